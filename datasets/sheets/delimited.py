@@ -1,0 +1,114 @@
+"""Rows from text: CSV in its dialects, and cells pasted from a spreadsheet."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from bs4 import UnicodeDammit
+
+from datasets.sheets.cells import MAX_HEADING_ROWS, DateCell, Row, filled_rows, storable
+from datasets.sheets.errors import SheetError, quoted
+from datasets.sheets.headings import find_heading_row, heading_score
+
+# The tab is first so that it wins ties: one pasted column of sentences must not split at its commas.
+_SEPARATORS = "\t,;|"
+_SAMPLE_CHARACTERS = 100_000
+_EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=([^\w\n"])"?[,;\t]*\n', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])(?:(?P<whole>"(?:[^"]|"")*+"(?![^\t\n]))|"[^\t\n]*)')
+
+_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+_SAVED_DATE = re.compile(rf"(0?[1-9]|[12]\d|3[01])-({'|'.join(_MONTHS)})")
+_LABEL = r"(?:(?:in|partially )?correct|partial)"
+# A stray quote that a later one happens to close is valid CSV, but leaves a row's end inside a cell.
+_ROW_END = re.compile(rf"[,;\t|]{_LABEL}\n|\n{_LABEL}[,;\t|]\S|\S\t[^\n]*\n[^\n\t]+\t", re.IGNORECASE)
+
+
+def read_delimited(data: bytes) -> list[Row]:
+    text = storable(UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "")
+    if declared := _EXCEL_SEPARATOR_LINE.match(text):
+        text, separator = text[declared.end() :], declared[1]
+    else:
+        separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator))
+    return filled_rows(_records(text, separator))
+
+
+def looks_damaged(cell: str) -> bool:
+    """True for text that reading would take for a spoilt fraction or a stray quote's work."""
+    return bool(_SAVED_DATE.fullmatch(cell) or ("\n" in cell and _ROW_END.search(cell)))
+
+
+def _sample(text: str, separator: str) -> list[Row]:
+    records = filter(any, csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS]), delimiter=separator))
+    return [Row(number, cells) for number, cells in enumerate(islice(records, MAX_HEADING_ROWS))]
+
+
+def _fit(text: str, separator: str) -> tuple[int, float]:
+    """Best is the separator that reveals headings; failing that, the one that gives rows of one width."""
+    rows = _sample(text, separator)
+    if headings := find_heading_row(rows):
+        return heading_score(headings.cells), len(headings.cells)
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    share = max(widths.values(), default=0) / max(len(rows), 1)
+    if separator == "\t" and share > 0.5:
+        return 0, 1
+    return 0, share if share > 0.7 else 0
+
+
+def _is_spaced(text: str, separator: str) -> bool:
+    """True if the headings are typed as "a, b, c": that space is then no part of any cell."""
+    headings = find_heading_row(_sample(text, separator))
+    later = headings.cells[1:] if headings and separator != "\t" else []
+    return bool(later) and all(cell.startswith(" ") for cell in later)
+
+
+def _records(text: str, separator: str) -> Iterator[list[str]]:
+    spaced = _is_spaced(text, separator)
+    if separator == "\t":
+        text = _QUOTED_CELL.sub(_quote_pasted_cell, text)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=spaced, strict=True)
+    number = lines_read = 0
+    try:
+        for number, cells in enumerate(reader, start=1):
+            if reader.line_num > lines_read + 1:
+                _refuse_swallowed_rows(number, cells, separator)
+            lines_read = reader.line_num
+            yield [_date_or_text(cell) if 5 <= len(cell) <= 6 else cell for cell in cells]
+    except csv.Error as error:
+        line = next(islice(io.StringIO(text), lines_read, None), "")
+        if "field limit" in str(error):
+            raise SheetError(
+                f"Row {number + 1} ({quoted(line)}) has a cell of more than {csv.field_size_limit():,} "
+                "characters. Shorten it, or close the quotation mark that it opens."
+            ) from error
+        raise _unclosed_quote(number + 1, line) from error
+
+
+def _quote_pasted_cell(match: re.Match[str]) -> str:
+    """Spreadsheets copy a cell such as `"half" means 1/2` as it stands, which is not valid CSV."""
+    cell = match[0]
+    if match["whole"] or cell.count('"') % 2:
+        return cell
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def _refuse_swallowed_rows(number: int, cells: list[str], separator: str) -> None:
+    for cell in cells:
+        if not cell.startswith("'") and any(separator in end for end in _ROW_END.findall(cell)):
+            raise _unclosed_quote(number, cell)
+
+
+def _unclosed_quote(number: int, text: str) -> SheetError:
+    return SheetError(
+        f"Row {number} ({quoted(text)}) has a quotation mark that is not closed at the end of its cell. "
+        'Close it, and double any that belong to the text (""), or send the spreadsheet itself.'
+    )
+
+
+def _date_or_text(cell: str) -> str:
+    """Excel saves the date that it made of 1/3 as 3-Jan."""
+    if match := _SAVED_DATE.fullmatch(cell):
+        return DateCell.of(cell, month=_MONTHS.index(match[2]) + 1, day=int(match[1]))
+    return cell

@@ -1,0 +1,61 @@
+"""Sheets that hold no live formula, and that our own import reads back unchanged."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+import xlsxwriter
+
+from datasets.content import Content
+from datasets.sheets.apostrophes import MARK, MARK_HEADING, Cell, add_apostrophes, needs_apostrophe
+from datasets.sheets.headings import ANSWER, EXPLANATION
+
+
+def content_headings(contents: Iterable[Content]) -> list[str]:
+    """The columns that the longest of these conversations needs."""
+    return _headings(max((len(content.follow_ups) for content in contents), default=0))
+
+
+def content_cells(content: Content, headings: Sequence[str]) -> list[str]:
+    """One cell for each of the headings that `content_headings` gave."""
+    return content.parts + [""] * (len(headings) - len(content.parts))
+
+
+def to_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
+    """Gains a last column, `apostrophes_added`, if any text had to be kept from running as a formula."""
+    body = list(rows)
+    risky = [any(map(needs_apostrophe, row)) for row in body]
+    top = add_apostrophes(headings)
+    if any(risky):
+        top.append(MARK_HEADING)
+        body = [
+            [*(add_apostrophes(row) if marked else row), *[None] * (len(headings) - len(row)), MARK * marked]
+            for row, marked in zip(body, risky, strict=True)
+        ]
+    text = io.StringIO()
+    # Quoting all text keeps "a;=1+1" in one cell where a spreadsheet also splits at semicolons.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([top, *body])
+    # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def to_xlsx(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet = book.add_worksheet()
+        # The text format stops Excel making a formula or a date of a cell once someone edits it.
+        text = book.add_format({"num_format": "@"})
+        bold = book.add_format({"num_format": "@", "bold": True})
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate([headings, *rows]):
+            for position, cell in enumerate(row):
+                if isinstance(cell, str):
+                    sheet.write_string(number, position, cell, text if number else bold)
+                elif cell is not None:
+                    sheet.write_number(number, position, cell)
+    return file.getvalue()
+
+
+def _headings(turns: int) -> list[str]:
+    pairs = (f"{part}_{turn}" for turn in range(1, turns + 1) for part in ("follow_up", "reply"))
+    return [ANSWER, EXPLANATION, *pairs]
