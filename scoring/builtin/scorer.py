@@ -1,15 +1,23 @@
 """The built-in scorer: evidence for each criterion, corrected by what the labelled responses teach."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
-import numpy as np
-
-from datasets.content import CORRECT, Content
-from scoring.builtin.text import duplicate_key, passages, student_texts
+from datasets.content import Content
+from scoring.builtin.evidence import ENOUGH, Evidence, weigh
+from scoring.builtin.learning import can_learn, predict
+from scoring.builtin.reading import Embeddings, Encode, Reading, read
+from scoring.builtin.reasons import explain
+from scoring.builtin.text import key_words, stem
+from scoring.builtin.wordings import accepted_wordings
 from scoring.verdicts import Rubric, Verdict
 
+# Runs record this. Raise it with any change that can alter a verdict.
 VERSION = "1"
+
+# Puts strengths, which run from 0 to 1, on the labels' scale of -1 to 1.
+PRIOR_SCALE = 2.0
 
 
 @dataclass(frozen=True)
@@ -20,39 +28,52 @@ class ResponseScore:
 
 @dataclass(frozen=True)
 class Scores:
+    """`learned` is False when there were too few labels, and the verdicts rest on the criteria alone."""
+
     learned: bool
     responses: list[ResponseScore]
 
 
-def score_all(
-    rubric: Rubric,
-    contents: Sequence[Content],
-    labels: Sequence[str],
-    encode: Callable[[Sequence[str]], np.ndarray],
-) -> Scores:
-    """Score each response by a fit that saw neither its label nor those of its duplicates."""
-    criteria = encode(rubric.criteria)
-    quotes = [[p for text in student_texts(content) for p in passages(text)] or [""] for content in contents]
-    vectors = [encode(texts) for texts in quotes]
-    means = np.array([vector.mean(axis=0) for vector in vectors])
-    keys = np.array([duplicate_key(content) for content in contents])
-    labelled = np.array([bool(label) for label in labels])
-    targets = np.array([1.0 if label == CORRECT else -1.0 for label in labels])
-    learned = bool(min((targets[labelled] > 0).sum(), (targets[labelled] < 0).sum()) >= 5)
-    responses = []
-    for row, vector in enumerate(vectors):
-        similarity = vector @ criteria.T
-        met = similarity.max(axis=0) >= 0.6
-        alone = bool(met.all())
-        if learned:
-            train = labelled & (keys != keys[row])
-            kernel = np.exp(means[train] @ means[train].T) + 0.3 * np.eye(train.sum())
-            complete = np.exp(means[train] @ means[row]) @ np.linalg.solve(kernel, targets[train]) > 0
-            met |= complete
-            met[similarity.max(axis=0).argmin()] = complete
-        verdicts = [
-            Verdict(quote=quotes[row][best], reason="This is the closest passage.", met=bool(is_met))
-            for best, is_met in zip(similarity.argmax(axis=0), met, strict=True)
-        ]
-        responses.append(ResponseScore(verdicts, alone))
-    return Scores(learned, responses)
+def score_all(rubric: Rubric, contents: Sequence[Content], labels: Sequence[str], encode: Encode) -> Scores:
+    """Score each response by a fit that saw neither its label nor those of its duplicates.
+
+    A response whose label is "" is scored, but has no effect on any other.
+    """
+    wordings = accepted_wordings(rubric, encode)
+    wanted_stems = [_stems(" ".join(each)) for each in wordings]
+    readings = [read(content, wanted_stems) for content in contents]
+    texts = set(chain(*wordings, *(reading.passages for reading in readings)))
+    embeddings = Embeddings(chain(texts, *map(key_words, texts)), encode)
+
+    problem_stems = _stems(rubric.problem)
+    evidence = {reading: _best_evidence(reading, wordings, problem_stems, embeddings) for reading in readings}
+    margins = {reading: min(each.strength for each in found) - ENOUGH for reading, found in evidence.items()}
+    priors = {reading: PRIOR_SCALE * margin for reading, margin in margins.items()}
+
+    labelled = [(reading, label) for reading, label in zip(readings, labels, strict=True) if label]
+    learned = can_learn(labelled)
+    final = predict(priors, labelled, embeddings) if learned else priors
+    return Scores(
+        learned,
+        [
+            ResponseScore(
+                # Where nearly every label is "correct", a fit would accept even a blank.
+                verdicts=explain(evidence[reading], complete=bool(reading.passages) and final[reading] >= 0),
+                complete_by_criteria_alone=priors[reading] >= 0,
+            )
+            for reading in readings
+        ],
+    )
+
+
+def _stems(text: str) -> set[str]:
+    return set(map(stem, key_words(text)))
+
+
+def _best_evidence(
+    reading: Reading, wordings: list[list[str]], problem_stems: set[str], embeddings: Embeddings
+) -> list[Evidence]:
+    return [
+        max((weigh(reading, each, problem_stems, embeddings) for each in accepted), key=lambda e: e.strength)
+        for accepted in wordings
+    ]

@@ -3,23 +3,19 @@
 import re
 import unicodedata
 
-from datasets.content import Content
-
 PASSAGE_CHARACTERS = 300
+NEGATIONS = frozenset({"not", "no", "never"})
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
 _PASSAGE = re.compile(rf"\S.{{0,{PASSAGE_CHARACTERS - 1}}}(?!\S)|\S{{{PASSAGE_CHARACTERS}}}")
 _TOKEN = re.compile(r"\d*\.\d+|\d+|[^\W\d_]+|[-+*/^=<>≤≥≠%√]")
+_NOT = re.compile(r"\b(?:can|won|(do|does|did|is|are|was|were|has|have|would|could|should)n)'?t\b|\bcannot\b")
 _NOTATION = str.maketrans({"−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "’": "'", "²": "^2", "³": "^3"})
-
-
-def student_texts(content: Content) -> list[str]:
-    return [content.initial_answer, *content.student_turns]
-
-
-def duplicate_key(content: Content) -> str:
-    """Equal when the student's words differ only in case, spacing and punctuation."""
-    return "".join(filter(str.isalnum, "".join(student_texts(content)).casefold()))
+_FILLER = re.compile(
+    "an?|the|am|is|are|was|were|be|been|being|do|does|did|has|have|had|will|would|can|could|should|must"
+    "|of|to|in|on|at|for|by|with|as|and|or|so|because|since|that|which|this|these|those|there"
+    "|i|we|you|he|she|it|they|his|her|its|their|s"
+)
 
 
 def passages(text: str) -> list[str]:
@@ -30,4 +26,13 @@ def passages(text: str) -> list[str]:
 def tokens(text: str) -> list[str]:
     """Words, numbers and operators."""
     plain = unicodedata.normalize("NFKC", text.translate(_NOTATION)).casefold()
-    return _TOKEN.findall(plain.replace("n't", " not"))
+    return _TOKEN.findall(_NOT.sub(r"\1 not", plain))
+
+
+def key_words(text: str) -> list[str]:
+    return [token for token in tokens(text) if not _FILLER.fullmatch(token)]
+
+
+def stem(token: str) -> str:
+    """Crude, but it joins "divide" with "division" and forgives most misspellings."""
+    return token[:4] if token.isalpha() else token

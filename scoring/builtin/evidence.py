@@ -1,0 +1,100 @@
+"""How far a response says what a criterion asks. No label reaches this module."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.builtin.reading import Embeddings, Reading
+from scoring.builtin.text import NEGATIONS, key_words, stem
+
+ENOUGH = 0.5
+# Word embeddings give no credit up to the first cosine, and full credit from the second.
+SYNONYM_RANGE = (0.4, 0.8)
+# Nobody repeats every word of a long criterion, so less of it is expected beyond this many key words.
+SHORT_WORDING = 6
+PROBLEM_WORD_WEIGHT = 0.4
+
+# Embeddings put opposites side by side, and such near misses are what criteria exist to catch.
+_OPPOSITE_PAIRS = (
+    "up/down more/less more/fewer greater/less larger/smaller bigger/smaller higher/lower above/below"
+    " most/least maximum/minimum increase/decrease positive/negative add/subtract adding/subtracting"
+    " added/subtracted adds/subtracts multiply/divide even/odd same/different before/after true/false"
+    " open/closed </> ≤/≥"
+)
+_OPPOSITES = {
+    pair
+    for one, other in (map(stem, pair.split("/")) for pair in _OPPOSITE_PAIRS.split())
+    for pair in [(one, other), (other, one)]
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Strength runs from about 0 to 1. A contradiction is what the student said, then what was wanted."""
+
+    strength: float
+    quote: str = ""
+    found: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    contradiction: tuple[str, str] | None = None
+
+    @property
+    def is_enough(self) -> bool:
+        return self.strength >= ENOUGH
+
+
+def weigh(reading: Reading, wording: str, problem_stems: set[str], embeddings: Embeddings) -> Evidence:
+    """The mean of the closest passage's similarity and the share of the wording's key words used."""
+    wanted, said = list(dict.fromkeys(key_words(wording))), key_words(reading.text)
+    if not wanted or not said:
+        return Evidence(0.0)
+    closeness = embeddings.of(reading.passages) @ embeddings.of([wording])[0]
+    credit = _credit(wanted, said, embeddings)
+    # Words that can be copied from the problem show less than words the student had to supply.
+    weights = [PROBLEM_WORD_WEIGHT if stem(word) in problem_stems else 1.0 for word in wanted]
+    allowance = max(1.0, len(wanted) / SHORT_WORDING) ** 0.5
+    strength = (closeness.max() + min(1.0, np.average(credit, weights=weights) * allowance)) / 2
+    contradiction = _opposite(wanted, said) or _denial(wanted, reading)
+    return Evidence(
+        strength=float(strength / 2 if contradiction else strength),
+        quote=reading.passages[closeness.argmax()],
+        found=tuple(word for word, each in zip(wanted, credit, strict=True) if each >= 0.5),
+        missing=tuple(word for word, each in zip(wanted, credit, strict=True) if each < 0.5),
+        contradiction=contradiction,
+    )
+
+
+def _credit(wanted: list[str], said: list[str], embeddings: Embeddings) -> np.ndarray:
+    """From 0 to 1 for each wanted word. Numbers and operators have no synonyms."""
+    stems = set(map(stem, said))
+    nearest = (embeddings.of(wanted) @ embeddings.of(said).T).max(axis=1)
+    as_synonym = np.interp(nearest, SYNONYM_RANGE, (0, 1)) * [word.isalpha() for word in wanted]
+    return np.maximum(as_synonym, [stem(word) in stems for word in wanted])
+
+
+def _opposite(wanted: list[str], said: list[str]) -> tuple[str, str] | None:
+    """A wanted word that is absent, with its opposite beside the same neighbour: "round up", not "use up"."""
+    wanted_stems, said_stems = [stem(word) for word in wanted], [stem(word) for word in said]
+    for at, word in enumerate(said_stems):
+        for wanted_at, other in enumerate(wanted_stems):
+            if (word, other) in _OPPOSITES and other not in said_stems and word not in wanted_stems:
+                ours, theirs = _neighbours(wanted_stems, wanted_at), _neighbours(said_stems, at)
+                # "Not open" may well mean "closed".
+                if ours & theirs and not NEGATIONS & (ours | theirs):
+                    return said[at], wanted[wanted_at]
+    return None
+
+
+def _neighbours(words: list[str], at: int) -> set[str]:
+    return {*words[max(0, at - 2) : at], *words[at + 1 : at + 3]}
+
+
+def _denial(wanted: list[str], reading: Reading) -> tuple[str, str] | None:
+    """A wanted word that the student only ever uses straight after a negation."""
+    if NEGATIONS.intersection(wanted):
+        return None
+    denied, asserted = set(), set()
+    for words in map(key_words, reading.passages):
+        for before, word in zip(["", *words], words, strict=False):
+            (denied if before in NEGATIONS else asserted).add(stem(word))
+    return next(((f"not {word}", word) for word in wanted if stem(word) in denied - asserted), None)

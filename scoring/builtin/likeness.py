@@ -1,0 +1,96 @@
+"""How alike two responses are, in meaning, wording, spelling, mathematical form and length."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scoring.builtin.reading import Embeddings, Reading
+from scoring.builtin.text import key_words, stem, tokens
+
+# Responses are compared with at most this many labelled ones, which keeps time and memory linear.
+LANDMARKS = 600
+SHARPNESS = 1.5
+LENGTH_WEIGHT = 0.1
+ANSWER_WEIGHT = 0.1
+
+
+@dataclass(frozen=True)
+class _Profiles:
+    meaning: np.ndarray
+    ngrams: Any  # A sparse matrix.
+    log_length: np.ndarray
+    answer: np.ndarray
+
+
+def coordinates(
+    readings: Sequence[Reading], landmarks: Sequence[Reading], embeddings: Embeddings
+) -> np.ndarray:
+    """A row for each reading, such that dot products give the kernel (Nyström; exact for landmarks)."""
+    anchors = _profile(landmarks, embeddings)
+    values, vectors = np.linalg.eigh(_kernel(anchors, anchors))
+    kept = values > 1e-6
+    whitening = vectors[:, kept] / np.sqrt(values[kept])
+    batches = (readings[start : start + LANDMARKS] for start in range(0, len(readings), LANDMARKS))
+    return np.vstack([_kernel(_profile(batch, embeddings), anchors) @ whitening for batch in batches])
+
+
+def _kernel(these: _Profiles, those: _Profiles) -> np.ndarray:
+    cosine = (these.meaning @ those.meaning.T + (these.ngrams @ those.ngrams.T).toarray()) / (1 + len(_VIEWS))
+    length = np.exp(-2 * (these.log_length[:, None] - those.log_length) ** 2)
+    answer = these.answer[:, None] == those.answer
+    return (
+        np.exp(SHARPNESS * (cosine - 1))
+        * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length)
+        * (1 - ANSWER_WEIGHT + ANSWER_WEIGHT * answer)
+    )
+
+
+def _profile(readings: Sequence[Reading], embeddings: Embeddings) -> _Profiles:
+    from scipy.sparse import hstack
+    from sklearn.feature_extraction.text import HashingVectorizer
+    from sklearn.preprocessing import normalize
+
+    texts = [reading.text for reading in readings]
+    meaning = [
+        np.array([*map(len, each.passages)], float) @ embeddings.of(each.passages) for each in readings
+    ]
+    ngrams = [
+        HashingVectorizer(analyzer=view, binary=True, n_features=2**18).transform(texts) for view in _VIEWS
+    ]
+    return _Profiles(
+        meaning=normalize(np.array(meaning)),
+        ngrams=hstack(ngrams, format="csr"),
+        log_length=np.log1p([len(tokens(text)) for text in texts]),
+        answer=np.array([" ".join(tokens(reading.initial_answer)) for reading in readings], dtype=object),
+    )
+
+
+def _runs(words: list[str], longest: int) -> list[str]:
+    words = ["<start>", *words, "<end>"]
+    return [" ".join(words[at : at + n]) for n in range(1, longest + 1) for at in range(len(words) - n + 1)]
+
+
+def _wording(text: str) -> list[str]:
+    return _runs([stem(word) for word in key_words(text)], 2)
+
+
+def _spelling(text: str) -> list[str]:
+    plain = f" {' '.join(tokens(text))} "
+    return [plain[at : at + n] for n in range(2, 6) for at in range(len(plain) - n + 1)]
+
+
+def _form(text: str) -> list[str]:
+    """Blind to the choice of numbers and letters, but not of powers: 3x^2 is like 5y^2."""
+    words = tokens(text)
+    form = []
+    for before, word in zip(["", *words], words, strict=False):
+        if word[-1].isdigit() and before != "^":
+            form.append("<number>")
+        else:
+            form.append("<letter>" if len(word) == 1 and word.isalpha() else word)
+    return _runs(form, 3)
+
+
+_VIEWS: tuple[Callable[[str], list[str]], ...] = (_wording, _spelling, _form)
