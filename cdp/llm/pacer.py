@@ -1,0 +1,174 @@
+"""When each call to an endpoint may start. Everything here runs on the client's event loop."""
+
+import asyncio
+import heapq
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from time import monotonic
+
+from cdp.llm.providers import Provider
+
+# A reply that takes this many times as long as the quickest may have waited in the server's queue.
+QUEUED_RATIO = 4
+# Below this many seconds, differences between replies are our own scheduling noise.
+QUICKEST_FLOOR = 0.05
+# Calls sent within this many seconds of each other may reach the server's queue in any order.
+WAVE_SECONDS = 1.0
+FIRST_INTERVAL = 0.05
+LONGEST_INTERVAL = 20.0
+
+
+@dataclass(eq=False)
+class Turn:
+    """Leave to make one call."""
+
+    sent: float
+    replies_before: int
+    clock_start: float
+    """When its deadline starts to run, which is later than `sent` if it waits in the server's queue."""
+
+
+class Pacer:
+    """Limits the calls in flight, for servers that queue, and the calls a second, for those that refuse."""
+
+    def __init__(self, provider: Provider) -> None:
+        self._provider = provider
+        self._limit = provider.width
+        self._in_flight: set[Turn] = set()
+        self._waiting: list[tuple[bool, int, asyncio.Future[Turn]]] = []
+        self._arrivals = itertools.count()
+        self._timer: asyncio.TimerHandle | None = None
+        self._replies = 0
+        self._quickest = math.inf
+        self._interval = 0.0
+        self._next_start = 0.0
+        self._slowed_at = 0.0
+        self._tokens_a_call = 1
+
+    @property
+    def width(self) -> int:
+        """The calls in flight, and as many more as could start in the next few seconds."""
+        interval = self._interval
+        return min(self._limit, len(self._in_flight) + math.ceil(5 / interval)) if interval else self._limit
+
+    @property
+    def rate_limited(self) -> bool:
+        return bool(self._waiting) and self._timer is not None
+
+    @property
+    def pause(self) -> float:
+        """Seconds until another call may start."""
+        return max(0.0, self._next_start - monotonic())
+
+    async def take_turn(self, urgent: bool) -> Turn:
+        granted: asyncio.Future[Turn] = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._waiting, (not urgent, next(self._arrivals), granted))
+        self._admit()
+        try:
+            return await granted
+        except asyncio.CancelledError:
+            if not granted.cancelled():
+                self.release(granted.result())
+            raise
+
+    def spare_turn(self) -> Turn | None:
+        """A turn for a second request, unless it would hold others up or join a queue at the server."""
+        queues = self._limit < self._provider.width or self._limit <= QUEUED_RATIO
+        if queues or self._waiting or self.pause or len(self._in_flight) >= self._limit:
+            return None
+        return self._start()
+
+    def release(self, turn: Turn) -> None:
+        self._in_flight.discard(turn)
+        if not self._in_flight:
+            # The next call meets an empty queue, and may be for a slower model.
+            self._quickest = math.inf
+        self._admit()
+
+    def note_reply(self, turn: Turn, headers: Mapping[str, str], tokens: int) -> None:
+        self._replies += 1
+        self._tokens_a_call = tokens or self._tokens_a_call
+        if not self._provider.hosted:
+            self._fit_limit_to_queue(turn)
+        calls_left, sustainable = self._allowance(headers)
+        if sustainable and calls_left > len(self._in_flight) + len(self._waiting):
+            self._interval = 0.0
+        else:
+            floor = sustainable if calls_left <= len(self._in_flight) else 0.0
+            self._interval = max(floor, self._interval * 0.98 if self._interval > 0.001 else 0.0)
+
+    def note_rate_limit(self, turn: Turn, headers: Mapping[str, str]) -> None:
+        now = monotonic()
+        # A whole wave is refused at once; only a call sent at the present pace shows that it is too fast.
+        if turn.sent > self._slowed_at:
+            self._slowed_at = now
+            sustainable = self._allowance(headers)[1] or FIRST_INTERVAL
+            self._interval = min(LONGEST_INTERVAL, max(sustainable, self._interval * 1.25))
+        wait = _number(headers, "retry-after-ms") / 1000 or _number(headers, "retry-after") or 1.0
+        self._next_start = max(self._next_start, now + wait)
+
+    def forget_pause(self) -> None:
+        """Let a later batch ask again: the limit may have been raised by then."""
+        self._next_start = 0.0
+        if self._timer:
+            self._timer.cancel()
+        asyncio.get_running_loop().call_soon(self._wake)
+
+    def _allowance(self, headers: Mapping[str, str]) -> tuple[float, float]:
+        """The calls left, and the seconds between calls that per-minute limits sustain (0 if unstated)."""
+        calls_left, interval = math.inf, 0.0
+        for unit, each in (("requests", 1), ("tokens", self._tokens_a_call)):
+            if limit := _number(headers, f"x-ratelimit-limit-{unit}"):
+                calls_left = min(calls_left, _number(headers, f"x-ratelimit-remaining-{unit}") / each)
+                interval = max(interval, 60 * each / limit)
+        return calls_left, interval
+
+    def _fit_limit_to_queue(self, turn: Turn) -> None:
+        now = monotonic()
+        seconds = now - turn.sent
+        self._quickest = max(QUICKEST_FLOOR, min(self._quickest, seconds))
+        patience = QUEUED_RATIO * self._quickest
+        if seconds < patience * 0.75:
+            self._limit = min(self._provider.width, self._limit + 1)
+        for other in self._in_flight:
+            if other.sent < turn.sent + WAVE_SECONDS:
+                other.clock_start = now
+        if seconds > patience:
+            # A few slow calls are stragglers. More stuck than answered meanwhile is a queue.
+            answered = self._replies - turn.replies_before
+            if sum(now - other.sent > patience for other in self._in_flight) > answered:
+                self._limit = min(self._limit, max(2, round(answered * patience / seconds)))
+
+    def _admit(self) -> None:
+        while self._waiting and self._timer is None:
+            bulk, _, granted = self._waiting[0]
+            if granted.cancelled():
+                heapq.heappop(self._waiting)
+            elif len(self._in_flight) >= self._limit + (0 if bulk else 2):
+                return
+            elif pause := self.pause:
+                self._timer = asyncio.get_running_loop().call_later(pause, self._wake)
+            else:
+                heapq.heappop(self._waiting)
+                granted.set_result(self._start())
+
+    def _wake(self) -> None:
+        self._timer = None
+        self._admit()
+
+    def _start(self) -> Turn:
+        now = monotonic()
+        # Timers fire late; counting from the planned start keeps that from lowering the rate.
+        self._next_start = max(self._next_start, now - self._interval / 2) + self._interval
+        turn = Turn(sent=now, replies_before=self._replies, clock_start=now)
+        self._in_flight.add(turn)
+        return turn
+
+
+def _number(headers: Mapping[str, str], name: str) -> float:
+    try:
+        return max(0.0, float(headers.get(name, 0)))
+    except ValueError:
+        return 0.0

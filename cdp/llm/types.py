@@ -1,0 +1,64 @@
+"""What callers hand to the model client, and what they get back."""
+
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+
+class ProviderError(Exception):
+    """The provider could not do what was asked. The message is a sentence for the user."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where calls go. `provider` is a key of PROVIDERS; a local server's key may be empty."""
+
+    provider: str
+    base_url: str
+    api_key: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Request:
+    """`instructions` are the fixed, cacheable prefix; `content` is the part that varies, sent last."""
+
+    model: str
+    instructions: str
+    content: str
+    reply_type: type[BaseModel]
+    temperature: float = 0
+    max_tokens: int = 2000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a request ended.
+
+    With no value, `error` says why and `raw` keeps the last reply. `stopped` means that the batch
+    halted before the request was answered, so it can be tried later; otherwise the client gave up on it.
+    """
+
+    value: BaseModel | None
+    raw: str = ""
+    error: str = ""
+    stopped: bool = False
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Calls that may be billed. Cached tokens are among the input. Cost is in US dollars, None if unknown."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.input_tokens + other.input_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.output_tokens + other.output_tokens,
+            None if self.cost is None or other.cost is None else self.cost + other.cost,
+        )
