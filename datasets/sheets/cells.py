@@ -10,9 +10,10 @@ MAX_COLUMNS = 2_000
 # Titles and headings do not count towards MAX_ROWS, and are looked for in this many filled rows.
 MAX_HEADING_ROWS = 50
 _LAST_SPREADSHEET_ROW = 1_048_576
+# Empty cells take memory too, so one stray value far from the rest makes a small file enormous.
+_MAX_CELLS = 10_000_000
 
 TOO_MANY_ROWS = f"The sheet has more than {MAX_ROWS:,} rows. Split it into smaller files."
-TOO_MANY_COLUMNS = f"The sheet has more than {MAX_COLUMNS:,} columns. Delete those that you do not need."
 
 
 class DateCell(str):
@@ -46,11 +47,22 @@ def filled_rows(grid: Iterable[list[str]]) -> list[Row]:
     for number, cells in enumerate(grid, start=1):
         if "".join(cells).strip():
             rows.append(Row(number, cells))
-        if len(rows) > MAX_ROWS + MAX_HEADING_ROWS or number > _LAST_SPREADSHEET_ROW:
-            raise SheetError(TOO_MANY_ROWS)
-        if len(cells) > MAX_COLUMNS:
-            raise SheetError(TOO_MANY_COLUMNS)
+        check_size(len(rows), number, len(cells))
     return rows
+
+
+def check_size(filled: int, last_row: int, width: int) -> None:
+    if filled > MAX_ROWS + MAX_HEADING_ROWS or last_row > _LAST_SPREADSHEET_ROW:
+        raise SheetError(TOO_MANY_ROWS)
+    if width > MAX_COLUMNS:
+        raise SheetError(
+            f"The sheet has more than {MAX_COLUMNS:,} columns. Delete those that you do not need."
+        )
+    if last_row * width > _MAX_CELLS:
+        raise SheetError(
+            f"The sheet reaches row {last_row:,} and column {column_letter(width - 1)}, which is more than "
+            f"{_MAX_CELLS:,} cells. Delete the rows and columns that you do not need."
+        )
 
 
 def storable(text: str) -> str:

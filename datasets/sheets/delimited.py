@@ -17,6 +17,7 @@ from datasets.sheets.headings import find_heading_row, heading_score
 _SEPARATORS = "\t,;|"
 _SAMPLE_CHARACTERS = 100_000
 _EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=([^\w\n"])"?[,;\t]*\n', re.IGNORECASE)
+_CODE_FENCE = re.compile(r"\s*+```\w*\n(.*\n)```\s*+", re.DOTALL)
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])(?:(?P<whole>"(?:[^"]|"")*+"(?![^\t\n]))|"[^\t\n]*)')
 
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
@@ -28,6 +29,8 @@ _ROW_END = re.compile(rf"[,;\t|]{_LABEL}\n|\n{_LABEL}[,;\t|]\S|\S\t[^\n]*\n[^\n\
 
 def read_delimited(data: bytes) -> list[Row]:
     text = storable(UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "")
+    if fenced := _CODE_FENCE.fullmatch(text):
+        text = fenced[1]
     if declared := _EXCEL_SEPARATOR_LINE.match(text):
         text, separator = text[declared.end() :], declared[1]
     else:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 
 import xlsxwriter
@@ -9,6 +10,10 @@ import xlsxwriter
 from datasets.content import Content
 from datasets.sheets.apostrophes import MARK, MARK_HEADING, Cell, add_apostrophes, needs_apostrophe
 from datasets.sheets.headings import ANSWER, EXPLANATION
+
+# In xlsx, _x000D_ stands for a carriage return. XlsxWriter protects text that only looks like that,
+# but not where a second escape shares its last underscore. A NUL, which import drops, breaks it up.
+_OVERLAPPING_ESCAPE = re.compile(r"(?<=_)(?=x[0-9a-fA-F]{4}(?:_x[0-9a-fA-F]{4}|[\x00-\x1f\ufffe\uffff]))")
 
 
 def content_headings(contents: Iterable[Content]) -> list[str]:
@@ -50,7 +55,8 @@ def to_xlsx(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
         for number, row in enumerate([headings, *rows]):
             for position, cell in enumerate(row):
                 if isinstance(cell, str):
-                    sheet.write_string(number, position, cell, text if number else bold)
+                    safe = _OVERLAPPING_ESCAPE.sub("\0", cell)
+                    sheet.write_string(number, position, safe, text if number else bold)
                 elif cell is not None:
                     sheet.write_number(number, position, cell)
     return file.getvalue()

@@ -38,6 +38,8 @@ _MENTIONS = [
         (LABEL, r"(?:score|label|grade|rating)$"),
         (EXPLANATION, r"expla\w+|reason\w*|justif\w+|thinking|workings?|work$|why|how (?:do|did) you"),
         (ANSWER, r"answers?|solution"),
+        # "How many are in the class?" is the problem itself, whatever words it happens to use.
+        ("", r"how|what|which|find|solve|calculate"),
         (
             LABEL,
             r"labels?|scores?|grade(?! level)|marks?|rating|verdict|judge?ment|truth|correct|result|points",

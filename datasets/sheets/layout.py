@@ -139,7 +139,7 @@ def _guess_header_row(table: Table) -> int:
 
 def _samples(table: Table, header_row: int) -> list[list[str]]:
     """Each column's first few values."""
-    samples: list[list[str]] = [[] for _ in range(max((len(row.cells) for row in table.rows), default=0))]
+    samples: list[list[str]] = [[] for _ in range(table.width)]
     for row in body_rows(table, header_row):
         for values, cell in zip(samples, row.cells, strict=False):
             if len(values) < _SAMPLE_ROWS and cell.strip():
@@ -164,8 +164,8 @@ def _candidates(table: Table, header_row: int) -> tuple[dict[str, list[int]], di
         answers = headed(RESPONSE)
     spare = [
         position
-        for position, reading in enumerate(readings)
-        if samples[position] and position not in answers + explanations + labels and reading.role != LABEL
+        for position, values in enumerate(samples)
+        if values and position not in answers + explanations + labels
     ]
     worded = [position for position in spare if _mostly_label_words(samples[position])]
     unknown = [position for position in spare if readings[position].role != OTHER]
@@ -177,9 +177,15 @@ def _candidates(table: Table, header_row: int) -> tuple[dict[str, list[int]], di
     return (
         {ANSWER: answers, EXPLANATION: explanations, LABEL: labels},
         {
-            ANSWER: [position for position in unknown if not _counts_rows(samples[position])],
+            ANSWER: [
+                position
+                for position in unknown
+                if position not in worded and not _counts_rows(samples[position])
+            ],
             EXPLANATION: unknown,
-            LABEL: worded + [position for position in unknown if _may_be_labels(samples[position])],
+            LABEL: sorted(
+                {*worded, *(position for position in unknown if _may_be_labels(samples[position]))}
+            ),
         },
     )
 

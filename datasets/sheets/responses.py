@@ -30,7 +30,7 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
     if len(rows) > MAX_ROWS:
         raise SheetError(TOO_MANY_ROWS)
     headings = heading_row(table, layout.header_row)
-    _check_columns(layout, headings)
+    _check_columns(table, layout, headings)
     _check_nothing_is_above_headings(table, layout)
     if not table.sheet:
         _check_widths(rows, layout, headings)
@@ -58,7 +58,7 @@ def _column_name(position: int, headings: Row) -> str:
     return f"column {column_letter(position)}" + (f" ({quoted(heading)})" if heading else "")
 
 
-def _check_columns(layout: Layout, headings: Row) -> None:
+def _check_columns(table: Table, layout: Layout, headings: Row) -> None:
     chosen = _chosen(layout)
     for role in (EXPLANATION, ANSWER, LABEL):
         possible = layout.undecided.get(role, ())
@@ -70,6 +70,8 @@ def _check_columns(layout: Layout, headings: Row) -> None:
                 + f"Choose the columns in the import preview, or head just one column “{role}”."
             )
     for position, uses in Counter(chosen.values()).items():
+        if not 0 <= position < table.width:
+            raise SheetError("The sheet has no such column. Choose the columns again.")
         if uses > 1:
             raise SheetError(
                 f"You chose {_column_name(position, headings)} more than once. Choose a column for each part."
@@ -103,12 +105,11 @@ def _check_widths(rows: list[Row], layout: Layout, headings: Row) -> None:
                     f"{quoted(extra or row.cells[width - 1])}. Put quotation marks round text that holds "
                     "a comma or semicolon, or give every column a heading."
                 )
-        elif length < width and layout.label is not None and length <= layout.label:
-            if is_label_word(row.cells[-1]):
-                raise SheetError(
-                    f"Row {row.number} has too few cells, so {quoted(row.cells[-1])} is not in the label "
-                    "column. Add the missing cell, or put quotation marks round text that holds a line break."
-                )
+        elif length <= (layout.label or 0) and is_label_word(row.cells[-1]):
+            raise SheetError(
+                f"Row {row.number} has too few cells, so {quoted(row.cells[-1])} is not in the label "
+                "column. Add the missing cell, or put quotation marks round text that holds a line break."
+            )
 
 
 def _turn_columns(layout: Layout, headings: Row) -> list[tuple[int | None, int | None]]:
