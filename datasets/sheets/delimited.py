@@ -24,7 +24,7 @@ _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 _SAVED_DATE = re.compile(rf"(0?[1-9]|[12]\d|3[01])-({'|'.join(_MONTHS)})")
 _LABEL = r"(?:(?:in|partially )?correct|partial)"
 # A stray quote that a later one happens to close is valid CSV, but leaves a row's end inside a cell.
-_ROW_END = re.compile(rf"[,;\t|]{_LABEL}\n|\n{_LABEL}[,;\t|]\S|\S\t[^\n]*\n[^\n\t]+\t", re.IGNORECASE)
+_ROW_END = re.compile(rf"[,;\t|]{_LABEL}\n|\n{_LABEL}[,;\t|]\S|\t[^\t\n]*\n[^\n\t]+\t", re.IGNORECASE)
 
 
 def read_delimited(data: bytes) -> list[Row]:

@@ -49,7 +49,7 @@ _MENTIONS = [
         (
             OTHER,
             r"^(?:student|pupil|learner|teacher|question|problem|item|no|number|row|index)$|class|section"
-            r"|period|group|school|submitted|attempt|notes?|comments?|origin|source|domain|rater|human"
+            r"|period|group|school|submitted|attempt|notes?|comments?|remarks?|origin|source|domain|rater|human"
             r"|status|progress|duration|finished|ip address|sealed|verified|complete|apostrophes added",
         ),
     )
