@@ -1,5 +1,6 @@
 """Sentence embeddings from a small local model."""
 
+import os
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -25,6 +26,8 @@ def encode(model_name: str, texts: Sequence[str]) -> np.ndarray:
 
 @cache
 def _load(model_name: str) -> Any:
+    # Read on import. With telemetry on, the hub's client makes a request even for a cached model.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub.utils
     import transformers
     from sentence_transformers import SentenceTransformer

@@ -7,12 +7,14 @@ import numpy as np
 from scoring.builtin.reading import Embeddings, Reading
 from scoring.builtin.text import NEGATIONS, key_words, stem
 
-ENOUGH = 0.5
+ENOUGH = 0.45
 # Word embeddings give no credit up to the first cosine, and full credit from the second.
 SYNONYM_RANGE = (0.4, 0.8)
 # Nobody repeats every word of a long criterion, so less of it is expected beyond this many key words.
 SHORT_WORDING = 6
 PROBLEM_WORD_WEIGHT = 0.4
+# Below ENOUGH, so that a contradiction outweighs even a perfect match of the other words.
+CONTRADICTED = 0.4
 
 # Embeddings put opposites side by side, and such near misses are what criteria exist to catch.
 _OPPOSITE_PAIRS = (
@@ -30,7 +32,10 @@ _OPPOSITES = {
 
 @dataclass(frozen=True)
 class Evidence:
-    """Strength runs from about 0 to 1. A contradiction is what the student said, then what was wanted."""
+    """Strength runs from about 0 to 1.
+
+    `found` holds the student's words and `missing` the teacher's; a contradiction has one of each.
+    """
 
     strength: float
     quote: str = ""
@@ -45,31 +50,36 @@ class Evidence:
 
 def weigh(reading: Reading, wording: str, problem_stems: set[str], embeddings: Embeddings) -> Evidence:
     """The mean of the closest passage's similarity and the share of the wording's key words used."""
-    wanted, said = list(dict.fromkeys(key_words(wording))), key_words(reading.text)
+    wanted, said = list(dict.fromkeys(key_words(wording))), reading.words
     if not wanted or not said:
         return Evidence(0.0)
     closeness = embeddings.of(reading.passages) @ embeddings.of([wording])[0]
-    credit = _credit(wanted, said, embeddings)
+    matches = _word_matches(wanted, said, embeddings)
+    credit = matches.max(axis=1)
     # Words that can be copied from the problem show less than words the student had to supply.
     weights = [PROBLEM_WORD_WEIGHT if stem(word) in problem_stems else 1.0 for word in wanted]
     allowance = max(1.0, len(wanted) / SHORT_WORDING) ** 0.5
     strength = (closeness.max() + min(1.0, np.average(credit, weights=weights) * allowance)) / 2
     contradiction = _opposite(wanted, said) or _denial(wanted, reading)
+
+    is_matched = credit >= 0.5
+    found = [said[at] for at in sorted(set(matches.argmax(axis=1)[is_matched])) if said[at] not in NEGATIONS]
+    shown = set(contradiction[0].split() if contradiction else found)
+    support = [len(shown.intersection(words)) / max(1, len(shown)) for words in reading.words_by_passage]
     return Evidence(
-        strength=float(strength / 2 if contradiction else strength),
-        quote=reading.passages[closeness.argmax()],
-        found=tuple(word for word, each in zip(wanted, credit, strict=True) if each >= 0.5),
-        missing=tuple(word for word, each in zip(wanted, credit, strict=True) if each < 0.5),
+        strength=float(strength * CONTRADICTED if contradiction else strength),
+        quote=reading.passages[(closeness + support).argmax()],
+        found=tuple(dict.fromkeys(found)),
+        missing=tuple(word for word, matched in zip(wanted, is_matched, strict=True) if not matched),
         contradiction=contradiction,
     )
 
 
-def _credit(wanted: list[str], said: list[str], embeddings: Embeddings) -> np.ndarray:
-    """From 0 to 1 for each wanted word. Numbers and operators have no synonyms."""
-    stems = set(map(stem, said))
-    nearest = (embeddings.of(wanted) @ embeddings.of(said).T).max(axis=1)
-    as_synonym = np.interp(nearest, SYNONYM_RANGE, (0, 1)) * [word.isalpha() for word in wanted]
-    return np.maximum(as_synonym, [stem(word) in stems for word in wanted])
+def _word_matches(wanted: list[str], said: list[str], embeddings: Embeddings) -> np.ndarray:
+    """From 0 to 1 for each wanted word against each word said. Numbers and signs have no synonyms."""
+    as_synonym = np.interp(embeddings.of(wanted) @ embeddings.of(said).T, SYNONYM_RANGE, (0, 1))
+    same_stem = np.array([*map(stem, wanted)])[:, None] == np.array([*map(stem, said)])
+    return np.maximum(as_synonym * [[word.isalpha()] for word in wanted], same_stem)
 
 
 def _opposite(wanted: list[str], said: list[str]) -> tuple[str, str] | None:
@@ -93,8 +103,9 @@ def _denial(wanted: list[str], reading: Reading) -> tuple[str, str] | None:
     """A wanted word that the student only ever uses straight after a negation."""
     if NEGATIONS.intersection(wanted):
         return None
-    denied, asserted = set(), set()
-    for words in map(key_words, reading.passages):
+    denied: set[str] = set()
+    asserted: set[str] = set()
+    for words in reading.words_by_passage:
         for before, word in zip(["", *words], words, strict=False):
             (denied if before in NEGATIONS else asserted).add(stem(word))
     return next(((f"not {word}", word) for word in wanted if stem(word) in denied - asserted), None)

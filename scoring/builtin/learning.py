@@ -16,7 +16,8 @@ from scoring.builtin.text import tokens
 
 MINIMUM_OF_EACH = 5
 RIDGE = 0.05
-TARGETS = {CORRECT: 1.0, PARTIAL: -0.8, INCORRECT: -1.0}
+# A partial response has some of what is wanted, so its words are not held wholly against others.
+TARGETS = {CORRECT: 1.0, PARTIAL: -0.5, INCORRECT: -1.0}
 
 Labelled = Sequence[tuple[Reading, str]]
 
@@ -33,8 +34,8 @@ def predict(priors: dict[Reading, float], labelled: Labelled, embeddings: Embedd
     examples = list(targets)
     readings = sorted(priors)
     row_of = {reading: row for row, reading in enumerate(readings)}
-    spread = np.linspace(0, len(examples), min(len(examples), LANDMARKS), endpoint=False, dtype=int)
-    landmarks = [examples[index] for index in spread]
+    drawn = np.random.default_rng(0).permutation(len(examples))[:LANDMARKS]
+    landmarks = [examples[index] for index in drawn]
     features = np.column_stack([coordinates(readings, landmarks, embeddings), np.ones(len(readings))])
 
     known = features[[row_of[example] for example in examples]]

@@ -1,4 +1,4 @@
-"""How alike two responses are, in meaning, wording, spelling, mathematical form and length."""
+"""How alike two responses are, in meaning, ideas, wording, spelling, mathematical form and length."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ ANSWER_WEIGHT = 0.1
 @dataclass(frozen=True)
 class _Profiles:
     meaning: np.ndarray
+    ideas: np.ndarray
     ngrams: Any  # A sparse matrix.
     log_length: np.ndarray
     answer: np.ndarray
@@ -37,11 +38,17 @@ def coordinates(
 
 
 def _kernel(these: _Profiles, those: _Profiles) -> np.ndarray:
-    cosine = (these.meaning @ those.meaning.T + (these.ngrams @ those.ngrams.T).toarray()) / (1 + len(_VIEWS))
+    from sklearn.metrics.pairwise import euclidean_distances
+
+    distance = (
+        (1 - these.meaning @ those.meaning.T)
+        + euclidean_distances(these.ideas, those.ideas, squared=True)
+        + (len(_VIEWS) - (these.ngrams @ those.ngrams.T).toarray())
+    ) / (2 + len(_VIEWS))
     length = np.exp(-2 * (these.log_length[:, None] - those.log_length) ** 2)
     answer = these.answer[:, None] == those.answer
     return (
-        np.exp(SHARPNESS * (cosine - 1))
+        np.exp(-SHARPNESS * distance)
         * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length)
         * (1 - ANSWER_WEIGHT + ANSWER_WEIGHT * answer)
     )
@@ -61,10 +68,16 @@ def _profile(readings: Sequence[Reading], embeddings: Embeddings) -> _Profiles:
     ]
     return _Profiles(
         meaning=normalize(np.array(meaning)),
+        ideas=np.array([_ideas(reading, embeddings) for reading in readings], float),
         ngrams=hstack(ngrams, format="csr"),
         log_length=np.log1p([len(tokens(text)) for text in texts]),
         answer=np.array([" ".join(tokens(reading.initial_answer)) for reading in readings], dtype=object),
     )
+
+
+def _ideas(reading: Reading, embeddings: Embeddings) -> np.ndarray:
+    """The maximum over the words' embeddings, which keeps one telling word from being averaged away."""
+    return embeddings.of(word for word in reading.words if word.isalpha() and len(word) > 1).max(0, initial=0)
 
 
 def _runs(words: list[str], longest: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,6 +26,14 @@ class Reading:
     @property
     def text(self) -> str:
         return " ".join(self.passages)
+
+    @cached_property
+    def words_by_passage(self) -> list[list[str]]:
+        return [key_words(passage) for passage in self.passages]
+
+    @property
+    def words(self) -> list[str]:
+        return [word for words in self.words_by_passage for word in words]
 
 
 def read(content: Content, wanted_stems: Sequence[set[str]]) -> Reading:

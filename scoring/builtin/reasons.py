@@ -30,13 +30,15 @@ def _finding(evidence: Evidence) -> str:
     if evidence.contradiction:
         said, wanted = evidence.contradiction
         return f"The student says “{said}” where “{wanted}” is expected."
+    if not evidence.found and evidence.is_enough:
+        return "The student’s words are close in meaning to this criterion."
     if not evidence.found:
         return "None of this criterion’s key words appear."
-    found = f"The student mentions {_listed(evidence.found, 'and')}, or similar"
+    found = f"The student uses {_listed(evidence.found, 'and')}"
     if evidence.is_enough:
-        return f"{found}."
+        return f"{found}, in line with this criterion."
     if evidence.missing:
-        return f"{found}, but not {_listed(evidence.missing, 'or')}."
+        return f"{found}, but nothing like {_listed(evidence.missing, 'or')}."
     return f"{found}, but seems to mean something else."
 
 

@@ -26,6 +26,8 @@ _REFUSES = re.compile(
     r"|\b(?:reject|insufficient|unacceptable)",
     re.IGNORECASE,
 )
+# "Accept any wording" is a note to the scorer, not something that a student might say.
+_NOTE = re.compile(r"^\W*(?:accept|allow) (?:any|all)\b[^\"“]*$", re.IGNORECASE)
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh"]
 _CRITERION_NAME = re.compile(
     rf"\b(?:for )?(?:criterion (\d)\b|the ({'|'.join(_ORDINALS)})(?: criterion\b|\W*$))", re.IGNORECASE
@@ -61,7 +63,7 @@ def _alternatives(guidance: str) -> Iterator[tuple[int, str]]:
         for clause in (part for sentence in _SENTENCE_END.split(line) for part in sentence.split(";")):
             if named := _CRITERION_NAME.search(clause):
                 number = int(named[1]) if named[1] else _ORDINALS.index(named[2].lower()) + 1
-            if _ACCEPTS.search(clause) and not _REFUSES.search(clause):
+            if _ACCEPTS.search(clause) and not _REFUSES.search(clause) and not _NOTE.search(clause):
                 for alternative in _quoted_or_whole(_ACCEPTS.sub("", _CRITERION_NAME.sub("", clause))):
                     yield number, alternative
 
