@@ -59,7 +59,7 @@ class Batch:
         self._usage = Usage()
         self._requests: set[asyncio.Task[None]] = set()
         self._idle: set[asyncio.Task[None]] = set()
-        self._calls: set[asyncio.Task[Attempt]] = set()
+        self._calls: dict[Turn, asyncio.Task[Attempt]] = {}
         self._results: Counter[Result] = Counter()
         self._latencies: deque[float] = deque(maxlen=200)
         self._last_reply = 0.0
@@ -197,7 +197,7 @@ class Batch:
             return True
         if self._last_reply < submitted and self._calls:
             # Failures come back sooner than answers, so hear from the calls in flight first.
-            await self._wait(asyncio.wait(self._calls))
+            await self._wait(asyncio.wait(list(self._calls.values())))
         return self._last_reply < submitted
 
     def _halt_if_limit_lasts(self, submitted: float) -> None:
@@ -207,9 +207,9 @@ class Batch:
             pacer.forget_pause()
 
     async def _attempt(self, request: Request, turn: Turn) -> Attempt:
-        """One call under a deadline, raced by a second if it straggles."""
+        """One call under a deadline, raced by another whenever the latest straggles."""
         calls = {self._start_call(request, turn)}
-        doubled = False
+        latest = turn
         attempt = None
         while calls and not (attempt and attempt.value):
             done, calls = await asyncio.wait(
@@ -221,15 +221,14 @@ class Batch:
                 usage = self._server.unmetered_call(request)
                 attempt = Attempt(Result.TIMED_OUT, "The model took too long to reply.", usage=usage)
                 break
-            elif not doubled and self._straggles(turn) and (spare := self._server.pacer.spare_turn()):
-                doubled = True
+            elif self._straggles(latest) and (spare := self._server.pacer.spare_turn()):
+                latest = spare
                 self._second_requests += 1
                 calls.add(self._start_call(request, spare))
         assert attempt is not None
         for call in calls:
             # The provider may bill an abandoned call in full, so it counts for as much as its twin.
             if call.cancel():
-                self._calls.discard(call)
                 self._count(attempt.usage)
         return attempt
 
@@ -244,8 +243,7 @@ class Batch:
         )
 
     def _start_call(self, request: Request, turn: Turn) -> asyncio.Task[Attempt]:
-        call = self._loop.create_task(self._call(request, turn))
-        self._calls.add(call)
+        call = self._calls[turn] = self._loop.create_task(self._call(request, turn))
         call.add_done_callback(lambda _: self._server.pacer.release(turn))
         return call
 
@@ -253,7 +251,7 @@ class Batch:
         try:
             attempt = await self._server.call(request, turn)
         finally:
-            self._calls.discard(asyncio.current_task())
+            del self._calls[turn]
         self._count(attempt.usage)
         self._results[attempt.result] += 1
         if attempt.result in (Result.ANSWERED, Result.UNREADABLE):

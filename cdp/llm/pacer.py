@@ -130,16 +130,18 @@ class Pacer:
         seconds = now - turn.sent
         self._quickest = max(QUICKEST_FLOOR, min(self._quickest, seconds))
         patience = QUEUED_RATIO * self._quickest
-        if seconds < patience * 0.75:
-            self._limit = min(self._provider.width, self._limit + 1)
         for other in self._in_flight:
             if other.sent < turn.sent + WAVE_SECONDS:
                 other.clock_start = now
-        if seconds > patience:
-            # A few slow calls are stragglers. More stuck than answered meanwhile is a queue.
+        # Replies vary in length, so slowness alone proves nothing: in a queue, nobody overtakes either.
+        overtaken = sum(other.replies_before < turn.replies_before for other in self._in_flight)
+        if seconds < patience or overtaken > len(self._in_flight) / 4:
+            self._limit = min(self._provider.width, self._limit + 1)
+        elif self._limit == self._provider.width:
+            # A few slow calls are stragglers. Far more stuck than answered meanwhile is a queue.
             answered = self._replies - turn.replies_before
-            if sum(now - other.sent > patience for other in self._in_flight) > answered:
-                self._limit = min(self._limit, max(2, round(answered * patience / seconds)))
+            if sum(now - other.sent > patience for other in self._in_flight) > 3 * answered:
+                self._limit = min(self._limit, max(2, answered))
 
     def _admit(self) -> None:
         while self._waiting and self._timer is None:

@@ -1,0 +1,179 @@
+import random
+import socket
+import subprocess
+import sys
+import threading
+from collections import Counter
+
+import pytest
+
+from cdp.llm import client
+from cdp.llm.client import Batch
+from cdp.llm.prices import cost
+from cdp.llm.providers import DEFAULT_MODEL
+from cdp.llm.types import Endpoint, Usage
+from tests.llm.asking import MET, PATIENCE, ask, batch_for, outcomes_of, submit_many, wait_until
+from tests.provider import Reply, content, error, hang_up, in_turn, user_text
+
+FAULTS = [
+    error(500),
+    error(200, "upstream_error"),
+    hang_up(),
+    Reply(200, "<html>Busy</html>"),
+    Reply(200, ""),
+    Reply(200, {"choices": []}),
+    Reply(200, {"choices": [{"message": {"content": None, "refusal": "No."}}]}),
+    content({}),
+    content({"reason": "It looks whole.", "met": False}, finish_reason="length"),
+]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_passing_fault_is_retried_and_both_calls_count(provider, fault):
+    provider.script = in_turn(fault, MET)
+    batch = batch_for(provider)
+    assert ask(batch).value.met is True
+    assert batch.take_usage().calls == 2
+
+
+def test_every_request_gets_its_own_answer_when_a_fifth_of_calls_fail(provider):
+    tries = Counter()
+
+    def flaky(body):
+        text = user_text(body)
+        tries[text] += 1
+        dice = random.Random(f"{text} {tries[text]}")
+        return dice.choice(FAULTS) if dice.random() < 0.2 else content({"reason": text, "met": True})
+
+    provider.script = flaky
+    outcomes = outcomes_of(submit_many(batch_for(provider), 200))
+    assert [outcome.value.reason for outcome in outcomes] == [str(number) for number in range(200)]
+
+
+def test_a_model_that_always_talks_nonsense_is_paid_three_times_a_request(provider):
+    provider.script = in_turn(content("Correct!"))
+    outcomes = outcomes_of(submit_many(batch_for(provider), 10))
+    assert {(one.value, one.raw, one.stopped) for one in outcomes} == {(None, "Correct!", False)}
+    assert len(provider.requests) == 30
+
+
+@pytest.mark.parametrize(
+    ("reply", "words", "calls"),
+    [
+        (error(400, "content_filter"), "content filter", 1),
+        (content("", finish_reason="content_filter"), "content filter", 1),
+        (error(400, "context_length_exceeded", message="Lower max_tokens."), "too long", 1),
+        (error(400, message="Odd text"), "Odd text", 3),
+        (error(500), "status 500", 10),
+    ],
+)
+def test_trouble_with_one_text_fails_only_that_request(provider, reply, words, calls):
+    provider.script = lambda body: reply if user_text(body) == "0" else MET
+    batch = batch_for(provider)
+    failed, *others = outcomes_of(submit_many(batch, 3))
+    assert (failed.value, failed.stopped, batch.stop_cause) == (None, False, "")
+    assert words in failed.error
+    assert all(other.value for other in others)
+    assert len(provider.requests) == calls + 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        (error(429, "insufficient_quota"), "Add credit"),
+        (Reply(200, {"error": {"code": 402, "message": "Top up"}}), "Add credit"),
+        (error(401), "API key"),
+        (error(404, "model_not_found"), "does not know this model"),
+        (error(429, headers={"retry-after": 3600}), "rate limit is not lifting"),
+        (error(503), "status 503"),
+    ],
+)
+def test_an_error_that_dooms_every_call_stops_the_batch_and_a_new_batch_recovers(provider, reply, words):
+    provider.script = in_turn(reply)
+    batch = batch_for(provider, "ollama")
+    assert all(outcome.stopped for outcome in outcomes_of(submit_many(batch, 8)))
+    assert words in batch.stop_cause
+    provider.script = in_turn(MET)
+    assert ask(batch).stopped
+    assert ask(batch_for(provider, "ollama")).value
+
+
+def test_a_spent_quota_keeps_what_was_answered_and_is_not_retried(provider):
+    provider.script = in_turn(*[MET] * 5, error(429, "insufficient_quota"))
+    batch = batch_for(provider, "ollama")
+    assert sum(bool(outcome.value) for outcome in outcomes_of(submit_many(batch, 20))) == 5
+    assert batch.take_usage().calls == 5
+    assert len(provider.requests) <= 7
+
+
+def test_an_unreachable_server_stops_the_batch_and_costs_nothing(provider):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        batch = Batch(Endpoint("compatible", f"http://127.0.0.1:{silent.getsockname()[1]}/v1", ""))
+        assert ask(batch).stopped
+    assert "could not be reached" in batch.stop_cause
+    assert batch.take_usage() == Usage()
+
+
+def test_a_call_that_never_ends_meets_its_deadline(provider, monkeypatch):
+    monkeypatch.setattr(client, "DEADLINE_SECONDS", 0.1)
+    finished = threading.Event()
+    provider.script = lambda body: finished.wait(PATIENCE) and MET
+    batch = batch_for(provider)
+    assert "too long to reply" in ask(batch).error
+    assert batch.take_usage().calls == 2
+    finished.set()
+
+
+def test_halting_stops_the_queue_at_once_and_delivers_calls_in_flight(provider):
+    released = threading.Event()
+    provider.script = lambda body: released.wait(PATIENCE) and MET
+    batch = batch_for(provider, "ollama")
+    futures = submit_many(batch, 6)
+    wait_until(lambda: len(provider.requests) == 2)
+    batch.halt("Cancelled.")
+    assert {(one.stopped, one.error) for one in outcomes_of(futures[2:])} == {(True, "Cancelled.")}
+    released.set()
+    assert all(outcome.value for outcome in outcomes_of(futures[:2]))
+    assert len(provider.requests) == 2
+
+
+def test_the_cap_on_calls_is_exact_and_refusals_do_not_use_it(provider):
+    provider.script = in_turn(*[error(429, headers={"retry-after-ms": 1})] * 3, MET)
+    batch = batch_for(provider, max_calls=5)
+    outcomes = outcomes_of(submit_many(batch, 12))
+    assert Counter(outcome.stopped for outcome in outcomes) == {False: 5, True: 7}
+    assert "limit of 5" in batch.stop_cause
+    assert batch.take_usage().calls == 5
+
+
+def test_a_batch_that_just_fits_its_cap_does_not_stop(provider):
+    batch = batch_for(provider, max_calls=5)
+    assert all(outcome.value for outcome in outcomes_of(submit_many(batch, 5)))
+    assert batch.stop_cause == ""
+
+
+def test_usage_is_priced_and_taken_once(provider):
+    tokens = {
+        "prompt_tokens": 2000,
+        "completion_tokens": 50,
+        "prompt_tokens_details": {"cached_tokens": 1024},
+    }
+    provider.script = in_turn(content({"reason": "", "met": True}, usage=tokens))
+    batch = batch_for(provider, "openai")
+    ask(batch, model=DEFAULT_MODEL)
+    assert batch.take_usage() == Usage(1, 2000, 1024, 50, cost("openai", DEFAULT_MODEL, 2000, 50, 1024))
+    assert batch.take_usage() == Usage()
+
+
+def test_a_reply_without_usage_makes_the_cost_unknown(provider):
+    provider.script = in_turn(content({"reason": "", "met": True}, usage=None), MET)
+    batch = batch_for(provider, "openai")
+    ask(batch, model=DEFAULT_MODEL)
+    ask(batch, model=DEFAULT_MODEL)
+    assert batch.take_usage() == Usage(2, 100, 0, 20, None)
+
+
+def test_importing_the_client_loads_no_heavy_library():
+    check = "import sys, cdp.llm.client; print(*{'openai', 'genai_prices', 'django'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == ""
