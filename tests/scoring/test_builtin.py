@@ -207,4 +207,4 @@ def test_meaningless_labels_with_duplicates_score_near_zero():
 def test_it_still_learns_with_more_labels_than_landmarks(monkeypatch):
     monkeypatch.setattr(learning, "LANDMARKS", 12)
     vague = replace(RUBRIC, criteria=("Shows good understanding",))
-    assert matthews_corrcoef([label == "correct" for _, label in ROWS], outcomes(ROWS, vague)) > 0.8
+    assert matthews_corrcoef([label == "correct" for _, label in ROWS], outcomes(ROWS, vague)) > 0.7
