@@ -41,5 +41,13 @@ class Content:
     @property
     def fingerprint(self) -> str:
         """Equal for two responses that differ only in case and spacing."""
-        plain = [_IDLE_SPACE.sub("", " ".join(part.casefold().split())) for part in self.parts]
-        return hashlib.blake2b(json.dumps(plain).encode(), digest_size=16).hexdigest()
+        return digest([_IDLE_SPACE.sub("", " ".join(part.casefold().split())) for part in self.parts])
+
+    @property
+    def text_key(self) -> str:
+        """Equal only for identical text."""
+        return digest(self.parts)
+
+
+def digest(value: object) -> str:
+    return hashlib.blake2b(json.dumps(value).encode(), digest_size=16).hexdigest()

@@ -1,0 +1,58 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.models import Group
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+
+from cdp.accounts.joining import password_reset_path
+from cdp.accounts.models import Invitation, Membership, User, Workspace
+from cdp.ui.admin import ReadOnlyAdmin
+
+admin.site.unregister(Group)
+
+
+class MembershipInline(admin.TabularInline):
+    model = Membership
+    extra = 0
+
+
+@admin.register(User)
+class UserAdmin(admin.ModelAdmin):
+    fields = ["name", "email", "is_active", "is_site_admin", "last_login"]
+    list_display = [*fields]
+    readonly_fields = ["last_login"]
+    list_filter = ["is_active", "is_site_admin"]
+    search_fields = ["name", "email"]
+    inlines = [MembershipInline]
+    actions = ["make_reset_links"]
+
+    # People join by invitation, and are deactivated rather than deleted so that their work keeps its author.
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        # Nobody can lock themselves out, so one site admin always remains.
+        return [*self.readonly_fields, *(["is_active", "is_site_admin"] if obj == request.user else [])]
+
+    @admin.action(description="Make password reset links")
+    def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> TemplateResponse:
+        links = [(user, request.build_absolute_uri(password_reset_path(user))) for user in users]
+        return TemplateResponse(request, "accounts/reset_links.html", {"links": links})
+
+
+@admin.register(Workspace)
+class WorkspaceAdmin(admin.ModelAdmin):
+    list_display = ["name", "mcc_target", "fpr_target", "kappa_target"]
+    search_fields = ["name"]
+    inlines = [MembershipInline]
+
+
+@admin.register(Invitation)
+class InvitationAdmin(ReadOnlyAdmin):
+    list_display = ["workspace", "note", "role", "created_by", "expires_at", "accepted_by"]
+    list_select_related = ["workspace", "created_by", "accepted_by"]

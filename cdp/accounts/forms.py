@@ -1,0 +1,63 @@
+from typing import Any
+
+from django import forms
+from django.contrib.auth import forms as auth_forms
+from django.contrib.auth.password_validation import validate_password
+
+from cdp.accounts.models import Role, User, Workspace
+
+PASSWORD_HELP = "At least 10 characters."
+
+
+class SignInForm(auth_forms.AuthenticationForm):
+    error_messages = {
+        **auth_forms.AuthenticationForm.error_messages,
+        "invalid_login": "That email and password do not match an account.",
+    }
+
+
+class AccountForm(forms.Form):
+    name = forms.CharField(label="Your name", max_length=100, widget=forms.TextInput({"autofocus": True}))
+    email = forms.EmailField(max_length=254, help_text="You sign in with this.")
+    password = forms.CharField(
+        strip=False,
+        help_text=PASSWORD_HELP,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+    def clean_email(self) -> str:
+        email: str = self.cleaned_data["email"]
+        if User.objects.filter(email__iexact=email).exists():
+            raise forms.ValidationError("This email already has an account. Sign in to join with it.")
+        return email
+
+
+class NewPasswordForm(auth_forms.SetPasswordForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["new_password1"].help_text = PASSWORD_HELP
+        self.fields["new_password2"].help_text = ""
+
+
+class ChangePasswordForm(NewPasswordForm, auth_forms.PasswordChangeForm):
+    pass
+
+
+class WorkspaceForm(forms.ModelForm):
+    class Meta:
+        model = Workspace
+        fields = ["name", "mcc_target", "fpr_target", "kappa_target"]
+
+
+class NewWorkspaceForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="A team, a department or a course.")
+
+
+class InvitationForm(forms.Form):
+    note = forms.CharField(label="Who it is for", max_length=100, required=False)
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=int, initial=Role.CREATOR)
+
+
+class RoleForm(forms.Form):
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=int, required=False, empty_value=None)

@@ -1,0 +1,116 @@
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+
+from cdp.stats.readiness import Targets
+
+SHARE = [MinValueValidator(0.01), MaxValueValidator(0.99)]
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(email__iexact=username)
+
+    def create_user(self, email: str, password: str | None, **fields: Any) -> "User":
+        user = self.model(email=email.lower(), **fields)
+        user.set_password(password)
+        user.save()
+        return user
+
+    def create_superuser(self, email: str, password: str | None, **fields: Any) -> "User":
+        return self.create_user(email, password, is_site_admin=True, **fields)
+
+
+class User(AbstractBaseUser):
+    email = models.EmailField(unique=True)
+    name = models.CharField(max_length=100)
+    is_active = models.BooleanField("active", default=True, help_text="Clear this to stop them signing in.")
+    is_site_admin = models.BooleanField("site admin", default=False)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+    REQUIRED_FIELDS = ["name"]
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("email"), name="one_account_per_email")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def workspaces(self) -> "models.QuerySet[Workspace]":
+        return Workspace.objects.filter(memberships__user=self).order_by("name")
+
+    # Django admin asks these three; site admins may do everything there and nobody else anything.
+    @property
+    def is_staff(self) -> bool:
+        return self.is_site_admin
+
+    def has_perm(self, perm: str, obj: object = None) -> bool:
+        return self.is_site_admin
+
+    def has_module_perms(self, app_label: str) -> bool:
+        return self.is_site_admin
+
+
+class Workspace(models.Model):
+    name = models.CharField(max_length=100)
+    mcc_target = models.FloatField("lowest MCC", default=Targets().mcc, validators=SHARE)
+    fpr_target = models.FloatField("highest false positive rate", default=Targets().fpr, validators=SHARE)
+    kappa_target = models.FloatField("lowest kappa", default=Targets().kappa, validators=SHARE)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("workspace", args=[self.pk])
+
+    @property
+    def targets(self) -> Targets:
+        return Targets(self.mcc_target, self.fpr_target, self.kappa_target)
+
+
+class Role(models.IntegerChoices):
+    """Each role may do everything that the lower ones may."""
+
+    RATER = 1
+    CREATOR = 2
+    ADMIN = 3, "Workspace admin"
+
+
+class Membership(models.Model):
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="memberships")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role.choices)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "user"], name="one_role_per_workspace")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.workspace}"
+
+    @property
+    def may_create(self) -> bool:
+        return self.role >= Role.CREATOR
+
+    @property
+    def may_manage(self) -> bool:
+        return self.role >= Role.ADMIN
+
+
+class Invitation(models.Model):
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="invitations")
+    role = models.PositiveSmallIntegerField(choices=Role.choices)
+    note = models.CharField("for", max_length=100, blank=True)
+    token_hash = models.CharField(max_length=64, unique=True, editable=False)
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    expires_at = models.DateTimeField()
+    accepted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.workspace}"

@@ -1,0 +1,74 @@
+"""Workspaces and their members."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from cdp.accounts import joining, members
+from cdp.accounts.access import Request, get_workspace, require_site_admin
+from cdp.accounts.forms import InvitationForm, NewWorkspaceForm, RoleForm, WorkspaceForm
+from cdp.accounts.models import Role
+
+
+def new_workspace(request: Request) -> HttpResponse:
+    require_site_admin(request)
+    form = NewWorkspaceForm(request.POST or None)
+    if form.is_valid():
+        return redirect(joining.create_workspace(name=form.cleaned_data["name"], admin=request.user))
+    return render(request, "accounts/new_workspace.html", {"form": form})
+
+
+def workspace_settings(request: Request, workspace_id: int) -> HttpResponse:
+    workspace = get_workspace(request, workspace_id, Role.ADMIN)
+    form = WorkspaceForm(request.POST or None, instance=workspace)
+    if form.is_valid():
+        form.save()
+        messages.success(request, "Saved. Earlier runs keep the targets that they were judged by.")
+        return redirect("workspace_settings", workspace.pk)
+    return render(request, "accounts/workspace_settings.html", {"form": form})
+
+
+def member_list(request: Request, workspace_id: int) -> HttpResponse:
+    workspace = get_workspace(request, workspace_id, Role.ADMIN)
+    form, link = InvitationForm(request.POST or None), ""
+    if form.is_valid():
+        link = request.build_absolute_uri(
+            joining.invite(workspace=workspace, by=request.user, **form.cleaned_data)
+        )
+        form = InvitationForm()
+    context = {
+        "form": form,
+        "link": link,
+        "roles": Role.choices,
+        "memberships": workspace.memberships.select_related("user").order_by("user__name"),
+        "invitations": joining.open_invitations().filter(workspace=workspace).order_by("pk"),
+    }
+    return render(request, "accounts/members.html", context)
+
+
+@require_POST
+def change_member(request: Request, workspace_id: int, membership_id: int) -> HttpResponse:
+    workspace = get_workspace(request, workspace_id, Role.ADMIN)
+    membership = get_object_or_404(workspace.memberships, pk=membership_id)
+    form = RoleForm(request.POST)
+    if form.is_valid() and "role" in request.POST:
+        role = form.cleaned_data["role"]
+        try:
+            members.change_role(membership, role)
+        except members.LastAdmin as refusal:
+            messages.error(request, str(refusal))
+        else:
+            change = f"is now a {Role(role).label.lower()}" if role else "was removed"
+            messages.success(request, f"{membership.user} {change}.")
+            if membership.user == request.user:
+                return redirect("home")
+    return redirect("members", workspace.pk)
+
+
+@require_POST
+def revoke_invitation(request: Request, workspace_id: int, invitation_id: int) -> HttpResponse:
+    workspace = get_workspace(request, workspace_id, Role.ADMIN)
+    joining.open_invitations().filter(workspace=workspace, pk=invitation_id).delete()
+    messages.success(request, "That link no longer works.")
+    return redirect("members", workspace.pk)

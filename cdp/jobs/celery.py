@@ -1,0 +1,25 @@
+"""The broker only wakes workers: every message is a job's id, and the database says what is left to do."""
+
+from celery import Celery
+from django.conf import settings
+
+BULK_QUEUE = "bulk"
+WORK_ON_JOB = "cdp.work_on_job"
+
+app = Celery("cdp", broker=settings.REDIS_URL or "memory://localhost/", fixups=[], include=["cdp.jobs.tasks"])
+app.set_default()
+app.conf.update(
+    broker_connection_max_retries=None,
+    broker_transport_options=(
+        # Two installations may share one Redis; their job ids must not meet.
+        {"global_keyprefix": f"cdp:{settings.DATABASES['default']['NAME']}:", "socket_connect_timeout": 2}
+        if settings.REDIS_URL
+        else {"polling_interval": 0.02}
+    ),
+    task_default_queue=BULK_QUEUE,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_prefetch_multiplier=1,
+)

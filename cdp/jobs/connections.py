@@ -1,0 +1,83 @@
+"""Which models there are to choose from, and how to reach them."""
+
+import os
+from dataclasses import dataclass
+from datetime import date
+
+from django.utils import timezone
+from django.utils.formats import date_format
+
+from cdp.jobs import keys
+from cdp.jobs.models import Connection, DefaultModel
+from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, provider_for_url, shutdown_date
+from cdp.llm.types import Endpoint
+
+BUILTIN = "builtin"
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """A model on a connection; with no connection, the engine that needs no language model."""
+
+    connection: Connection | None = None
+    model: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.model} ({self.connection})" if self.connection else "Built-in (no language model)"
+
+    @property
+    def key(self) -> str:
+        return f"{self.connection.pk}:{self.model}" if self.connection else BUILTIN
+
+    @property
+    def shutdown_warning(self) -> str:
+        if self.connection is None:
+            return ""
+        announced = self.connection.shutdowns.get(self.model)
+        day = date.fromisoformat(announced) if announced else shutdown_date(self.model)
+        if day is None:
+            return ""
+        verb = "shuts" if day > timezone.localdate() else "was shut"
+        when = date_format(day, "j F Y")
+        return f"{self.model} {verb} down on {when}. Results do not carry over to another model."
+
+
+def available_models() -> list[ModelChoice]:
+    connections = Connection.objects.filter(is_active=True)
+    return [*(ModelChoice(each, name) for each in connections for name in each.model_names), ModelChoice()]
+
+
+def default_model(role: str, available: list[ModelChoice] | None = None) -> ModelChoice:
+    """The site admin's choice while it is still on offer; otherwise the first model that is."""
+    available = available or available_models()
+    stored = DefaultModel.objects.select_related("connection").filter(role=role).first()
+    choice = ModelChoice(stored.connection, stored.model) if stored else None
+    return choice if choice and choice in available else available[0]
+
+
+def endpoint_of(connection: Connection) -> Endpoint:
+    if connection.from_environment:
+        key = os.environ.get("OPENAI_API_KEY", "") if environment_url() == connection.base_url else ""
+    else:
+        key = keys.decrypt(connection.encrypted_key, connection.base_url)
+    return Endpoint(connection.provider, connection.base_url, key.strip())
+
+
+def environment_url() -> str:
+    """Empty when the environment offers no connection."""
+    fallback = PROVIDERS["openai"].base_url if os.environ.get("OPENAI_API_KEY") else ""
+    return (os.environ.get("OPENAI_BASE_URL", "").strip() or fallback).rstrip("/")
+
+
+def sync_environment_connection() -> Connection | None:
+    url = environment_url()
+    connection = Connection.objects.filter(from_environment=True).first()
+    if not url:
+        Connection.objects.filter(from_environment=True).update(is_active=False, base_url="")
+        return None
+    connection = connection or Connection(name="From the environment", from_environment=True)
+    if connection.base_url != url:
+        connection.base_url, connection.provider, connection.is_active = url, provider_for_url(url), True
+        connection.model_names = [DEFAULT_MODEL] if connection.provider == "openai" else []
+        connection.save()
+    return connection

@@ -1,0 +1,138 @@
+"""Works through a job: leases units, keeps them under way, and stores results as they arrive."""
+
+import logging
+import threading
+import time
+from concurrent import futures
+
+from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from cdp.jobs.control import pause
+from cdp.jobs.leases import LEASE, KeepsLapsing, Leases
+from cdp.jobs.models import Job, Unit
+from cdp.jobs.work import KINDS, CannotGoOn, Work
+from cdp.llm.types import Usage
+
+logger = logging.getLogger(__name__)
+
+# Results that arrive within one tick share a transaction.
+TICK_SECONDS = 0.05
+CHECK_SECONDS = 0.5
+SHUTDOWN_GRACE_SECONDS = 5
+
+shutting_down = threading.Event()
+
+
+def drive(job_id: int) -> None:
+    """Safe to call at any time, any number of times and from any number of workers."""
+    job = Job.objects.select_related("connection").filter(pk=job_id, state__in=Job.ACTIVE).first()
+    if job is None or shutting_down.is_set():
+        return
+    try:
+        Driver(job, import_string(KINDS[job.kind])(job)).run()
+    except (CannotGoOn, KeepsLapsing) as cause:
+        pause(job, str(cause))
+    except (OperationalError, InterfaceError):
+        logger.warning("The database is unreachable; job %s carries on when it returns", job_id)
+    except Exception:
+        logger.exception("Job %s failed", job_id)
+        pause(job, "Something unexpected went wrong. The server's log has the details.")
+
+
+class Driver:
+    def __init__(self, job: Job, work: Work) -> None:
+        self.job, self.work, self.leases = job, work, Leases(job)
+        self.under_way: dict[int, futures.Future] = {}
+        self.unsaved_usage: list[Usage] = []
+        self.halted = False
+        self.checked_at = self.renewed_at = time.monotonic()
+        self.give_up_at = float("inf")
+
+    def run(self) -> None:
+        Job.objects.filter(pk=self.job.pk, state=Job.State.QUEUED).update(state=Job.State.RUNNING)
+        try:
+            while self._step() and time.monotonic() < self.give_up_at:
+                futures.wait(self.under_way.values(), TICK_SECONDS)
+            if self.work.stop_cause and not self.halted:
+                pause(self.job, self.work.stop_cause)
+            self._finish_if_complete()
+        finally:
+            self.work.halt()
+            self.leases.release(list(self.under_way))
+
+    def _step(self) -> bool:
+        """Whether anything is still under way."""
+        if shutting_down.is_set() and self.give_up_at == float("inf"):
+            self.give_up_at = time.monotonic() + SHUTDOWN_GRACE_SECONDS
+            self._halt()
+        try:
+            self._save_finished()
+            if time.monotonic() - self.checked_at > CHECK_SECONDS:
+                self._check_in()
+            self._begin_more()
+        except (OperationalError, InterfaceError):
+            # Answers already paid for wait in memory until the database is back.
+            logger.warning("The database is unreachable; job %s is waiting for it", self.job.pk)
+            connection.close()
+            time.sleep(1)
+            return True
+        return bool(self.under_way)
+
+    def _begin_more(self) -> None:
+        room = self.work.width - len(self.under_way)
+        if room > 0 and not self.halted and not self.work.stop_cause:
+            claimed = [position for position in self.leases.claim(room) if position not in self.under_way]
+            try:
+                self.under_way |= self.work.begin(claimed) if claimed else {}
+            except Exception:
+                self.leases.release(claimed)
+                raise
+
+    def _save_finished(self) -> None:
+        finished = [position for position, future in self.under_way.items() if future.done()]
+        if (usage := self.work.take_usage()) and (usage.calls or usage.input_tokens or usage.cost is None):
+            self.unsaved_usage.append(usage)
+        if not finished and not self.unsaved_usage:
+            return
+        with transaction.atomic():
+            held = self.leases.still_held(finished)
+            states = self.work.save({position: self.under_way[position].result() for position in held})
+            for state in set(states.values()):
+                self.leases.release([position for position in held if states[position] == state], state)
+            for usage in self.unsaved_usage:
+                self._count(usage)
+        self.unsaved_usage.clear()
+        for position in finished:
+            del self.under_way[position]
+
+    def _count(self, usage: Usage) -> None:
+        Job.objects.filter(pk=self.job.pk).update(
+            calls=F("calls") + usage.calls,
+            input_tokens=F("input_tokens") + usage.input_tokens,
+            cached_tokens=F("cached_tokens") + usage.cached_tokens,
+            output_tokens=F("output_tokens") + usage.output_tokens,
+            cost=None if usage.cost is None else F("cost") + usage.cost,
+        )
+
+    def _check_in(self) -> None:
+        self.checked_at = time.monotonic()
+        active = Job.objects.filter(pk=self.job.pk, state__in=Job.ACTIVE)
+        if not active.update(state=Job.State.RUNNING, cause=self.work.wait_cause):
+            self._halt()
+        if self.checked_at - self.renewed_at > LEASE.total_seconds() / 5:
+            self.leases.renew(list(self.under_way))
+            self.renewed_at = self.checked_at
+
+    def _halt(self) -> None:
+        self.halted = True
+        self.work.halt()
+
+    @transaction.atomic
+    def _finish_if_complete(self) -> None:
+        unfinished = Job.objects.filter(pk=self.job.pk).exclude(state=Job.State.DONE)
+        if unfinished.select_for_update() and not self.job.units.filter(state=Unit.State.PENDING).exists():
+            unfinished.update(state=Job.State.DONE, cause="", finished_at=timezone.now())
+            self.work.finish()

@@ -1,0 +1,51 @@
+"""Who is working on which units. A dead worker's leases lapse, and another takes them over."""
+
+from datetime import timedelta
+from uuid import uuid4
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from cdp.jobs.models import Job, Unit
+
+LEASE = timedelta(seconds=15)
+MOST_LAPSES = 3
+
+
+class KeepsLapsing(Exception):
+    pass
+
+
+def claimable() -> QuerySet[Unit]:
+    return Unit.objects.filter(Q(holder=None) | Q(leased_until__lt=timezone.now()), state=Unit.State.PENDING)
+
+
+class Leases:
+    def __init__(self, job: Job) -> None:
+        self.job, self.holder = job, uuid4()
+
+    @transaction.atomic
+    def claim(self, most: int) -> list[int]:
+        free = claimable().filter(job=self.job).select_for_update(skip_locked=True).order_by("position")
+        rows = list(free.values_list("position", "holder", "lapses")[:most])
+        if any(lapses >= MOST_LAPSES for _, _, lapses in rows):
+            raise KeepsLapsing("Workers stopped several times on this job; one may be short of memory.")
+        positions = [position for position, _, _ in rows]
+        self._units([position for position, holder, _ in rows if holder]).update(lapses=F("lapses") + 1)
+        self._units(positions).update(holder=self.holder, leased_until=timezone.now() + LEASE)
+        return positions
+
+    def renew(self, positions: list[int]) -> None:
+        self._units(positions).filter(holder=self.holder).update(leased_until=timezone.now() + LEASE)
+
+    def still_held(self, positions: list[int]) -> list[int]:
+        """Locks them until the transaction ends, so that only one worker ever stores a unit's result."""
+        held = self._units(positions).filter(holder=self.holder).select_for_update()
+        return list(held.values_list("position", flat=True))
+
+    def release(self, positions: list[int], state: str = Unit.State.PENDING) -> None:
+        self._units(positions).filter(holder=self.holder).update(state=state, holder=None, leased_until=None)
+
+    def _units(self, positions: list[int]) -> QuerySet[Unit]:
+        return Unit.objects.filter(job=self.job, position__in=positions)

@@ -1,0 +1,114 @@
+from django.db import models
+
+from cdp.accounts.models import User, Workspace
+from cdp.llm.providers import PROVIDERS
+
+
+class Connection(models.Model):
+    """A model server that a site admin has connected."""
+
+    name = models.CharField(max_length=100, unique=True)
+    provider = models.CharField(max_length=20)
+    base_url = models.CharField("address", max_length=500)
+    encrypted_key = models.TextField(blank=True, editable=False)
+    # Its key stays in OPENAI_API_KEY, and is never stored.
+    from_environment = models.BooleanField(default=False, editable=False)
+    model_names = models.JSONField("models", default=list, blank=True)
+    # Model name to ISO date, as the server announced them at the last test.
+    shutdowns = models.JSONField(default=dict, editable=False)
+    is_active = models.BooleanField("in use", default=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def provider_label(self) -> str:
+        return PROVIDERS[self.provider].label
+
+
+class ModelRole(models.TextChoices):
+    SCORER = "scorer", "Scoring responses"
+
+
+class DefaultModel(models.Model):
+    role = models.CharField(max_length=20, choices=ModelRole.choices, unique=True)
+    # No connection means that the role is played without a language model.
+    connection = models.ForeignKey(Connection, models.CASCADE, null=True)
+    model = models.CharField(max_length=200, blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.get_role_display()}: {self.model or 'built-in'}"
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        PAUSED = "paused"
+        CANCELLED = "cancelled"
+        DONE = "done"
+
+    ACTIVE = (State.QUEUED, State.RUNNING)
+
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="jobs")
+    kind = models.CharField(max_length=30)
+    state = models.CharField(max_length=10, choices=State.choices, default=State.QUEUED, db_index=True)
+    cause = models.TextField(blank=True, help_text="Why it is waiting or has stopped.")
+    connection = models.ForeignKey(Connection, models.PROTECT, null=True, related_name="jobs")
+    base_url = models.CharField(max_length=500, blank=True)
+    model = models.CharField(max_length=200, blank=True)
+    call_cap = models.PositiveIntegerField(default=0)
+    calls = models.PositiveIntegerField(default=0)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    cached_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+    # Null once any call has had no known price: adding to NULL keeps it NULL.
+    cost = models.FloatField(null=True, default=0)
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk}"
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in self.ACTIVE
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.finished_at - self.created_at).total_seconds() if self.finished_at else None
+
+
+class Unit(models.Model):
+    """One piece of a job. A worker leases it, and a lease that is not renewed lapses."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        DONE = "done"
+        FAILED = "failed"
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="units", db_index=False)
+    position = models.PositiveIntegerField()
+    state = models.CharField(max_length=10, choices=State.choices, default=State.PENDING)
+    holder = models.UUIDField(null=True)
+    leased_until = models.DateTimeField(null=True)
+    lapses = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "position"], name="one_unit_per_position")]
+        indexes = [models.Index(fields=["job", "state", "position"])]
+
+    def __str__(self) -> str:
+        return f"Unit {self.position} of job {self.job_id}"
+
+
+class Worker(models.Model):
+    name = models.CharField(max_length=300, unique=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,81 @@
+"""A Celery worker inside this process, with the sweep that makes up for lost messages and dead workers."""
+
+import logging
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from celery.worker import state
+from django.db import Error, connection
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from cdp.jobs.celery import BULK_QUEUE, app
+from cdp.jobs.control import wake
+from cdp.jobs.driver import shutting_down
+from cdp.jobs.leases import claimable
+from cdp.jobs.models import Job, Unit, Worker
+from cdp.jobs.tasks import jobs_driven_here
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 2
+JOBS_AT_ONCE = 12
+
+
+def worker_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+@contextmanager
+def running_worker() -> Iterator[None]:
+    # Threads, not processes: torch does not survive a fork, and jobs mostly wait on the network.
+    controller = app.WorkController(
+        hostname=worker_name(),
+        pool_cls="threads",
+        concurrency=JOBS_AT_ONCE,
+        queues=[BULK_QUEUE],
+        without_heartbeat=True,
+        without_mingle=True,
+        without_gossip=True,
+    )
+    threads = [threading.Thread(target=target, daemon=True) for target in (controller.start, _keep_sweeping)]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        shutting_down.set()
+        state.should_stop = 0  # type: ignore[assignment]
+        for thread in threads:
+            thread.join(8)
+        with suppress(Error):
+            Worker.objects.filter(name=worker_name()).delete()
+
+
+def sweep() -> None:
+    now = timezone.now()
+    if not Worker.objects.filter(name=worker_name()).update(seen_at=now):
+        Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
+        Worker.objects.create(name=worker_name(), seen_at=now)
+    if len(jobs_driven_here) >= JOBS_AT_ONCE:
+        return
+    has_free_units = Exists(claimable().filter(job=OuterRef("pk")))
+    only_needs_closing = ~Exists(Unit.objects.filter(job=OuterRef("pk"), state=Unit.State.PENDING))
+    waiting = Job.objects.filter(has_free_units | only_needs_closing, state__in=Job.ACTIVE)
+    for job_id in set(waiting.values_list("pk", flat=True)) - jobs_driven_here:
+        wake(job_id)
+
+
+def _keep_sweeping() -> None:
+    while not shutting_down.is_set():
+        try:
+            sweep()
+        except Exception as error:
+            logger.warning("Could not look for waiting jobs: %s", error)
+        finally:
+            connection.close()
+        shutting_down.wait(SWEEP_SECONDS)

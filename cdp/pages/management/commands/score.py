@@ -1,0 +1,95 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from cdp.pages.file_commands import (
+    FileCommand,
+    add_model_option,
+    choose_model,
+    load_item,
+    load_sheet,
+    run_to_end,
+)
+from cdp.stats.metrics import METRICS, Estimate, estimate
+from datasets.importing import import_responses
+from scoring import summary
+from scoring.models import Run
+from scoring.runs import create_run
+from scoring.tally import Tally
+
+
+class Command(FileCommand):
+    help = "Score a sheet of responses against an item's criteria. Exits 1 if any response is unscored."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("item", type=Path, help="a JSON file with problem, answer and criteria")
+        parser.add_argument("sheet", type=Path, help="a CSV file or workbook of responses")
+        parser.add_argument("--tab", default="", help="which sheet of a workbook to read")
+        add_model_option(parser)
+
+    def handle(self, *, item: Path, sheet: Path, tab: str, model: str, as_json: bool, **options: Any) -> None:
+        stored, rows = load_item(item), load_sheet(sheet, tab)
+        choice = choose_model(model)
+        import_responses(stored, rows, by=None)
+        run = create_run(stored, choice, stored.responses.all(), by=None)
+        self.stderr.write(f"Scoring {len(rows):,} responses with {run.scorer_name}.", str)
+        run_to_end(run.job)
+        run.refresh_from_db(fields=["learned"])
+        tally = Tally(run)
+        if as_json:
+            self.print_json(_as_json(run, tally))
+        else:
+            self.stdout.write("\n".join(_as_lines(run, tally)))
+        if tally.unscored:
+            example = run.results.exclude(error="").first()
+            why = f" Row {rows[example.position].row}: {example.error}" if example else ""
+            self.stderr.write(f"{tally.unscored:,} of {tally.total:,} responses are unscored.{why}")
+            sys.exit(1)
+
+
+def _as_json(run: Run, tally: Tally) -> dict[str, Any]:
+    alone = summary.criteria_alone(tally)
+    shown = ("initial_answer", "explanation", "follow_ups", "label", "complete", "verdicts", "flag", "error")
+    return {
+        "model": run.job.model or "builtin",
+        "scored": tally.scored,
+        "unscored": tally.unscored,
+        "repeats": tally.repeats,
+        **tally.confusion._asdict(),
+        "readiness": tally.readiness.state,
+        "summary": summary.headline(tally).sentence,
+        "metrics": {name: estimate(metric, tally.confusion).as_json() for name, metric in METRICS.items()}
+        | {"fpr_partial": estimate(METRICS["fpr"], tally.among_partial).as_json()},
+        "criteria_alone": alone and {name: figure.as_json() for name, figure in alone.items()},
+        "stopped": run.job.cause or None,
+        "usage": {
+            name: getattr(run.job, name) for name in ("calls", "input_tokens", "output_tokens", "cost")
+        },
+        "results": [row | {"label": row["label"] or None} for row in run.results.values(*shown)],
+    }
+
+
+def _as_lines(run: Run, tally: Tally) -> list[str]:
+    _, sentence, detail = summary.headline(tally)
+    lines = [f"{sentence}.", detail, ""]
+    for figure in summary.figures(tally):
+        mark = {True: "met", False: "missed", None: ""}[figure.passes]
+        target = f"  target {figure.target:.2f} {mark}" if figure.target else ""
+        lines.append(f"{figure.name:24}{_with_interval(figure.estimate)}{target}".rstrip())
+    cells = ", ".join(f"{name.upper()} {count}" for name, count in tally.confusion._asdict().items())
+    repeats = f"; repeats counted once: {tally.repeats}" if tally.repeats else ""
+    lines += ["", f"{cells}; {tally.scored} of {tally.total} scored by {run.scorer_name}{repeats}."]
+    if (alone := summary.criteria_alone(tally)) and run.learned:
+        lines.append("It learns from the labels, so this does not prove the criteria's wording.")
+        lines.append(f"MCC from the criteria alone: {_with_interval(alone['mcc'])}")
+    elif alone and tally.scored:
+        lines.append("There were too few labels to learn from, so it read the criteria alone.")
+    return lines
+
+
+def _with_interval(figure: Estimate) -> str:
+    if figure.value is None:
+        return f"undefined: {figure.undefined_because}"
+    return f"{figure.value:.3f}  ({figure.low:.2f} to {figure.high:.2f})"

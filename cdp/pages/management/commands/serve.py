@@ -1,0 +1,70 @@
+import signal
+import threading
+from contextlib import nullcontext
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.wsgi import get_wsgi_application
+from django.db import OperationalError, connection
+from waitress.server import create_server
+
+from cdp.accounts.joining import first_admin_path
+from cdp.jobs.connections import sync_environment_connection
+from cdp.jobs.models import Connection
+from cdp.jobs.probe import discover_models
+from cdp.jobs.worker import running_worker
+
+
+class Command(BaseCommand):
+    help = "Migrate the database, then serve the site. Without REDIS_URL, jobs run in this process."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000, help="0 picks a free one (default: 8000)")
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="the address to listen on (default: loopback)"
+        )
+
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        server = self._listen(host, port)
+        try:
+            call_command("migrate", verbosity=0, skip_checks=True)
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from None
+        if offered := sync_environment_connection():
+            threading.Thread(target=_discover, args=[offered], daemon=True).start()
+        url = settings.PUBLIC_URL or f"http://127.0.0.1:{getattr(server, 'effective_port', port)}"
+        path = first_admin_path()
+        connection.close()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with nullcontext() if settings.REDIS_URL else running_worker():
+            self.stdout.write(f"CDP is running at {url}/")
+            if path:
+                self.stdout.write(f"Create your account with this one-time link:\n\n    {url}{path}\n")
+            self.stdout.flush()
+            server.run()
+
+    def _listen(self, host: str, port: int) -> Any:
+        if not 0 <= port <= 65535:
+            raise CommandError("A port is a number from 0 to 65535.", returncode=2)
+        try:
+            return create_server(
+                get_wsgi_application(),
+                host=host,
+                port=port,
+                threads=8,
+                connection_limit=900,
+                asyncore_use_poll=True,
+                max_request_body_size=256 * 1024 * 1024,
+                url_scheme="https" if settings.BEHIND_TLS else "http",
+                ident="",
+            )
+        except (OSError, ValueError) as error:
+            message = f"Cannot listen on {host}:{port} ({error}). Choose another with --port."
+            raise CommandError(message, returncode=2) from None
+
+
+def _discover(offered: Connection) -> None:
+    discover_models(offered)
+    connection.close()

@@ -1,0 +1,72 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from cdp.accounts.access import Request, get_workspace
+from cdp.accounts.models import Role
+from cdp.pages.bank import STATES, search_items
+from cdp.pages.demo import add_demo
+from cdp.pages.duplication import duplicate_item
+from cdp.ui.paging import page_of, search_text
+from criteria.versions import current_version
+from items.access import get_item
+from scoring.models import Run
+
+
+def home(request: Request) -> HttpResponse:
+    membership = request.user.memberships.order_by("-role", "pk").first()
+    if membership is None:
+        return render(request, "pages/no_workspace.html")
+    return redirect("workspace", membership.workspace_id)
+
+
+def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
+    workspace = get_workspace(request, workspace_id, Role.RATER)
+    if not request.membership.may_create:
+        return render(request, "pages/rater_home.html")
+    grades = sorted(
+        set(workspace.items.values_list("grade", flat=True)), key=lambda grade: (len(grade), grade)
+    )
+    grade = request.GET.get("grade", "")
+    wanted = {
+        "query": search_text(request),
+        "state": request.GET.get("state", ""),
+        "grade": grade * (grade in grades),
+    }
+    page = page_of(request, search_items(workspace, **wanted))
+    runs = (
+        Run.objects.select_related("job")
+        .defer("prompt")
+        .in_bulk([item.run_id for item in page if item.run_id])
+    )
+    context = {
+        "workspace": workspace,
+        "page": page,
+        "rows": [(item, STATES[item.state], runs.get(item.run_id)) for item in page],
+        "states": STATES,
+        "grades": grades,
+        **wanted,
+    }
+    return render(request, "pages/bank.html", context)
+
+
+@require_POST
+def load_demo(request: Request, workspace_id: int) -> HttpResponse:
+    first, _ = add_demo(get_workspace(request, workspace_id), by=request.user)
+    messages.success(
+        request, "Two demo items are in your bank. Run this one to see how its first criteria do."
+    )
+    return redirect("runs", first.pk)
+
+
+def item_overview(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    return render(request, "pages/item.html", {"item": item, "version": current_version(item)})
+
+
+@require_POST
+def duplicate(request: Request, item_id: int) -> HttpResponse:
+    copy = duplicate_item(get_item(request, item_id), by=request.user)
+    messages.success(request, "This is the copy, with the current criteria and the responses.")
+    return redirect(copy)

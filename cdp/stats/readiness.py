@@ -1,0 +1,63 @@
+"""Whether a scorer's true agreement is likely to meet the targets."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from cdp.stats.metrics import Confusion, Floats, bootstrap, draws, fpr, mcc
+
+State = Literal["ready", "uncertain", "not_ready"]
+
+LIKELY, UNLIKELY = 0.8, 0.2
+FEWEST_PER_SIDE = 30
+_GROWTH_TRIED = (1.1, 1.25, 1.5, 2, 3, 4, 6, 10)
+
+
+class Targets(NamedTuple):
+    mcc: float = 0.80
+    fpr: float = 0.10
+    kappa: float = 0.81
+
+
+@dataclass(frozen=True)
+class Readiness:
+    state: State
+    mcc_chance: float
+    fpr_chance: float
+    too_few: bool
+
+
+@lru_cache(maxsize=4096)
+def assess(confusion: Confusion, targets: Targets, unscored: int = 0) -> Readiness:
+    chances = _chances(draws(confusion), targets)
+    too_few = min(confusion.correct, confusion.others) < FEWEST_PER_SIDE
+    state = _state(*chances)
+    if unscored:
+        state = "not_ready"
+    elif state == "ready" and too_few:
+        state = "uncertain"
+    return Readiness(state, *chances, too_few)
+
+
+@lru_cache(maxsize=1024)
+def responses_to_settle(confusion: Confusion, targets: Targets) -> int | None:
+    """About how many more like these would settle it; None if ten times as many would not."""
+    counts = np.array(confusion, dtype=float)
+    for growth in _GROWTH_TRIED:
+        if _state(*_chances(bootstrap(counts * growth), targets)) != "uncertain":
+            return 10 * math.ceil(confusion.total * (growth - 1) / 10)
+    return None
+
+
+def _chances(drawn: Floats, targets: Targets) -> tuple[float, float]:
+    return float(np.mean(mcc(*drawn) >= targets.mcc)), float(np.mean(fpr(*drawn) <= targets.fpr))
+
+
+def _state(mcc_chance: float, fpr_chance: float) -> State:
+    weakest = min(mcc_chance, fpr_chance)
+    if weakest >= LIKELY:
+        return "ready"
+    return "not_ready" if weakest <= UNLIKELY else "uncertain"

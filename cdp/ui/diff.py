@@ -1,0 +1,25 @@
+"""Word-level differences between two texts."""
+
+import re
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+# Each word keeps its trailing space, so that spaces alone never count as matching text.
+_WORD = re.compile(r"(?:\w+|[^\w\s])\s*|\s+")
+
+
+class Piece(NamedTuple):
+    kind: Literal["same", "removed", "added"]
+    text: str
+
+
+def word_diff(old: str, new: str) -> list[Piece]:
+    before, after = _WORD.findall(old), _WORD.findall(new)
+    matcher = SequenceMatcher(None, [word.strip() for word in before], [word.strip() for word in after])
+    pieces = []
+    for action, i, j, k, m in matcher.get_opcodes():
+        if action == "equal":
+            pieces.append(Piece("same", "".join(after[k:m])))
+        else:
+            pieces += [Piece("removed", "".join(before[i:j])), Piece("added", "".join(after[k:m]))]
+    return [piece for piece in pieces if piece.text]

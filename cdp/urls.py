@@ -1,0 +1,16 @@
+from django.contrib import admin
+from django.urls import include, path
+
+admin.site.site_header = admin.site.site_title = "CDP administration"
+admin.site.index_title = "Records"
+
+urlpatterns = [
+    path("", include("cdp.pages.urls")),
+    path("", include("scoring.urls")),
+    path("", include("datasets.urls")),
+    path("", include("criteria.urls")),
+    path("", include("items.urls")),
+    path("", include("cdp.jobs.urls")),
+    path("", include("cdp.accounts.urls")),
+    path("admin/", admin.site.urls),
+]

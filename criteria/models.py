@@ -1,0 +1,27 @@
+from django.db import models
+
+from cdp.accounts.models import User
+from items.models import Item
+
+MOST_CRITERIA = 7
+MAX_CRITERION_CHARACTERS = 4000
+
+
+class Version(models.Model):
+    """An item's criteria at one moment. Never changed: an edit or a restore adds a version."""
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="versions")
+    number = models.PositiveIntegerField()
+    criteria = models.JSONField()
+    guidance = models.TextField(blank=True)
+    note = models.CharField(max_length=200, blank=True)
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = "criteria version"
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["item", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return f"Version {self.number}"

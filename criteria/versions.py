@@ -1,0 +1,47 @@
+from django.db import transaction
+
+from cdp.accounts.models import User
+from cdp.ui.forms import StaleEdit
+from criteria.models import Version
+from items.editing import lock, mark_revised
+from items.models import Item
+
+
+def current_version(item: Item) -> Version | None:
+    return item.versions.first()
+
+
+@transaction.atomic
+def save_version(
+    item: Item,
+    *,
+    criteria: list[str],
+    guidance: str = "",
+    note: str = "",
+    edition: int | None,
+    by: User | None,
+) -> Version:
+    """`edition` is the number of the version that was edited. Unchanged text adds no version."""
+    lock(item)
+    current = current_version(item)
+    if current and (current.criteria, current.guidance) == (criteria, guidance):
+        return current
+    number = current.number if current else 0
+    if number != (edition or 0):
+        raise StaleEdit
+    mark_revised(item)
+    return item.versions.create(number=number + 1, criteria=criteria, guidance=guidance, note=note, author=by)
+
+
+@transaction.atomic
+def restore(version: Version, *, by: User) -> Version:
+    current = current_version(lock(version.item))
+    assert current
+    return save_version(
+        version.item,
+        criteria=version.criteria,
+        guidance=version.guidance,
+        note=f"Restored version {version.number}",
+        edition=current.number,
+        by=by,
+    )

@@ -1,0 +1,88 @@
+"""What the import page shows. The browser sends the file with every change, so none of it is kept here."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import replace
+
+from django.http import QueryDict
+
+from datasets.sheets.errors import DateError, SeveralSheetsError, SheetError
+from datasets.sheets.layout import Column, LabelValue, Layout, columns, guess_layout, label_values
+from datasets.sheets.responses import SheetResponse, read_responses
+from datasets.sheets.table import Table, read_table
+
+PARTS = {"initial_answer": "Initial answer", "explanation": "Explanation", "label": "Label"}
+MOST_LABEL_VALUES = 30
+UNDECIDED = "?"
+
+
+class Preview:
+    """The creator's choices count only for the file, sheet and heading row that they were made on."""
+
+    def __init__(self, data: bytes, posted: QueryDict) -> None:
+        self.file_key = hashlib.blake2b(data, digest_size=8).hexdigest()
+        self.posted = posted if posted.get("file_key") == self.file_key else QueryDict()
+        self.sheet, self.error, self.layout_key = self.posted.get("sheet", ""), "", ""
+        self.sheet_names: list[str] = []
+        self.layout: Layout | None = None
+        self.columns: list[Column] = []
+        self.label_values: list[LabelValue] = []
+        self.responses: list[SheetResponse] = []
+        self.dates = self.posted.get("dates", "")
+        self.asks_about_dates = bool(self.dates)
+        try:
+            self._read(read_table(data, self.sheet))
+        except SheetError as error:
+            self.error = str(error)
+            self.asks_about_dates |= isinstance(error, DateError)
+            if isinstance(error, SeveralSheetsError):
+                self.sheet_names = list(error.sheet_names)
+
+    @property
+    def was_seen(self) -> bool:
+        """Whether the page that sent this was showing the same preview."""
+        return bool(self.layout_key) and self.posted.get("layout_key") == self.layout_key
+
+    @property
+    def parts(self) -> list[tuple[str, str, str]]:
+        """Each part's field name, heading and chosen column."""
+        assert self.layout
+        chosen = {name: getattr(self.layout, name) for name in PARTS}
+        nothing = {name: UNDECIDED if name in self.layout.undecided else "" for name in PARTS}
+        return [(name, PARTS[name], nothing[name] if at is None else str(at)) for name, at in chosen.items()]
+
+    def _read(self, table: Table) -> None:
+        same_sheet = self.posted.get("layout_key", "").rpartition("/")[0] == table.sheet
+        self.sheet, self.sheet_names = table.sheet, list(table.sheet_names)
+        layout = guess_layout(table, self._number("header_row") if same_sheet else None)
+        self.layout_key = f"{table.sheet}/{layout.header_row}"
+        self.columns = columns(table, layout.header_row)
+        self.layout = self._as_chosen(layout) if self.was_seen else layout
+        self.label_values = label_values(table, self.layout)[:MOST_LABEL_VALUES]
+        self.responses = read_responses(table, self.layout)
+
+    def _as_chosen(self, guess: Layout) -> Layout:
+        positions = {column.position for column in self.columns}
+        answer, explanation, label = (at if at in positions else None for at in map(self._number, PARTS))
+        meanings = {}
+        if self._number("meanings_for") == label:
+            meanings = dict(zip(self.posted.getlist("value"), self.posted.getlist("meaning"), strict=False))
+        layout = Layout(
+            guess.header_row,
+            answer,
+            explanation,
+            label,
+            label_meanings=meanings,
+            dates_as_text=self.dates == "text",
+            undecided={
+                name: at for name, at in guess.undecided.items() if self.posted.get(name) == UNDECIDED
+            },
+        )
+        if self.dates == "month/day":
+            return replace(layout, dates_as_fractions="month/day")
+        return replace(layout, dates_as_fractions="day/month") if self.dates == "day/month" else layout
+
+    def _number(self, name: str) -> int | None:
+        with suppress(ValueError):
+            return max(0, int(self.posted.get(name, "")))
+        return None

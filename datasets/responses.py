@@ -1,0 +1,57 @@
+"""Every change to an item's responses."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.utils import timezone
+
+from cdp.accounts.models import User
+from cdp.ui.forms import StaleEdit
+from criteria.versions import current_version
+from datasets.content import Content
+from datasets.models import Response
+from items.editing import lock, mark_revised
+from items.models import Item
+
+
+@transaction.atomic
+def add_responses(
+    item: Item, labelled: Iterable[tuple[Content, str]], *, origin: str, by: User | None
+) -> list[Response]:
+    version, responses = current_version(item), []
+    for content, label in labelled:
+        response = Response(item_id=item.pk, origin=origin, label=label)
+        response.set_content(content)
+        if label:
+            response.labelled_by, response.labelled_under = by, version
+        responses.append(response)
+    if any(response.label for response in responses):
+        mark_revised(item)
+    return Response.objects.bulk_create(responses, batch_size=1000)
+
+
+@transaction.atomic
+def change_response(
+    response: Response, *, edition: int | None, label: str, content: Content | None = None, by: User
+) -> None:
+    lock(response.item)
+    response.refresh_from_db()
+    content = content or response.content
+    changed = (content, label) != (response.content, response.label)
+    if changed and response.edition != edition:
+        raise StaleEdit
+    if changed and (label or response.label):
+        mark_revised(response.item)
+    response.set_content(content)
+    response.label, response.edition = label, response.edition + changed
+    response.labelled_by = by if label else None
+    response.labelled_under = current_version(response.item) if label else None
+    response.save()
+
+
+@transaction.atomic
+def set_archived(response: Response, archived: bool) -> None:
+    if response.label:
+        mark_revised(response.item)
+    response.archived_at = timezone.now() if archived else None
+    response.save(update_fields=["archived_at"])

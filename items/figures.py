@@ -1,0 +1,27 @@
+from io import BytesIO
+from typing import IO
+
+from django.core.exceptions import ValidationError
+from PIL import Image, ImageOps
+
+from items.models import Figure
+
+MAX_FIGURE_BYTES = 20 * 1024 * 1024
+MAX_PIXELS = 60_000_000
+LONGEST_SIDE = 1600
+
+
+def read_figure(file: IO[bytes]) -> Figure:
+    """Redrawn rather than stored as sent, which drops a photo's location and anything hidden in the file."""
+    try:
+        with Image.open(file, formats=["PNG", "JPEG", "GIF", "WEBP"]) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise ValidationError("That picture has over 60 megapixels. Save a smaller copy.")
+            kind = "jpeg" if image.format in ("JPEG", "MPO") else "png"
+            upright = ImageOps.exif_transpose(image).convert("RGB" if kind == "jpeg" else "RGBA")
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        raise ValidationError("That is not a picture we can read. Use PNG, JPEG, GIF or WebP.") from None
+    upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    upright.info.clear()
+    upright.save(content := BytesIO(), kind, quality=90)
+    return Figure(content=content.getvalue(), media_type=f"image/{kind}")

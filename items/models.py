@@ -1,0 +1,47 @@
+from django.db import models
+from django.urls import reverse
+
+from cdp.accounts.models import User, Workspace
+
+
+class Figure(models.Model):
+    """Never changed once stored, so copies of an item can share it."""
+
+    content = models.BinaryField()
+    media_type = models.CharField(max_length=20)
+
+    def __str__(self) -> str:
+        return f"Figure {self.pk}"
+
+
+class Item(models.Model):
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="items")
+    title = models.CharField(max_length=200)
+    problem = models.TextField()
+    answer = models.TextField(blank=True)
+    standard_code = models.CharField(max_length=40, blank=True)
+    grade = models.CharField(max_length=20, blank=True)
+    figure = models.ForeignKey(Figure, models.PROTECT, null=True, related_name="+")
+    figure_description = models.TextField(blank=True)
+    demo_name = models.CharField(max_length=40, blank=True)
+    # Counts saves of the item's own form, so that a stale form can be told.
+    edition = models.PositiveIntegerField(default=1)
+    # Counts every change that could alter a run: the item's text, its criteria, its labelled responses.
+    revision = models.PositiveIntegerField(default=1)
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    updated_at = models.DateTimeField(auto_now=True)
+    archived_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(figure=None) | ~models.Q(figure_description=""), name="figure_is_described"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("item", args=[self.pk])

@@ -1,0 +1,58 @@
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_POST
+
+from cdp.accounts.access import Request, get_workspace
+from cdp.accounts.models import Role
+from cdp.ui.forms import StaleEdit
+from items.access import get_item
+from items.editing import save_item, set_archived
+from items.forms import ItemForm
+from items.models import Item
+
+
+def new_item(request: Request, workspace_id: int) -> HttpResponse:
+    item = Item(workspace=get_workspace(request, workspace_id), created_by=request.user)
+    form = ItemForm(request.POST or None, request.FILES or None, item)
+    if form.is_valid():
+        return redirect("criteria", save_item(item, **form.cleaned_data).pk)
+    return render(request, "items/form.html", {"form": form})
+
+
+def edit_item(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    form, stale = ItemForm(request.POST or None, request.FILES or None, item), False
+    if form.is_valid():
+        try:
+            return redirect(save_item(item, **form.cleaned_data))
+        except StaleEdit:
+            item.refresh_from_db()
+            form.reopen(item.edition)
+            stale = True
+    return render(request, "items/form.html", {"form": form, "item": item, "stale": stale})
+
+
+@require_POST
+def preview(request: Request, workspace_id: int) -> HttpResponse:
+    get_workspace(request, workspace_id)
+    typed = {name: request.POST.get(name, "")[:20_000] for name in ("problem", "answer")}
+    return render(request, "items/form.html#preview", typed)
+
+
+@cache_control(private=True, max_age=3600)
+def figure(request: Request, item_id: int) -> HttpResponse:
+    stored = get_item(request, item_id, Role.RATER).figure
+    if stored is None:
+        raise Http404
+    return HttpResponse(bytes(stored.content), content_type=stored.media_type)
+
+
+@require_POST
+def archive_item(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    archived = "restore" not in request.POST
+    set_archived(item, archived)
+    messages.success(request, f"“{item}” is {'archived. Nothing in it is lost' if archived else 'restored'}.")
+    return redirect(item.workspace if archived else item)

@@ -1,0 +1,108 @@
+"""A run's counts, from one query. Repeats and unlabelled responses are in no figure."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Count
+
+from cdp.stats.metrics import Confusion
+from cdp.stats.readiness import Readiness, assess
+from datasets.content import CORRECT, INCORRECT, LABELS, PARTIAL
+from scoring.models import Run
+
+
+class Group(NamedTuple):
+    label: str
+    origin: str
+    is_repeat: bool
+    complete: bool | None
+    unmet: str
+    by_criteria_alone: bool | None
+    flag: str
+    size: int
+
+
+class Share(NamedTuple):
+    label: str
+    part: int
+    whole: int
+
+    @property
+    def rest(self) -> int:
+        return self.whole - self.part
+
+
+class CriterionRow(NamedTuple):
+    number: int
+    text: str
+    met: list[Share]
+
+
+class Tally:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        rows = run.results.order_by().values_list(*Group._fields[:-1]).annotate(Count("position"))
+        self.groups = [Group(*row) for row in rows]
+        self.counted = [
+            group
+            for group in self.groups
+            if group.label and not group.is_repeat and group.complete is not None
+        ]
+        self.total = sum(group.size for group in self.groups)
+        self.unscored = sum(group.size for group in self.groups if group.complete is None)
+        self.scored = self.total - self.unscored
+        self.repeats = sum(group.size for group in self.groups if group.is_repeat)
+        self.flagged = sum(group.size for group in self.groups if group.flag)
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return confusion_of(self.counted)
+
+    @property
+    def among_partial(self) -> Confusion:
+        return confusion_of([group for group in self.counted if group.label == PARTIAL])
+
+    @property
+    def by_criteria_alone(self) -> Confusion:
+        return confusion_of([group._replace(complete=group.by_criteria_alone) for group in self.counted])
+
+    @property
+    def readiness(self) -> Readiness:
+        return assess(self.confusion, self.run.targets, self.unscored)
+
+    @property
+    def disagreements(self) -> int:
+        return self.confusion.fp + self.confusion.fn
+
+    @property
+    def accepted_by_label(self) -> list[Share]:
+        return self._by_label(lambda group: bool(group.complete))
+
+    @property
+    def by_criterion(self) -> list[CriterionRow]:
+        return [
+            CriterionRow(number, text, self._met(str(number)))
+            for number, text in enumerate(self.run.version.criteria, 1)
+        ]
+
+    def _met(self, number: str) -> list[Share]:
+        return self._by_label(lambda group: number not in group.unmet)
+
+    def _by_label(self, test: Callable[[Group], bool]) -> list[Share]:
+        return [
+            Share(
+                label,
+                sum(group.size for group in self.counted if group.label == label and test(group)),
+                sum(group.size for group in self.counted if group.label == label),
+            )
+            for label in LABELS
+        ]
+
+
+def confusion_of(groups: list[Group]) -> Confusion:
+    def size(labels: tuple[str, ...], complete: bool) -> int:
+        return sum(group.size for group in groups if group.label in labels and group.complete == complete)
+
+    right, others = (CORRECT,), (PARTIAL, INCORRECT)
+    return Confusion(size(right, True), size(right, False), size(others, True), size(others, False))

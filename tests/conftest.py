@@ -1,0 +1,103 @@
+"""The standing cast: an owner, a colleague and a rater in one workspace, and an outsider in another."""
+
+import pytest
+from django.conf import settings
+from django.test import Client
+
+from cdp.accounts.joining import create_workspace
+from cdp.accounts.models import Role, User
+from cdp.jobs.connections import ModelChoice
+from cdp.jobs.models import Connection, Job
+from tests.factories import PASSWORD, make_item, scores_by_keyword
+from tests.processes import database_url, running
+from tests.provider import Provider
+from tests.services import wait_until
+
+
+def make_user(role_name, **fields):
+    return User.objects.create_user(f"{role_name}@example.org", PASSWORD, name=role_name.title(), **fields)
+
+
+@pytest.fixture
+def owner(db):
+    return make_user("owner", is_site_admin=True)
+
+
+@pytest.fixture
+def workspace(owner):
+    return create_workspace(name="Maths", admin=owner)
+
+
+@pytest.fixture
+def colleague(workspace):
+    return workspace.memberships.create(user=make_user("colleague"), role=Role.CREATOR).user
+
+
+@pytest.fixture
+def rater(workspace):
+    return workspace.memberships.create(user=make_user("rater"), role=Role.RATER).user
+
+
+@pytest.fixture
+def outsider(db):
+    user = make_user("outsider")
+    create_workspace(name="Elsewhere", admin=user)
+    return user
+
+
+@pytest.fixture
+def client_of():
+    def sign_in(user):
+        client = Client()
+        if user:
+            client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def client(client_of, owner):
+    return client_of(owner)
+
+
+@pytest.fixture
+def item(workspace):
+    return make_item(workspace)
+
+
+@pytest.fixture
+def provider():
+    with Provider(scores_by_keyword) as server:
+        yield server
+
+
+@pytest.fixture
+def model(db, provider):
+    connection = Connection.objects.create(
+        name="Loopback",
+        provider="compatible",
+        base_url=provider.url,
+        model_names=["test-model", "other-model"],
+    )
+    return ModelChoice(connection, "test-model")
+
+
+@pytest.fixture(scope="session")
+def session_worker(django_db_setup, django_db_blocker):
+    """A real Celery worker: a process of its own with Redis, and otherwise embedded in this one."""
+    with django_db_blocker.unblock():
+        if settings.REDIS_URL:
+            with running("worker", DATABASE_URL=database_url(), REDIS_URL=settings.REDIS_URL):
+                yield
+        else:
+            from cdp.jobs.worker import running_worker
+
+            with running_worker():
+                yield
+
+
+@pytest.fixture
+def worker(transactional_db, session_worker):
+    yield
+    wait_until(lambda: not Job.objects.filter(state__in=Job.ACTIVE).exists())

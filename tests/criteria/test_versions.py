@@ -1,0 +1,50 @@
+from django.urls import reverse
+
+from criteria.diffs import changes
+from tests.factories import CRITERIA
+
+
+def save(client, item, *criteria, edition=1, **more):
+    fields = {f"criterion_{number}": text for number, text in enumerate(criteria, 1)}
+    return client.post(
+        reverse("criteria", args=[item.pk]), {"edition": edition, **fields, **more}, follow=True
+    )
+
+
+def wordings(item):
+    return [version.criteria for version in item.versions.order_by("number")]
+
+
+def test_an_edit_adds_a_version_and_a_restore_adds_another(client, item, owner):
+    save(client, item, "", "Line one\r\nline two", note="Shorter")
+    client.post(reverse("restore_version", args=[item.pk, 1]))
+    assert wordings(item) == [CRITERIA, ["Line one\nline two"], CRITERIA]
+    assert item.versions.values_list("author", "note").get(number=2) == (owner.pk, "Shorter")
+
+
+def test_unchanged_empty_or_overlong_criteria_add_no_version(client, item):
+    assert "Nothing changed" in save(client, item, *CRITERIA).text
+    assert "at least one" in save(client, item, " ").text
+    assert "at most 4000" in save(client, item, "x" * 4001).text
+    assert wordings(item) == [CRITERIA]
+
+
+def test_a_stale_form_shows_both_wordings_and_saves_neither_over_the_other(client, item):
+    save(client, item, "Theirs came first")
+    page = save(client, item, "Mine came second").text
+    assert "Theirs came first" in page and "Mine came second" in page
+    assert wordings(item)[-1] == ["Theirs came first"]
+
+
+def test_the_version_page_marks_changed_words(client, item):
+    save(client, item, CRITERIA[0].replace("Says", "Explains"), CRITERIA[1])
+    assert "<del>Says </del><ins>Explains </ins>" in client.get(reverse("version", args=[item.pk, 2])).text
+
+
+def test_removing_a_criterion_leaves_the_others_unmarked():
+    rows = changes(["one", "two", "three"], ["two", "three"], "", "")
+    assert [(heading, pieces[0].kind) for heading, pieces in rows] == [
+        ("Removed", "removed"),
+        ("Criterion 1", "same"),
+        ("Criterion 2", "same"),
+    ]

@@ -1,0 +1,97 @@
+import pytest
+from bs4 import BeautifulSoup
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from datasets.content import Content
+from datasets.responses import change_response
+from datasets.sheets.export import to_xlsx
+
+SHEET = (
+    b"answer,explanation,label\n7,No half rides,Correct\n8,I rounded up,wrong\n8,I rounded up,wrong\n7,idk,\n"
+)
+
+
+class ImportPage:
+    """Sends back what the preview's fields hold, as the browser does."""
+
+    def __init__(self, client, item, data):
+        self.client, self.url, self.data, self.fields = (
+            client,
+            reverse("import_sheet", args=[item.pk]),
+            data,
+            {},
+        )
+        self.send()
+
+    def send(self, **changes):
+        posted = self.fields | changes | {"file": SimpleUploadedFile("sheet", self.data)}
+        page = BeautifulSoup(self.client.post(self.url, posted).text, "html.parser")
+        self.text, self.fields = page.text, {}
+        for field in page.select("input[name]:not([type=checkbox]), select"):
+            chosen = (field.find(selected=True) or field.option) if field.name == "select" else field
+            self.fields.setdefault(field["name"], []).append(chosen["value"])
+        return self
+
+    def confirm(self, **changes):
+        return self.send(confirm="1", **changes)
+
+
+def stored(item):
+    return list(item.responses.order_by("pk").values_list("initial_answer", "explanation", "label"))
+
+
+@pytest.mark.parametrize("as_workbook", [False, True])
+def test_nothing_is_stored_until_the_preview_is_confirmed(client, item, as_workbook):
+    headings, *rows = [line.split(",") for line in SHEET.decode().splitlines()]
+    page = ImportPage(client, item, to_xlsx(headings, rows) if as_workbook else SHEET)
+    assert "Import 4 responses" in page.text and not stored(item)
+    page.confirm()
+    assert stored(item) == [
+        ("7", "No half rides", "correct"),
+        *[("8", "I rounded up", "incorrect")] * 2,
+        ("7", "idk", ""),
+    ]
+
+
+def test_importing_twice_adds_nothing_unasked(client, item, owner):
+    ImportPage(client, item, SHEET).confirm()
+    change_response(
+        item.responses.first(), edition=1, label="partial", content=Content("7", "Edited"), by=owner
+    )
+    page = ImportPage(client, item, SHEET)
+    assert "not added again: 4" in page.text and "differs in row 2" in page.text
+    page.confirm()
+    assert len(stored(item)) == 4
+    ImportPage(client, item, SHEET).confirm(again="on")
+    assert len(stored(item)) == 8
+
+
+def test_a_sheet_labelled_later_labels_the_responses_already_here(client, item):
+    ImportPage(client, item, SHEET).confirm()
+    ImportPage(client, item, SHEET.replace(b"idk,", b"idk,incorrect")).confirm()
+    assert stored(item)[3:] == [("7", "idk", "incorrect")]
+
+
+def test_a_scale_is_asked_about_and_settled_in_the_preview(client, item):
+    page = ImportPage(client, item, b"explanation,label\nnone,1\nsome,2\nall,3\n").confirm()
+    assert "What do the scores 1 to 3 mean?" in page.text and not stored(item)
+    page.confirm(meaning=["incorrect", "partial", "correct"])
+    assert [label for *_, label in stored(item)] == ["incorrect", "partial", "correct"]
+
+
+def test_only_chosen_columns_are_stored(client, item):
+    page = ImportPage(client, item, b"name,Q1,Q2,label\nPupil 41,7,No half rides,correct\n")
+    assert "not clear which column" in page.text
+    page.confirm(initial_answer="1", explanation="2")
+    assert stored(item) == [("7", "No half rides", "correct")]
+    assert "Pupil" not in str(item.responses.values())
+
+
+def test_choices_made_for_one_file_never_apply_to_another(client, item):
+    page = ImportPage(client, item, SHEET)
+    page.data = b"label,explanation\ncorrect,Other order\n"
+    page.confirm()
+    assert not stored(item)
+    page.confirm()
+    assert stored(item) == [("", "Other order", "correct")]

@@ -1,0 +1,52 @@
+from django.urls import reverse
+
+from datasets.balance import balance_of
+from datasets.content import Content, FollowUp
+from datasets.models import Origin
+from tests.factories import add
+
+
+def test_a_response_may_be_a_whole_conversation(client, item, owner):
+    typed = {
+        "initial_answer": "7",
+        "explanation": "I rounded",
+        "question_0": "Why?",
+        "reply_0": "No half rides",
+    }
+    client.post(reverse("responses", args=[item.pk]), typed | {"label": "partial"})
+    response = item.responses.get()
+    assert response.content == Content("7", "I rounded", (FollowUp("Why?", "No half rides"),))
+    assert (response.label, response.labelled_by, response.origin) == ("partial", owner, Origin.WRITTEN)
+
+
+def test_an_overlong_response_is_refused_and_kept_in_the_form(client, item):
+    page = client.post(reverse("responses", args=[item.pk]), {"explanation": "x" * 20_001}).text
+    assert "the limit is 20,000" in page and "x" * 20_001 in page
+    assert not item.responses.exists()
+
+
+def test_a_stale_label_or_edit_replaces_nothing(client, item):
+    response = add(item, "I rounded", "partial")
+    url = reverse("label_response", args=[response.pk])
+    client.post(url, {"edition": 1, "label": "incorrect"})
+    assert "was not saved" in client.post(url, {"edition": 1, "label": "correct"}).text
+    page = client.post(reverse("response", args=[response.pk]), {"edition": 1, "explanation": "My edit"}).text
+    assert "My edit" in page and "I rounded" in page
+    assert item.responses.values_list("label", "explanation").get() == ("incorrect", "I rounded")
+
+
+def test_a_removed_response_can_be_put_back(client, item):
+    url = reverse("archive_response", args=[add(item, "I rounded", "partial").pk])
+    client.post(url)
+    assert balance_of(item).labelled == 0
+    client.post(url, {"restore": "1"})
+    assert balance_of(item).labelled == 1
+
+
+def test_progress_counts_repeats_once_and_tells_people_from_models(item):
+    for text in ("x + 1 = 1 1/2", "X+1 =  1 1/2", "x + 1 = 11/2"):
+        add(item, text, "correct")
+    add(item, "From the demo", "correct", origin=Origin.DEMO)
+    add(item, "Not labelled", "")
+    balance = balance_of(item)
+    assert (balance.labels[0].distinct, balance.labels[0].by_people, balance.unlabelled) == (3, 2, 1)

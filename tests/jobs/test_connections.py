@@ -1,0 +1,95 @@
+import pytest
+from django.urls import reverse
+
+from cdp.jobs.connections import (
+    ModelChoice,
+    default_model,
+    endpoint_of,
+    sync_environment_connection,
+)
+from cdp.jobs.keys import KeyUnreadable
+from cdp.jobs.models import Connection, ModelRole
+from cdp.llm.providers import DEFAULT_MODEL, shutdown_date
+from tests.factories import fill, run_now, scores_by_keyword
+from tests.provider import Provider, Reply, error
+
+KEY = "sk-only-for-this-address"
+
+
+def connect(client, provider):
+    fields = {"name": "Ours", "base_url": provider.url, "key": KEY, "is_active": "on"}
+    return client.post(reverse("new_connection", args=["compatible"]), fields, follow=True)
+
+
+def test_connecting_tests_the_server_and_offers_its_models(client, provider):
+    assert "test-model answered" in connect(client, provider).text
+    assert default_model(ModelRole.SCORER).model == "test-model"
+    assert provider.requests[-1].headers["authorization"] == f"Bearer {KEY}"
+
+
+def test_a_failed_test_gives_the_cause_but_not_the_key(client, provider):
+    provider.script = lambda body: error(401, "invalid_api_key", message=f"Bad key {KEY}")
+    page = connect(client, provider).text
+    assert "notice error" in page and "key" in page and KEY not in page
+
+
+def test_a_key_is_encrypted_and_never_shown(client, provider):
+    connect(client, provider)
+    connection = Connection.objects.get()
+    assert KEY not in str(Connection.objects.values())
+    for name in ("edit_connection", "admin:jobs_connection_change"):
+        page = client.get(reverse(name, args=[connection.pk])).text
+        assert "Ours" in page and KEY not in page and connection.encrypted_key not in page
+
+
+def test_a_key_stays_with_its_address(client, provider, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    connect(client, provider)
+    url, fields = (
+        reverse("edit_connection", args=[Connection.objects.get().pk]),
+        {"name": "Ours", "is_active": "on"},
+    )
+    client.post(url, fields | {"base_url": provider.url})
+    assert endpoint_of(Connection.objects.get()).api_key == KEY
+    with Provider(scores_by_keyword) as other:
+        moved = Connection.objects.get()
+        moved.base_url = other.url
+        with pytest.raises(KeyUnreadable):
+            endpoint_of(moved)
+        client.post(url, fields | {"base_url": other.url})
+        assert other.requests and KEY not in str(other.requests)
+
+
+def test_the_environment_offers_a_current_model_and_its_key_is_not_stored(db, monkeypatch):
+    assert sync_environment_connection() is None
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    offered = sync_environment_connection()
+    assert default_model(ModelRole.SCORER) == ModelChoice(offered, DEFAULT_MODEL)
+    assert shutdown_date(DEFAULT_MODEL) is None
+    assert endpoint_of(offered).api_key == KEY and KEY not in str(Connection.objects.values())
+    monkeypatch.delenv("OPENAI_API_KEY")
+    sync_environment_connection()
+    assert default_model(ModelRole.SCORER) == ModelChoice()
+
+
+def test_a_default_model_holds_until_it_is_withdrawn(client, model):
+    chosen = ModelChoice(model.connection, "other-model")
+    client.post(reverse("connections"), dict.fromkeys(ModelRole.values, chosen.key))
+    assert default_model(ModelRole.SCORER) == chosen
+    Connection.objects.update(model_names=["test-model"])
+    assert default_model(ModelRole.SCORER) == model
+
+
+def test_announced_shutdowns_are_shown_before_a_run(client, item, provider):
+    listed = [{"id": "gpt-4o"}, {"id": "in-house", "shutdown_date": "2031-05-01"}]
+    provider.models = Reply(200, {"object": "list", "data": listed})
+    assert "in-house shuts down on 1 May 2031" in connect(client, provider).text
+    fill(item, 1)
+    assert "down on 14 January 2027" in client.get(reverse("runs", args=[item.pk])).text
+
+
+def test_a_switched_off_connection_gets_no_calls(item, model, provider):
+    fill(item, 1)
+    Connection.objects.update(is_active=False)
+    assert "switched off" in run_now(item, model).job.cause
+    assert not provider.requests

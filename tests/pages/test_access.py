@@ -1,0 +1,118 @@
+"""Every URL, as every kind of visitor."""
+
+import pytest
+from django.contrib import admin
+from django.db import transaction
+from django.urls import URLResolver, get_resolver, reverse
+
+from cdp.accounts.joining import invite
+from cdp.accounts.models import Invitation, Role
+from items.models import Figure, Item
+from tests.factories import fill, run_now
+
+VISITORS = ("owner", "colleague", "rater", "outsider", "stranger")
+YES, SIGN_IN = "allowed", "sent to sign in"
+
+PUBLIC = (YES, YES, YES, YES, YES)
+DEAD_LINK = (404, 404, 404, 404, 404)
+SIGNED_IN = (YES, YES, YES, YES, SIGN_IN)
+MEMBERS = (YES, YES, YES, 404, SIGN_IN)
+CREATORS = (YES, YES, 403, 404, SIGN_IN)
+WORKSPACE_ADMINS = (YES, 403, 403, 404, SIGN_IN)
+SITE_ADMINS = (YES, 403, 403, 403, SIGN_IN)
+
+WHO_MAY = {
+    PUBLIC: "healthz sign_in join ask_for_reset password_reset_confirm",
+    DEAD_LINK: "first_admin",
+    SIGNED_IN: "home sign_out change_password",
+    MEMBERS: "workspace figure",
+    CREATORS: """
+        load_demo new_item preview_item item edit_item archive_item duplicate_item
+        criteria version restore_version
+        responses import_sheet response label_response archive_response
+        runs run_estimate run job_progress cancel_job resume_job
+    """,
+    WORKSPACE_ADMINS: "workspace_settings members change_member revoke_invitation",
+    SITE_ADMINS: "new_workspace connections new_connection edit_connection test_connection",
+}
+EXPECTED = {name: outcomes for outcomes, names in WHO_MAY.items() for name in names.split()}
+SECRETS = ("39 credits", "whole numbers", "take 0")
+
+
+def patterns(resolver):
+    for pattern in resolver.url_patterns:
+        if not isinstance(pattern, URLResolver):
+            yield pattern
+        elif pattern.namespace != "admin":
+            yield from patterns(pattern)
+
+
+@pytest.fixture
+def arguments(workspace, owner, colleague, item, model):
+    response = fill(item, 1)[0]
+    Item.objects.update(
+        figure=Figure.objects.create(content=b"", media_type="image/png"), figure_description="A map"
+    )
+    run = run_now(item, model)
+    token = invite(workspace=workspace, role=Role.RATER, note="", by=owner).split("/")[2]
+    return {
+        "workspace_id": workspace.pk,
+        "membership_id": colleague.memberships.get().pk,
+        "invitation_id": Invitation.objects.get().pk,
+        "item_id": item.pk,
+        "number": 1,
+        "response_id": response.pk,
+        "run_id": run.pk,
+        "job_id": run.job_id,
+        "connection_id": model.connection.pk,
+        "provider": "compatible",
+        "token": token,
+        "uidb64": "0",
+    }
+
+
+@pytest.fixture
+def visit(request, client_of):
+    users = {name: None if name == "stranger" else request.getfixturevalue(name) for name in VISITORS}
+
+    def visit(visitor, method, url):
+        with transaction.atomic():
+            response = getattr(client_of(users[visitor]), method)(url)
+            transaction.set_rollback(True)
+        return response
+
+    return visit
+
+
+def outcome(response):
+    if response.status_code == 302 and "?next=" in response.url:
+        return SIGN_IN
+    return YES if response.status_code < 400 else response.status_code
+
+
+def test_every_url_admits_exactly_those_whom_it_should(arguments, visit):
+    found = {pattern.name: pattern for pattern in patterns(get_resolver())}
+    assert found.keys() == EXPECTED.keys(), "Say in WHO_MAY who may use each new URL"
+    for name, pattern in found.items():
+        url = reverse(name, kwargs={key: arguments[key] for key in pattern.pattern.converters})
+        methods = [method for method in ("get", "post") if visit("owner", method, url).status_code != 405]
+        assert methods
+        for method in methods:
+            responses = [visit(visitor, method, url) for visitor in VISITORS]
+            assert tuple(map(outcome, responses)) == EXPECTED[name], f"{method} {name}"
+            for response in responses[2:]:
+                assert not [secret for secret in SECRETS if secret in response.text], f"{method} {name}"
+            assert "default-src 'self'" in responses[0]["Content-Security-Policy"]
+
+
+def test_django_admin_is_for_site_admins_and_frozen_records_are_read_only(arguments, visit):
+    for model in admin.site._registry:
+        base = f"admin:{model._meta.app_label}_{model._meta.model_name}"
+        urls = [reverse(f"{base}_changelist") + "?q=a"]
+        if record := model.objects.first():
+            urls.append(reverse(f"{base}_change", args=[record.pk]))
+        for url in urls:
+            assert [outcome(visit(visitor, "get", url)) for visitor in VISITORS] == [YES, *[SIGN_IN] * 4], url
+        if model.__name__ in ("Version", "Run", "Result"):
+            assert visit("owner", "post", urls[1]).status_code == 403
+            assert visit("owner", "post", reverse(f"{base}_delete", args=[record.pk])).status_code == 403

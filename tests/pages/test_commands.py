@@ -1,0 +1,93 @@
+import json
+import socket
+from urllib.request import urlopen
+
+import pytest
+
+from tests.factories import CRITERIA
+from tests.processes import cdp, first_admin_link, running, site_url
+from tests.provider import error
+
+SHEET = "answer,explanation,label\n7,whole and over,correct\n7,whole over,partial\n8,idk,incorrect\n1,over,\n"
+
+
+@pytest.fixture
+def files(tmp_path):
+    item, sheet = tmp_path / "item.json", tmp_path / "sheet.csv"
+    item.write_text(
+        json.dumps({"problem": "How many rides?", "answer": 7, "criteria": CRITERIA}), "utf-8-sig"
+    )
+    sheet.write_text(SHEET)
+    return item, sheet
+
+
+def test_score_prints_only_json_and_touches_neither_torch_nor_the_installation(files, provider, tmp_path):
+    variables = {
+        "OPENAI_BASE_URL": provider.url,
+        "CDP_DATA_DIR": tmp_path / "data",
+        "PYTHONPROFILEIMPORTTIME": 1,
+    }
+    done = cdp("score", *files, "--model", "test-model", "--json", **variables)
+    report = json.loads(done.stdout)
+    assert done.returncode == 0
+    assert [report[key] for key in ("scored", "unscored", "tp", "fn", "fp", "tn")] == [4, 0, 1, 0, 1, 1]
+    assert report["metrics"]["mcc"]["value"] == 0.5
+    assert [(row["label"], row["complete"]) for row in report["results"]] == [
+        ("correct", True),
+        ("partial", True),
+        ("incorrect", False),
+        (None, False),
+    ]
+    assert "openai" in done.stderr and "torch" not in done.stderr and "sklearn" not in done.stderr
+    assert not (tmp_path / "data").exists()
+
+
+def test_score_says_why_it_stopped_and_exits_1(files, provider):
+    provider.script = lambda body: error(429, "insufficient_quota")
+    done = cdp("score", *files, "--model", "test-model", "--json", OPENAI_BASE_URL=provider.url)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["unscored"]) == (1, 4) and "quota" in done.stderr
+    assert report["metrics"]["mcc"] == {"value": None, "low": None, "high": None}
+
+
+def test_score_needs_no_key(files):
+    done = cdp("score", *files)
+    assert done.returncode == 0
+    assert "4 of 4 scored by the built-in scorer" in done.stdout and "read the criteria alone" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("which", "text", "message"),
+    [
+        (0, "{not json", "Invalid JSON"),
+        (0, '{"problem": "P", "criteria": []}', "criteria"),
+        (1, "explanation,label\nidk,corect\n", "Row 2"),
+        (1, None, "No such file"),
+        (1, SHEET, "OPENAI_API_KEY"),
+    ],
+)
+def test_bad_input_exits_2_with_a_plain_message(files, which, text, message):
+    files[which].write_text(text) if text else files[which].unlink()
+    done = cdp("score", *files, "--model", "test-model")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_serve_migrates_serves_styles_keeps_its_secret_and_stops_cleanly(tmp_path):
+    links = []
+    for _ in range(2):
+        with running("serve", "--port", 0, CDP_DATA_DIR=tmp_path) as server:
+            link = first_admin_link(server)
+            assert json.load(urlopen(f"{site_url(server)}/healthz"))["database"] == "ok"
+            assert b"Create my account" in urlopen(link).read()
+            assert b"--accent" in urlopen(f"{site_url(server)}/static/css/base.css").read()
+            links.append(link.split("/")[-2])
+        assert server.returncode == 0
+    assert links[0] == links[1]
+    assert (tmp_path / "secret-key").stat().st_mode & 0o077 == 0
+
+
+def test_serve_says_when_its_port_is_taken(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = cdp("serve", "--port", taken.getsockname()[1], CDP_DATA_DIR=tmp_path)
+    assert done.returncode == 2 and "--port" in done.stderr
