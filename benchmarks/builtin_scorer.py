@@ -9,8 +9,8 @@ import argparse
 import csv
 import random
 import re
+import resource
 import time
-import tracemalloc
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -28,6 +28,8 @@ from scoring.builtin.scorer import score_all
 from scoring.verdicts import Rubric, is_complete
 
 encode = partial(encode_with, "sentence-transformers/all-MiniLM-L6-v2")
+SIZES = [(150, 100), (150, 1000), (150, MAX_RESPONSE_CHARACTERS), (1500, 100), (15000, 100)]
+SHUFFLES = 5
 
 
 class Item(NamedTuple):
@@ -99,7 +101,7 @@ def pooled_mcc(items: list[Item], predictions: Sequence[np.ndarray]) -> float:
 def report_agreement(name: str, items: list[Item]) -> None:
     scored = [builtin(item) for item in items]
     generator = random.Random(0)
-    shuffled = [shuffled_with_duplicates(item, generator) for item in items]
+    shuffled = [shuffled_with_duplicates(item, generator) for item in items * SHUFFLES]
     guesses = [builtin(item)[:, 0] for item in shuffled]
     # Pooling would reward knowing each item's share of correct responses, which shuffling keeps.
     chance = np.mean([pooled_mcc([item], [guess]) for item, guess in zip(shuffled, guesses, strict=True)])
@@ -119,15 +121,11 @@ def report_speed(source: Item, count: int, characters: int) -> None:
     words = " ".join(source.texts).split()
     texts = [" ".join(generator.choices(words, k=characters // 3))[:characters] for _ in range(count)]
     item = Item(source.rubric, texts, generator.choices(LABELS, k=count))
-    start = time.perf_counter()
+    start = time.process_time()
     builtin(item)
-    seconds = time.perf_counter() - start
-    # Tracing slows Python down, so memory has a pass of its own.
-    tracemalloc.start()
-    builtin(item)
-    megabytes = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
-    print(f"{count} responses of {characters} characters: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
+    seconds = time.process_time() - start
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    print(f"{count} x {characters} characters: {seconds:.1f} CPU s, process peak {megabytes} MB", flush=True)
 
 
 def main() -> None:
@@ -136,13 +134,7 @@ def main() -> None:
     sets = read_sets(parser.parse_args().data)
     for name, items in sets.items():
         report_agreement(name, items)
-    for count, characters in [
-        (150, 150),
-        (150, 1000),
-        (150, MAX_RESPONSE_CHARACTERS),
-        (1500, 150),
-        (15000, 150),
-    ]:
+    for count, characters in SIZES:
         report_speed(sets["physics"][0], count, characters)
 
 

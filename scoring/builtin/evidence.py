@@ -53,7 +53,7 @@ def weigh(reading: Reading, wording: str, problem_stems: set[str], embeddings: E
     wanted, said = list(dict.fromkeys(key_words(wording))), reading.words
     if not wanted or not said:
         return Evidence(0.0)
-    closeness = embeddings.of(reading.passages) @ embeddings.of([wording])[0]
+    closeness = embeddings.of(reading.key_passages) @ embeddings.of([wording])[0]
     matches = _word_matches(wanted, said, embeddings)
     credit = matches.max(axis=1)
     # Words that can be copied from the problem show less than words the student had to supply.
@@ -65,10 +65,15 @@ def weigh(reading: Reading, wording: str, problem_stems: set[str], embeddings: E
     is_matched = credit >= 0.5
     found = [said[at] for at in sorted(set(matches.argmax(axis=1)[is_matched])) if said[at] not in NEGATIONS]
     shown = set(contradiction[0].split() if contradiction else found)
-    support = [len(shown.intersection(words)) / max(1, len(shown)) for words in reading.words_by_passage]
+    support = {
+        passage: len(shown.intersection(words)) / max(1, len(shown))
+        for passage, words in zip(reading.passages, reading.words_by_passage, strict=True)
+    }
+    for passage, similarity in zip(reading.key_passages, closeness, strict=True):
+        support[passage] += similarity
     return Evidence(
         strength=float(strength * CONTRADICTED if contradiction else strength),
-        quote=reading.passages[(closeness + support).argmax()],
+        quote=max(support, key=support.__getitem__),
         found=tuple(dict.fromkeys(found)),
         missing=tuple(word for word, matched in zip(wanted, is_matched, strict=True) if not matched),
         contradiction=contradiction,

@@ -61,7 +61,8 @@ def _profile(readings: Sequence[Reading], embeddings: Embeddings) -> _Profiles:
 
     texts = [reading.text for reading in readings]
     meaning = [
-        np.array([*map(len, each.passages)], float) @ embeddings.of(each.passages) for each in readings
+        np.array([*map(len, each.key_passages)], float) @ embeddings.of(each.key_passages)
+        for each in readings
     ]
     ngrams = [
         HashingVectorizer(analyzer=view, binary=True, n_features=2**18).transform(texts) for view in _VIEWS

@@ -11,8 +11,10 @@ from scoring.builtin.text import key_words, passages, stem, tokens
 
 Encode = Callable[[Sequence[str]], np.ndarray]
 
-# Embedding takes most of the time, so this is what bounds the cost of a very long response.
-READ_CHARACTERS = 1_200
+READ_CHARACTERS = 2_000
+# Embedding sentences takes most of the time, so a long response has only its key passages embedded.
+KEY_CHARACTERS = 600
+KEY_CHARACTERS_PER_CRITERION = 200
 
 
 @dataclass(frozen=True, order=True)
@@ -22,6 +24,7 @@ class Reading:
     duplicate_key: str
     initial_answer: str
     passages: tuple[str, ...]
+    key_passages: tuple[str, ...]
 
     @property
     def text(self) -> str:
@@ -37,23 +40,31 @@ class Reading:
 
 
 def read(content: Content, wanted_stems: Sequence[set[str]]) -> Reading:
-    """Read everything that fits, and otherwise the passages that share most stems with each criterion."""
     texts = [content.initial_answer, *content.student_turns]
-    found = list(dict.fromkeys(passage for text in texts for passage in passages(text) if tokens(passage)))
-    if sum(map(len, found)) > READ_CHARACTERS:
-        found = _most_relevant(found, wanted_stems)
-    duplicate_key = "".join(filter(str.isalnum, "".join(texts).casefold()))
-    return Reading(duplicate_key, content.initial_answer[:READ_CHARACTERS], tuple(found))
+    found = dict.fromkeys(passage for text in texts for passage in passages(text) if tokens(passage))
+    kept = _most_relevant(tuple(found), wanted_stems, READ_CHARACTERS)
+    key_characters = max(KEY_CHARACTERS, KEY_CHARACTERS_PER_CRITERION * len(wanted_stems))
+    return Reading(
+        duplicate_key="".join(filter(str.isalnum, "".join(texts).casefold())),
+        initial_answer=content.initial_answer[:READ_CHARACTERS],
+        passages=kept,
+        key_passages=_most_relevant(kept, wanted_stems, key_characters),
+    )
 
 
-def _most_relevant(found: list[str], wanted_stems: Sequence[set[str]]) -> list[str]:
+def _most_relevant(
+    found: tuple[str, ...], wanted_stems: Sequence[set[str]], characters: int
+) -> tuple[str, ...]:
+    """Every passage if they fit, and otherwise those that share most stems with each criterion."""
+    if sum(map(len, found)) <= characters:
+        return found
     stems = [set(map(stem, key_words(passage))) for passage in found]
     shared = np.array([[len(wanted & each) for each in stems] for wanted in wanted_stems])
     # Every criterion gets its best passage before any gets its second.
     best_rank = (-shared).argsort(kind="stable").argsort().min(axis=0)
     order = best_rank.argsort(kind="stable")
-    kept = order[np.cumsum([len(found[index]) for index in order]) <= READ_CHARACTERS]
-    return [found[index] for index in sorted(kept)]
+    kept = order[np.cumsum([len(found[index]) for index in order]) <= characters]
+    return tuple(found[index] for index in sorted(kept))
 
 
 class Embeddings:

@@ -42,8 +42,9 @@ def score_all(rubric: Rubric, contents: Sequence[Content], labels: Sequence[str]
     wordings = accepted_wordings(rubric, encode)
     wanted_stems = [_stems(" ".join(each)) for each in wordings]
     readings = [read(content, wanted_stems) for content in contents]
-    texts = set(chain(*wordings, *(reading.passages for reading in readings)))
-    embeddings = Embeddings(chain(texts, *map(key_words, texts)), encode)
+    texts = [*chain(*wordings), *(passage for reading in readings for passage in reading.key_passages)]
+    words = chain(*map(key_words, chain(*wordings)), *(reading.words for reading in readings))
+    embeddings = Embeddings(chain(texts, words), encode)
 
     problem_stems = _stems(rubric.problem)
     evidence = {reading: _best_evidence(reading, wordings, problem_stems, embeddings) for reading in readings}
