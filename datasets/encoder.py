@@ -1,6 +1,5 @@
 """Sentence embeddings from a small local model."""
 
-import os
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -8,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from datasets.local_models import ModelUnavailable, load_cached_first
+
+__all__ = ["ModelUnavailable", "encode"]
+
 # A tokeniser cannot be shared between threads, and one call already uses every core.
 _lock = threading.Lock()
-
-
-class ModelUnavailable(Exception):
-    """The embedding model is not on this computer and could not be fetched."""
 
 
 def encode(model_name: str, texts: Sequence[str]) -> np.ndarray:
@@ -26,23 +25,10 @@ def encode(model_name: str, texts: Sequence[str]) -> np.ndarray:
 
 @cache
 def _load(model_name: str) -> Any:
-    # Read on import. With telemetry on, the hub's client makes a request even for a cached model.
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    import huggingface_hub.utils
-    import transformers
+    return load_cached_first(model_name, _open)
+
+
+def _open(model_name: str, *, local_files_only: bool) -> Any:
     from sentence_transformers import SentenceTransformer
 
-    transformers.logging.disable_progress_bar()
-    transformers.logging.set_verbosity_error()
-    huggingface_hub.utils.logging.set_verbosity_error()
-    try:
-        try:
-            # Otherwise every start asks the hub for a newer version, and stalls when offline.
-            return SentenceTransformer(model_name, local_files_only=True)
-        except (OSError, ValueError):
-            return SentenceTransformer(model_name)
-    except Exception as error:  # The hub, its HTTP client and the weight readers share no base class.
-        raise ModelUnavailable(
-            f"The text model “{model_name}” could not be downloaded or opened: "
-            "check its name and the internet connection, then try again."
-        ) from error
+    return SentenceTransformer(model_name, local_files_only=local_files_only)

@@ -1,0 +1,79 @@
+"""Drafting by a language model: one call writes one response."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from string import Template
+
+from pydantic import BaseModel
+
+from cdp.llm.types import Request
+from datasets.content import MAX_RESPONSE_CHARACTERS, Content
+from datasets.drafting.briefs import Brief, Subject
+
+PROMPTS = Path(__file__).parent / "prompts"
+PROMPT = Template((PROMPTS / "drafter.txt").read_text(encoding="utf-8"))
+LABELS_WITH_CRITERIA = (PROMPTS / "labels_with_criteria.txt").read_text(encoding="utf-8").strip()
+LABELS_WITHOUT_CRITERIA = (PROMPTS / "labels_without_criteria.txt").read_text(encoding="utf-8").strip()
+
+
+class Draft(BaseModel):
+    plan: str
+    initial_answer: str
+    explanation: str
+
+
+def draft_request(
+    subject: Subject, brief: Brief, examples: Sequence[Content], *, model: str, show_criteria: bool
+) -> Request:
+    """A brief that `lacks` a criterion needs `show_criteria`."""
+    instructions = PROMPT.substitute(
+        item=_describe_item(subject, show_criteria),
+        labels=LABELS_WITH_CRITERIA if show_criteria else LABELS_WITHOUT_CRITERIA,
+    )
+    return Request(model, instructions, _describe_brief(brief, examples), Draft, temperature=1)
+
+
+def read_draft(reply: BaseModel) -> Content | None:
+    """None if the explanation is blank or the response is over the length limit."""
+    parts = dict(reply)
+    content = Content(parts["initial_answer"].strip(), parts["explanation"].strip())
+    return content if content.explanation and content.length <= MAX_RESPONSE_CHARACTERS else None
+
+
+def _describe_item(subject: Subject, show_criteria: bool) -> str:
+    described: dict[str, object] = {
+        "problem": subject.problem,
+        "figure": subject.figure_description,
+        "right_answer": subject.answer,
+    }
+    if show_criteria:
+        described["criteria"] = {_name(number): text for number, text in enumerate(subject.criteria, 1)}
+        described["guidance"] = subject.guidance
+    return _as_json(described)
+
+
+def _describe_brief(brief: Brief, examples: Sequence[Content]) -> str:
+    return _as_json(
+        {
+            "examples": [
+                # A label covers the whole conversation, so the first turn alone would mislead.
+                {"initial_answer": example.initial_answer, "explanation": " ".join(example.student_turns)}
+                for example in examples
+            ],
+            "label": brief["label"],
+            "lacks": brief["lacks"] and _name(brief["lacks"]),
+            "voice": brief["voice"],
+            "approach": brief["approach"],
+            "variation": brief["seed"],
+        }
+    )
+
+
+def _as_json(described: dict[str, object]) -> str:
+    """JSON, because no text inside a string can close it and pose as something else."""
+    return json.dumps({key: value for key, value in described.items() if value}, ensure_ascii=False, indent=1)
+
+
+def _name(criterion_number: int) -> str:
+    return f"criterion_{criterion_number}"
