@@ -23,7 +23,7 @@ VOICES = (
     "confident: brisk and sure of itself, 12 to 30 words",
 )
 
-# There is no common factor between the numbers of voices and of angles, so every pairing comes round.
+# The numbers of voices, angles and ways of going wrong share no factor, so every pairing comes round.
 ANGLES = (
     "Go through the steps in order.",
     "Start from the answer and work back.",
@@ -36,11 +36,11 @@ ANGLES = (
 
 WAYS_OF_GOING_WRONG = {
     PARTIAL: (
-        "Explain one needed idea well and never reach another.",
-        "Explain one needed idea, and for another say what was done but not why.",
-        "Explain one needed idea, and for another use the right term without its meaning.",
-        "Explain one needed idea, and get another slightly but really wrong.",
-        "Explain one needed idea, and be too vague about another to earn credit.",
+        "Leave out one needed idea altogether.",
+        "For one needed idea, say what was done but not why.",
+        "For one needed idea, use the right term without its meaning.",
+        "Get one needed idea slightly but really wrong.",
+        "Be too vague about one needed idea to earn credit.",
     ),
     INCORRECT: (
         "Rest on a misconception that is common for this topic.",

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from string import Template
 
-from datasets.content import Content
+from datasets.content import MAX_RESPONSE_CHARACTERS, Content
 from datasets.drafting.briefs import Brief, Subject
 from datasets.drafting.sampling import Start, finish_lines
 
@@ -19,8 +19,8 @@ PROMPT = Template((Path(__file__).parent / "prompts" / "local.txt").read_text(en
 # In characters. Together these bound the prompt.
 PROBLEM_LENGTH = 600
 ANSWER_LENGTH = 60
-EXAMPLE_LENGTH = 300
-EXAMPLES_LENGTH = 1100
+EXAMPLE_LENGTH = 250
+EXAMPLES_LENGTH = 900
 
 MIN_WORDS = 4
 COPY_SIMILARITY = 0.8
@@ -56,7 +56,9 @@ def draft_locally(
 
     explanations = finish_lines(model_name, starts, accept)
     return [
-        Content(answer, explanation) if explanation else None
+        Content(answer, explanation)
+        if explanation and len(answer + explanation) <= MAX_RESPONSE_CHARACTERS
+        else None
         for answer, explanation in zip(answers, explanations, strict=True)
     ]
 
@@ -77,7 +79,9 @@ def _loops(words: list[str]) -> bool:
 
 
 def _copies(words: list[str], original: list[str]) -> bool:
-    return SequenceMatcher(None, words, original, autojunk=False).ratio() >= COPY_SIMILARITY
+    matcher = SequenceMatcher(None, words, original, autojunk=False)
+    share_lifted = matcher.find_longest_match().size / len(words)
+    return max(matcher.ratio(), share_lifted) >= COPY_SIMILARITY
 
 
 def _words(text: str) -> list[str]:
@@ -95,7 +99,7 @@ def _prompt(subject: Subject, examples: Sequence[Content]) -> str:
 
 
 def _opening(answer: str) -> str:
-    return f"Answer: {_one_line(answer, ANSWER_LENGTH)}\nStudent's explanation:"
+    return f"Answer: {_one_line(answer, ANSWER_LENGTH)}\nExplanation:"
 
 
 def _said(example: Content) -> str:

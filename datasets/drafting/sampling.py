@@ -4,6 +4,7 @@ An ordinary batch keeps a copy of the prompt for each row, and moving those copi
 Here all rows lie in one sequence, and a mask lets each see only its prompt and its own tokens.
 """
 
+import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -14,9 +15,11 @@ from datasets.local_models import load_cached_first
 
 MAX_PROMPT_TOKENS = 700
 MAX_OPENING_TOKENS = 40
-MAX_LINE_TOKENS = 64
+# A small model drifts as it goes on, so a line this long stops when it next begins a sentence.
+LONG_LINE_TOKENS = 24
+MAX_LINE_TOKENS = 56
 TRIES = 3
-TEMPERATURE = 0.9
+TEMPERATURE = 0.8
 TOP_TOKENS = 40
 
 # A tokeniser cannot be shared between threads, and one call already uses every core.
@@ -72,11 +75,11 @@ class _PackedSequence:
             input_ids=torch.tensor([[token for token, _ in self.queued]]),
             position_ids=torch.tensor([[len(visible) - 1 for _, visible in self.queued]]),
             attention_mask=mask[None, None],
-            past_key_values=self.cache,
+            cache=self.cache,
             use_cache=True,
             logits_to_keep=torch.tensor(places) - (self.length - len(self.queued)),
         )
-        self.cache, self.queued = output.past_key_values, []
+        self.cache, self.queued = output.cache, []
         return output.logits[0]
 
 
@@ -130,7 +133,8 @@ def _advance(
         row.tokens.append(int(top.indices[choice]))
         line, newline, _ = tokeniser.decode(row.tokens, skip_special_tokens=True).partition("\n")
         ended = bool(newline) or row.tokens[-1] == tokeniser.eos_token_id
-        if not ended and len(row.tokens) < MAX_LINE_TOKENS:
+        limit = LONG_LINE_TOKENS if re.search(r"[.!?] \S*$", line) else MAX_LINE_TOKENS
+        if not ended and len(row.tokens) < limit:
             return True
         lines[row.number] = accept(line, not ended)
         if lines[row.number] is not None or row.tries == TRIES:
