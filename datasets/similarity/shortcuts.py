@@ -7,6 +7,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from cdp.stats.metrics import Confusion, mcc, point_value
 from datasets.content import CORRECT, Content
 from datasets.similarity.vocabulary import FUNCTION_WORDS
 
@@ -112,7 +113,5 @@ def _held_out_mcc(features: np.ndarray, correct: np.ndarray) -> float:
         weights = np.linalg.solve(centred.T @ centred + penalty, centred.T @ truth)
         midpoint = (known[truth].mean(axis=0) + known[~truth].mean(axis=0)) / 2
         predicted[folds == fold] = (features[folds == fold] - midpoint) @ weights > 0
-    if predicted.all() or not predicted.any():
-        return 0.0
-    # For two yes-or-no variables, Pearson's correlation is the MCC.
-    return max(0.0, round(float(np.corrcoef(predicted, correct)[0, 1]), 3))
+    (tn, fp), (fn, tp) = np.bincount(2 * correct + predicted, minlength=4).reshape(2, 2).tolist()
+    return max(0.0, round(point_value(mcc, Confusion(tp, fn, fp, tn)) or 0.0, 3))

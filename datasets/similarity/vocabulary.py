@@ -1,50 +1,68 @@
 """The words that carry the mathematics of an explanation, grouped by what they mean."""
 
+from collections import defaultdict
+from difflib import get_close_matches
 from functools import lru_cache
+from itertools import permutations
 
 # Commas part the ideas. The words of one idea are interchangeable, and the first one names it.
 _OPERATIONS = """
     + add addition sum, - subtract subtraction deduct, * multiply multiplication product,
-    / divide division quotient split, ^ square power exponent cube, root, double twice, halve, triple
+    / divide division quotient split share, ^ power exponent, root, factorial
 """
 _COMPARISONS = "<, >, <=, >="
 _NEGATIONS = "not no never neither nor without none nothing"
-_OPPOSITES = """
-    up upward increase rise rose grow grew gain climb raise, down downward decrease fall fell drop shrink
-    lose lost decline, more greater bigger larger higher big large high, less fewer smaller lower small low,
-    maximum max most greatest biggest largest highest, minimum min least smallest lowest fewest,
-    positive, negative, left, above, below under, before, after, inside interior, outside exterior,
-    same equal equivalent identical congruent, different unequal differ, true correct right, false wrong
-    incorrect, yes, odd, even, always, sometimes, all every each both, some, or, open, closed,
-    longer long longest, shorter short shortest, faster fast quickly quicker, slower slow slowly,
-    steep steeper, flat flatter shallow, wide wider, narrow narrower, heavy heavier, light lighter,
-    cheap cheaper, expensive dearer, hot hotter warm warmer, cold colder cooler, old older, young younger,
-    near nearer closer, far farther further, early earlier, late later, forward, backward, clockwise,
-    anticlockwise counterclockwise, horizontal, vertical, north, south, east, west, profit, loss,
-    buy bought purchase, sell sold, include, exclude, agree, disagree, keep kept stay remain,
-    flip reverse invert switch swap reciprocal, stretch enlarge, compress, full, empty, last
+_DIRECTIONS = """
+    up upward increase grow grew climb, down downward decrease fall fell drop shrink decline,
+    more greater bigger larger higher, less fewer smaller lower, maximum max most greatest biggest largest
+    highest, minimum min least smallest lowest fewest, positive, negative, above, below, inside interior,
+    outside exterior, odd, clockwise, anticlockwise counterclockwise, horizontal, vertical,
+    flip reverse invert switch swap reciprocal
+"""
+# Everyday words, which matter only when one takes the place of a rival. Bars part the rivals.
+_RIVALS = """
+    left | right, before | after, same equal equivalent identical congruent | different differ unequal,
+    true correct right yes | false wrong incorrect, odd | even, and both | or either,
+    always | sometimes usually, all every each both | some only, open | closed, first | second | last,
+    big large high | small little low, long longer longest tall taller | short shorter shortest,
+    fast faster fastest quick quicker | slow slower slowest, steep steeper | flat flatter shallow gentle,
+    wide wider | narrow narrower, heavy heavier | light lighter, cheap cheaper | expensive dearer,
+    hot hotter warm warmer | cold colder cool cooler, old older | young younger new,
+    near nearer close closer | far farther further, early earlier | late later, forward | backward back,
+    north | south | east | west, profit gain win won earn save | loss lose lost owe spend spent,
+    buy bought | sell sold, give gave | take took, include | exclude, full | empty,
+    good better best | bad worse worst, keep kept stay remain | change vary,
+    stretch enlarge | compress reduce, over | under, start begin initial | end finish final,
+    strong stronger | weak weaker, straight | curved, rise | run, whole | part,
+    exact | about estimate approximate, certain must | might, many | few, toward | away,
+    front | back behind, together | apart, pass | fail, accept | reject, deposit | withdraw,
+    real | imaginary, solid shaded filled | dashed dotted hollow, heads | tails, tax | discount,
+    a | b | c | d, red | blue | green | yellow | black | white, boy | girl, adult | child children,
+    overestimate | underestimate, minute | hour | day | week | month | year | second, ones | tens | hundreds
 """
 _TERMS = """
-    numerator top, denominator bottom, fraction, decimal, %  percentage, integer, whole, prime, composite,
+    numerator top, denominator bottom, fraction, decimal, % percentage, integer, prime, composite,
     factor factorise factorize divisor, multiple, remainder, ratio, rate, proportional proportion, rational,
-    real, imaginary, infinite infinity, finite, undefined, absolute, round, estimate, exact,
-    tens, hundreds, thousands, tenths, hundredths, thousandths, mean average, median, mode, range, domain,
-    outlier, deviation, variance, quartile, sample, population, correlation, causation, frequency,
-    probability chance, likely, certain, possible, dependent, replacement, slope gradient, intercept,
-    origin, vertex, axis, linear, quadratic, exponential, cubic, logarithm log, constant, coefficient,
-    variable, equation, inequality, expression, function, input, output, expand distribute, simplify,
-    substitute plug substitution, eliminate elimination, arithmetic, geometric, derivative differentiate,
-    integral integrate, converge, diverge, compound, area, perimeter, volume, surface, circumference,
-    radius, diameter, chord, arc, length, width, height, depth, base, hypotenuse, diagonal, angle, edge,
-    face, parallel, perpendicular, intersect, acute, obtuse, reflex, complementary, supplementary,
-    adjacent, opposite, alternate, corresponding, similar, symmetric symmetry, reflect reflection,
-    rotate rotation, translate translation, dilate dilation, triangle, rectangle, circle, parallelogram,
-    rhombus, trapezium trapezoid, pentagon, hexagon, octagon, prism, pyramid, cylinder, cone, sphere,
-    isosceles, equilateral, scalene, convex, concave, sine sin, cosine cos, tangent tan, pi, radian,
-    row, column, distance, speed velocity, acceleration, weight mass, millimetre, centimetre, metre,
-    kilometre, inch, foot feet, yard, mile, gram, kilogram, litre liter, minute, hour, day, week, month,
-    year, commutative, associative, distributive, union, intersection, solid, dashed dotted
+    infinite infinity, finite, undefined, absolute, round, tens, hundreds, thousands, tenths, hundredths,
+    thousandths, mean average, median, mode, range, domain, outlier, deviation, variance, quartile, sample,
+    population, correlation, causation, frequency, probability chance, dependent, replacement,
+    slope gradient, intercept, origin, vertex, axis, linear, quadratic, exponential, cubic, logarithm log,
+    constant, coefficient, variable, equation, inequality, expression, function, input, output,
+    expand distribute, simplify, substitute plug substitution, eliminate elimination, arithmetic, geometric,
+    derivative differentiate, integral integrate, converge, diverge, compound, area, perimeter, volume,
+    surface, circumference, radius, diameter, chord, arc, length, width, height, depth, base, hypotenuse,
+    diagonal, angle, edge, face, parallel, perpendicular, intersect cross meet, acute, obtuse, reflex, complementary,
+    supplementary, adjacent, opposite, alternate, corresponding, similar, symmetric symmetry,
+    reflect reflection, rotate rotation, translate translation, dilate dilation, square, cube, triangle,
+    rectangle, circle, parallelogram, rhombus, trapezium trapezoid, pentagon, hexagon, octagon, prism,
+    pyramid, cylinder, cone, sphere, isosceles, equilateral, scalene, convex, concave, sine sin, cosine cos,
+    tangent tan, pi, radian, row, column, distance, speed velocity, acceleration, weight mass, millimetre,
+    centimetre, metre, kilometre, inch, foot feet, yard, mile, gram, kilogram, litre liter, commutative,
+    associative, distributive, union, intersection
 """
+
+# These share a stem with a mathematical word, and nothing else.
+_LOOKALIKES = frozenset({"means", "meaning", "based", "note", "notes", "noted", "tense"})
 
 FUNCTION_WORDS = frozenset(
     """
@@ -74,7 +92,7 @@ def _ideas(table: str) -> dict[str, str]:
     return {word: group[0] for group in groups for word in group}
 
 
-_WORDS = _ideas(",".join([_OPERATIONS, _COMPARISONS, _NEGATIONS, _OPPOSITES, _TERMS]))
+_WORDS = _ideas(",".join([_OPERATIONS, _COMPARISONS, _NEGATIONS, _DIRECTIONS, _TERMS]))
 _STEMS = {stem(word): idea for word, idea in _WORDS.items()}
 
 IDEAS = frozenset(_WORDS.values())
@@ -83,4 +101,29 @@ OPERATIONS = frozenset(_ideas(f"{_OPERATIONS}, {_COMPARISONS}").values())
 
 def meaning(word: str) -> str:
     """The idea that a token names, or its stem if it names none."""
+    if word in _LOOKALIKES:
+        return f"{word} (everyday)"
     return _WORDS.get(word) or _STEMS.get(stem(word)) or stem(word)
+
+
+@lru_cache(maxsize=20_000)
+def corrected(word: str) -> str:
+    """The long mathematical word that this one misses by about a letter, or else the word itself."""
+    if not 7 <= len(word) <= 20 or stem(word) in _STEMS or meaning(word) in RIVALS:
+        return word
+    # A word that merely begins with a term, as "factory" does, is a word in its own right.
+    terms = [term for term in _WORDS if term[:2] == word[:2] and len(term) > 6 and not word.startswith(term)]
+    return next(iter(get_close_matches(word, terms, n=1, cutoff=0.88)), word)
+
+
+def _rivals() -> dict[str, set[str]]:
+    rivals: dict[str, set[str]] = defaultdict(set)
+    for contest in _RIVALS.split(","):
+        sides = [set(map(meaning, side.split())) for side in contest.split("|")]
+        for side, against in permutations(sides, 2):
+            for word in side:
+                rivals[word] |= against
+    return dict(rivals)
+
+
+RIVALS = _rivals()
