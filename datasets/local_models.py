@@ -4,10 +4,12 @@ import os
 from collections.abc import Callable
 from typing import TypeVar
 
+from cdp.llm.types import ProviderError
+
 T = TypeVar("T")
 
 
-class ModelUnavailable(Exception):
+class ModelUnavailable(ProviderError):
     """The model is not on this computer and could not be fetched."""
 
 
@@ -15,6 +17,8 @@ def load_cached_first(model_name: str, load: Callable[..., T]) -> T:
     """Calls `load(model_name, local_files_only=...)`, which should do its own Hugging Face imports."""
     # Read on import. With telemetry on, the hub's client makes a request even for a cached model.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    # Read when torch starts. Threads that spin while they wait make drafting ten times slower on a busy CPU.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     import huggingface_hub.utils
     import transformers
 

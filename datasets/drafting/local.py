@@ -64,9 +64,10 @@ def draft_locally(
 
 
 def usable_explanation(line: str, cut_short: bool, taken: Sequence[str]) -> str | None:
-    """The line, up to its last whole sentence if it was cut short. None for a scrap, a loop or a copy."""
+    """The line, up to its last whole sentence or clause if cut short. None for a scrap, a loop or a copy."""
     if cut_short:
-        line = line[: max((end.end() for end in re.finditer(r"[.!?](?=\s)", line)), default=0)]
+        whole = re.match(r".*[.!?](?=\s)|.*(?=[,;] | (?:and|but|then|which) )", line)
+        line = re.sub(r"(?:[,;]| and)+$", "", whole[0]) if whole else ""
     words = _words(line)
     if len(words) < MIN_WORDS or _loops(words) or any(_copies(words, _words(text)) for text in taken):
         return None

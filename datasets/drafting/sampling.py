@@ -17,7 +17,7 @@ MAX_PROMPT_TOKENS = 700
 MAX_OPENING_TOKENS = 40
 # A small model drifts as it goes on, so a line this long stops when it next begins a sentence.
 LONG_LINE_TOKENS = 24
-MAX_LINE_TOKENS = 56
+MAX_LINE_TOKENS = 48
 TRIES = 3
 TEMPERATURE = 0.8
 TOP_TOKENS = 40

@@ -26,8 +26,9 @@ def test_a_missing_model_is_named_in_the_error(tmp_path):
         draft_locally(str(tmp_path / "absent"), SUBJECT, BRIEFS, EXAMPLES)
 
 
-def test_a_line_that_was_cut_short_ends_at_its_last_whole_sentence():
+def test_a_line_that_was_cut_short_ends_at_its_last_whole_sentence_or_clause():
     assert usable_explanation(" I got 3. It is fair. Not 2.5 as", True, []) == "I got 3. It is fair."
+    assert usable_explanation("i shared them out, and then i", True, []) == "i shared them out"
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ def test_a_line_that_was_cut_short_ends_at_its_last_whole_sentence():
     [
         (" ", False),
         ("It is 3", False),
-        ("I shared them out and then I", True),
+        ("I shared them out between the", True),
         ("I got 3 and I got 3 and I got 3", False),
         ("i made 4 equal groups and there were three apples in each group", False),
         ("There were three apples in every group!", False),
