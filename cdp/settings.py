@@ -59,6 +59,7 @@ INSTALLED_APPS = [
     "datasets",
     "criteria",
     "items",
+    "cdp.rating",
     "cdp.jobs",
     "cdp.accounts",
     "cdp.ui",
@@ -126,6 +127,9 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
 EMBEDDING_MODEL = os.environ.get("CDP_EMBEDDING_MODEL") or "sentence-transformers/all-MiniLM-L6-v2"
+DRAFTING_MODEL = os.environ.get("CDP_DRAFTING_MODEL") or "HuggingFaceTB/SmolLM2-135M-Instruct"
+# True for commands that run their own jobs on a scratch database.
+THROWAWAY = False
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]

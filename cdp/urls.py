@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("criteria.urls")),
     path("", include("items.urls")),
     path("", include("cdp.jobs.urls")),
+    path("", include("cdp.rating.urls")),
     path("", include("cdp.accounts.urls")),
     path("admin/", admin.site.urls),
 ]

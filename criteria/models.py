@@ -16,6 +16,8 @@ class Version(models.Model):
     guidance = models.TextField(blank=True)
     note = models.CharField(max_length=200, blank=True)
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    # For a version that came in a bundle, whose author has no account here.
+    author_name = models.CharField(max_length=100, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from django.db.models import Count, Q
 
 from datasets.content import LABELS
-from datasets.models import Origin
+from datasets.models import BY_PEOPLE
 from items.models import Item
 
 TARGET_PER_LABEL = 50
 BY_PEOPLE_PER_LABEL = 10
-BY_PEOPLE = [Origin.WRITTEN, Origin.IMPORTED]
 
 
 @dataclass(frozen=True)

@@ -1,32 +1,37 @@
 """Every change to an item's responses."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from cdp.accounts.models import User
 from cdp.ui.forms import StaleEdit
 from criteria.versions import current_version
+from datasets.checks import request_check
 from datasets.content import Content
-from datasets.models import Response
+from datasets.models import Pair, Response
 from items.editing import lock, mark_revised
 from items.models import Item
 
 
 @transaction.atomic
 def add_responses(
-    item: Item, labelled: Iterable[tuple[Content, str]], *, origin: str, by: User | None
+    item: Item, labelled: Iterable[tuple[Content, str]], *, origin: str, by: User | None, **fields: Any
 ) -> list[Response]:
     version, responses = current_version(item), []
     for content, label in labelled:
-        response = Response(item_id=item.pk, origin=origin, label=label)
+        response = Response(item_id=item.pk, origin=origin, label=label, **fields)
         response.set_content(content)
         if label:
             response.labelled_by, response.labelled_under = by, version
         responses.append(response)
     if any(response.label for response in responses):
         mark_revised(item)
+    if responses:
+        request_check(item)
     return Response.objects.bulk_create(responses, batch_size=1000)
 
 
@@ -37,14 +42,18 @@ def change_response(
     lock(response.item)
     response.refresh_from_db()
     content = content or response.content
-    changed = (content, label) != (response.content, response.label)
+    reworded = content != response.content
+    changed = reworded or label != response.label
     if changed and response.edition != edition:
         raise StaleEdit
     if changed and (label or response.label):
         mark_revised(response.item)
+    if reworded:
+        forget_likeness(response)
+        request_check(response.item)
     response.set_content(content)
     response.label, response.edition = label, response.edition + changed
-    response.labelled_by = by if label else None
+    response.labelled_by, response.labeller_name = by if label else None, ""
     response.labelled_under = current_version(response.item) if label else None
     response.save()
 
@@ -55,3 +64,11 @@ def set_archived(response: Response, archived: bool) -> None:
         mark_revised(response.item)
     response.archived_at = timezone.now() if archived else None
     response.save(update_fields=["archived_at"])
+    if not archived:
+        response.embeddings.update(compared_at=None)
+        request_check(response.item)
+
+
+def forget_likeness(response: Response) -> None:
+    response.embeddings.all().delete()
+    Pair.objects.filter(Q(first=response) | Q(second=response)).delete()

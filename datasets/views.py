@@ -5,13 +5,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
+from cdp.rating.forms import RoundForm
+from cdp.stats.metrics import estimate, kappa
 from cdp.ui.forms import StaleEdit
 from cdp.ui.paging import page_of, search_text
 from datasets.balance import balance_of
 from datasets.content import LABELS
+from datasets.exporting import responses_download
 from datasets.forms import LabelForm, ResponseForm
+from datasets.health import labelled_under_older_criteria
 from datasets.models import Origin, Response
 from datasets.responses import add_responses, change_response, set_archived
+from datasets.second_labels import human_agreement, rounds_of, start_second_labels
 from items.access import get_item
 
 
@@ -33,6 +38,8 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
     responses = item.responses.exclude(archived_at=None) if shown == "removed" else item.responses.kept()
     if shown in (*LABELS, "unlabelled"):
         responses = responses.filter(label=shown if shown in LABELS else "")
+    elif shown == "older":
+        responses = labelled_under_older_criteria(item)
     if query:
         responses = responses.filter(
             Q(explanation__icontains=query)
@@ -94,3 +101,30 @@ def _changed_row(request: Request, response: Response, *, stale: bool = False) -
         "balance": balance_of(response.item),
     }
     return render(request, "datasets/changed_row.html", context)
+
+
+def export_responses(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    responses = item.responses.kept().prefetch_related("labelled_by").order_by("pk")
+    rows = [(each.content, [each.label, each.origin, each.drafted_by, each.labeller]) for each in responses]
+    headings = ["label", "origin", "generated_by", "labelled_by"]
+    return responses_download(f"{item.title} responses", request.GET.get("as", "csv"), headings, rows)
+
+
+def second_labels(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    form = RoundForm(request.POST or None, item.workspace)
+    if form.is_valid():
+        raters, size = list(form.cleaned_data["raters"]), form.cleaned_data["size"]
+        if round_ := start_second_labels(item, raters, size, by=request.user):
+            return redirect(round_)
+        form.add_error("raters", "There are no responses labelled by someone else for them to check.")
+    cells = human_agreement(item)
+    context = {
+        "item": item,
+        "form": form,
+        "rounds": rounds_of(item),
+        "cells": cells,
+        "kappa": estimate(kappa, cells),
+    }
+    return render(request, "datasets/second_labels.html", context)

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from cdp.accounts.models import User
 from cdp.jobs.connections import ModelChoice
-from cdp.jobs.control import create_job, wake
+from cdp.jobs.control import create_job
 from cdp.jobs.models import Job, Unit
 from criteria.versions import current_version
 from datasets.models import Response
@@ -36,9 +36,7 @@ def start_run(item: Item, choice: ModelChoice, *, afresh: bool = False, by: User
         is_whole = latest.job.state == Job.State.DONE and not latest.job.units.filter(state=Unit.State.FAILED)
         if latest.job.is_active or (is_whole and not afresh):
             return latest
-    run = create_run(item, choice, item.responses.labelled(), afresh=afresh, by=by)
-    wake(run.job_id)
-    return run
+    return create_run(item, choice, item.responses.labelled(), afresh=afresh, by=by)
 
 
 @transaction.atomic
@@ -59,7 +57,14 @@ def create_run(
     latest = item.runs.first()
     run = item.runs.create(
         number=latest.number + 1 if latest else 1,
-        job=create_job(workspace=item.workspace, kind="scoring", choice=choice, positions=positions, by=by),
+        job=create_job(
+            "scoring",
+            workspace_id=item.workspace_id,
+            item_id=item.pk,
+            choice=choice,
+            positions=positions,
+            by=by,
+        ),
         version=version,
         item_revision=item.revision,
         problem=item.problem,

@@ -7,17 +7,21 @@ from django.views.decorators.http import require_GET
 
 from cdp.accounts.access import Request
 from cdp.jobs.connections import ModelChoice, available_models
+from cdp.jobs.estimates import Estimate
 from cdp.ui.paging import page_of
 from criteria.forms import CriteriaForm
+from criteria.models import Version
 from criteria.versions import current_version
 from items.access import get_item
 from items.models import Item
 from scoring import summary
 from scoring.estimate import estimate_run
+from scoring.exporting import results_download
 from scoring.filters import filtered_results, quick_filters
 from scoring.forms import RunForm
 from scoring.models import Run
 from scoring.runs import CannotRun, start_run, what_changed_since
+from scoring.setup import Setup
 from scoring.tally import Tally
 
 RESULTS_PER_PAGE = 25
@@ -39,7 +43,8 @@ def run_list(request: Request, item_id: int) -> HttpResponse:
         "item": item,
         "form": form,
         "version": version,
-        "estimate": version and estimate_run(item, version, form.default),
+        "labelled": item.responses.labelled().count(),
+        "estimate": version and _estimate(item, version, form.default),
         "page": page_of(request, item.runs.select_related("job", "version"), 20),
     }
     return render(request, "scoring/runs.html", context)
@@ -50,10 +55,8 @@ def run_estimate(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     form, version, estimate = RunForm(request.GET), current_version(item), None
     if version and form.is_valid():
-        estimate = estimate_run(
-            item, version, form.cleaned_data["scorer"], afresh=form.cleaned_data["afresh"]
-        )
-    return render(request, "scoring/runs.html#estimate", {"estimate": estimate})
+        estimate = _estimate(item, version, form.cleaned_data["scorer"], afresh=form.cleaned_data["afresh"])
+    return render(request, "jobs/estimate.html", {"estimate": estimate})
 
 
 def show_run(request: Request, run_id: int) -> HttpResponse:
@@ -75,9 +78,17 @@ def show_run(request: Request, run_id: int) -> HttpResponse:
         "figures": summary.figures(tally),
         "alone": summary.criteria_alone(tally),
         "changed": what_changed_since(run),
-        "estimate": estimate_run(run.item, version, run.choice, afresh=True),
+        "estimate": _estimate(run.item, version, run.choice, afresh=True),
     }
     return render(request, "scoring/run.html", context | _results(request, run))
+
+
+def export_results(request: Request, run_id: int) -> HttpResponse:
+    return results_download(get_run(request, run_id), request.GET.get("as", "csv"))
+
+
+def _estimate(item: Item, version: Version, choice: ModelChoice, *, afresh: bool = False) -> Estimate:
+    return estimate_run(item, Setup.of(item, version, choice), item.responses.labelled(), afresh=afresh)
 
 
 def _results(request: Request, run: Run) -> dict[str, Any]:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from functools import partial
 
 from cdp.jobs.models import Job
-from cdp.jobs.work import CannotGoOn, LocalWork, ModelWork, Work
+from cdp.jobs.work import LocalWork, ModelWork, Work
 from cdp.llm.types import Outcome, Request
+from datasets.encoder import encode
 from scoring.llm_scorer import read_reply, scoring_request
 from scoring.models import Result, Run
 from scoring.tally import Tally
@@ -63,25 +64,21 @@ class ModelScoring(Scoring, ModelWork):
 
 
 class BuiltinScoring(Scoring, LocalWork):
-    def compute(self, position: int) -> list[Result]:
-        from datasets.encoder import ModelUnavailable, encode
+    def compute(self, positions: list[int]) -> dict[int, list[Result]]:
         from scoring.builtin.scorer import score_all
 
         results = list(self.run.results.all())
-        try:
-            scores = score_all(
-                self.run.rubric,
-                [result.content for result in results],
-                [result.label for result in results],
-                partial(encode, self.run.settings["embedding_model"]),
-            )
-        except ModelUnavailable as error:
-            raise CannotGoOn(str(error)) from error
+        scores = score_all(
+            self.run.rubric,
+            [result.content for result in results],
+            [result.label for result in results],
+            partial(encode, self.run.settings["embedding_model"]),
+        )
         self.run.learned = scores.learned
         for result, score in zip(results, scores.responses, strict=True):
             result.set_verdicts(score.verdicts)
             result.by_criteria_alone = score.complete_by_criteria_alone
-        return results
+        return {0: results}
 
     def store(self, position: int, result: list[Result]) -> None:
         self.write(result)

@@ -1,8 +1,10 @@
 """Small items and responses, and a scripted scorer that goes by key words."""
 
 import json
+import uuid
 
 from cdp.jobs.driver import drive
+from cdp.jobs.models import Job
 from cdp.pages.item_files import ItemFile, create_item
 from datasets.content import Content
 from datasets.models import Origin
@@ -59,6 +61,8 @@ def asked_for(body):
 def scores_by_keyword(body):
     if "ready" in asked_for(body):
         return content({"ready": True})
+    if "explanation" in asked_for(body):
+        return content(dict.fromkeys(asked_for(body), "7") | {"explanation": f"A draft, {uuid.uuid4().hex}"})
     said = " ".join(turn.get("student", "") for turn in json.loads(user_text(body))["conversation"])
     return content(scores(*(word in said for word in KEYWORDS[: len(asked_for(body)) - 1])))
 
@@ -68,3 +72,9 @@ def run_now(item, choice, **options):
     run = start_run(item, choice, by=None, **options)
     drive(run.job_id)
     return Run.objects.get(pk=run.pk)
+
+
+def do_jobs():
+    """Does every waiting job in this thread."""
+    while job := Job.objects.filter(state__in=Job.ACTIVE).order_by("pk").first():
+        drive(job.pk)

@@ -47,7 +47,7 @@ class ChangePasswordForm(NewPasswordForm, auth_forms.PasswordChangeForm):
 class WorkspaceForm(forms.ModelForm):
     class Meta:
         model = Workspace
-        fields = ["name", "mcc_target", "fpr_target", "kappa_target"]
+        fields = ["name", "mcc_target", "fpr_target", "kappa_target", "similarity_threshold"]
 
 
 class NewWorkspaceForm(forms.Form):

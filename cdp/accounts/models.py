@@ -63,6 +63,12 @@ class Workspace(models.Model):
     mcc_target = models.FloatField("lowest MCC", default=Targets().mcc, validators=SHARE)
     fpr_target = models.FloatField("highest false positive rate", default=Targets().fpr, validators=SHARE)
     kappa_target = models.FloatField("lowest kappa", default=Targets().kappa, validators=SHARE)
+    similarity_threshold = models.FloatField(
+        "near-duplicate threshold",
+        default=0.85,
+        validators=[MinValueValidator(0.5), MaxValueValidator(1)],
+        help_text="Responses at least this alike are shown as a pair. The usual value is 0.85.",
+    )
 
     def __str__(self) -> str:
         return self.name

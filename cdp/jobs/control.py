@@ -4,12 +4,14 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 
-from cdp.accounts.models import User, Workspace
+from cdp.accounts.models import User
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Job, Unit, Worker
 
@@ -24,11 +26,21 @@ def call_allowance(units: int) -> int:
 
 
 def create_job(
-    *, workspace: Workspace, kind: str, choice: ModelChoice, positions: Sequence[int], by: User | None
+    kind: str,
+    *,
+    workspace_id: int,
+    item_id: int | None,
+    positions: Sequence[int],
+    choice: ModelChoice | None = None,
+    spec: dict[str, Any] | None = None,
+    by: User | None = None,
 ) -> Job:
-    """Call inside the transaction that stores the job's input; then `wake` it."""
+    """Call inside the transaction that stores the job's input: workers are woken when it commits."""
+    choice = choice or ModelChoice()
     job = Job.objects.create(
-        workspace=workspace,
+        workspace_id=workspace_id,
+        item_id=item_id,
+        spec=spec or {},
         kind=kind,
         connection=choice.connection,
         base_url=choice.connection.base_url if choice.connection else "",
@@ -37,11 +49,13 @@ def create_job(
         created_by=by,
     )
     Unit.objects.bulk_create((Unit(job=job, position=position) for position in positions), batch_size=2000)
+    wake(job.pk)
     return job
 
 
 def wake(job_id: int) -> None:
-    transaction.on_commit(lambda: _send(job_id))
+    if not settings.THROWAWAY:
+        transaction.on_commit(lambda: _send(job_id))
 
 
 def _send(job_id: int) -> None:

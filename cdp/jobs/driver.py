@@ -14,7 +14,7 @@ from cdp.jobs.control import pause
 from cdp.jobs.leases import LEASE, KeepsLapsing, Leases
 from cdp.jobs.models import Job, Unit
 from cdp.jobs.work import KINDS, CannotGoOn, Work
-from cdp.llm.types import Usage
+from cdp.llm.types import ProviderError, Usage
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def drive(job_id: int) -> None:
         return
     try:
         Driver(job, import_string(KINDS[job.kind])(job)).run()
-    except (CannotGoOn, KeepsLapsing) as cause:
+    except (CannotGoOn, KeepsLapsing, ProviderError) as cause:
         pause(job, str(cause))
     except (OperationalError, InterfaceError):
         logger.warning("The database is unreachable; job %s carries on when it returns", job_id)

@@ -31,6 +31,7 @@ class Connection(models.Model):
 
 class ModelRole(models.TextChoices):
     SCORER = "scorer", "Scoring responses"
+    WRITER = "writer", "Drafting responses"
 
 
 class DefaultModel(models.Model):
@@ -54,7 +55,11 @@ class Job(models.Model):
     ACTIVE = (State.QUEUED, State.RUNNING)
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="jobs")
+    # Named, not imported: a job only notes which item to charge, and knows nothing else about items.
+    item = models.ForeignKey("items.Item", models.PROTECT, null=True, related_name="jobs")
     kind = models.CharField(max_length=30)
+    # What this kind of job needs to know. It holds no student's text, so erasing need not look here.
+    spec = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State.choices, default=State.QUEUED, db_index=True)
     cause = models.TextField(blank=True, help_text="Why it is waiting or has stopped.")
     connection = models.ForeignKey(Connection, models.PROTECT, null=True, related_name="jobs")

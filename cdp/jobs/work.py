@@ -57,25 +57,29 @@ class Work(ABC):
 
 
 class LocalWork(Work):
-    """Work done on this machine's own processor."""
+    """Work done on this machine's own processor, `width` units at a time."""
 
     @abstractmethod
-    def compute(self, position: int) -> Any: ...
+    def compute(self, positions: list[int]) -> dict[int, Any]:
+        """A result for each position; None if it failed."""
 
     @abstractmethod
     def store(self, position: int, result: Any) -> None: ...
 
     def begin(self, positions: list[int]) -> dict[int, Future]:
-        return {position: _local_lane.submit(self._compute, position) for position in positions}
+        return dict.fromkeys(positions, _local_lane.submit(self._compute, positions))
 
-    def save(self, results: dict[int, Any]) -> dict[int, Unit.State]:
-        for position, result in results.items():
+    def save(self, results: dict[int, dict[int, Any]]) -> dict[int, Unit.State]:
+        succeeded = {
+            position: batch[position] for position, batch in results.items() if batch[position] is not None
+        }
+        for position, result in succeeded.items():
             self.store(position, result)
-        return dict.fromkeys(results, Unit.State.DONE)
+        return dict.fromkeys(results, Unit.State.FAILED) | dict.fromkeys(succeeded, Unit.State.DONE)
 
-    def _compute(self, position: int) -> Any:
+    def _compute(self, positions: list[int]) -> dict[int, Any]:
         try:
-            return self.compute(position)
+            return self.compute(positions)
         finally:
             connection.close()
 

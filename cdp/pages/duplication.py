@@ -2,6 +2,7 @@ from django.db import transaction
 
 from cdp.accounts.models import User
 from criteria.versions import current_version, save_version
+from datasets.checks import request_check
 from datasets.models import Response
 from items.models import Item
 
@@ -30,4 +31,5 @@ def duplicate_item(item: Item, *, by: User) -> Item:
         response.pk, response.item = None, copy
         response.labelled_under = version if response.label else None
     Response.objects.bulk_create(responses, batch_size=1000)
+    request_check(copy)
     return copy

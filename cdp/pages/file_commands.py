@@ -40,7 +40,7 @@ class FileCommand(BaseCommand):
         return parser
 
     def execute(self, *args: Any, **options: Any) -> None:
-        if not getattr(settings, "THROWAWAY", False):
+        if not settings.THROWAWAY:
             raise BadInput("Run this through `cdp`, which gives it a scratch database.")
         try:
             super().execute(*args, **options)

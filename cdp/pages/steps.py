@@ -75,6 +75,8 @@ def _run_state(item: Item, run: Run | None) -> str:
 
 
 def _next_action(item: Item, balance: Balance, run: Run | None, urls: dict[str, str]) -> Action | None:
+    if balance.unlabelled and (balance.missing or run is None):
+        return Action(f"Review {balance.unlabelled:,}", reverse("review", args=[item.pk]))
     if not balance.can_be_tested:
         return Action("Add responses", urls["responses"])
     if run is None or run.item_revision != item.revision:
@@ -86,3 +88,17 @@ def _next_action(item: Item, balance: Balance, run: Run | None, urls: dict[str, 
     if run.readiness != Readiness.READY:
         return Action("Improve the criteria", f"{run.get_absolute_url()}#workbench")
     return None
+
+
+# The pages within a step: URL name and title.
+TABS = {
+    "responses": [
+        ("responses", "All"),
+        ("import_sheet", "Import"),
+        ("generate", "Generate"),
+        ("review", "Review"),
+        ("duplicates", "Near-duplicates"),
+        ("set_health", "Health"),
+        ("second_labels", "Second labels"),
+    ],
+}

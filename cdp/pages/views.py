@@ -8,6 +8,7 @@ from cdp.accounts.models import Role
 from cdp.pages.bank import STATES, search_items
 from cdp.pages.demo import add_demo
 from cdp.pages.duplication import duplicate_item
+from cdp.rating.queues import queues_of
 from cdp.ui.paging import page_of, search_text
 from criteria.versions import current_version
 from items.access import get_item
@@ -23,8 +24,9 @@ def home(request: Request) -> HttpResponse:
 
 def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id, Role.RATER)
+    queues = queues_of(request.user, workspace)
     if not request.membership.may_create:
-        return render(request, "pages/rater_home.html")
+        return render(request, "pages/rater_home.html", {"queues": queues})
     grades = sorted(
         set(workspace.items.values_list("grade", flat=True)), key=lambda grade: (len(grade), grade)
     )
@@ -44,6 +46,7 @@ def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
         "workspace": workspace,
         "page": page,
         "rows": [(item, STATES[item.state], runs.get(item.run_id)) for item in page],
+        "queues": queues,
         "states": STATES,
         "grades": grades,
         **wanted,

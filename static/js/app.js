@@ -43,6 +43,12 @@ on("click", "[data-show-next]", (button) => {
   next?.querySelector("textarea").focus();
 });
 
+on("click", "[data-edit]", (button) => {
+  for (const part of button.form.querySelectorAll("[data-while]")) part.hidden = part.dataset.while !== "editing";
+  button.form.elements.editing.value = "1";
+  button.form.elements.explanation.focus();
+});
+
 on("click", "[data-fill]", (button) => {
   const values = JSON.parse(document.getElementById(button.dataset.fill).textContent);
   for (const [name, value] of Object.entries(values)) button.form.elements[name].value = value;
@@ -74,10 +80,11 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("textarea, input:not([type=radio], [type=checkbox]), select");
+  if (event.key === "Escape" && isTyping) event.target.blur();
   if (event.ctrlKey || event.metaKey || event.repeat || (isTyping && !event.altKey)) return;
   // Digits go by the key's position, since Alt and some layouts change the character.
   const key = (event.altKey ? "Alt+" : "") + (event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toLowerCase());
-  const button = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  const button = document.querySelector(`[data-key~="${CSS.escape(key)}"]`);
   if (button) {
     event.preventDefault();
     button.click();

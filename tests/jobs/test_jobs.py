@@ -75,7 +75,7 @@ def test_with_no_worker_the_page_says_so_and_cancel_works(client, item, model, p
     assert "No worker is running" in client.get(run.get_absolute_url()).text
     client.post(reverse("cancel_job", args=[run.job_id]))
     drive(run.job_id)
-    assert Job.objects.get().state == "cancelled" and not provider.requests
+    assert Job.objects.get(run=run).state == "cancelled" and not provider.requests
 
 
 def test_a_lapsed_lease_is_taken_over_and_its_holder_can_store_nothing(item, model):
@@ -113,7 +113,8 @@ class TestWithAWorker:
         assert Tally(first).confusion == (50, 0, 0, 100)
         assert len({str(request.body) for request in provider.requests}) == len(provider.requests) == 150
 
-    def test_a_lost_message_is_made_up_for(self, item, model):
+    def test_a_lost_message_is_made_up_for(self, item, model, monkeypatch):
+        monkeypatch.setattr(control, "wake", lambda job_id: None)
         fill(item, 1)
         assert has_ended(create_run(item, model, item.responses.all(), by=None)).state == "done"
 
@@ -128,7 +129,7 @@ class TestWithAWorker:
         while run.job.units.exclude(holder=None).exists():
             threading.Event().wait(0.3)
             gate.release()
-        assert Job.objects.get().state == "cancelled" and 5 <= Tally(run).scored < 30
+        assert Job.objects.get(run=run).state == "cancelled" and 5 <= Tally(run).scored < 30
         gate.release(100)
         client.post(reverse("resume_job", args=[run.job_id]))
         assert has_ended(run).state == "done" and Tally(run).scored == 30

@@ -7,6 +7,7 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from cdp.accounts.joining import invite
 from cdp.accounts.models import Invitation, Role
+from datasets.second_labels import start_second_labels
 from items.models import Figure, Item
 from tests.factories import fill, run_now
 
@@ -17,6 +18,7 @@ PUBLIC = (YES, YES, YES, YES, YES)
 DEAD_LINK = (404, 404, 404, 404, 404)
 SIGNED_IN = (YES, YES, YES, YES, SIGN_IN)
 MEMBERS = (YES, YES, YES, 404, SIGN_IN)
+ASSIGNED_RATERS = (YES, 404, 404, 404, SIGN_IN)
 CREATORS = (YES, YES, 403, 404, SIGN_IN)
 WORKSPACE_ADMINS = (YES, 403, 403, 404, SIGN_IN)
 SITE_ADMINS = (YES, 403, 403, 403, SIGN_IN)
@@ -26,11 +28,13 @@ WHO_MAY = {
     DEAD_LINK: "first_admin",
     SIGNED_IN: "home sign_out change_password",
     MEMBERS: "workspace figure",
+    ASSIGNED_RATERS: "label_blind",
     CREATORS: """
         load_demo new_item preview_item item edit_item archive_item duplicate_item
         criteria version restore_version
         responses import_sheet response label_response archive_response
-        runs run_estimate run job_progress cancel_job resume_job
+        export_responses generate review duplicates set_health confirm_labels second_labels round
+        export_results runs run_estimate run job_progress cancel_job resume_job
     """,
     WORKSPACE_ADMINS: "workspace_settings members change_member revoke_invitation",
     SITE_ADMINS: "new_workspace connections new_connection edit_connection test_connection",
@@ -60,6 +64,7 @@ def arguments(workspace, owner, colleague, item, model):
         "membership_id": colleague.memberships.get().pk,
         "invitation_id": Invitation.objects.get().pk,
         "item_id": item.pk,
+        "round_id": start_second_labels(item, [owner], 3, by=owner).pk,
         "number": 1,
         "response_id": response.pk,
         "run_id": run.pk,

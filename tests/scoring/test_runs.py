@@ -13,7 +13,6 @@ from datasets.content import Content
 from datasets.responses import change_response
 from items.models import Item
 from scoring import llm_scorer
-from scoring.estimate import estimate_run
 from scoring.models import Result, Run
 from scoring.runs import start_run, what_changed_since
 from scoring.summary import headline
@@ -135,7 +134,7 @@ def test_a_rerun_pays_only_for_new_responses_unless_run_afresh(client, item, mod
     first = run_now(item, model)
     assert run_now(item, model) == first
     fill(item, 2, start=5)
-    assert estimate_run(Item.objects.get(), first.version, model).calls == 6
+    assert "6 calls" in client.get(reverse("runs", args=[item.pk])).text
     second = run_now(item, model)
     assert (len(provider.requests), Tally(second).confusion) == (21, (7, 0, 0, 14))
     assert "15 verdicts reused" in client.get(second.get_absolute_url()).text

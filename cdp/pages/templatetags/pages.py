@@ -1,9 +1,11 @@
 from typing import Any
 
 from django import template
+from django.urls import reverse
 
 from cdp.pages.demo import sharper_criteria
-from cdp.pages.steps import standing_of
+from cdp.pages.steps import TABS, standing_of
+from datasets.balance import balance_of
 
 register = template.Library()
 
@@ -13,7 +15,8 @@ def item_header(context: template.Context, current: str, swap: bool = False) -> 
     """A tag, so that apps lower down can show an item's steps without importing the apps above them."""
     item, request = context["item"], context["request"]
     item.refresh_from_db(fields=["revision"])
-    standing = standing_of(item, context.get("balance"))
+    balance = context.get("balance") or balance_of(item)
+    standing = standing_of(item, balance)
     page = (request.htmx.current_url_abs_path or request.path).partition("?")[0]
     action = standing.next_action
     return {
@@ -21,6 +24,11 @@ def item_header(context: template.Context, current: str, swap: bool = False) -> 
         "steps": standing.steps,
         "action": action if action and action.url != page else None,
         "current": current,
+        "page": page,
+        "tabs": [
+            (reverse(name, args=[item.pk]), title, balance.unlabelled if name == "review" else 0)
+            for name, title in TABS.get(current, [])
+        ],
         "swap": swap,
     }
 

@@ -1,0 +1,50 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from cdp.pages.file_commands import BadInput, FileCommand, load_sheet, run_to_end, scratch_workspace
+from datasets.checks import open_pairs, request_check
+from datasets.importing import import_responses
+from datasets.sheets.errors import shortened
+
+
+class Command(FileCommand):
+    help = "List the near-duplicate responses in a sheet."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("sheet", type=Path, help="a CSV file or workbook of responses")
+        parser.add_argument("--tab", default="", help="which sheet of a workbook to read")
+        parser.add_argument(
+            "--threshold", type=float, default=0.85, help="lowest cosine similarity (default: 0.85)"
+        )
+
+    def handle(self, *, sheet: Path, tab: str, threshold: float, as_json: bool, **options: Any) -> None:
+        if not 0 < threshold <= 1:
+            raise BadInput("The threshold is a number above 0 and at most 1.")
+        rows, workspace = load_sheet(sheet, tab), scratch_workspace()
+        workspace.similarity_threshold = threshold
+        workspace.save()
+        item = workspace.items.create(title=sheet.name)
+        import_responses(item, rows, by=None)
+        run_to_end(job := request_check(item))
+        if job.cause:
+            sys.exit(1)
+        position = {
+            pk: index for index, pk in enumerate(item.responses.order_by("pk").values_list("pk", flat=True))
+        }
+        pairs: list[dict[str, Any]] = [
+            {"a": position[pair.first_id], "b": position[pair.second_id], "similarity": pair.similarity}
+            | {"kind": pair.kind, "conflict": pair.is_conflict}
+            for pair in open_pairs(item).select_related("first", "second")
+        ]
+        if as_json:
+            self.print_json({"pairs": pairs})
+            return
+        for pair in pairs:
+            conflict = ", and the labels conflict" if pair["conflict"] else ""
+            self.stdout.write(f"{pair['similarity']:.2f} {pair['kind']}{conflict}")
+            for row in (rows[pair["a"]], rows[pair["b"]]):
+                self.stdout.write(f"  row {row.row}: {shortened(' '.join(row.content.parts), 100)}")
+        self.stdout.write(f"Close pairs among {len(rows):,} responses: {len(pairs):,}.")

@@ -1,0 +1,70 @@
+"""How far the people in a round agree."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from cdp.rating.kinds import kind_of
+from cdp.rating.models import Card, Round
+from cdp.rating.queues import is_fully_labelled, opinions
+from cdp.stats.agreement import fleiss_kappa
+from cdp.stats.metrics import Estimate
+
+
+class Agreement:
+    def __init__(self, round_: Round, cards: Sequence[Card] | None = None) -> None:
+        self.round, self.kind = round_, kind_of(round_)
+        self.cards = (
+            list(self.kind.live_cards(round_).prefetch_related("ratings")) if cards is None else cards
+        )
+
+    @cached_property
+    def compared(self) -> list[tuple[Card, list[str]]]:
+        """A model's earlier label is left out: this is agreement between people."""
+        rows = []
+        for card in self.cards:
+            given = opinions(self.round, card)
+            if self.kind.compares_with_earlier and card.earlier_labeller_id is None:
+                given = given[1:]
+            if len(given) > 1:
+                rows.append((card, given))
+        return rows
+
+    @property
+    def unanimous(self) -> int:
+        return sum(len(set(given)) == 1 for _, given in self.compared)
+
+    @cached_property
+    def before(self) -> Estimate:
+        return self._kappa([given for _, given in self.compared])
+
+    @cached_property
+    def after(self) -> Estimate:
+        """As if everyone had come round to each settled label."""
+        return self._kappa(
+            [
+                [card.final_label] * len(given) if card.settled_by_id else given
+                for card, given in self.compared
+            ]
+        )
+
+    @property
+    def settled(self) -> int:
+        return sum(card.settled_by_id is not None for card in self.cards)
+
+    @property
+    def concluded(self) -> int:
+        return sum(bool(card.final_label) for card in self.cards)
+
+    @cached_property
+    def disputed(self) -> list[Card]:
+        """Only once all its labels are in, so that seeing them can sway nobody."""
+        return [card for card in self.cards if not card.final_label and is_fully_labelled(self.round, card)]
+
+    @property
+    def labelled_by_each(self) -> list[tuple[str, int]]:
+        counts = Counter(rating.rater_id for card in self.cards for rating in card.ratings.all())
+        return [(rater.name, counts[rater.pk]) for rater in self.round.raters.all()]
+
+    def _kappa(self, ratings: list[list[str]]) -> Estimate:
+        return fleiss_kappa(ratings, [card.cluster or card.pk for card, _ in self.compared])

@@ -1,0 +1,44 @@
+"""What differs between labelling responses and labelling hints."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from django.db.models import QuerySet
+
+from cdp.accounts.models import User
+from cdp.rating.models import Card, Round
+
+
+class Kind(ABC):
+    name: str
+    question: str
+    labels: list[tuple[str, str]]
+    # Templates that show a card's `target`: the thing itself, and what is needed to judge it.
+    card_template: str
+    context_template: str
+    # Whether a card's earlier label is one of the opinions being compared.
+    compares_with_earlier = False
+
+    @abstractmethod
+    def live_cards(self, round_: Round) -> QuerySet[Card]:
+        """Those whose text still stands and may be shown."""
+
+    @abstractmethod
+    def targets(self, cards: list[Card]) -> dict[int, Any]: ...
+
+    @abstractmethod
+    def source_url(self, round_: Round) -> str: ...
+
+    def apply(self, card: Card, by: User) -> None:  # noqa: B027
+        """Act on a label that a person has settled."""
+
+
+_KINDS: dict[str, Kind] = {}
+
+
+def register(kind: Kind) -> None:
+    _KINDS[kind.name] = kind
+
+
+def kind_of(round_: Round) -> Kind:
+    return _KINDS[round_.kind]

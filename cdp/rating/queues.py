@@ -1,0 +1,106 @@
+"""Who labels what, and when a card's label is final."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+
+from cdp.accounts.models import User, Workspace
+from cdp.rating.kinds import kind_of
+from cdp.rating.models import Card, Rating, Round
+
+MOST_CARDS = 2000
+
+
+@transaction.atomic
+def open_round(cards: list[Card], raters: Iterable[User], **fields: Any) -> Round:
+    round_ = Round.objects.create(**fields)
+    round_.raters.set(raters)
+    for card in cards:
+        card.round = round_
+    # Shuffled, so that a card's place says nothing about it.
+    Card.objects.bulk_create(random.sample(cards, len(cards)))
+    return round_
+
+
+def cards_for(round_: Round, rater: User) -> QuerySet[Card]:
+    """What this person has still to label."""
+    kind = kind_of(round_)
+    cards = kind.live_cards(round_).filter(final_label="").exclude(ratings__rater=rater)
+    if kind.compares_with_earlier:
+        cards = cards.exclude(earlier_labeller=rater)
+    return cards if round_.is_open and rater in round_.raters.all() else cards.none()
+
+
+def queues_of(rater: User, workspace: Workspace) -> list[tuple[Round, int]]:
+    rounds = rater.rounds.filter(workspace=workspace, is_open=True).prefetch_related("raters")
+    return [(round_, left) for round_ in rounds if (left := cards_for(round_, rater).count())]
+
+
+@transaction.atomic
+def rate(round_: Round, card_id: int, rater: User, label: str) -> None:
+    """Does nothing if the card is not this person's to label, so a double press is harmless."""
+    card = round_.cards.select_for_update().filter(pk=card_id).first()
+    if card is None or not cards_for(round_, rater).filter(pk=card_id).exists():
+        return
+    breaks_tie = round_.protocol == Round.Protocol.TIE_BREAK and card.ratings.count() >= 2
+    card.ratings.create(rater=rater, label=label, is_tie_break=breaks_tie)
+    _conclude(round_, card)
+
+
+@transaction.atomic
+def undo(round_: Round, rater: User) -> Card | None:
+    rating = Rating.objects.filter(card__round=round_, rater=rater).last()
+    card = rating and round_.cards.select_for_update().get(pk=rating.card_id)
+    if not round_.is_open or not rating or not card or card.settled_by_id:
+        return None
+    if not rating.is_tie_break and card.ratings.filter(is_tie_break=True).exists():
+        return None
+    rating.delete()
+    _conclude(round_, card)
+    return card
+
+
+@transaction.atomic
+def settle(card: Card, label: str, by: User) -> None:
+    card.final_label, card.settled_by = label, by
+    card.save()
+    kind_of(card.round).apply(card, by)
+
+
+@transaction.atomic
+def close(round_: Round) -> None:
+    """Stop waiting for anyone who has not finished: cards are concluded on the labels given."""
+    round_.is_open = False
+    round_.save()
+    for card in round_.cards.filter(final_label="").annotate(given=Count("ratings")).filter(~Q(given=0)):
+        _conclude(round_, card)
+
+
+def opinions(round_: Round, card: Card) -> list[str]:
+    """The independent labels. A tie-break is not one: it is asked for only where two people differ."""
+    earlier = [card.earlier_label] if kind_of(round_).compares_with_earlier else []
+    return earlier + [rating.label for rating in card.ratings.all() if not rating.is_tie_break]
+
+
+def is_fully_labelled(round_: Round, card: Card) -> bool:
+    rated_by = {rating.rater_id for rating in card.ratings.all()}
+    if not round_.is_open:
+        return bool(rated_by)
+    expected = {rater.pk for rater in round_.raters.all()}
+    if kind_of(round_).compares_with_earlier:
+        expected.discard(card.earlier_labeller_id or 0)
+    return bool(rated_by) and expected <= rated_by
+
+
+def _conclude(round_: Round, card: Card) -> None:
+    given = opinions(round_, card)
+    if round_.protocol == Round.Protocol.TIE_BREAK and card.ratings.count() >= 2:
+        label, votes = Counter(rating.label for rating in card.ratings.all()).most_common(1)[0]
+        card.final_label = label if votes >= 2 else ""
+    else:
+        card.final_label = given[0] if len(set(given)) == 1 and is_fully_labelled(round_, card) else ""
+    card.save(update_fields=["final_label"])

@@ -1,0 +1,75 @@
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from cdp.accounts.access import Request, get_workspace
+from cdp.accounts.models import Role
+from cdp.rating import queues
+from cdp.rating.agreement import Agreement
+from cdp.rating.kinds import kind_of
+from cdp.rating.models import Rating, Round
+
+DISPUTES_SHOWN = 20
+
+
+def get_round(request: Request, round_id: int, role: Role) -> Round:
+    round_ = get_object_or_404(Round.objects.prefetch_related("raters"), pk=round_id)
+    get_workspace(request, round_.workspace_id, role)
+    return round_
+
+
+def label_blind(request: Request, round_id: int) -> HttpResponse:
+    round_ = get_round(request, round_id, Role.RATER)
+    if request.user not in round_.raters.all():
+        raise Http404
+    kind, undone = kind_of(round_), None
+    card_id, label = request.POST.get("card", ""), request.POST.get("label", "")
+    if "undo" in request.POST:
+        undone = queues.undo(round_, request.user)
+    elif card_id.isdecimal() and label in dict(kind.labels):
+        queues.rate(round_, int(card_id), request.user, label)
+    waiting = queues.cards_for(round_, request.user)
+    card = waiting.filter(pk=undone.pk).first() if undone else None
+    card = card or waiting.first()
+    done = Rating.objects.filter(card__round=round_, rater=request.user).count()
+    context = {
+        "round": round_,
+        "kind": kind,
+        "card": card,
+        "target": card and kind.targets([card])[card.target_id],
+        "done": done,
+        "total": done + waiting.count(),
+        "too_late": "undo" in request.POST and not undone,
+    }
+    return render(request, "rating/screen.html" + ("#step" if request.htmx else ""), context)
+
+
+def show_round(request: Request, round_id: int) -> HttpResponse:
+    """Posting settles a disagreement, or closes the round."""
+    round_ = get_round(request, round_id, Role.CREATOR)
+    kind, agreement = kind_of(round_), Agreement(round_)
+    if "close" in request.POST:
+        queues.close(round_)
+        return redirect(round_)
+    card = next((card for card in agreement.disputed if str(card.pk) == request.POST.get("card")), None)
+    if card and (label := request.POST.get("label", "")) in dict(kind.labels):
+        queues.settle(card, label, request.user)
+        agreement = Agreement(round_)
+    disputed, names = agreement.disputed[:DISPUTES_SHOWN], dict(kind.labels)
+    targets, people = kind.targets(disputed), {rater.pk: rater.name for rater in round_.raters.all()}
+    context = {
+        "round": round_,
+        "kind": kind,
+        "source_url": kind.source_url(round_),
+        "agreement": agreement,
+        "left_for_me": queues.cards_for(round_, request.user).count(),
+        "disputes": [
+            (
+                card,
+                targets[card.target_id],
+                [("First label", names.get(card.earlier_label, ""))] * kind.compares_with_earlier
+                + [(people[rating.rater_id], names[rating.label]) for rating in card.ratings.all()],
+            )
+            for card in disputed
+        ],
+    }
+    return render(request, "rating/round.html", context)

@@ -1,0 +1,63 @@
+"""Asking a worker to look for near-duplicates, and reading what it found."""
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
+
+from cdp.jobs.control import create_job
+from cdp.jobs.models import Job
+from datasets.models import Embedding, Pair, Response
+from items.editing import lock
+from items.models import Item
+
+# The units of a check.
+DUPLICATES, SURVEY = 0, 1
+
+CONFLICT = Q(kind=Pair.Kind.DUPLICATE, first__label__gt="", second__label__gt="") & ~Q(
+    first__label=F("second__label")
+)
+
+
+@transaction.atomic
+def request_check(item: Item, *, survey: bool = False) -> Job:
+    """A check that has not begun will see this change too, so one is enough."""
+    lock(item)
+    checks = item.jobs.filter(kind="check")
+    # Locked, so that no worker can begin it before this change is visible.
+    waiting = checks.select_for_update().filter(state=Job.State.QUEUED, spec__survey=survey).first()
+    if waiting:
+        return waiting
+    checks.exclude(state__in=Job.ACTIVE).delete()
+    positions = [DUPLICATES, SURVEY] if survey else [DUPLICATES]
+    return create_job(
+        "check", workspace_id=item.workspace_id, item_id=item.pk, positions=positions, spec={"survey": survey}
+    )
+
+
+def unchecked(item: Item) -> QuerySet[Response]:
+    compared = Embedding.objects.filter(
+        response=OuterRef("pk"),
+        model_name=settings.EMBEDDING_MODEL,
+        compared_at__lte=item.workspace.similarity_threshold,
+    )
+    return item.responses.kept().filter(~Exists(compared))
+
+
+def unfinished_check(item: Item, *, survey: bool = False) -> Job | None:
+    """The job to wait for, starting one if a setting has changed or a survey is wanted."""
+    latest = item.jobs.filter(kind="check").order_by("pk").last()
+    if latest and latest.state != Job.State.DONE:
+        return latest
+    return request_check(item, survey=survey) if survey or unchecked(item).exists() else None
+
+
+def open_pairs(item: Item) -> QuerySet[Pair]:
+    """Those still to be looked at, most pressing first."""
+    pairs = item.pairs.filter(
+        both_kept=False,
+        similarity__gte=item.workspace.similarity_threshold,
+        first__archived_at=None,
+        second__archived_at=None,
+    )
+    urgency = Case(When(CONFLICT, then=0), When(kind=Pair.Kind.DUPLICATE, then=1), default=2)
+    return pairs.order_by(urgency, "-similarity", "pk")

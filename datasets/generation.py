@@ -1,0 +1,70 @@
+"""Starting a job that drafts responses for a person to review."""
+
+import secrets
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.db.models import Count
+
+from cdp.accounts.models import User
+from cdp.jobs.connections import ModelChoice
+from cdp.jobs.control import create_job
+from cdp.jobs.models import Job
+from criteria.versions import current_version
+from datasets.balance import Balance
+from datasets.content import LABELS
+from datasets.drafting.briefs import plan_briefs
+from datasets.models import BY_PEOPLE
+from items.editing import lock
+from items.models import Item
+
+MOST_PER_LABEL = 200
+MOST_EXAMPLES = 200
+
+
+class CannotGenerate(Exception):
+    pass
+
+
+def counts_to_fill(item: Item, balance: Balance) -> dict[str, int]:
+    """Drafts that already await review count toward the 50."""
+    waiting = dict(item.responses.unreviewed().values_list("intended_label").annotate(Count("pk")))
+    return {count.label: max(0, count.missing - waiting.get(count.label, 0)) for count in balance.labels}
+
+
+def latest_generation(item: Item) -> Job | None:
+    return item.jobs.filter(kind="generation").defer("spec").order_by("pk").last()
+
+
+@transaction.atomic
+def start_generation(
+    item: Item, choice: ModelChoice, counts: Mapping[str, int], *, lacks: int, show_criteria: bool, by: User
+) -> Job:
+    """A second click gets the first click's job."""
+    lock(item)
+    if (latest := latest_generation(item)) and latest.is_active:
+        return latest
+    examples = {label: _example_ids(item, label) for label in LABELS}
+    if choice.connection is None and (
+        bare := [label for label in LABELS if counts[label] and not examples[label]]
+    ):
+        raise CannotGenerate(
+            f"The local model can only continue your examples. Write some {' and '.join(bare)} responses first."
+        )
+    version = current_version(item)
+    briefs = plan_briefs(counts, examples, lacks=lacks, seed=secrets.randbits(31))
+    return create_job(
+        "generation",
+        workspace_id=item.workspace_id,
+        item_id=item.pk,
+        positions=range(len(briefs)),
+        choice=choice,
+        spec={"briefs": briefs, "show_criteria": show_criteria, "version": version and version.pk},
+        by=by,
+    )
+
+
+def _example_ids(item: Item, label: str) -> list[int]:
+    """People's own where there are any: a model that copies models drifts away from real students."""
+    ids = item.responses.labelled().filter(label=label).order_by("-pk").values_list("pk", flat=True)
+    return list(ids.filter(origin__in=BY_PEOPLE)[:MOST_EXAMPLES] or ids[:MOST_EXAMPLES])

@@ -1,0 +1,93 @@
+"""A colleague labels responses blind, to show how far two people agree."""
+
+import random
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.urls import reverse
+
+from cdp.accounts.models import User
+from cdp.rating.kinds import Kind
+from cdp.rating.models import Card, Rating, Round
+from cdp.rating.queues import open_round
+from cdp.stats.metrics import Confusion
+from datasets.content import CORRECT
+from datasets.models import LABEL_CHOICES, Response
+from datasets.responses import change_response
+from items.models import Item
+
+
+class ResponseLabels(Kind):
+    question = "How would you label this response?"
+    labels = LABEL_CHOICES
+    card_template = "datasets/card.html"
+    context_template = "datasets/card_context.html"
+
+    def live_cards(self, round_: Round) -> QuerySet[Card]:
+        unchanged = Response.objects.kept().filter(
+            pk=OuterRef("target_id"), fingerprint=OuterRef("fingerprint")
+        )
+        return round_.cards.filter(Exists(unchanged))
+
+    def targets(self, cards: list[Card]) -> dict[int, Any]:
+        return Response.objects.select_related("item").in_bulk([card.target_id for card in cards])
+
+    def apply(self, card: Card, by: User) -> None:
+        response = Response.objects.get(pk=card.target_id)
+        change_response(response, edition=response.edition, label=card.final_label, by=by)
+
+
+class SecondLabels(ResponseLabels):
+    name = "second_labels"
+    compares_with_earlier = True
+
+    def source_url(self, round_: Round) -> str:
+        return reverse("second_labels", args=[round_.source_id])
+
+
+def card_for(response: Response) -> Card:
+    return Card(
+        target_id=response.pk,
+        fingerprint=response.fingerprint,
+        earlier_label=response.label,
+        earlier_labeller_id=response.labelled_by_id,
+    )
+
+
+def rounds_of(item: Item) -> QuerySet[Round]:
+    return Round.objects.filter(kind=SecondLabels.name, source_id=item.pk).prefetch_related("raters")
+
+
+def start_second_labels(item: Item, raters: list[User], size: int, *, by: User) -> Round | None:
+    """None if there is nothing that these people did not label themselves."""
+    responses = item.responses.labelled().only("fingerprint", "label", "labelled_by")
+    if len(raters) == 1:
+        responses = responses.exclude(labelled_by=raters[0])
+    distinct = list({response.fingerprint: response for response in responses}.values())
+    if not distinct:
+        return None
+    cards = [card_for(response) for response in random.sample(distinct, min(size, len(distinct)))]
+    title = f"Second labels: {item.title}"
+    return open_round(
+        cards,
+        raters,
+        workspace=item.workspace,
+        kind=SecondLabels.name,
+        source_id=item.pk,
+        title=title,
+        created_by=by,
+    )
+
+
+def human_agreement(item: Item) -> Confusion:
+    """Second labels against people's first ones, as correct or not: the scale that scorers are judged on."""
+    ratings = Rating.objects.filter(card__round__in=rounds_of(item), card__earlier_labeller__isnull=False)
+    rows = ratings.values_list("card__target_id", "rater", "card__earlier_label", "label")
+    # Only a person's first look at a response is blind.
+    first_looks = {
+        (target, rater): (first == CORRECT, second == CORRECT) for target, rater, first, second in rows[::-1]
+    }
+    pairs = list(first_looks.values())
+    return Confusion(
+        *(pairs.count(cell) for cell in [(True, True), (True, False), (False, True), (False, False)])
+    )
