@@ -1,0 +1,81 @@
+"""Measure the model-free guard on labelled replies, by terms alone and with meaning.
+
+    python benchmarks/guard.py CASES.csv [CASES.csv ...]
+
+The columns are problem, initial_answer, criteria (one a line), history (JSON), reply and is_hint (1 or 0).
+"""
+
+import argparse
+import csv
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.metrics import cohen_kappa_score, confusion_matrix
+
+from critique.guard.check import find_leak
+from datasets.encoder import encode
+from scoring.builtin.reading import Encode
+from scoring.verdicts import Rubric
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class Case(NamedTuple):
+    rubric: Rubric
+    student_texts: list[str]
+    reply: str
+    is_hint: bool
+
+
+class CachingEncoder:
+    def __init__(self) -> None:
+        self.vectors: dict[str, np.ndarray] = {}
+        self.calls = 0
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        self.calls += 1
+        if new := [text for text in texts if text not in self.vectors]:
+            self.vectors.update(zip(new, encode(MODEL, new), strict=True))
+        return np.array([self.vectors[text] for text in texts])
+
+
+def read_cases(path: Path) -> list[Case]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return [read_case(row) for row in csv.DictReader(file)]
+
+
+def read_case(row: dict[str, str]) -> Case:
+    rubric = Rubric(row["problem"], "", tuple(row["criteria"].splitlines()))
+    turns = [turn["text"] for turn in json.loads(row["history"]) if turn["role"] == "student"]
+    return Case(rubric, [row["initial_answer"], *turns], row["reply"], row["is_hint"] == "1")
+
+
+def measure(cases: list[Case], encoder: Encode | None) -> str:
+    started = time.process_time()
+    flags = [bool(find_leak(case.rubric, case.student_texts, case.reply, encoder)) for case in cases]
+    milliseconds = 1000 * (time.process_time() - started) / len(cases)
+    labels = [case.is_hint for case in cases]
+    (passed, false_alarms), (missed, caught) = confusion_matrix(labels, flags, labels=[False, True])
+    return (
+        f"kappa {cohen_kappa_score(labels, flags):.3f}, recall {caught}/{caught + missed}, "
+        f"false alarms {false_alarms}/{false_alarms + passed}, {milliseconds:.1f} ms of CPU a case"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure the model-free guard on labelled replies.")
+    parser.add_argument("cases", nargs="+", type=Path)
+    paths = parser.parse_args().cases
+    encode(MODEL, ["Loading the model is not part of a check."])
+    for path in paths:
+        cases, encoder = read_cases(path), CachingEncoder()
+        print(f"{path}\n  terms alone:  {measure(cases, None)}")
+        print(f"  with meaning: {measure(cases, encoder)}, {encoder.calls} calls to the encoder")
+
+
+if __name__ == "__main__":
+    main()

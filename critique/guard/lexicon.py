@@ -1,0 +1,93 @@
+"""Words that give nothing away, and the everyday ways of naming a mathematical idea."""
+
+from datasets.similarity.rewriter import Rewriter
+
+# The language of any rubric and of any open question, whatever the item is about.
+NEUTRAL_WORDS = """
+    student pupil learner response explanation criterion criteria rubric credit accept acceptable allow valid
+    explain state say said mention show shown recognise recognize describe identify indicate understand
+    understood awareness aware demonstrate note justify justification conclude conclusion claim interpret
+    refer reference provide include require suitable suit appropriate correct incorrect right wrong clear
+    relevant evidence wording word spelling grammar slip error mistake everyday route aim sound meet
+    answer final result solution solve problem question task situation context number value amount step
+    method approach strategy way process operation calculation calculate compute work idea reason thought
+    math maths mathematics mathematical information detail example instance case point part piece bit
+    tell told talk walk through share hear see saw look notice wonder curious interest ask help teach
+    use make made take took taken give gave given put go goes went going gone come came gotten getting
+    doing done being having keep kept stay try tried attempt start begin began finish end continue
+    find found choose chose chosen choice pick decide decision determine figure arrive reach lead led
+    write wrote written read mean means meant meaning happen matter important sense check confident convince
+    prove certain expand elaborate clarify remember recall consider imagine suppose feel felt seem want let
+    good great nice fine thank thanks job effort helpful alright worry sorry glad appreciate hello hi yes
+    tricky hard difficult easy stuck unsure welcome wow excellent perfect awesome fantastic brilliant best
+    friend classmate someone somebody anyone anybody something anything everything thing own yourself
+    more further little else other another any some all each every both either or only such one ones much
+    many lot few still already yet again even ever far earlier later before after last previous moment time
+    while where whether whose whom than not no never nothing without up down off over back behind along
+    around onto upon within between during until against via though although however instead rather
+    he him his she her its us itself themselves new specific particular exactly possible able mind head
+    today together sentence turn track true fact based different same
+""".split()  # noqa: SIM905
+
+# Commas part the ideas, and the first word names each. A word in the similarity vocabulary brings the
+# rest of its group with it. Underscores join the words of a phrase that PHRASES has put together.
+SYNONYMS = """
+    inverse undo undoes undid undone opposite reverse cancel backwards backward zero_pair get_rid,
+    balance equal equality equivalent unbalanced level seesaw identical match stay_the_same,
+    isolate isolation alone by_itself, side sides,
+    whole integer fractional partial part_of_one,
+    remainder leftover spare remain left_over,
+    round nearest, estimate estimation approximate approximation roughly,
+    exceed afford enough insufficient budget limit beyond too_much,
+    slope steep steeper steepness rate_of_change, intercept initial starting_value,
+    constant steady fixed unchanging same_each_time,
+    flip reciprocal upside_down, outlier extreme unusual anomaly,
+    median middle, mode most_often, range spread variability,
+    perimeter boundary border distance_around, area cover space_inside, volume capacity fill,
+    probability likely likelihood unlikely odds, independent independence affect influence,
+    random bias unbiased representative, causation cause,
+    multiple times_table, factor divisible goes_into, unit_rate per,
+    place_value tenths hundredths thousandths, regroup borrow carry exchange,
+    distribute distributive distribution, bracket parenthesis parentheses,
+    right_angle perpendicular, pythagoras pythagorean, scale enlarge enlargement,
+    negative below_zero, order sort arrange, size_of_pieces, like_terms
+"""
+
+_PIECES = r"(?:pieces?|parts?|slices?)"
+_YOURS = r"(?:it|that|this|your|you|what|how|why|thinking|reasoning|work|explanation|problem|question|answer)"
+
+# Applied to normalised tokens, in which "one" is 1, "half" is 1 / 2 and "times" is *.
+PHRASES = Rewriter(
+    (r"\bzero pairs?\b|\b0 pairs?\b", "zero_pair"),
+    (r"\b(?:get\w*|got) rid\b|\bgo(?:es)? away\b|\bdisappear\w*", "get_rid"),
+    (r"\b(?:by itself|on its own|on it is own)\b", "by_itself"),
+    (r"\b(?:stay|remain|keep|kept|still)\w* (?:\w+ ){0,2}(?:the same|true|even|fair)\b", "stay_the_same"),
+    (r"\bsame (?:\w+ ){0,2}(?:each|every) (?:time|step)\b", "same_each_time"),
+    (r"\bsame (?:amount|value)\b|\bworth the same\b", "equal"),
+    (r"\b(?:left|right) hand\b|\bthe left\b", "side"),
+    (rf"\b(?:part|piece|bit|fraction|portion|1 / 2|0\.\d+) of an?\b(?! {_YOURS}\b)", "part_of_one"),
+    (r"\bleft (?:over|behind|out)\b", "left_over"),
+    (r"\btoo (?:much|many|few|expensive)\b|\b(?:run|runs|ran) out\b|\bgo(?:es|ing)? over(?! \w)", "too_much"),
+    (r"\brate of change\b|\brise (?:over|/) run\b", "rate_of_change"),
+    (r"\bstarting (?:value|amount|fee|cost)\b|\bcross\w* the y axis\b", "starting_value"),
+    (r"\bupside down\b", "upside_down"),
+    (r"\bmost (?:often|common|frequent\w*)\b", "most_often"),
+    (r"\b(?:distance|way|length) a?round\b|\baround the (?:outside|edge)\b", "distance_around"),
+    (r"\b(?:space|room) inside\b", "space_inside"),
+    (r"\* tables?\b", "times_table"),
+    (r"\bgo(?:es)? (?:\w+ly )?into (?=\d|both)", "goes_into "),
+    (r"\bunit (?:rate|price|cost)s?\b|\b(?:cost|price) (?:of|for) (?:1|each|a single)\b", "unit_rate"),
+    (r"\bplace values?\b", "place_value"),
+    (r"\bright angle[ds]?\b|\b90 degrees?\b|\bsquare corners?\b", "right_angle"),
+    (r"\bbelow 0\b", "below_zero"),
+    (r"\blike terms?\b", "like_terms"),
+    (rf"\bsize[ds]? (?:of (?:the |each )?)?{_PIECES}", "size_of_pieces"),
+    (rf"\b{_PIECES} (?:\w+ ){{0,3}}size[ds]?\b", "size_of_pieces"),
+    (r"\^ 2\b", "squared"),
+    # Figures of speech that only look like mathematics.
+    (r"\bin order to\b|\bsort of\b|\bcarry on\b|\bfill me in\b|\bgood point\b|\bright track\b", ""),
+    (rf"\b(?:add|expand|reflect) (?:on|to|anything|more|any|a bit)\b(?= {_YOURS}| \W| to| detail)", ""),
+    (r"\b(?:to|you|could|can) add(?= [?.,]|$)", ""),
+    (r"\b(?:whole|initial) (?=thought|thinking|idea|answer|process|method|problem|explanation)", ""),
+    (r"\b(?:fair|good|well) enough\b|\bis not (?:enough|sufficient)(?= \.|$)", ""),
+)

@@ -1,0 +1,47 @@
+"""The ideas and numbers that a text mentions, whatever its wording or notation."""
+
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from critique.guard.lexicon import NEUTRAL_WORDS, PHRASES, SYNONYMS
+from critique.guard.numbers import values
+from datasets.similarity.notation import tokens
+from datasets.similarity.phrasing import rephrased
+from datasets.similarity.vocabulary import FUNCTION_WORDS, IDEAS, corrected, meaning, stem
+
+_SIGNS = {"+": "addition", "-": "subtraction", "*": "multiplication", "/": "division", "^": "power"} | {
+    "%": "percentage"
+}
+_GROUPS = [group.split() for group in SYNONYMS.split(",")]
+_SYNONYMS = {stem(word): meaning(group[0]) for group in _GROUPS for word in group}
+_NEUTRAL = {stem(word) for word in (*NEUTRAL_WORDS, *FUNCTION_WORDS)}
+
+MATHS_IDEAS = IDEAS | set(_SYNONYMS.values())
+
+
+class Terms(NamedTuple):
+    """Each idea has the word that first named it. The notation is the tokens, with a space around each."""
+
+    ideas: dict[str, str]
+    numbers: dict[Fraction, str]
+    notation: str
+
+
+@lru_cache(maxsize=2048)
+def terms(text: str) -> Terms:
+    written = tokens(text)
+    ideas: dict[str, str] = {}
+    for word in PHRASES.apply(" ".join(rephrased(written))).split():
+        if idea := _idea(word):
+            ideas.setdefault(idea, _SIGNS.get(word, word).replace("_", " "))
+    return Terms(ideas, values(written), f" {' '.join(written)} ")
+
+
+def _idea(word: str) -> str:
+    if word in _SIGNS:
+        return word
+    if len(word) < 3 or not word[0].isalpha() or stem(word) in _NEUTRAL:
+        return ""
+    word = corrected(word)
+    return _SYNONYMS.get(stem(word)) or _SYNONYMS.get(stem(meaning(word))) or meaning(word)
