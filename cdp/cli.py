@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from django.core.management import execute_from_command_line
 
-THROWAWAY_COMMANDS = {"score", "similar"}
+THROWAWAY_COMMANDS = {"compare", "score", "similar"}
 
 
 def main() -> None:

@@ -128,6 +128,18 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = os.environ.get("REDIS_URL", "")
 EMBEDDING_MODEL = os.environ.get("CDP_EMBEDDING_MODEL") or "sentence-transformers/all-MiniLM-L6-v2"
 DRAFTING_MODEL = os.environ.get("CDP_DRAFTING_MODEL") or "HuggingFaceTB/SmolLM2-135M-Instruct"
+# Each kind of job, and what takes such a job and returns its Work.
+JOB_KINDS = {
+    "advice": "scoring.adviser.AdviceWork",
+    "check": "datasets.check_work.CheckWork",
+    "generation": "datasets.generation_work.work_for",
+    "scoring": "scoring.work.work_for",
+}
+# Each kind of blind labelling round.
+RATING_KINDS = {
+    "mistakes": "scoring.mistakes.Mistakes",
+    "second_labels": "datasets.second_labels.SecondLabels",
+}
 # True for commands that run their own jobs on a scratch database.
 THROWAWAY = False
 

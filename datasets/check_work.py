@@ -13,6 +13,7 @@ from datasets.checks import DUPLICATES
 from datasets.content import Content
 from datasets.encoder import encode
 from datasets.models import Embedding, Pair, Response, Survey
+from datasets.sealing import seal_duplicates
 from datasets.similarity.kinds import kind_of
 from datasets.similarity.neighbours import close_pairs
 from datasets.similarity.notation import embedding_text
@@ -54,7 +55,7 @@ class CheckWork(LocalWork):
 
 def find_duplicates(item: Item) -> Findings:
     model, threshold = settings.EMBEDDING_MODEL, item.workspace.similarity_threshold
-    responses = item.responses.kept().order_by("pk")
+    responses = Response.with_sealed.filter(item=item).kept().order_by("pk")
     text_keys = dict(responses.values_list("pk", "text_key"))
     ids = list(text_keys)
     stored = Embedding.objects.filter(response__item=item, model_name=model)
@@ -96,7 +97,9 @@ def store_findings(item: Item, findings: Findings) -> None:
     lock(item)
     # A response that was edited meanwhile has a later check of its own.
     current = {
-        pk for pk, key in item.responses.values_list("pk", "text_key") if findings.text_keys.get(pk) == key
+        pk
+        for pk, key in Response.with_sealed.filter(item=item).values_list("pk", "text_key")
+        if findings.text_keys.get(pk) == key
     }
     Embedding.objects.bulk_create(
         (embedding for embedding in findings.embeddings if embedding.response_id in current),
@@ -107,6 +110,7 @@ def store_findings(item: Item, findings: Findings) -> None:
     )
     pairs = (pair for pair in findings.pairs if {pair.first_id, pair.second_id} <= current)
     Pair.objects.bulk_create(pairs, batch_size=1000, ignore_conflicts=True)
+    seal_duplicates(item)
 
 
 def survey(item: Item) -> dict[str, Any]:
@@ -128,5 +132,5 @@ def survey(item: Item) -> dict[str, Any]:
 
 
 def _contents(ids: list[int]) -> dict[int, Content]:
-    found = Response.objects.only("initial_answer", "explanation", "follow_ups").in_bulk(ids)
+    found = Response.with_sealed.only("initial_answer", "explanation", "follow_ups").in_bulk(ids)
     return {pk: response.content for pk, response in found.items()}

@@ -29,9 +29,7 @@ def request_check(item: Item, *, survey: bool = False) -> Job:
         return waiting
     checks.exclude(state__in=Job.ACTIVE).delete()
     positions = [DUPLICATES, SURVEY] if survey else [DUPLICATES]
-    return create_job(
-        "check", workspace_id=item.workspace_id, item_id=item.pk, positions=positions, spec={"survey": survey}
-    )
+    return create_job("check", item, positions, spec={"survey": survey})
 
 
 def unchecked(item: Item) -> QuerySet[Response]:
@@ -40,7 +38,7 @@ def unchecked(item: Item) -> QuerySet[Response]:
         model_name=settings.EMBEDDING_MODEL,
         compared_at__lte=item.workspace.similarity_threshold,
     )
-    return item.responses.kept().filter(~Exists(compared))
+    return Response.with_sealed.filter(item=item).kept().filter(~Exists(compared))
 
 
 def unfinished_check(item: Item, *, survey: bool = False) -> Job | None:
@@ -58,6 +56,8 @@ def open_pairs(item: Item) -> QuerySet[Pair]:
         similarity__gte=item.workspace.similarity_threshold,
         first__archived_at=None,
         second__archived_at=None,
+        first__sealed=False,
+        second__sealed=False,
     )
     urgency = Case(When(CONFLICT, then=0), When(kind=Pair.Kind.DUPLICATE, then=1), default=2)
     return pairs.order_by(urgency, "-similarity", "pk")

@@ -19,7 +19,7 @@ def sheet_download(
 
 
 def responses_download(
-    name: str, extension: str, more_headings: list[str], rows: list[tuple[Content, Sequence[Any]]]
+    name: str, extension: str, more_headings: list[str], rows: Sequence[tuple[Content, Sequence[Any]]]
 ) -> HttpResponse:
     """Each row starts with a response, in the columns that the importer reads."""
     headings = content_headings([content for content, _ in rows])

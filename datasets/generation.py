@@ -49,16 +49,15 @@ def start_generation(
         bare := [label for label in LABELS if counts[label] and not examples[label]]
     ):
         raise CannotGenerate(
-            f"The local model can only continue your examples. Write some {' and '.join(bare)} responses first."
+            f"The local model only continues examples. Write some {' and '.join(bare)} responses first."
         )
     version = current_version(item)
     briefs = plan_briefs(counts, examples, lacks=lacks, seed=secrets.randbits(31))
     return create_job(
         "generation",
-        workspace_id=item.workspace_id,
-        item_id=item.pk,
-        positions=range(len(briefs)),
-        choice=choice,
+        item,
+        range(len(briefs)),
+        choices=[choice],
         spec={"briefs": briefs, "show_criteria": show_criteria, "version": version and version.pk},
         by=by,
     )

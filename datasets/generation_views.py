@@ -51,7 +51,6 @@ class GenerationForm(forms.Form):
             ],
             coerce=int,
             required=False,
-            empty_value=0,
         )
 
     @property
@@ -100,7 +99,7 @@ def _start(request: Request, item: Item, form: GenerationForm) -> bool:
             item,
             typed["writer"],
             form.counts,
-            lacks=typed["lacks"],
+            lacks=typed["lacks"] or 0,
             show_criteria=not typed["hide_criteria"],
             by=request.user,
         )

@@ -1,10 +1,11 @@
 """Drafting responses, as a job."""
 
+from collections.abc import Coroutine
+
 from django.conf import settings
 
 from cdp.jobs.models import Job
 from cdp.jobs.work import LocalWork, ModelWork, Work
-from cdp.llm.types import Outcome, Request
 from datasets.content import LABELS, Content
 from datasets.drafting.briefs import Brief, Subject
 from datasets.drafting.local import BATCH, draft_locally
@@ -15,7 +16,7 @@ from items.models import Item
 
 
 def work_for(job: Job) -> Work:
-    return ModelDrafting(job) if job.connection else LocalDrafting(job)
+    return ModelDrafting(job) if job.model_names else LocalDrafting(job)
 
 
 class Drafting(Work):
@@ -52,22 +53,21 @@ class Drafting(Work):
 
 
 class ModelDrafting(Drafting, ModelWork):
-    def requests(self, positions: list[int]) -> dict[int, Request]:
+    def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
         examples = self.examples(positions)
-        return {
-            position: draft_request(
-                self.subject,
-                self.briefs[position],
-                [examples[pk] for pk in self.briefs[position]["examples"] if pk in examples],
-                model=self.job.model,
-                show_criteria=self.job.spec["show_criteria"],
-            )
-            for position in positions
-        }
+        return {position: self._draft(self.briefs[position], examples) for position in positions}
 
-    def store(self, outcomes: dict[int, Outcome]) -> None:
-        drafts = {position: read_draft(each.value) for position, each in outcomes.items() if each.value}
-        self.keep(drafts, self.job.model)
+    async def _draft(self, brief: Brief, examples: dict[int, Content]) -> Content | None:
+        writer, shown = self.choices[0], [examples[pk] for pk in brief["examples"] if pk in examples]
+        request = draft_request(
+            self.subject, brief, shown, model=writer.model, show_criteria=self.job.spec["show_criteria"]
+        )
+        reply = (await self.caller.ask(writer, request)).value
+        return read_draft(reply) if reply else None
+
+    def store(self, results: dict[int, Content | None]) -> set[int]:
+        self.keep(results, self.choices[0].model)
+        return {position for position, draft in results.items() if draft is None}
 
 
 class LocalDrafting(Drafting, LocalWork):

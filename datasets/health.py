@@ -54,7 +54,7 @@ def _pairs(item: Item) -> list[Finding]:
     return [
         Finding(
             "Conflicting labels",
-            f"{_count(conflicts, 'pair')} with the same content but different labels. No scorer can match both.",
+            f"{_count(conflicts, 'pair')} with the same content but two labels. No scorer can match both.",
             "Settle them",
             url,
         )
@@ -64,7 +64,7 @@ def _pairs(item: Item) -> list[Finding]:
         ),
         Finding(
             "Duplicates",
-            f"{_count(duplicates, 'pair')} with the same content. Duplicates make a test look larger than it is.",
+            f"{_count(duplicates, 'pair')} with the same content. They make a test look larger than it is.",
             "Look through them",
             url,
         )

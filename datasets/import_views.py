@@ -22,15 +22,20 @@ def import_sheet(request: Request, item_id: int) -> HttpResponse:
     if not upload and not data.strip():
         return HttpResponse()
     preview, again = Preview(data, request.POST), "again" in request.POST
+    sealed = "sealed" in request.GET
+    if sealed and (bare := next((each for each in preview.responses if not each.label), None)):
+        preview.responses = []
+        preview.error = f"Row {bare.row} has no label, and a sealed response cannot be given one later."
     if "confirm" in request.POST and preview.responses and preview.was_seen:
-        plan = import_responses(item, preview.responses, again=again, by=request.user)
+        plan = import_responses(item, preview.responses, again=again, sealed=sealed, by=request.user)
         skipped = f" Already here: {len(plan.already_here):,}." if plan.already_here else ""
         messages.success(request, f"Imported {len(plan.new):,} response{pluralize(plan.new)}.{skipped}")
-        return HttpResponseClientRedirect(reverse("responses", args=[item.pk]))
+        return HttpResponseClientRedirect(reverse("sealed_set" if sealed else "responses", args=[item.pk]))
     context = {
         "preview": preview,
         "plan": plan_import(item, preview.responses, again=again),
         "again": again,
+        "sealed": sealed,
         "labels": LABEL_CHOICES,
     }
     return render(request, "datasets/import.html#preview", context)

@@ -8,7 +8,7 @@ from django.db.models import F
 
 from cdp.accounts.models import User
 from criteria.versions import current_version
-from datasets.models import Origin
+from datasets.models import Origin, Response
 from datasets.responses import add_responses
 from datasets.sheets.responses import SheetResponse
 from items.editing import lock, mark_revised
@@ -33,31 +33,34 @@ def plan_import(item: Item, incoming: list[SheetResponse], *, again: bool = Fals
     if again:
         return ImportPlan(new=incoming)
     stored = defaultdict(list)
-    for pk, label, *fingerprints in item.responses.order_by("-pk").values_list(
-        "pk", "label", "fingerprint", "first_fingerprint"
+    rows = Response.with_sealed.filter(item=item).order_by("-pk")
+    for pk, label, sealed, *fingerprints in rows.values_list(
+        "pk", "label", "sealed", "fingerprint", "first_fingerprint"
     ):
         for fingerprint in set(fingerprints):
-            stored[fingerprint].append((pk, label))
+            stored[fingerprint].append((pk, label, sealed))
     plan = ImportPlan()
     for response in incoming:
         if not stored or not (matches := stored.get(response.content.fingerprint)):
             plan.new.append(response)
             continue
-        pk, label = matches.pop()
+        pk, label, sealed = matches.pop()
         plan.already_here.append(response)
-        if response.label and not label:
+        if response.label and not label and not sealed:
             plan.first_labels[pk] = response.label
-        elif response.label and response.label != label:
+        elif response.label and response.label != label and not sealed:
             plan.other_label_rows.append(response.row)
     return plan
 
 
 @transaction.atomic
 def import_responses(
-    item: Item, incoming: list[SheetResponse], *, again: bool = False, by: User | None
+    item: Item, incoming: list[SheetResponse], *, again: bool = False, sealed: bool = False, by: User | None
 ) -> ImportPlan:
     plan = plan_import(lock(item), incoming, again=again)
-    add_responses(item, ((each.content, each.label) for each in plan.new), origin=Origin.IMPORTED, by=by)
+    add_responses(
+        item, ((each.content, each.label) for each in plan.new), origin=Origin.IMPORTED, by=by, sealed=sealed
+    )
     for label in set(plan.first_labels.values()):
         mark_revised(item)
         item.responses.filter(

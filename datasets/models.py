@@ -50,6 +50,13 @@ class ResponseQuerySet(models.QuerySet["Response"]):
         return self.kept().filter(label="")
 
 
+class UnsealedManager(models.Manager):
+    """The default manager, so that no page, export or prompt can show a sealed row by forgetting a filter."""
+
+    def get_queryset(self) -> models.QuerySet:
+        return super().get_queryset().filter(sealed=False)
+
+
 class Response(StoredContent):
     item = models.ForeignKey(Item, models.PROTECT, related_name="responses", db_index=False)
     fingerprint = models.CharField(max_length=32, editable=False)
@@ -64,17 +71,24 @@ class Response(StoredContent):
     # For a label that came in a bundle, from someone with no account here.
     labeller_name = models.CharField(max_length=100, blank=True)
     labelled_under = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+", db_index=False)
+    sealed = models.BooleanField(default=False)
+    # It has been in a working run or was revealed, so it can never be sealed.
+    exposed = models.BooleanField(default=False)
     edition = models.PositiveIntegerField(default=1)
     created_at = models.DateTimeField(auto_now_add=True)
     archived_at = models.DateTimeField(null=True)
 
-    objects = ResponseQuerySet.as_manager()
+    objects = UnsealedManager.from_queryset(ResponseQuerySet)()
+    with_sealed = ResponseQuerySet.as_manager()
 
     class Meta:
         constraints = [
-            models.CheckConstraint(condition=models.Q(label__in=["", *LABELS]), name="known_label")
+            models.CheckConstraint(condition=models.Q(label__in=["", *LABELS]), name="known_label"),
+            models.CheckConstraint(
+                condition=models.Q(sealed=False) | models.Q(exposed=False), name="sealed_is_unseen"
+            ),
         ]
-        indexes = [models.Index(fields=["item", "archived_at", "label", "origin", "fingerprint"])]
+        indexes = [models.Index(fields=["item", "sealed", "archived_at", "label", "origin", "fingerprint"])]
 
     def __str__(self) -> str:
         return f"Response {self.pk}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
+from django.http import Http404
 from django.utils import timezone
 
 from cdp.accounts.models import User
@@ -13,6 +14,7 @@ from criteria.versions import current_version
 from datasets.checks import request_check
 from datasets.content import Content
 from datasets.models import Pair, Response
+from datasets.sealing import seal_duplicates
 from items.editing import lock, mark_revised
 from items.models import Item
 
@@ -28,11 +30,13 @@ def add_responses(
         if label:
             response.labelled_by, response.labelled_under = by, version
         responses.append(response)
-    if any(response.label for response in responses):
-        mark_revised(item)
     if responses:
         request_check(item)
-    return Response.objects.bulk_create(responses, batch_size=1000)
+    Response.objects.bulk_create(responses, batch_size=1000)
+    if any(response.label and not response.sealed for response in responses):
+        mark_revised(item)
+    seal_duplicates(item)
+    return responses
 
 
 @transaction.atomic
@@ -41,6 +45,8 @@ def change_response(
 ) -> None:
     lock(response.item)
     response.refresh_from_db()
+    if response.sealed:
+        raise Http404
     content = content or response.content
     reworded = content != response.content
     changed = reworded or label != response.label
@@ -56,6 +62,7 @@ def change_response(
     response.labelled_by, response.labeller_name = by if label else None, ""
     response.labelled_under = current_version(response.item) if label else None
     response.save()
+    seal_duplicates(response.item)
 
 
 @transaction.atomic

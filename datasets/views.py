@@ -33,6 +33,8 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
         add_responses(
             item, [(form.content, form.cleaned_data["label"])], origin=Origin.WRITTEN, by=request.user
         )
+        if not item.responses.filter(fingerprint=form.content.fingerprint).exists():
+            messages.info(request, "That is the same as a sealed response, so it was sealed with it.")
         return redirect(f"{request.path}?writing")
     shown, query = request.GET.get("show", ""), search_text(request)
     responses = item.responses.exclude(archived_at=None) if shown == "removed" else item.responses.kept()

@@ -1,12 +1,12 @@
 from django.contrib import admin
 
 from cdp.ui.admin import ReadOnlyAdmin
-from scoring.models import Result, Run
+from scoring.models import Approval, Result, Run
 
 
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
-    list_display = ["item", "number", "version", "scorer_name", "readiness", "job__created_at"]
+    list_display = ["item", "__str__", "version", "scorer_name", "readiness", "job__created_at"]
     list_filter = ["readiness"]
     list_select_related = ["item", "version", "job"]
     search_fields = ["item__title"]
@@ -19,3 +19,9 @@ class ResultAdmin(ReadOnlyAdmin):
     list_filter = ["complete", "label", "flag"]
     search_fields = ["run__item__title"]
     ordering = ["-pk"]
+
+
+@admin.register(Approval)
+class ApprovalAdmin(ReadOnlyAdmin):
+    list_display = ["item", "approved_by", "created_at", "reason"]
+    list_select_related = ["item", "approved_by"]

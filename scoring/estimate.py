@@ -1,27 +1,31 @@
-from django.db.models import Avg, Count, QuerySet, TextField
+from django.db.models import Avg, QuerySet, TextField
 from django.db.models.functions import Cast, Length
 
 from cdp.jobs.estimates import Calls, Estimate
-from datasets.models import Response
-from items.models import Item
 from scoring.runs import earlier_results
 from scoring.setup import Setup
 
 # A short quote and a sentence.
 VERDICT_TOKENS = 70
+# A panel's third model is asked only where the first two differ.
+SHARE_FOR_THIRD = 0.15
+LENGTH_SAMPLE = 200
 
 
-def estimate_run(
-    item: Item, setup: Setup, responses: QuerySet[Response], *, afresh: bool = False
-) -> Estimate:
-    if setup.choice.connection is None:
+def estimate_run(setup: Setup, texts: QuerySet, *, reuse: bool = False, times: int = 1) -> Estimate:
+    """`texts` are the responses, or the results, that would be scored."""
+    if not setup.members:
         return Estimate([])
-    total = responses.count()
-    if not afresh:
-        responses = responses.exclude(text_key__in=earlier_results(item, setup).values("text_key"))
+    total = count = texts.count()
+    if reuse:
+        count = texts.exclude(
+            text_key__in=earlier_results(setup.version.item, setup).values("text_key")
+        ).count()
     length = Length("initial_answer") + Length("explanation") + Length(Cast("follow_ups", TextField()))
-    count, typical = responses.aggregate(count=Count("pk"), typical=Avg(length, default=0)).values()
-    reply_tokens = VERDICT_TOKENS * len(setup.rubric.criteria)
+    typical = texts.order_by()[:LENGTH_SAMPLE].aggregate(typical=Avg(length, default=0))["typical"]
+    sent, reply_tokens = len(setup.prompt) + int(typical), VERDICT_TOKENS * len(setup.rubric.criteria)
+    shares = zip(setup.members, (1, 1, SHARE_FOR_THIRD), strict=False)
     return Estimate(
-        [Calls(setup.choice, count, len(setup.prompt) + int(typical), reply_tokens)], total - count
+        [Calls(each, round(count * times * share), sent, reply_tokens) for each, share in shares],
+        total - count,
     )

@@ -3,6 +3,7 @@
 from django.db.models import Case, Q, QuerySet, When
 
 from datasets.content import CORRECT, INCORRECT, LABELS, PARTIAL
+from datasets.models import Origin
 from scoring.models import Result, Run
 
 _TP, _FN = Q(label=CORRECT, complete=True), Q(label=CORRECT, complete=False)
@@ -24,6 +25,10 @@ def _filters(criteria_count: int) -> dict[str, tuple[str, Q]]:
             Q(label=CORRECT, by_criteria_alone=False) | ~Q(label=CORRECT) & Q(by_criteria_alone=True),
         ),
     }
+    filters |= {f"origin-{origin}": (name, Q(origin=origin)) for origin, name in Origin.choices}
+    for number in range(1, criteria_count + 1):
+        missed = _FN & Q(unmet__contains=str(number))
+        filters[f"fn-{number}"] = (f"Correct, but rejected on criterion {number}", missed)
     for label in LABELS:
         name, scored = f"Labelled {label}", Q(label=label, complete__isnull=False)
         filters[f"{label}-accepted"] = (f"{name}, and accepted", Q(label=label, complete=True))
@@ -36,7 +41,7 @@ def _filters(criteria_count: int) -> dict[str, tuple[str, Q]]:
 
 def filtered_results(run: Run, shown: str) -> tuple[str, QuerySet[Result]]:
     everything = ("All responses, disagreements first", Q())
-    title, condition = _filters(len(run.version.criteria)).get(shown, everything)
+    title, condition = _filters(len(run.rubric.criteria)).get(shown, everything)
     urgency = Case(When(_FP, then=0), When(_FN, then=1), When(complete=None, then=2), default=3)
     return title, run.results.filter(condition).order_by(urgency, "position")
 

@@ -2,21 +2,57 @@ from typing import Any
 
 from django import forms
 
-from cdp.jobs.connections import available_models, default_model
+from cdp.jobs.connections import ModelChoice, available_models, default_model
 from cdp.jobs.forms import ModelField
 from cdp.jobs.models import ModelRole
+from datasets.content import LABELS
+
+PANEL_FIELDS = {"second": "Second model", "third": "Third model, asked where they differ"}
 
 
-class RunForm(forms.Form):
+class ScorerForm(forms.Form):
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        available = available_models()
+        self.default = default_model(ModelRole.SCORER, available)
+        self.language_models = [choice for choice in available if choice.connection]
+        self.fields["scorer"] = ModelField(available, self.default)
+        for name, label in PANEL_FIELDS.items():
+            self.fields[name] = ModelField(self.language_models, None, label=label, required=False)
+
+    @property
+    def choices(self) -> list[ModelChoice]:
+        if not self.is_valid():
+            return [self.default]
+        return [choice for name in ("scorer", *PANEL_FIELDS) if (choice := self.cleaned_data[name])]
+
+    def clean(self) -> None:
+        chosen = [choice for name in ("scorer", *PANEL_FIELDS) if (choice := self.cleaned_data.get(name))]
+        if len(chosen) > 1 and len({choice for choice in chosen if choice.connection}) < 3:
+            raise forms.ValidationError("A panel needs three different language models.")
+
+
+class RunForm(ScorerForm):
     afresh = forms.BooleanField(
         label="Run afresh",
         required=False,
         help_text="Ask again even where an earlier verdict could be reused.",
     )
 
+
+class AdviserForm(forms.Form):
     def __init__(self, data: Any) -> None:
         super().__init__(data)
-        available = available_models()
-        self.default = default_model(ModelRole.SCORER, available)
-        self.has_language_model = len(available) > 1
-        self.fields["scorer"] = ModelField(available, self.default)
+        self.language_models = [choice for choice in available_models() if choice.connection]
+        if self.language_models:
+            self.default = default_model(ModelRole.ADVISER, self.language_models)
+            self.fields["adviser"] = ModelField(self.language_models, self.default)
+
+
+class SealForm(forms.Form):
+    def __init__(self, data: Any, spare: dict[str, int], wanted: dict[str, int]) -> None:
+        super().__init__(data, initial=wanted)
+        for label in LABELS:
+            self.fields[label] = forms.IntegerField(
+                min_value=0, max_value=spare[label], help_text=f"of {spare[label]:,}"
+            )

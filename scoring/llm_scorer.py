@@ -1,7 +1,10 @@
 """The language-model scorer: one call judges one response on every criterion. It never sees a label."""
 
+import asyncio
 import json
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -9,17 +12,19 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, create_model
 
-from cdp.llm.types import Request
+from cdp.jobs.calling import Caller
+from cdp.jobs.connections import ModelChoice
+from cdp.llm.types import Request, ShortText
 from datasets.content import Content
-from scoring.verdicts import Rubric, Verdict
+from scoring.verdicts import Rubric, Verdict, is_complete
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "scorer.txt").read_text(encoding="utf-8"))
 SETTINGS = {"temperature": 0, "max_tokens": 2000}
 
 
 class CriterionReply(BaseModel):
-    quote: str
-    reason: str
+    quote: ShortText
+    reason: ShortText
     met: bool
 
 
@@ -54,21 +59,53 @@ def instructions(rubric: Rubric) -> str:
     return PROMPT.substitute(item=describe_item(rubric))
 
 
-def scoring_request(
-    content: Content, *, model: str, prompt: str, criteria_count: int, settings: dict[str, Any]
-) -> Request:
-    return Request(model, prompt, describe_work(content), reply_type(criteria_count), **settings)
+@dataclass(frozen=True)
+class Scored:
+    """With no verdicts, the response is unscored and `error` says why."""
+
+    verdicts: list[Verdict] | None
+    flag: str = ""
+    raw_reply: str = ""
+    error: str = ""
+    needed_third: bool = False
+
+    @property
+    def complete(self) -> bool | None:
+        return None if self.verdicts is None else is_complete(self.verdicts)
 
 
-def read_reply(reply: BaseModel, content: Content) -> tuple[list[Verdict], str]:
-    """The verdicts in the criteria's order, and the flag or ""."""
-    parts = dict(reply)
-    flag = parts.pop("flag")
-    verdicts = [
-        Verdict(quote=_students_words(part.quote, content), reason=part.reason, met=part.met)
-        for part in parts.values()
-    ]
-    return verdicts, "" if flag == "none" else flag
+@dataclass(frozen=True)
+class ModelScorer:
+    """One model, or a panel of three. Runs and conversations both score through this."""
+
+    members: Sequence[ModelChoice]
+    prompt: str
+    criteria_count: int
+    settings: dict[str, Any]
+
+    async def score(self, caller: Caller, content: Content) -> Scored:
+        if len(self.members) == 1:
+            return await self._ask(caller, self.members[0], content)
+        first, second = await asyncio.gather(*(self._ask(caller, each, content) for each in self.members[:2]))
+        if first.complete is not None and first.complete == second.complete:
+            return replace(first, flag=first.flag or second.flag)
+        third = await self._ask(caller, self.members[2], content)
+        if third.complete not in (None, first.complete, second.complete):
+            third = Scored(None, error="No two of the panel's models gave the same verdict.")
+        return replace(third, flag=third.flag or first.flag or second.flag, needed_third=True)
+
+    async def _ask(self, caller: Caller, choice: ModelChoice, content: Content) -> Scored:
+        work, shape = describe_work(content), reply_type(self.criteria_count)
+        outcome = await caller.ask(choice, Request(choice.model, self.prompt, work, shape, **self.settings))
+        if outcome.value is None:
+            return Scored(None, raw_reply=outcome.raw, error=outcome.error)
+        parts = dict(outcome.value)
+        flag = parts.pop("flag")
+        verdicts = [
+            Verdict(quote=_students_words(part.quote, content), reason=part.reason, met=part.met)
+            for part in parts.values()
+        ]
+        return Scored(verdicts, "" if flag == "none" else flag, outcome.raw)
 
 
 def _students_words(quote: str, content: Content) -> str:

@@ -1,13 +1,13 @@
 from django.db import models
 from django.urls import reverse
 
-from cdp.jobs.connections import ModelChoice
+from cdp.accounts.models import User
 from cdp.jobs.models import Job
 from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc, point_value
 from cdp.stats.readiness import Targets
 from criteria.models import Version
 from datasets.content import CORRECT
-from datasets.models import LABEL_CHOICES, Origin, Response, StoredContent
+from datasets.models import LABEL_CHOICES, Origin, Response, StoredContent, UnsealedManager
 from items.models import Item
 from scoring.verdicts import Rubric, Verdict, is_complete
 
@@ -24,44 +24,64 @@ class Flag(models.TextChoices):
     DISTRESS = "distress", "Possible distress"
 
 
+class Purpose(models.TextChoices):
+    WORKING = "working", "Run"
+    SEALED = "sealed", "Confirmation run"
+    # These four put another run's own responses to a test, and never change an item's state.
+    TRIAL = "trial", "Trial of a proposal"
+    RIVAL = "rival", "Trial of another scorer"
+    REPEAT = "repeat", "Repeat"
+    ROBUSTNESS = "robustness", "Robustness check"
+
+
 class Run(models.Model):
-    """One scorer's pass over an item's responses, with a copy of everything that it used."""
+    """One scorer's pass over a set of responses, with a copy of everything that it used."""
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="runs")
-    number = models.PositiveIntegerField()
+    purpose = models.CharField(max_length=12, choices=Purpose.choices, default=Purpose.WORKING)
+    # A working run's place among the item's; for a confirmation run, which look it was for its scorer.
+    number = models.PositiveIntegerField(null=True)
+    parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="children")
     job = models.OneToOneField(Job, models.PROTECT, related_name="run")
     version = models.ForeignKey(Version, models.PROTECT, related_name="runs")
     item_revision = models.PositiveIntegerField()
-    problem = models.TextField()
-    answer = models.TextField(blank=True)
-    figure_description = models.TextField(blank=True)
+    frozen_rubric = models.JSONField()
     prompt = models.TextField(blank=True)
     settings = models.JSONField()
-    # Equal for two runs that would ask the same model the same question about a response.
-    setup_key = models.CharField(max_length=32)
+    # Empty for the built-in scorer, and three for a panel.
+    model_names = models.JSONField(default=list)
+    # Equal for two runs that would ask the same models the same question about a response.
+    # Empty for a run that came in a bundle, whose verdicts are never reused.
+    setup_key = models.CharField(max_length=32, blank=True)
+    # Equal for two runs on the same responses with the same labels.
+    data_key = models.CharField(max_length=32)
     target_values = models.JSONField()
     reused = models.PositiveIntegerField(default=0)
-    learned = models.BooleanField(
-        default=False, help_text="The built-in scorer had enough labels to learn from."
-    )
+    learned = models.BooleanField(default=False, help_text="The built-in scorer had labels to learn from.")
+    revealed = models.BooleanField(default=False, help_text="Its sealed set has since been revealed.")
     # Filled when the job is done, so that lists need not read every result.
     cells = models.JSONField(null=True)
     readiness = models.CharField(max_length=10, choices=Readiness.choices, blank=True)
+    # Each criterion's number (0 for guidance) that quotes a response, with that response's id.
+    quotations = models.JSONField(default=list)
 
     class Meta:
-        ordering = ["-number"]
-        constraints = [models.UniqueConstraint(fields=["item", "number"], name="one_run_per_number")]
+        ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["item", "number"], condition=models.Q(purpose="working"), name="one_run_per_number"
+            )
+        ]
 
     def __str__(self) -> str:
-        return f"Run {self.number}"
+        return f"{self.get_purpose_display()} {self.number or ''}".strip()
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
 
     @property
     def rubric(self) -> Rubric:
-        criteria = tuple(self.version.criteria)
-        return Rubric(self.problem, self.answer, criteria, self.version.guidance, self.figure_description)
+        return Rubric(**self.frozen_rubric | {"criteria": tuple(self.frozen_rubric["criteria"])})
 
     @property
     def targets(self) -> Targets:
@@ -69,33 +89,66 @@ class Run(models.Model):
 
     @property
     def is_builtin(self) -> bool:
-        return self.job.connection_id is None
+        return not self.model_names
 
     @property
-    def choice(self) -> ModelChoice:
-        return ModelChoice(self.job.connection, self.job.model)
+    def is_sealed(self) -> bool:
+        return self.purpose == Purpose.SEALED and not self.revealed
+
+    @property
+    def is_done(self) -> bool:
+        return self.job.state == Job.State.DONE
 
     @property
     def scorer_name(self) -> str:
-        return self.job.model or "the built-in scorer"
+        return name_of_scorer(self.model_names)
+
+    @property
+    def scorer_key(self) -> str:
+        """The built-in scorer learns from labels, so other labels make it another scorer."""
+        return self.setup_key + (self.data_key if self.is_builtin else "")
+
+    @property
+    def confusion(self) -> Confusion:
+        return Confusion(*self.cells or ())
 
     @property
     def mcc_value(self) -> float | None:
-        return point_value(mcc, Confusion(*self.cells or ()))
+        return point_value(mcc, self.confusion)
 
     @property
     def mcc(self) -> Estimate:
-        return estimate(mcc, Confusion(*self.cells or ()))
+        return estimate(mcc, self.confusion)
 
     @property
     def fpr(self) -> Estimate:
-        return estimate(fpr, Confusion(*self.cells or ()))
+        return estimate(fpr, self.confusion)
+
+    @property
+    def all_results(self) -> "models.QuerySet[Result]":
+        """Sealed ones too: for scoring and counting, never for showing."""
+        return Result.with_sealed.filter(run=self)
+
+
+def name_of_scorer(model_names: list[str]) -> str:
+    if len(model_names) > 1:
+        return f"a panel of {model_names[0]} and {model_names[1]}, with {model_names[2]}"
+    return model_names[0] if model_names else "the built-in scorer"
 
 
 class Result(StoredContent):
     """A response and its label as they stood when the run began, and the scorer's verdicts."""
 
-    OUTCOME_FIELDS = ["complete", "verdicts", "unmet", "flag", "by_criteria_alone", "raw_reply", "error"]
+    OUTCOME_FIELDS = [
+        "complete",
+        "verdicts",
+        "unmet",
+        "flag",
+        "by_criteria_alone",
+        "needed_third",
+        "raw_reply",
+        "error",
+    ]
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="results", db_index=False)
     position = models.PositiveIntegerField()
@@ -103,6 +156,9 @@ class Result(StoredContent):
     label = models.CharField(max_length=10, choices=LABEL_CHOICES, blank=True)
     origin = models.CharField(max_length=20, choices=Origin.choices)
     is_repeat = models.BooleanField(default=False)
+    sealed = models.BooleanField(default=False)
+    # How a robustness check altered the text.
+    variation = models.CharField(max_length=20, blank=True)
     # Null while waiting, and when unscored.
     complete = models.BooleanField(null=True)
     verdicts = models.JSONField(default=list, blank=True)
@@ -110,8 +166,12 @@ class Result(StoredContent):
     unmet = models.CharField(max_length=7, blank=True)
     flag = models.CharField(max_length=20, choices=Flag.choices, blank=True)
     by_criteria_alone = models.BooleanField(null=True)
+    needed_third = models.BooleanField(default=False, help_text="A panel's first two models differed.")
     raw_reply = models.TextField(blank=True)
     error = models.TextField(blank=True)
+
+    objects = UnsealedManager()
+    with_sealed = models.Manager["Result"]()
 
     class Meta:
         ordering = ["position"]
@@ -135,3 +195,46 @@ class Result(StoredContent):
     @property
     def disagrees(self) -> bool:
         return self.complete is not None and self.complete != (self.label == CORRECT)
+
+
+class Proposal(models.Model):
+    """A language model's suggested edit. It becomes a version only when a person accepts it."""
+
+    run = models.ForeignKey(Run, models.PROTECT, related_name="proposals")
+    job = models.OneToOneField(Job, models.PROTECT, related_name="proposal")
+    # Each has a "summary", and the "positions" of the results that show it.
+    patterns = models.JSONField(default=list)
+    criteria = models.JSONField(default=list)
+    guidance = models.TextField(blank=True)
+    error = models.TextField(blank=True)
+    trial = models.OneToOneField(Run, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Proposal {self.pk}"
+
+
+class Approval(models.Model):
+    """Freezes, through its run, the version, model and prompt that students will meet."""
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="approvals")
+    run = models.ForeignKey(Run, models.PROTECT, related_name="+")
+    confirmation = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
+    reason = models.TextField(blank=True, help_text="Why it was approved without being confirmed.")
+    # The site's default scorer at the time, which tells when the model has changed.
+    default_scorer = models.CharField(max_length=300)
+    # The counts behind the report, as they stood at the time.
+    evidence = models.JSONField()
+    approved_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(confirmation__isnull=False) | ~models.Q(reason=""),
+                name="confirmed_or_explained",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Approval of item {self.item_id}"

@@ -1,6 +1,8 @@
 """Starting runs, and telling when one no longer describes its item."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -8,83 +10,120 @@ from django.db.models import QuerySet
 from cdp.accounts.models import User
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.control import create_job
-from cdp.jobs.models import Job, Unit
+from cdp.jobs.models import Unit
 from criteria.versions import current_version
+from datasets.content import digest
 from datasets.models import Response
 from items.editing import lock
 from items.models import Item
-from scoring.models import Result, Run
-from scoring.setup import Setup
+from scoring.models import Purpose, Result, Run
+from scoring.setup import CannotRun, Setup, rubric_of
 
 _COPIED = ("initial_answer", "explanation", "follow_ups", "text_key", "label", "origin")
 
 
-class CannotRun(Exception):
-    pass
+def working_runs(item: Item) -> QuerySet[Run]:
+    return item.runs.filter(purpose=Purpose.WORKING).select_related("job", "version")
+
+
+def latest_result(item: Item) -> Run | None:
+    return working_runs(item).exclude(readiness="").first()
 
 
 @transaction.atomic
-def start_run(item: Item, choice: ModelChoice, *, afresh: bool = False, by: User | None) -> Run:
+def start_run(item: Item, *choices: ModelChoice, afresh: bool = False, by: User | None) -> Run:
     """A second click gets the first click's run."""
     item = lock(item)
-    version = current_version(item)
-    if version is None:
-        raise CannotRun("Write the criteria first.")
-    latest = item.runs.select_related("job").first()
-    unchanged = (item.revision, Setup.of(item, version, choice).key, item.workspace.targets)
+    setup, latest = Setup.current(item, choices), working_runs(item).first()
+    unchanged = (item.revision, setup.key, item.workspace.targets)
     if latest and (latest.item_revision, latest.setup_key, latest.targets) == unchanged:
-        is_whole = latest.job.state == Job.State.DONE and not latest.job.units.filter(state=Unit.State.FAILED)
+        is_whole = latest.is_done and not latest.job.units.filter(state=Unit.State.FAILED).exists()
         if latest.job.is_active or (is_whole and not afresh):
             return latest
-    return create_run(item, choice, item.responses.labelled(), afresh=afresh, by=by)
+    responses = item.responses.labelled()
+    responses.filter(exposed=False).update(exposed=True)
+    number = (latest.number or 0) + 1 if latest else 1
+    return create_run(item, setup, freeze(responses), reuse=not afresh, number=number, by=by)
+
+
+@transaction.atomic
+def derive_run(
+    parent: Run, purpose: str, setup: Setup, results: list[Result] | None = None, *, by: User | None
+) -> Run:
+    """Put a run's own responses to another test. A second click gets the first click's run."""
+    lock(parent.item)
+    same = parent.children.filter(purpose=purpose, setup_key=setup.key).select_related("job").first()
+    if same and same.job.is_active:
+        return same
+    fields = {"item_revision": parent.item_revision, "target_values": parent.target_values}
+    return create_run(
+        parent.item,
+        setup,
+        copies_of(parent) if results is None else results,
+        reuse=purpose == Purpose.TRIAL,
+        purpose=purpose,
+        parent=parent,
+        by=by,
+        **fields,
+    )
 
 
 @transaction.atomic
 def create_run(
-    item: Item, choice: ModelChoice, responses: QuerySet[Response], *, afresh: bool = False, by: User | None
+    item: Item, setup: Setup, results: list[Result], *, reuse: bool = False, by: User | None, **fields: Any
 ) -> Run:
-    version = current_version(item)
-    assert version
-    setup = Setup.of(item, version, choice)
-    results = _freeze(responses)
     if not results:
         raise CannotRun("Label some responses first.")
-    if choice.connection and not afresh:
+    for position, result in enumerate(results):
+        result.position = position
+    if setup.members and reuse:
         _reuse(results, earlier_results(item, setup))
     waiting = [result.position for result in results if result.complete is None]
     # The built-in scorer's fit needs every response at once, so its job is one unit.
-    positions = waiting if choice.connection else [0]
-    latest = item.runs.first()
-    run = item.runs.create(
-        number=latest.number + 1 if latest else 1,
-        job=create_job(
-            "scoring",
-            workspace_id=item.workspace_id,
-            item_id=item.pk,
-            choice=choice,
-            positions=positions,
-            by=by,
-        ),
-        version=version,
-        item_revision=item.revision,
-        problem=item.problem,
-        answer=item.answer,
-        figure_description=item.figure_description,
-        prompt=setup.prompt,
-        settings=setup.settings,
-        setup_key=setup.key,
-        target_values=item.workspace.targets,
-        reused=len(results) - len(waiting),
-    )
+    positions, calls = (waiting, len(waiting) * len(setup.members)) if setup.members else ([0], 0)
+    frozen = {
+        "job": create_job("scoring", item, positions, choices=setup.members, calls=calls, by=by),
+        "version": setup.version,
+        "item_revision": item.revision,
+        "frozen_rubric": asdict(setup.rubric),
+        "prompt": setup.prompt,
+        "settings": setup.settings,
+        "model_names": setup.model_names,
+        "setup_key": setup.key,
+        "data_key": data_key((result.text_key, result.label) for result in results),
+        "target_values": item.workspace.targets,
+        "reused": len(results) - len(waiting),
+    }
+    run = item.runs.create(**frozen | fields)
     for result in results:
         result.run_id = run.pk
     Result.objects.bulk_create(results, batch_size=1000)
     return run
 
 
+def freeze(responses: QuerySet[Response]) -> list[Result]:
+    results, seen = [], set()
+    for row in responses.order_by("pk").values("pk", "fingerprint", "sealed", *_COPIED):
+        sameness = (row.pop("fingerprint"), row["label"])
+        results.append(Result(response_id=row.pop("pk"), is_repeat=sameness in seen, **row))
+        seen.add(sameness)
+    return results
+
+
+def copies_of(run: Run, **only: Any) -> list[Result]:
+    """Its responses and labels, without their verdicts."""
+    return [Result(**row) for row in run.results.filter(**only).values("response_id", "is_repeat", *_COPIED)]
+
+
+def data_key(labelled_texts: Iterable[tuple[str, str]]) -> str:
+    return digest(sorted(labelled_texts))
+
+
 def earlier_results(item: Item, setup: Setup) -> QuerySet[Result]:
-    """Verdicts that need not be paid for again."""
-    return Result.objects.filter(run__item=item, run__setup_key=setup.key, complete__isnull=False)
+    """Verdicts that need not be paid for again. Checks on a scorer's steadiness never feed a run."""
+    purposes = [Purpose.WORKING, Purpose.TRIAL, Purpose.RIVAL]
+    runs = item.runs.filter(setup_key=setup.key, purpose__in=purposes).order_by()
+    return Result.objects.filter(run__in=list(runs.values_list("pk", flat=True)), complete__isnull=False)
 
 
 def what_changed_since(run: Run) -> str:
@@ -94,28 +133,22 @@ def what_changed_since(run: Run) -> str:
         return ""
     if run.version != current_version(item):
         return "the criteria have"
-    if (run.problem, run.answer, run.figure_description) != (
-        item.problem,
-        item.answer,
-        item.figure_description,
-    ):
-        return "the item has"
-    return "the responses have"
+    return "the responses have" if run.rubric == rubric_of(item, run.version) else "the item has"
 
 
-def _freeze(responses: QuerySet[Response]) -> list[Result]:
-    results, seen = [], set()
-    for position, row in enumerate(responses.order_by("pk").values("pk", "fingerprint", *_COPIED)):
-        sameness = (row.pop("fingerprint"), row["label"])
-        results.append(
-            Result(position=position, response_id=row.pop("pk"), is_repeat=sameness in seen, **row)
-        )
-        seen.add(sameness)
-    return results
+@transaction.atomic
+def renew_if_unchanged(item: Item) -> None:
+    """Responses that were added and then sealed leave the working set just as the last run found it."""
+    item, run = lock(item), working_runs(item).first()
+    now = data_key(item.responses.labelled().values_list("text_key", "label"))
+    if run and run.data_key == now:
+        run.item = item
+        if what_changed_since(run) == "the responses have":
+            Run.objects.filter(pk=run.pk).update(item_revision=item.revision)
 
 
 def _reuse(results: Iterable[Result], earlier: QuerySet[Result]) -> None:
-    newest = dict(earlier.order_by("run", "-position").values_list("text_key", "pk"))
+    newest = dict(earlier.order_by("run_id", "-position").values_list("text_key", "pk"))
     outcomes = Result.objects.only("text_key", *Result.OUTCOME_FIELDS).in_bulk(newest.values())
     for result in results:
         if source := outcomes.get(newest.get(result.text_key)):

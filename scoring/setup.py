@@ -1,45 +1,80 @@
 """Everything that decides a verdict, apart from the response itself."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
-from functools import cached_property
 from typing import Any
 
 from django.conf import settings
 
-from cdp.jobs.connections import ModelChoice
+from cdp.jobs.connections import ModelChoice, from_pins
+from cdp.llm.types import ProviderError
 from criteria.models import Version
+from criteria.versions import current_version
 from datasets.content import digest
 from items.models import Item
 from scoring import llm_scorer
+from scoring.models import Run
 from scoring.verdicts import Rubric
+
+
+class CannotRun(ProviderError):
+    pass
 
 
 @dataclass(frozen=True)
 class Setup:
+    version: Version
     rubric: Rubric
-    choice: ModelChoice
+    # No language model, one, or a panel of three.
+    members: tuple[ModelChoice, ...]
+    prompt: str
+    settings: dict[str, Any]
 
     @classmethod
-    def of(cls, item: Item, version: Version, choice: ModelChoice) -> "Setup":
-        criteria = tuple(version.criteria)
-        return cls(
-            Rubric(item.problem, item.answer, criteria, version.guidance, item.figure_description), choice
-        )
-
-    @cached_property
-    def prompt(self) -> str:
-        return llm_scorer.instructions(self.rubric) if self.choice.connection else ""
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        if self.choice.connection:
-            return llm_scorer.SETTINGS
+    def of(cls, version: Version, rubric: Rubric, choices: Sequence[ModelChoice]) -> "Setup":
+        if members := tuple(choice for choice in choices if choice.connection):
+            return cls(version, rubric, members, llm_scorer.instructions(rubric), llm_scorer.SETTINGS)
         from scoring.builtin.scorer import VERSION  # Language-model runs never load the built-in scorer.
 
-        return {"version": VERSION, "embedding_model": settings.EMBEDDING_MODEL}
+        return cls(version, rubric, (), "", {"version": VERSION, "embedding_model": settings.EMBEDDING_MODEL})
+
+    @classmethod
+    def current(cls, item: Item, choices: Sequence[ModelChoice]) -> "Setup":
+        version = current_version(item)
+        if version is None:
+            raise CannotRun("Write the criteria first.")
+        return cls.of(version, rubric_of(item, version), choices)
+
+    @classmethod
+    def frozen_in(cls, run: Run) -> "Setup":
+        return cls(run.version, run.rubric, tuple(scorer_of(run)), run.prompt, run.settings)
 
     @property
     def key(self) -> str:
-        connection = self.choice.connection
-        server = [connection.provider, connection.base_url] if connection else None
-        return digest([astuple(self.rubric), server, self.choice.model, self.prompt, self.settings])
+        models = [
+            [each.connection.provider, each.connection.base_url, each.model]
+            for each in self.members
+            if each.connection
+        ]
+        return digest([astuple(self.rubric), models, self.prompt, sorted(self.settings.items())])
+
+    @property
+    def model_names(self) -> list[str]:
+        return [member.model for member in self.members]
+
+    @property
+    def scorer(self) -> llm_scorer.ModelScorer:
+        return llm_scorer.ModelScorer(self.members, self.prompt, len(self.rubric.criteria), self.settings)
+
+
+def rubric_of(item: Item, version: Version) -> Rubric:
+    return Rubric(
+        item.problem, item.answer, tuple(version.criteria), version.guidance, item.figure_description
+    )
+
+
+def scorer_of(run: Run) -> list[ModelChoice]:
+    """Raises ProviderError if it can no longer be reached."""
+    if run.model_names and not run.job.pins:
+        raise CannotRun("That run came from another installation. Test the criteria here first.")
+    return from_pins(run.job.pins)

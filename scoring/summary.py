@@ -1,7 +1,7 @@
 """A run's figures in a teacher's words, for the results page and `cdp score` alike."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cdp.stats import metrics
 from cdp.stats.metrics import Estimate, estimate
@@ -158,3 +158,13 @@ def criteria_alone(tally: Tally) -> dict[str, Estimate] | None:
     if not tally.run.is_builtin:
         return None
     return {name: estimate(metric, tally.by_criteria_alone) for name, metric in metrics.METRICS.items()}
+
+
+def describe(tally: Tally) -> dict[str, Any]:
+    """What the templates for a run's totals need."""
+    return {
+        "tally": tally,
+        "headline": headline(tally),
+        "figures": figures(tally),
+        "alone": criteria_alone(tally),
+    }

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from django.db.models import Count
 
-from cdp.stats.metrics import Confusion
+from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc
 from cdp.stats.readiness import Readiness, assess
 from datasets.content import CORRECT, INCORRECT, LABELS, PARTIAL
+from datasets.models import Origin
 from scoring.models import Run
 
 
@@ -20,6 +21,7 @@ class Group(NamedTuple):
     unmet: str
     by_criteria_alone: bool | None
     flag: str
+    needed_third: bool
     size: int
 
 
@@ -39,10 +41,18 @@ class CriterionRow(NamedTuple):
     met: list[Share]
 
 
+class OriginRow(NamedTuple):
+    origin: str
+    name: str
+    size: int
+    mcc: Estimate
+    fpr: Estimate
+
+
 class Tally:
     def __init__(self, run: Run) -> None:
         self.run = run
-        rows = run.results.order_by().values_list(*Group._fields[:-1]).annotate(Count("position"))
+        rows = run.all_results.order_by().values_list(*Group._fields[:-1]).annotate(Count("position"))
         self.groups = [Group(*row) for row in rows]
         self.counted = [
             group
@@ -54,6 +64,7 @@ class Tally:
         self.scored = self.total - self.unscored
         self.repeats = sum(group.size for group in self.groups if group.is_repeat)
         self.flagged = sum(group.size for group in self.groups if group.flag)
+        self.needed_third = sum(group.size for group in self.groups if group.needed_third)
 
     @cached_property
     def confusion(self) -> Confusion:
@@ -76,6 +87,14 @@ class Tally:
         return self.confusion.fp + self.confusion.fn
 
     @property
+    def by_origin(self) -> list[OriginRow]:
+        rows = []
+        for origin, name in Origin.choices:
+            if (cells := confusion_of([group for group in self.counted if group.origin == origin])).total:
+                rows.append(OriginRow(origin, name, cells.total, estimate(mcc, cells), estimate(fpr, cells)))
+        return rows
+
+    @property
     def accepted_by_label(self) -> list[Share]:
         return self._by_label(lambda group: bool(group.complete))
 
@@ -83,8 +102,12 @@ class Tally:
     def by_criterion(self) -> list[CriterionRow]:
         return [
             CriterionRow(number, text, self._met(str(number)))
-            for number, text in enumerate(self.run.version.criteria, 1)
+            for number, text in enumerate(self.run.rubric.criteria, 1)
         ]
+
+    def store(self) -> None:
+        self.run.cells, self.run.readiness = self.confusion, self.readiness.state
+        self.run.save(update_fields=["cells", "readiness"])
 
     def _met(self, number: str) -> list[Share]:
         return self._by_label(lambda group: number not in group.unmet)

@@ -1,116 +1,179 @@
+"""Starting runs, reading them and comparing them."""
+
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET
 
 from cdp.accounts.access import Request
-from cdp.jobs.connections import ModelChoice, available_models
+from cdp.jobs.connections import ModelChoice
 from cdp.jobs.estimates import Estimate
+from cdp.llm.types import ProviderError
 from cdp.ui.paging import page_of
+from criteria.diffs import changes
 from criteria.forms import CriteriaForm
-from criteria.models import Version
 from criteria.versions import current_version
 from items.access import get_item
 from items.models import Item
 from scoring import summary
+from scoring.advice import advise
+from scoring.comparison import Comparison, compare_runs
 from scoring.estimate import estimate_run
 from scoring.exporting import results_download
 from scoring.filters import filtered_results, quick_filters
 from scoring.forms import RunForm
-from scoring.models import Run
-from scoring.runs import CannotRun, start_run, what_changed_since
-from scoring.setup import Setup
+from scoring.history import charts, history
+from scoring.models import Purpose, Run
+from scoring.runs import start_run, what_changed_since, working_runs
+from scoring.setup import Setup, scorer_of
 from scoring.tally import Tally
 
 RESULTS_PER_PAGE = 25
+CHANGES_LISTED = 40
 
 
 def get_run(request: Request, run_id: int) -> Run:
-    run = get_object_or_404(Run.objects.select_related("job__connection", "version"), pk=run_id)
+    run = get_object_or_404(Run.objects.select_related("job", "version"), pk=run_id)
     run.item = get_item(request, run.item_id)
     return run
+
+
+def attempt(request: Request, action: Callable[[], Any]) -> Any:
+    """The action's result, or None with its refusal as a message."""
+    try:
+        return action()
+    except ProviderError as refusal:
+        messages.error(request, str(refusal))
+        return None
 
 
 def run_list(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     form = RunForm(request.POST or None)
     if form.is_valid():
-        return _start(request, item, form.cleaned_data["scorer"], afresh=form.cleaned_data["afresh"])
-    version = current_version(item)
+        return _start(request, item, lambda: form.choices, afresh=form.cleaned_data["afresh"])
+    runs = working_runs(item).defer("prompt", "frozen_rubric")
+    version, points = current_version(item), history(runs)
     context = {
         "item": item,
         "form": form,
         "version": version,
         "labelled": item.responses.labelled().count(),
-        "estimate": version and _estimate(item, version, form.default),
-        "page": page_of(request, item.runs.select_related("job", "version"), 20),
+        "estimate": version and _estimate(item, form.choices),
+        "page": page_of(request, runs, 20),
+        "points": points,
+        "charts": charts(points, item.workspace.targets),
     }
     return render(request, "scoring/runs.html", context)
 
 
 @require_GET
 def run_estimate(request: Request, item_id: int) -> HttpResponse:
-    item = get_item(request, item_id)
-    form, version, estimate = RunForm(request.GET), current_version(item), None
-    if version and form.is_valid():
-        estimate = _estimate(item, version, form.cleaned_data["scorer"], afresh=form.cleaned_data["afresh"])
+    item, form = get_item(request, item_id), RunForm(request.GET)
+    is_whole = form.is_valid() and current_version(item)
+    estimate = _estimate(item, form.choices, afresh=form.cleaned_data["afresh"]) if is_whole else None
     return render(request, "jobs/estimate.html", {"estimate": estimate})
 
 
+def latest_run(request: Request, item_id: int) -> HttpResponse:
+    run = working_runs(get_item(request, item_id)).first()
+    return redirect(run) if run else redirect("runs", item_id)
+
+
 def show_run(request: Request, run_id: int) -> HttpResponse:
-    """Posting saves the criteria as edited beside the results, and runs them on the same model."""
+    """Posting saves the criteria as edited beside the results, and runs them on the same scorer."""
     run = get_run(request, run_id)
+    if run.is_sealed:
+        return redirect("sealed_set", run.item_id)
     if request.htmx:
         return render(request, "scoring/results.html", _results(request, run))
-    version = current_version(run.item)
-    assert version
-    form = CriteriaForm(request.POST or None, version)
+    form = CriteriaForm(request.POST or None, current_version(run.item))
     if form.save(run.item, request.user):
-        return _start(request, run.item, run.choice)
+        return _start(request, run.item, lambda: scorer_of(run))
+    context = {"item": run.item, "run": run, "form": form, "changed": what_changed_since(run)}
+    if run.job.is_active:
+        return render(request, "scoring/run.html", context)
     tally = Tally(run)
-    context = {
-        "item": run.item,
-        "form": form,
-        "tally": tally,
-        "headline": summary.headline(tally),
-        "figures": summary.figures(tally),
-        "alone": summary.criteria_alone(tally),
-        "changed": what_changed_since(run),
-        "estimate": _estimate(run.item, version, run.choice, afresh=True),
-    }
-    return render(request, "scoring/run.html", context | _results(request, run))
+    earlier = working_runs(run.item).filter(pk__lt=run.pk).exclude(readiness="").first()
+    context |= summary.describe(tally) | _results(request, run)
+    context |= {"tips": advise(tally), "earlier": run.parent or earlier}
+    try:
+        context["estimate"] = _estimate(run.item, scorer_of(run), afresh=True)
+    except ProviderError as refusal:
+        context["cannot_rerun"] = refusal
+    return render(request, "scoring/run.html", context)
 
 
 def export_results(request: Request, run_id: int) -> HttpResponse:
-    return results_download(get_run(request, run_id), request.GET.get("as", "csv"))
+    run = get_run(request, run_id)
+    if run.is_sealed:
+        raise Http404
+    return results_download(run, request.GET.get("as", "csv"))
 
 
-def _estimate(item: Item, version: Version, choice: ModelChoice, *, afresh: bool = False) -> Estimate:
-    return estimate_run(item, Setup.of(item, version, choice), item.responses.labelled(), afresh=afresh)
+def compare(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    purposes = [Purpose.WORKING, Purpose.RIVAL, Purpose.TRIAL]
+    finished = item.runs.filter(purpose__in=purposes).exclude(readiness="").select_related("version")
+    runs = {str(run.pk): run for run in finished.defer("prompt")}
+    working = [run for run in runs.values() if run.purpose == Purpose.WORKING]
+    context: dict[str, Any] = {"item": item, "runs": runs.values()}
+    if len(runs) > 1:
+        latest, previous, *_ = working if len(working) > 1 else runs.values()
+        before, after = (
+            runs.get(request.GET.get("a", ""), previous),
+            runs.get(request.GET.get("b", ""), latest),
+        )
+        context |= comparison_context(before, after)
+    return render(request, "scoring/compare.html", context)
+
+
+def comparison_context(before: Run, after: Run) -> dict[str, Any]:
+    comparison, old, new = compare_runs(before, after), before.rubric, after.rubric
+    alone: Comparison | None = None
+    if before.is_builtin and after.is_builtin:
+        alone = compare_runs(before, after, "by_criteria_alone")
+
+    def listed(run: Run, judged: list) -> Any:
+        return run.results.filter(position__in=[each.position for each in judged[:CHANGES_LISTED]])
+
+    return {
+        "before": before,
+        "after": after,
+        "comparison": comparison,
+        "alone": alone,
+        "changes": old != new and changes(list(old.criteria), list(new.criteria), old.guidance, new.guidance),
+        "lists": [
+            ("Broken", len(comparison.broken), listed(after, [later for _, later in comparison.broken])),
+            ("Fixed", len(comparison.fixed), listed(after, [later for _, later in comparison.fixed])),
+            (f"Only in {before}", len(comparison.only_before), listed(before, comparison.only_before)),
+            (f"Only in {after}", len(comparison.only_after), listed(after, comparison.only_after)),
+        ],
+    }
+
+
+def _estimate(item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> Estimate:
+    if not any(choice.connection for choice in choices):
+        return Estimate([])
+    return estimate_run(Setup.current(item, choices), item.responses.labelled(), reuse=not afresh)
 
 
 def _results(request: Request, run: Run) -> dict[str, Any]:
     shown = request.GET.get("show", "")
     title, results = filtered_results(run, shown)
-    return {
-        "run": run,
-        "shown": shown,
-        "title": title,
-        "quick_filters": quick_filters(run),
-        "page": page_of(request, results, RESULTS_PER_PAGE),
-    }
+    page = page_of(request, results, RESULTS_PER_PAGE)
+    return {"run": run, "shown": shown, "title": title, "quick_filters": quick_filters(run), "page": page}
 
 
-def _start(request: Request, item: Item, choice: ModelChoice, *, afresh: bool = False) -> HttpResponse:
-    latest = item.runs.first()
-    try:
-        if choice not in available_models():
-            raise CannotRun(f"{choice.model} is no longer on offer. Choose another scorer.")
-        run = start_run(item, choice, afresh=afresh, by=request.user)
-    except CannotRun as refusal:
-        messages.error(request, str(refusal))
+def _start(
+    request: Request, item: Item, choices: Callable[[], list[ModelChoice]], *, afresh: bool = False
+) -> HttpResponse:
+    latest = working_runs(item).first()
+    run = attempt(request, lambda: start_run(item, *choices(), afresh=afresh, by=request.user))
+    if run is None:
         return redirect("runs", item.pk)
     if run == latest and not run.job.is_active:
         messages.info(request, "Nothing has changed since this run, so its results stand.")

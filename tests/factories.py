@@ -74,7 +74,8 @@ def run_now(item, choice, **options):
     return Run.objects.get(pk=run.pk)
 
 
-def do_jobs():
-    """Does every waiting job in this thread."""
-    while job := Job.objects.filter(state__in=Job.ACTIVE).order_by("pk").first():
+def do_jobs(*kinds):
+    """Does every waiting job, or those of some kinds, in this thread."""
+    waiting = Job.objects.filter(state__in=Job.ACTIVE).order_by("pk")
+    while job := (waiting.filter(kind__in=kinds) if kinds else waiting).first():
         drive(job.pk)

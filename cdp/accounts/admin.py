@@ -21,7 +21,7 @@ class MembershipInline(admin.TabularInline):
 @admin.register(User)
 class UserAdmin(admin.ModelAdmin):
     fields = ["name", "email", "is_active", "is_site_admin", "last_login"]
-    list_display = [*fields]
+    list_display = ["name", "email", "is_active", "is_site_admin", "last_login"]
     readonly_fields = ["last_login"]
     list_filter = ["is_active", "is_site_admin"]
     search_fields = ["name", "email"]

@@ -47,7 +47,15 @@ class ChangePasswordForm(NewPasswordForm, auth_forms.PasswordChangeForm):
 class WorkspaceForm(forms.ModelForm):
     class Meta:
         model = Workspace
-        fields = ["name", "mcc_target", "fpr_target", "kappa_target", "similarity_threshold"]
+        fields = [
+            "name",
+            "mcc_target",
+            "fpr_target",
+            "kappa_target",
+            "similarity_threshold",
+            "monthly_cost_cap",
+            "monthly_call_cap",
+        ]
 
 
 class NewWorkspaceForm(forms.Form):

@@ -69,6 +69,19 @@ class Workspace(models.Model):
         validators=[MinValueValidator(0.5), MaxValueValidator(1)],
         help_text="Responses at least this alike are shown as a pair. The usual value is 0.85.",
     )
+    monthly_cost_cap = models.FloatField(
+        "monthly cap in US dollars",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="Optional. Jobs pause once it is reached; calls already sent still finish.",
+    )
+    monthly_call_cap = models.PositiveIntegerField(
+        "monthly cap on calls",
+        null=True,
+        blank=True,
+        help_text="Optional. This one also holds for models with no known price.",
+    )
 
     def __str__(self) -> str:
         return self.name

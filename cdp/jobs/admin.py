@@ -9,13 +9,13 @@ from cdp.ui.admin import ReadOnlyAdmin
 
 @admin.register(Connection)
 class ConnectionAdmin(ReadOnlyAdmin):
-    fields = ["name", "provider", "base_url", "model_names", "is_active"]
-    list_display = [*fields]
+    list_display = ["name", "provider", "base_url", "model_names", "is_active"]
+    exclude = ["encrypted_key"]
 
 
 @admin.register(Job)
 class JobAdmin(ReadOnlyAdmin):
-    list_display = ["__str__", "workspace", "state", "model", "calls", "cost", "created_at", "cause"]
+    list_display = ["__str__", "workspace", "state", "model_names", "calls", "cost", "created_at", "cause"]
     list_filter = ["state", "kind", "workspace"]
     list_select_related = ["workspace"]
     actions = ["cancel", "resume"]

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from django.utils import timezone
 from django.utils.formats import date_format
@@ -10,9 +11,10 @@ from django.utils.formats import date_format
 from cdp.jobs import keys
 from cdp.jobs.models import Connection, DefaultModel
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, provider_for_url, shutdown_date
-from cdp.llm.types import Endpoint
+from cdp.llm.types import Endpoint, ProviderError
 
 BUILTIN = "builtin"
+Pin = dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,13 @@ class ModelChoice:
     @property
     def key(self) -> str:
         return f"{self.connection.pk}:{self.model}" if self.connection else BUILTIN
+
+    @property
+    def pin(self) -> Pin:
+        """What to store so that this very model, at this very address, is used later."""
+        if self.connection is None:
+            return None
+        return {"connection": self.connection.pk, "address": self.connection.base_url, "model": self.model}
 
     @property
     def shutdown_warning(self) -> str:
@@ -53,6 +62,21 @@ def default_model(role: str, available: list[ModelChoice] | None = None) -> Mode
     stored = DefaultModel.objects.select_related("connection").filter(role=role).first()
     choice = ModelChoice(stored.connection, stored.model) if stored else None
     return choice if choice and choice in available else available[0]
+
+
+def from_pins(pins: list[Pin]) -> list[ModelChoice]:
+    """Raises ProviderError if one can no longer be reached as it was."""
+    connections = Connection.objects.filter(is_active=True).in_bulk(
+        [pin["connection"] for pin in pins if pin]
+    )
+    for pin in filter(None, pins):
+        if pin["connection"] not in connections or connections[pin["connection"]].base_url != pin["address"]:
+            raise ProviderError(
+                f"The connection to {pin['model']} was switched off or moved. Choose a model again."
+            )
+    return [
+        ModelChoice(connections[pin["connection"]], pin["model"]) if pin else ModelChoice() for pin in pins
+    ]
 
 
 def endpoint_of(connection: Connection) -> Endpoint:

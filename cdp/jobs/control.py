@@ -20,32 +20,33 @@ logger = logging.getLogger(__name__)
 WORKER_SILENCE = timedelta(seconds=20)
 
 
-def call_allowance(units: int) -> int:
+def call_allowance(calls: int) -> int:
     """Room for retries, and a ceiling on what a job can spend even where no price is known."""
-    return 3 * units + 20
+    return 3 * calls + 20
 
 
 def create_job(
     kind: str,
-    *,
-    workspace_id: int,
-    item_id: int | None,
+    item: Any,
     positions: Sequence[int],
-    choice: ModelChoice | None = None,
+    *,
+    choices: Sequence[ModelChoice] = (),
+    calls: int | None = None,
     spec: dict[str, Any] | None = None,
     by: User | None = None,
 ) -> Job:
-    """Call inside the transaction that stores the job's input: workers are woken when it commits."""
-    choice = choice or ModelChoice()
+    """Call inside the transaction that stores the job's input: workers are woken when it commits.
+
+    `calls` is how many it should need, if that is not one for each unit.
+    """
     job = Job.objects.create(
-        workspace_id=workspace_id,
-        item_id=item_id,
-        spec=spec or {},
+        workspace_id=item.workspace_id,
+        item_id=item.pk,
         kind=kind,
-        connection=choice.connection,
-        base_url=choice.connection.base_url if choice.connection else "",
-        model=choice.model,
-        call_cap=call_allowance(len(positions)),
+        spec=spec or {},
+        pins=[choice.pin for choice in choices],
+        calls_per_unit=-(-calls // len(positions)) if calls and positions else 1,
+        call_cap=call_allowance(calls or len(positions)),
         created_by=by,
     )
     Unit.objects.bulk_create((Unit(job=job, position=position) for position in positions), batch_size=2000)
@@ -87,7 +88,10 @@ def resume(job: Job) -> None:
     left = job.units.exclude(state=Unit.State.DONE).update(state=Unit.State.PENDING, lapses=0)
     if left or job.state != Job.State.DONE:
         Job.objects.filter(pk=job.pk).update(
-            state=Job.State.QUEUED, cause="", finished_at=None, call_cap=F("calls") + call_allowance(left)
+            state=Job.State.QUEUED,
+            cause="",
+            finished_at=None,
+            call_cap=F("calls") + call_allowance(left * job.calls_per_unit),
         )
         wake(job.pk)
 

@@ -5,15 +5,17 @@ import threading
 import time
 from concurrent import futures
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from cdp.jobs import spending
 from cdp.jobs.control import pause
 from cdp.jobs.leases import LEASE, KeepsLapsing, Leases
 from cdp.jobs.models import Job, Unit
-from cdp.jobs.work import KINDS, CannotGoOn, Work
+from cdp.jobs.work import Work
 from cdp.llm.types import ProviderError, Usage
 
 logger = logging.getLogger(__name__)
@@ -28,12 +30,12 @@ shutting_down = threading.Event()
 
 def drive(job_id: int) -> None:
     """Safe to call at any time, any number of times and from any number of workers."""
-    job = Job.objects.select_related("connection").filter(pk=job_id, state__in=Job.ACTIVE).first()
+    job = Job.objects.filter(pk=job_id, state__in=Job.ACTIVE).first()
     if job is None or shutting_down.is_set():
         return
     try:
-        Driver(job, import_string(KINDS[job.kind])(job)).run()
-    except (CannotGoOn, KeepsLapsing, ProviderError) as cause:
+        Driver(job, import_string(settings.JOB_KINDS[job.kind])(job)).run()
+    except (KeepsLapsing, ProviderError) as cause:
         pause(job, str(cause))
     except (OperationalError, InterfaceError):
         logger.warning("The database is unreachable; job %s carries on when it returns", job_id)
@@ -56,6 +58,7 @@ class Driver:
         try:
             while self._step() and time.monotonic() < self.give_up_at:
                 futures.wait(self.under_way.values(), TICK_SECONDS)
+            self._keep_to_monthly_cap()
             if self.work.stop_cause and not self.halted:
                 pause(self.job, self.work.stop_cause)
             self._finish_if_complete()
@@ -109,6 +112,7 @@ class Driver:
             del self.under_way[position]
 
     def _count(self, usage: Usage) -> None:
+        spending.record(self.job.item_id, usage)
         Job.objects.filter(pk=self.job.pk).update(
             calls=F("calls") + usage.calls,
             input_tokens=F("input_tokens") + usage.input_tokens,
@@ -122,9 +126,15 @@ class Driver:
         active = Job.objects.filter(pk=self.job.pk, state__in=Job.ACTIVE)
         if not active.update(state=Job.State.RUNNING, cause=self.work.wait_cause):
             self._halt()
+        self._keep_to_monthly_cap()
         if self.checked_at - self.renewed_at > LEASE.total_seconds() / 5:
             self.leases.renew(list(self.under_way))
             self.renewed_at = self.checked_at
+
+    def _keep_to_monthly_cap(self) -> None:
+        if self.job.model_names and not self.halted and spending.calls_left(self.job.workspace_id) == 0:
+            pause(self.job, "This workspace has reached its monthly cap. An admin can raise it in Settings.")
+            self._halt()
 
     def _halt(self) -> None:
         self.halted = True

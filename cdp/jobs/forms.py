@@ -14,11 +14,14 @@ from cdp.ui.forms import TextField
 class ModelField(forms.ChoiceField):
     """Cleans to a ModelChoice."""
 
-    def __init__(self, available: list[ModelChoice], initial: ModelChoice, **options: Any) -> None:
+    def __init__(self, available: list[ModelChoice], initial: ModelChoice | None, **options: Any) -> None:
         self.by_key = {choice.key: choice for choice in available}
         super().__init__(
-            choices=[(key, str(choice)) for key, choice in self.by_key.items()],
-            initial=initial.key,
+            choices=[
+                *([] if initial else [("", "None")]),
+                *((key, str(choice)) for key, choice in self.by_key.items()),
+            ],
+            initial=initial and initial.key,
             error_messages={"invalid_choice": "That model is no longer on offer. Choose another."},
             **options,
         )

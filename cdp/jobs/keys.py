@@ -5,8 +5,10 @@ import base64
 from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
 
+from cdp.llm.types import ProviderError
 
-class KeyUnreadable(Exception):
+
+class KeyUnreadable(ProviderError):
     pass
 
 

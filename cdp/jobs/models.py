@@ -32,6 +32,7 @@ class Connection(models.Model):
 class ModelRole(models.TextChoices):
     SCORER = "scorer", "Scoring responses"
     WRITER = "writer", "Drafting responses"
+    ADVISER = "adviser", "Advising on criteria"
 
 
 class DefaultModel(models.Model):
@@ -56,15 +57,15 @@ class Job(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="jobs")
     # Named, not imported: a job only notes which item to charge, and knows nothing else about items.
-    item = models.ForeignKey("items.Item", models.PROTECT, null=True, related_name="jobs")
+    item = models.ForeignKey("items.Item", models.PROTECT, related_name="jobs")
     kind = models.CharField(max_length=30)
     # What this kind of job needs to know. It holds no student's text, so erasing need not look here.
     spec = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State.choices, default=State.QUEUED, db_index=True)
     cause = models.TextField(blank=True, help_text="Why it is waiting or has stopped.")
-    connection = models.ForeignKey(Connection, models.PROTECT, null=True, related_name="jobs")
-    base_url = models.CharField(max_length=500, blank=True)
-    model = models.CharField(max_length=200, blank=True)
+    # The models that it asks, each as ModelChoice.pin gives it.
+    pins = models.JSONField(default=list)
+    calls_per_unit = models.PositiveSmallIntegerField(default=1)
     call_cap = models.PositiveIntegerField(default=0)
     calls = models.PositiveIntegerField(default=0)
     input_tokens = models.PositiveBigIntegerField(default=0)
@@ -82,6 +83,10 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in self.ACTIVE
+
+    @property
+    def model_names(self) -> list[str]:
+        return [pin["model"] for pin in self.pins if pin]
 
     @property
     def seconds(self) -> float | None:
@@ -117,3 +122,20 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Spend(models.Model):
+    """One item's model calls in one calendar month."""
+
+    item = models.ForeignKey("items.Item", models.PROTECT, related_name="+")
+    month = models.DateField()
+    calls = models.PositiveIntegerField(default=0)
+    tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.FloatField(default=0)
+    unpriced_calls = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "month"], name="one_spend_per_month")]
+
+    def __str__(self) -> str:
+        return f"Item {self.item_id} in {self.month:%B %Y}"

@@ -1,25 +1,20 @@
 """What a kind of job must provide. The driver does the rest: leases, progress, stopping and usage."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Container, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from django.db import connection
 
-from cdp.jobs.connections import endpoint_of
-from cdp.jobs.keys import KeyUnreadable
+from cdp.jobs.calling import Caller, Stopped
+from cdp.jobs.connections import from_pins
 from cdp.jobs.models import Job, Unit
-from cdp.llm.types import Outcome, Request, Usage
-
-# Kind to the dotted path of a callable that takes the job and returns its Work. Apps add theirs on start.
-KINDS: dict[str, str] = {}
+from cdp.jobs.spending import calls_left
+from cdp.llm.types import Usage
 
 # Local models use every core, so they take turns.
 _local_lane = ThreadPoolExecutor(1, "cdp-local")
-
-
-class CannotGoOn(Exception):
-    """Pauses the job, with this as the cause."""
 
 
 class Work(ABC):
@@ -85,53 +80,53 @@ class LocalWork(Work):
 
 
 class ModelWork(Work):
-    """Work that asks a language model one question per unit."""
+    """Work that asks language models."""
 
     def __init__(self, job: Job) -> None:
-        from cdp.llm.client import Batch  # The SDK takes half a second to import.
-
         super().__init__(job)
-        assert job.connection
-        if not job.connection.is_active or job.connection.base_url != job.base_url:
-            raise CannotGoOn(
-                "Its model connection was switched off or moved to another address. Start afresh."
-            )
-        try:
-            self.batch = Batch(endpoint_of(job.connection), max_calls=max(0, job.call_cap - job.calls))
-        except KeyUnreadable as error:
-            raise CannotGoOn(str(error)) from None
+        self.choices = from_pins(job.pins)
+        allowed, left = max(0, job.call_cap - job.calls), calls_left(job.workspace_id)
+        self.caller = Caller(self.choices, max_calls=allowed if left is None else min(allowed, left))
 
     @abstractmethod
-    def requests(self, positions: list[int]) -> dict[int, Request]: ...
+    def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
+        """Read what each unit needs, and return a coroutine that does it."""
 
     @abstractmethod
-    def store(self, outcomes: dict[int, Outcome]) -> None: ...
+    def store(self, results: dict[int, Any]) -> Container[int]:
+        """Returns the positions that failed."""
 
     @property
     def width(self) -> int:
-        return self.batch.width
+        return self.caller.width
 
     @property
     def stop_cause(self) -> str:
-        return self.batch.stop_cause
+        return self.caller.stop_cause
 
     @property
     def wait_cause(self) -> str:
-        return self.batch.wait_cause
+        return self.caller.wait_cause
 
     def begin(self, positions: list[int]) -> dict[int, Future]:
-        return {position: self.batch.submit(ask) for position, ask in self.requests(positions).items()}
+        return {at: self.caller.start(_unless_stopped(task)) for at, task in self.tasks(positions).items()}
 
-    def save(self, results: dict[int, Outcome]) -> dict[int, Unit.State]:
-        ended = {position: outcome for position, outcome in results.items() if not outcome.stopped}
-        self.store(ended)
+    def save(self, results: dict[int, Any]) -> dict[int, Unit.State]:
+        ended = {position: result for position, result in results.items() if result is not Stopped}
+        failed = self.store(ended)
         return dict.fromkeys(results, Unit.State.PENDING) | {
-            position: Unit.State.FAILED if outcome.value is None else Unit.State.DONE
-            for position, outcome in ended.items()
+            position: Unit.State.FAILED if position in failed else Unit.State.DONE for position in ended
         }
 
     def halt(self) -> None:
-        self.batch.halt("Stopped.")
+        self.caller.halt()
 
     def take_usage(self) -> Usage | None:
-        return self.batch.take_usage()
+        return self.caller.take_usage()
+
+
+async def _unless_stopped(task: Coroutine) -> Any:
+    try:
+        return await task
+    except Stopped:
+        return Stopped

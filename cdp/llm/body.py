@@ -20,7 +20,7 @@ _HAS_CACHE_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 
 
 def build_body(request: Request, allowed: frozenset[str]) -> dict[str, Any]:
-    schema, schema_text = _schema(request.reply_type)
+    schema, schema_text = _schema(request.reply_type, "maxLength" in allowed)
     prefix = f"{request.instructions}\n\nReply with one JSON object that fits this schema:\n{schema_text}"
     model = request.model.removeprefix("openai/")
     optional: dict[str, Any] = {
@@ -59,6 +59,8 @@ def rejected_parameter(complaint: str, body: dict[str, Any]) -> str:
     """The first optional parameter of the body that a server's complaint names, or ""."""
     complaint = complaint.replace("prompt_cache_breakpoint", "prompt_cache_options")
     optional = body.keys() - {"model", "messages"}
+    if "maxLength" in str(body.get("response_format")) and "maxLength" in complaint:
+        return "maxLength"
     return next((word for word in re.findall(r"\w+", complaint) if word in optional), "")
 
 
@@ -70,7 +72,9 @@ def without(allowed: frozenset[str], parameter: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=64)
-def _schema(reply_type: type[BaseModel]) -> tuple[object, str]:
+def _schema(reply_type: type[BaseModel], with_lengths: bool) -> tuple[object, str]:
     # The SDK's only public way to a strict schema.
     schema = pydantic_function_tool(reply_type)["function"]["parameters"]
-    return schema, json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
+    text = json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
+    plain = re.sub(r'"maxLength":\d+,', "", text)
+    return json.loads(text if with_lengths else plain), plain

@@ -169,7 +169,7 @@ class Batch:
         """None if the batch has stopped."""
         while not self.stop_cause:
             if self._max_calls is not None and self._billed >= self._max_calls:
-                self.halt(f"The limit of {self._max_calls:,} model calls was reached. Raise it to go on.")
+                self.halt(f"The limit of {self._max_calls:,} model calls was reached. Resume to allow more.")
             elif not self._can_afford(1):
                 # A call in flight may yet be refused, which would leave room for this one.
                 await self._wait(asyncio.sleep(WATCH_SECONDS))

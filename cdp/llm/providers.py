@@ -27,17 +27,20 @@ class Provider:
 WIDE = 168
 
 _COMMON = frozenset({"response_format", "temperature", "max_tokens"})
+# A small model can loop inside one string until it runs out of tokens. Local servers stop that when the
+# schema gives a length; some hosted ones refuse such a schema.
+_LOCAL = _COMMON | {"maxLength"}
 _AZURE = frozenset({"response_format", "temperature", "max_completion_tokens", "reasoning_effort"})
 _OPENAI = _AZURE | {"store", "prompt_cache_key", "prompt_cache_options"}
 
 PROVIDERS = {
     "openai": Provider("OpenAI", "https://api.openai.com/v1", True, WIDE, _OPENAI, hosted=True),
     "azure": Provider("Azure OpenAI", "", True, WIDE, _AZURE, hosted=True),
-    "ollama": Provider("Ollama", "http://localhost:11434/v1", False, 2, _COMMON),
-    "vllm": Provider("vLLM", "http://localhost:8000/v1", False, 32, _COMMON),
-    "llamacpp": Provider("llama.cpp", "http://localhost:8080/v1", False, 4, _COMMON),
+    "ollama": Provider("Ollama", "http://localhost:11434/v1", False, 2, _LOCAL),
+    "vllm": Provider("vLLM", "http://localhost:8000/v1", False, 32, _LOCAL),
+    "llamacpp": Provider("llama.cpp", "http://localhost:8080/v1", False, 4, _LOCAL),
     "openrouter": Provider("OpenRouter", "https://openrouter.ai/api/v1", True, WIDE, _COMMON, hosted=True),
-    "compatible": Provider("Another OpenAI-compatible server", "", False, WIDE, _COMMON),
+    "compatible": Provider("Another OpenAI-compatible server", "", False, WIDE, _LOCAL),
 }
 
 _DOMAINS = {

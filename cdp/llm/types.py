@@ -1,8 +1,12 @@
 """What callers hand to the model client, and what they get back."""
 
 from dataclasses import dataclass, field
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+
+# For a sentence or two in a reply. Some servers enforce the length; a longer reply still counts.
+ShortText = Annotated[str, Field(json_schema_extra={"maxLength": 500})]
 
 
 class ProviderError(Exception):

@@ -1,37 +1,24 @@
-"""A workspace's items, each with its state."""
+"""Finding a workspace's items."""
 
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
-from django.db.models.expressions import F
+from django.db.models import Q, QuerySet
 
 from cdp.accounts.models import Workspace
-from criteria.models import Version
-from scoring.models import Readiness, Run
-
-STATES = {
-    "draft": "Draft",
-    "untested": "Not tested",
-    "out_of_date": "Out of date",
-    **dict(Readiness.choices),
-    "archived": "Archived",
-}
+from items.models import Item
+from scoring.stages import stages_of
 
 
-def search_items(workspace: Workspace, *, query: str = "", state: str = "", grade: str = "") -> QuerySet:
-    latest = Run.objects.filter(item=OuterRef("pk")).exclude(readiness="")[:1]
-    items = workspace.items.annotate(
-        run_id=Subquery(latest.values("pk")),
-        run_revision=Subquery(latest.values("item_revision")),
-        state=Case(
-            When(archived_at__isnull=False, then=Value("archived")),
-            When(~Exists(Version.objects.filter(item=OuterRef("pk"))), then=Value("draft")),
-            When(run_id__isnull=True, then=Value("untested")),
-            When(run_revision__lt=F("revision"), then=Value("out_of_date")),
-            default=Subquery(latest.values("readiness")),
-        ),
-    )
-    items = items.filter(state=state) if state in STATES else items.filter(archived_at=None)
+def search_items(
+    workspace: Workspace, *, query: str = "", state: str = "", grade: str = ""
+) -> QuerySet[Item]:
+    items = workspace.items.filter(archived_at__isnull=state != "archived")
     for word in query.split():
         items = items.filter(
             Q(title__icontains=word) | Q(standard_code__icontains=word) | Q(problem__icontains=word)
         )
-    return (items.filter(grade=grade) if grade else items).order_by("-updated_at", "-pk")
+    if grade:
+        items = items.filter(grade=grade)
+    if state:
+        items = items.filter(
+            pk__in=[pk for pk, stage in stages_of(list(items)).items() if stage.key == state]
+        )
+    return items.order_by("-updated_at", "-pk")

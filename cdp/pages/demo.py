@@ -49,7 +49,9 @@ def _add(workspace: Workspace, name: str, by: User) -> Item:
     described = read_item_file(json.dumps(_described(name)))
     item = create_item(workspace, described, note="A vague first draft, to improve", by=by)
     Item.objects.filter(pk=item.pk).update(demo_name=name)
-    table = read_table((FOLDER / f"{name}.csv").read_bytes())
-    rows = read_responses(table, guess_layout(table))
-    add_responses(item, ((row.content, row.label) for row in rows), origin=Origin.DEMO, by=None)
+    for path, sealed in ((FOLDER / f"{name}.csv", False), (FOLDER / f"{name}-sealed.csv", True)):
+        if path.exists():
+            table = read_table(path.read_bytes())
+            labelled = ((row.content, row.label) for row in read_responses(table, guess_layout(table)))
+            add_responses(item, labelled, origin=Origin.DEMO, by=None, sealed=sealed)
     return item

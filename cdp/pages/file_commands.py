@@ -16,6 +16,7 @@ from cdp.jobs.connections import BUILTIN, ModelChoice, sync_environment_connecti
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Job
 from cdp.pages.item_files import ItemFileError, create_item, read_item_file
+from cdp.stats.metrics import Estimate
 from datasets.sheets.errors import SheetError
 from datasets.sheets.layout import guess_layout
 from datasets.sheets.responses import SheetResponse, read_responses
@@ -114,3 +115,9 @@ def run_to_end(job: Job) -> None:
     job.refresh_from_db()
     if job.cause:
         print(f"Stopped: {job.cause}", file=sys.stderr)
+
+
+def with_interval(figure: Estimate) -> str:
+    if figure.value is None:
+        return f"undefined: {figure.undefined_because}"
+    return f"{figure.value:.3f}  ({figure.low:.2f} to {figure.high:.2f})"

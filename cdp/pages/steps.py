@@ -7,9 +7,11 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from criteria.versions import current_version
-from datasets.balance import Balance, balance_of
+from datasets.balance import Balance
 from items.models import Item
-from scoring.models import Readiness, Run
+from scoring.models import Run
+from scoring.runs import working_runs
+from scoring.stages import Stage, stage_of
 
 
 class Step(NamedTuple):
@@ -31,64 +33,52 @@ class Standing:
     next_action: Action | None
 
 
-def standing_of(item: Item, balance: Balance | None = None) -> Standing:
-    version, balance = current_version(item), balance or balance_of(item)
-    run = item.runs.select_related("job").first()
-    urls = {name: reverse(name, args=[item.pk]) for name in ("item", "criteria", "responses", "runs")}
-    is_ready = bool(run and run.item_revision == item.revision and run.readiness == Readiness.READY)
+def standing_of(item: Item, balance: Balance) -> Standing:
+    version, run, stage = current_version(item), working_runs(item).first(), stage_of(item)
+
+    def step(key: str, page: str, state: str, done: bool) -> Step:
+        return Step(key, key.capitalize(), reverse(page, args=[item.pk]), state, done)
+
     count = len(version.criteria) if version else 0
+    wording = (
+        f"{count} criteri{pluralize(count, 'on,a')}, version {version.number}" if version else "None yet"
+    )
+    labelled = f"{balance.labelled:,} labelled" if balance.labelled else "None yet"
+    result = "Not tested" if run is None else stage.name if run.is_done else run.job.get_state_display()
     steps = [
-        Step("item", "Item", urls["item"], item.standard_code or "Written", True),
-        Step(
-            "criteria",
-            "Criteria",
-            urls["criteria"],
-            f"{count} criteri{pluralize(count, 'on,a')}, version {version.number}" if version else "None yet",
-            bool(version),
-        ),
-        Step(
-            "responses",
-            "Responses",
-            urls["responses"],
-            f"{balance.labelled:,} labelled" if balance.labelled else "None yet",
-            not balance.missing,
-        ),
-        Step(
-            "results",
-            "Results",
-            run.get_absolute_url() if run else urls["runs"],
-            _run_state(item, run),
-            is_ready,
-        ),
+        step("item", "item", item.standard_code or "Written", True),
+        step("criteria", "criteria", wording, bool(version)),
+        step("responses", "responses", labelled, not balance.missing),
+        step("results", "latest_run", result, stage.key in ("ready", "confirmed", "approved")),
     ]
-    if version is None:
-        return Standing(steps, Action("Write the criteria", urls["criteria"]))
-    return Standing(steps, _next_action(item, balance, run, urls))
+    text, page = _next_action(balance, run, stage) if version else ("Write the criteria", "criteria")
+    if page == "workbench" and run:
+        return Standing(steps, Action(text, f"{run.get_absolute_url()}#workbench"))
+    return Standing(steps, Action(text, reverse(page, args=[item.pk])) if page else None)
 
 
-def _run_state(item: Item, run: Run | None) -> str:
-    if run is None:
-        return "Not tested"
-    if run.job.state != run.job.State.DONE:
-        return run.job.get_state_display()
-    return run.get_readiness_display() if run.item_revision == item.revision else "Out of date"
-
-
-def _next_action(item: Item, balance: Balance, run: Run | None, urls: dict[str, str]) -> Action | None:
+def _next_action(balance: Balance, run: Run | None, stage: Stage) -> tuple[str, str]:
     if balance.unlabelled and (balance.missing or run is None):
-        return Action(f"Review {balance.unlabelled:,}", reverse("review", args=[item.pk]))
+        return f"Review {balance.unlabelled:,}", "review"
     if not balance.can_be_tested:
-        return Action("Add responses", urls["responses"])
-    if run is None or run.item_revision != item.revision:
-        return Action("Test again" if run else "Test the criteria", urls["runs"])
-    if run.job.state != run.job.State.DONE:
-        return Action("Open the run", run.get_absolute_url())
-    if run.readiness == Readiness.UNCERTAIN and balance.missing:
-        return Action("Add more responses", urls["responses"])
-    if run.readiness != Readiness.READY:
-        return Action("Improve the criteria", f"{run.get_absolute_url()}#workbench")
-    return None
+        return "Add responses", "responses"
+    if run is None:
+        return "Test the criteria", "runs"
+    if not run.is_done:
+        return "Open the run", "latest_run"
+    if stage.key == "uncertain" and balance.missing:
+        return "Add more responses", "generate"
+    return _BY_STAGE.get(stage.key, ("", ""))
 
+
+_BY_STAGE = {
+    "out_of_date": ("Test again", "runs"),
+    "not_ready": ("Improve the criteria", "workbench"),
+    "uncertain": ("Improve the criteria", "workbench"),
+    "ready": ("Confirm on a sealed set", "sealed_set"),
+    "confirmed": ("Approve", "approval"),
+    "approval_outdated": ("Test the new model", "runs"),
+}
 
 # The pages within a step: URL name and title.
 TABS = {
@@ -100,5 +90,16 @@ TABS = {
         ("duplicates", "Near-duplicates"),
         ("set_health", "Health"),
         ("second_labels", "Second labels"),
+    ],
+    "results": [
+        ("latest_run", "Result"),
+        ("runs", "Runs"),
+        ("compare", "Compare"),
+        ("advice", "Ask a model"),
+        ("whose_mistake", "Whose mistake?"),
+        ("stability", "Stability"),
+        ("other_models", "Other scorers"),
+        ("sealed_set", "Sealed set"),
+        ("approval", "Approval"),
     ],
 }

@@ -1,12 +1,17 @@
 from django.urls import path
 
-from cdp.pages import health, views
+from cdp.pages import bundle_views, health, overview_views, views
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", health.healthz, name="healthz"),
     path("workspaces/<int:workspace_id>/", views.workspace_home, name="workspace"),
     path("workspaces/<int:workspace_id>/demo/", views.load_demo, name="load_demo"),
+    path("workspaces/<int:workspace_id>/dashboard/", overview_views.dashboard, name="dashboard"),
+    path("workspaces/<int:workspace_id>/recheck/", overview_views.recheck_bank, name="recheck"),
+    path("workspaces/<int:workspace_id>/items/import/", bundle_views.import_item, name="import_item"),
+    path("approvals/<int:approval_id>/", overview_views.report, name="report"),
+    path("items/<int:item_id>/export/", bundle_views.export_item, name="export_item"),
     path("items/<int:item_id>/", views.item_overview, name="item"),
     path("items/<int:item_id>/duplicate/", views.duplicate, name="duplicate_item"),
 ]

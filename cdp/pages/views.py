@@ -5,14 +5,15 @@ from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
-from cdp.pages.bank import STATES, search_items
+from cdp.pages.bank import search_items
 from cdp.pages.demo import add_demo
 from cdp.pages.duplication import duplicate_item
 from cdp.rating.queues import queues_of
 from cdp.ui.paging import page_of, search_text
 from criteria.versions import current_version
+from datasets.sealing import all_sealed
 from items.access import get_item
-from scoring.models import Run
+from scoring.stages import STAGES, stages_of
 
 
 def home(request: Request) -> HttpResponse:
@@ -37,17 +38,14 @@ def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
         "grade": grade * (grade in grades),
     }
     page = page_of(request, search_items(workspace, **wanted))
-    runs = (
-        Run.objects.select_related("job")
-        .defer("prompt")
-        .in_bulk([item.run_id for item in page if item.run_id])
-    )
+    stages = stages_of(list(page))
     context = {
         "workspace": workspace,
         "page": page,
-        "rows": [(item, STATES[item.state], runs.get(item.run_id)) for item in page],
+        "rows": [(item, stages[item.pk]) for item in page],
         "queues": queues,
-        "states": STATES,
+        "outdated": any(stage.key == "approval_outdated" for stage in stages.values()),
+        "states": STAGES,
         "grades": grades,
         **wanted,
     }
@@ -65,11 +63,15 @@ def load_demo(request: Request, workspace_id: int) -> HttpResponse:
 
 def item_overview(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    return render(request, "pages/item.html", {"item": item, "version": current_version(item)})
+    return render(
+        request,
+        "pages/item.html",
+        {"item": item, "version": current_version(item), "has_sealed": all_sealed(item).exists()},
+    )
 
 
 @require_POST
 def duplicate(request: Request, item_id: int) -> HttpResponse:
     copy = duplicate_item(get_item(request, item_id), by=request.user)
-    messages.success(request, "This is the copy, with the current criteria and the responses.")
+    messages.success(request, "This is the copy, with the current criteria and the working responses.")
     return redirect(copy)

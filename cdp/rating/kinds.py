@@ -3,7 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
+from django.utils.module_loading import import_string
 
 from cdp.accounts.models import User
 from cdp.rating.models import Card, Round
@@ -29,16 +31,12 @@ class Kind(ABC):
     @abstractmethod
     def source_url(self, round_: Round) -> str: ...
 
+    def outcome_url(self, round_: Round) -> str:
+        return round_.get_absolute_url()
+
     def apply(self, card: Card, by: User) -> None:  # noqa: B027
         """Act on a label that a person has settled."""
 
 
-_KINDS: dict[str, Kind] = {}
-
-
-def register(kind: Kind) -> None:
-    _KINDS[kind.name] = kind
-
-
 def kind_of(round_: Round) -> Kind:
-    return _KINDS[round_.kind]
+    return import_string(settings.RATING_KINDS[round_.kind])()

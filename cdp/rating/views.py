@@ -36,6 +36,7 @@ def label_blind(request: Request, round_id: int) -> HttpResponse:
         "kind": kind,
         "card": card,
         "target": card and kind.targets([card])[card.target_id],
+        "outcome_url": kind.outcome_url(round_),
         "done": done,
         "total": done + waiting.count(),
         "too_late": "undo" in request.POST and not undone,

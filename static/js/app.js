@@ -54,6 +54,8 @@ on("click", "[data-fill]", (button) => {
   for (const [name, value] of Object.entries(values)) button.form.elements[name].value = value;
 });
 
+on("click", "[data-print]", () => print());
+
 on("click", "[data-copy]", async (button) => {
   button.previousElementSibling.select();
   await navigator.clipboard?.writeText(button.previousElementSibling.value);

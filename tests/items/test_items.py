@@ -53,7 +53,7 @@ def test_the_bank_searches_and_filters(client, workspace, item, model):
     def found(**query):
         return list(client.get(workspace.get_absolute_url(), query).context["page"])
 
-    assert found(q="8.f.b") == found(grade="8") == found(state="untested") == [slope]
+    assert found(q="8.f.b") == found(grade="8") == found(state="draft") == [slope]
     assert found(state="ready") == [item]
     fill(item, 1, start=30)
     assert found(state="out_of_date") == [item]

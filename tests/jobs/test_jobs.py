@@ -13,7 +13,7 @@ from cdp.jobs.driver import drive
 from cdp.jobs.leases import MOST_LAPSES, Leases
 from cdp.jobs.models import Connection, Job
 from scoring.models import Run
-from scoring.runs import create_run, start_run
+from scoring.runs import start_run
 from scoring.tally import Tally
 from tests.factories import fill, run_now, scores_by_keyword
 from tests.provider import content, error
@@ -116,7 +116,7 @@ class TestWithAWorker:
     def test_a_lost_message_is_made_up_for(self, item, model, monkeypatch):
         monkeypatch.setattr(control, "wake", lambda job_id: None)
         fill(item, 1)
-        assert has_ended(create_run(item, model, item.responses.all(), by=None)).state == "done"
+        assert has_ended(start_run(item, model, by=None)).state == "done"
 
     def test_cancelling_stops_new_calls_and_resuming_finishes(self, client, item, model, provider):
         fill(item, 10)

@@ -9,6 +9,7 @@ from cdp.accounts.joining import invite
 from cdp.accounts.models import Invitation, Role
 from datasets.second_labels import start_second_labels
 from items.models import Figure, Item
+from scoring.approval import approve
 from tests.factories import fill, run_now
 
 VISITORS = ("owner", "colleague", "rater", "outsider", "stranger")
@@ -34,6 +35,8 @@ WHO_MAY = {
         criteria version restore_version
         responses import_sheet response label_response archive_response
         export_responses generate review duplicates set_health confirm_labels second_labels round
+        latest_run compare advice whose_mistake stability other_models sealed_set approval report
+        dashboard recheck import_item export_item
         export_results runs run_estimate run job_progress cancel_job resume_job
     """,
     WORKSPACE_ADMINS: "workspace_settings members change_member revoke_invitation",
@@ -65,6 +68,7 @@ def arguments(workspace, owner, colleague, item, model):
         "invitation_id": Invitation.objects.get().pk,
         "item_id": item.pk,
         "round_id": start_second_labels(item, [owner], 3, by=owner).pk,
+        "approval_id": approve(run, reason="For a pilot", by=owner).pk,
         "number": 1,
         "response_id": response.pk,
         "run_id": run.pk,
@@ -118,6 +122,6 @@ def test_django_admin_is_for_site_admins_and_frozen_records_are_read_only(argume
             urls.append(reverse(f"{base}_change", args=[record.pk]))
         for url in urls:
             assert [outcome(visit(visitor, "get", url)) for visitor in VISITORS] == [YES, *[SIGN_IN] * 4], url
-        if model.__name__ in ("Version", "Run", "Result"):
+        if model.__name__ in ("Version", "Run", "Result", "Approval"):
             assert visit("owner", "post", urls[1]).status_code == 403
             assert visit("owner", "post", reverse(f"{base}_delete", args=[record.pk])).status_code == 403

@@ -200,4 +200,4 @@ def test_criteria_are_edited_beside_the_results_and_rerun_on_the_same_model(clie
     other = ModelChoice(model.connection, "other-model")
     client.post(run_now(item, other).get_absolute_url(), {"edition": 1, "criterion_1": "Sharper"})
     latest = item.runs.first()
-    assert (latest.number, latest.version.criteria, latest.choice) == (2, ["Sharper"], other)
+    assert (latest.number, latest.version.criteria, latest.model_names) == (2, ["Sharper"], ["other-model"])

@@ -11,13 +11,14 @@ register = template.Library()
 
 
 @register.inclusion_tag("pages/item_header.html", takes_context=True)
-def item_header(context: template.Context, current: str, swap: bool = False) -> dict[str, Any]:
+def item_header(context: template.Context, current: str, swap: bool = False, tab: str = "") -> dict[str, Any]:
     """A tag, so that apps lower down can show an item's steps without importing the apps above them."""
     item, request = context["item"], context["request"]
     item.refresh_from_db(fields=["revision"])
     balance = context.get("balance") or balance_of(item)
     standing = standing_of(item, balance)
     page = (request.htmx.current_url_abs_path or request.path).partition("?")[0]
+    page = reverse(tab, args=[item.pk]) if tab else page
     action = standing.next_action
     return {
         "item": item,

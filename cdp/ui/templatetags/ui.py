@@ -50,3 +50,19 @@ def along(share: float) -> str:
 @register.filter
 def seconds_since(moment: datetime) -> int:
     return int((timezone.now() - moment).total_seconds())
+
+
+@register.filter
+def up(share: float) -> str:
+    """The same, on a scale that rises: SVG counts from the top."""
+    return along(1 - share)
+
+
+@register.filter
+def signed(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:+z.2f}"
+
+
+@register.filter
+def p_value(value: float | None) -> str:
+    return "" if value is None else "p < 0.001" if value < 0.001 else f"p = {value:.3f}"

@@ -11,12 +11,14 @@ from cdp.pages.file_commands import (
     load_item,
     load_sheet,
     run_to_end,
+    with_interval,
 )
-from cdp.stats.metrics import METRICS, Estimate, estimate
+from cdp.stats.metrics import METRICS, estimate
 from datasets.importing import import_responses
 from scoring import summary
 from scoring.models import Run
-from scoring.runs import create_run
+from scoring.runs import create_run, freeze
+from scoring.setup import Setup
 from scoring.tally import Tally
 
 
@@ -33,7 +35,7 @@ class Command(FileCommand):
         stored, rows = load_item(item), load_sheet(sheet, tab)
         choice = choose_model(model)
         import_responses(stored, rows, by=None)
-        run = create_run(stored, choice, stored.responses.all(), by=None)
+        run = create_run(stored, Setup.current(stored, [choice]), freeze(stored.responses.all()), by=None)
         self.stderr.write(f"Scoring {len(rows):,} responses with {run.scorer_name}.", str)
         run_to_end(run.job)
         run.refresh_from_db(fields=["learned"])
@@ -53,7 +55,7 @@ def _as_json(run: Run, tally: Tally) -> dict[str, Any]:
     alone = summary.criteria_alone(tally)
     shown = ("initial_answer", "explanation", "follow_ups", "label", "complete", "verdicts", "flag", "error")
     return {
-        "model": run.job.model or "builtin",
+        "model": ", ".join(run.model_names) or "builtin",
         "scored": tally.scored,
         "unscored": tally.unscored,
         "repeats": tally.repeats,
@@ -77,19 +79,13 @@ def _as_lines(run: Run, tally: Tally) -> list[str]:
     for figure in summary.figures(tally):
         mark = {True: "met", False: "missed", None: ""}[figure.passes]
         target = f"  target {figure.target:.2f} {mark}" if figure.target else ""
-        lines.append(f"{figure.name:24}{_with_interval(figure.estimate)}{target}".rstrip())
+        lines.append(f"{figure.name:24}{with_interval(figure.estimate)}{target}".rstrip())
     cells = ", ".join(f"{name.upper()} {count}" for name, count in tally.confusion._asdict().items())
     repeats = f"; repeats counted once: {tally.repeats}" if tally.repeats else ""
     lines += ["", f"{cells}; {tally.scored} of {tally.total} scored by {run.scorer_name}{repeats}."]
     if (alone := summary.criteria_alone(tally)) and run.learned:
         lines.append("It learns from the labels, so this does not prove the criteria's wording.")
-        lines.append(f"MCC from the criteria alone: {_with_interval(alone['mcc'])}")
+        lines.append(f"MCC from the criteria alone: {with_interval(alone['mcc'])}")
     elif alone and tally.scored:
         lines.append("There were too few labels to learn from, so it read the criteria alone.")
     return lines
-
-
-def _with_interval(figure: Estimate) -> str:
-    if figure.value is None:
-        return f"undefined: {figure.undefined_because}"
-    return f"{figure.value:.3f}  ({figure.low:.2f} to {figure.high:.2f})"

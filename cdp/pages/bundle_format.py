@@ -1,0 +1,139 @@
+"""The item bundle's JSON. docs/file-formats.md describes it; a change to it needs a new `version`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    StringConstraints,
+    model_validator,
+)
+
+from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
+from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
+from datasets.models import Origin
+from datasets.sheets.cells import MAX_ROWS
+from scoring.models import Flag
+
+
+def text(longest: int) -> Any:
+    return Annotated[
+        str, StringConstraints(max_length=longest), AfterValidator(lambda it: it.replace("\0", ""))
+    ]
+
+
+Text: Any = text(200_000)
+Name: Any = text(100)
+Title: Any = text(200)
+Criterion: Any = text(MAX_CRITERION_CHARACTERS)
+Label = Literal["", "correct", "partial", "incorrect"]
+Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(from_attributes=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+
+class Wording(Part):
+    problem: Text
+    answer: Text = ""
+    figure_description: Text = ""
+
+
+class ItemPart(Wording):
+    title: Title
+    standard_code: Annotated[Text, Field(max_length=40)] = ""
+    grade: Annotated[Text, Field(max_length=20)] = ""
+    picture: bytes | None = None
+
+
+class VersionPart(Part):
+    criteria: Annotated[list[Criterion], Field(min_length=1, max_length=MOST_CRITERIA)]
+    guidance: Text = ""
+    note: Title = ""
+    author_name: Name = ""
+    created_at: AwareDatetime
+
+
+class ContentPart(Part):
+    initial_answer: Text = ""
+    explanation: Text = ""
+    follow_ups: list[tuple[Text, Text]] = []
+
+    @property
+    def content(self) -> Content:
+        return Content(self.initial_answer, self.explanation, tuple(map(FollowUp._make, self.follow_ups)))
+
+    @model_validator(mode="after")
+    def _within_limit(self) -> Self:
+        if self.content.length > MAX_RESPONSE_CHARACTERS:
+            raise ValueError(f"a response is over {MAX_RESPONSE_CHARACTERS:,} characters")
+        return self
+
+
+class ResponsePart(ContentPart):
+    label: Label = ""
+    intended_label: Label = ""
+    origin: Origin
+    drafted_by: Title = ""
+    labeller_name: Name = ""
+    labelled_under_version: int | None = None
+    exposed: bool = False
+    archived_at: AwareDatetime | None = None
+
+
+class VerdictPart(Part):
+    quote: Text
+    reason: Text
+    met: bool
+
+
+class ResultPart(Part):
+    # Its place in the bundle's responses. The text is given only if that response was edited since.
+    response_index: NonNegativeInt
+    earlier_text: ContentPart | None = None
+    label: Label
+    is_repeat: bool = False
+    verdicts: list[VerdictPart] = []
+    flag: Flag | Literal[""] = ""
+    by_criteria_alone: bool | None = None
+    needed_third: bool = False
+    error: Text = ""
+
+
+class RunPart(Wording):
+    purpose: Literal["working", "sealed"]
+    version_number: int
+    started_at: AwareDatetime
+    model_names: list[Title]
+    prompt: Text
+    settings: dict[Name, Title | float]
+    target_values: tuple[Share, Share, Share]
+    learned: bool = False
+    results: list[ResultPart]
+
+
+class Bundle(Part):
+    format: Literal["cdp-item"]
+    version: Literal[1]
+    item: ItemPart
+    versions: list[VersionPart]
+    responses: Annotated[list[ResponsePart], Field(max_length=MAX_ROWS)]
+    runs: list[RunPart]
+
+    @model_validator(mode="after")
+    def _runs_fit(self) -> Self:
+        for run in self.runs:
+            if not 1 <= run.version_number <= len(self.versions) or len(run.model_names) not in (0, 1, 3):
+                raise ValueError("a run names a version or a scorer that cannot be")
+            lengths = (0, len(self.versions[run.version_number - 1].criteria))
+            if any(
+                each.response_index >= len(self.responses) or len(each.verdicts) not in lengths
+                for each in run.results
+            ):
+                raise ValueError("a result does not fit the responses or the criteria")
+        return self

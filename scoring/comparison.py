@@ -1,0 +1,95 @@
+"""What changed between two runs, response by response."""
+
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
+
+from cdp.stats import metrics
+from cdp.stats.metrics import Estimate, point_value
+from cdp.stats.paired import PairedRuns
+from datasets.content import CORRECT
+from scoring.models import Run
+
+SIGNIFICANT = 0.05
+_FIGURES = {
+    "mcc": "Agreement (MCC)",
+    "fpr": "Wrongly accepted (FPR)",
+    "kappa": "Kappa",
+    "fnr": "Wrongly rejected (FNR)",
+    "accuracy": "Accuracy",
+}
+
+
+class Judged(NamedTuple):
+    position: int
+    label: str
+    complete: bool | None
+    is_repeat: bool
+
+
+class Shift(NamedTuple):
+    key: str
+    name: str
+    before: float | None
+    after: float | None
+    change: Estimate
+
+
+class Comparison:
+    """Pairs verdicts that share a key, and judges both by the later run's labels."""
+
+    def __init__(self, before: Mapping[Hashable, Judged], after: Mapping[Hashable, Judged]) -> None:
+        both = [(before[key], later) for key, later in after.items() if key in before and later.label]
+        scored = [(a, b) for a, b in both if a.complete is not None and b.complete is not None]
+        self.only_before = [earlier for key, earlier in before.items() if key not in after]
+        self.only_after = [later for key, later in after.items() if key not in before]
+        self.unscored = len(both) - len(scored)
+        self.pairs = [(a, b) for a, b in scored if not b.is_repeat]
+        self.relabelled = sum(a.label != b.label for a, b in self.pairs)
+        flipped = [(a, b) for a, b in self.pairs if a.complete != b.complete]
+        self.fixed = [(a, b) for a, b in flipped if b.complete == (b.label == CORRECT)]
+        self.broken = [(a, b) for a, b in flipped if b.complete != (b.label == CORRECT)]
+        self.paired = PairedRuns(
+            (b.label == CORRECT, bool(a.complete), bool(b.complete)) for a, b in self.pairs
+        )
+
+    @property
+    def state(self) -> str:
+        """In readiness's colours."""
+        if self.paired.p_value >= SIGNIFICANT:
+            return "uncertain"
+        return "ready" if len(self.fixed) > len(self.broken) else "not_ready"
+
+    @property
+    def sentence(self) -> str:
+        if not self.pairs:
+            return "These runs have no scored response in common"
+        if not self.fixed and not self.broken:
+            return "No verdict changed"
+        start = {"ready": "Better, by more than noise", "not_ready": "Worse, by more than noise"}
+        counts = f"{len(self.fixed):,} fixed and {len(self.broken):,} broken"
+        return f"{start.get(self.state, 'This could be noise')}: {counts}"
+
+    @property
+    def shifts(self) -> list[Shift]:
+        paired = self.paired
+        return [
+            Shift(
+                key,
+                name,
+                point_value(metric, paired.before),
+                point_value(metric, paired.after),
+                paired.change(metric),
+            )
+            for key, name in _FIGURES.items()
+            for metric in [metrics.METRICS[key]]
+        ]
+
+
+def compare_runs(before: Run, after: Run, verdict: str = "complete") -> Comparison:
+    """A response that was reworded between the runs is not the same response."""
+    return Comparison(_judged(before, verdict), _judged(after, verdict))
+
+
+def _judged(run: Run, verdict: str) -> dict[Hashable, Judged]:
+    rows = run.results.values_list("response", "text_key", "position", "label", verdict, "is_repeat")
+    return {row[:2]: Judged._make(row[2:]) for row in rows}

@@ -1,0 +1,258 @@
+"""The sealed set, approval, rechecking and the monthly cap."""
+
+import gzip
+import json
+
+import pytest
+from django.contrib import admin
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import get_resolver, reverse
+
+from cdp.jobs import control
+from cdp.jobs.connections import ModelChoice
+from cdp.jobs.models import DefaultModel, Job, Spend
+from criteria.versions import save_version
+from datasets import sealing
+from datasets.content import Content
+from datasets.models import Origin, Pair
+from datasets.responses import add_responses
+from items.models import Item
+from scoring.confirmation import start_confirmation
+from scoring.models import Run
+from scoring.setup import CannotRun
+from scoring.stages import stage_of
+from scoring.tally import Tally
+from tests.factories import CRITERIA, WORDING, add, do_jobs, fill, run_now, scores
+from tests.pages.test_access import patterns
+from tests.provider import content
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+SECRET = "zugzwang"
+
+
+@pytest.fixture
+def sealed(item):
+    fill(item, 30)
+    labelled = [
+        (Content("7", f"{text}, {SECRET} {number}"), label)
+        for number in range(100, 130)
+        for label, text in WORDING.items()
+    ]
+    responses = add_responses(item, labelled, origin=Origin.WRITTEN, by=None, sealed=True)
+    do_jobs()
+    return responses
+
+
+def post(client, name, pk, **fields):
+    page = client.post(reverse(name, args=[pk]), fields, follow=True)
+    do_jobs()
+    return page
+
+
+def stage(item):
+    return stage_of(Item.objects.get(pk=item.pk)).key
+
+
+def approve(client, item, **fields):
+    return post(client, "approval", item.pk, run=stage_of(item).run.pk, **fields)
+
+
+def test_an_item_goes_from_draft_to_approved_and_a_new_version_starts_again(client, item, sealed, model):
+    stages = [stage(item)]
+    run_now(item, model)
+    stages.append(stage(item))
+    assert "not confirmed" in approve(client, item).text
+    post(client, "sealed_set", item.pk, confirm="")
+    stages.append(stage(item))
+    report = approve(client, item).text
+    stages.append(stage(item))
+    save_version(item, criteria=["Other"], edition=1, by=None)
+    assert [*stages, stage(item)] == ["draft", "ready", "confirmed", "approved", "out_of_date"]
+    for expected in (
+        "Confirmed on a sealed set",
+        "Owner",
+        CRITERIA[0],
+        "Every look",
+        "a second person agrees",
+    ):
+        assert expected in report
+
+
+def test_only_the_first_three_looks_by_a_model_can_confirm(item, sealed, model, owner):
+    def look(choice):
+        run = start_confirmation(run_now(item, choice), by=owner)
+        do_jobs()
+        return run.number, stage(item)
+
+    assert look(model) == look(model) == (1, "confirmed")
+    for number in (2, 3, 4):
+        save_version(item, criteria=CRITERIA, guidance=f"Try {number}", edition=number - 1, by=None)
+        assert look(model) == (number, "confirmed" if number <= 3 else "ready")
+    assert look(ModelChoice(model.connection, "other-model")) == (1, "confirmed")
+
+
+def test_a_small_set_or_an_outdated_run_cannot_confirm(item, model, owner):
+    fill(item, 30)
+    run = run_now(item, model)
+    do_jobs()
+    with pytest.raises(CannotRun, match="at least 30"):
+        start_confirmation(run, by=owner)
+    add(item, "One more", "correct")
+    with pytest.raises(CannotRun, match="again first"):
+        start_confirmation(run, by=owner)
+
+
+def test_only_unseen_responses_can_be_sealed_and_their_duplicates_go_with_them(client, item, model):
+    seen = fill(item, 1)
+    run_now(item, model)
+    add(item, seen[0].explanation.upper(), "correct")
+    add(item, "Half a ride cannot be bought", "correct"), add(item, "Half a ride can't be bought.", "partial")
+    do_jobs()
+    post(client, "sealed_set", item.pk, seal="", correct=1, partial=0, incorrect=0)
+    assert sealing.all_sealed(item).count() == 2 and item.responses.count() == 4
+    page = post(client, "responses", item.pk, explanation="half a ride  cannot be bought", initial_answer="7")
+    assert "sealed with it" in page.text and sealing.all_sealed(item).count() == 3
+
+
+def test_sealing_new_responses_leaves_the_last_run_in_date(client, item, model):
+    fill(item, 30)
+    run_now(item, model)
+    add(item, "Something quite new", "incorrect")
+    post(client, "sealed_set", item.pk, seal="", correct=0, partial=0, incorrect=1)
+    assert stage(item) == "ready"
+
+
+def test_nothing_sealed_reaches_a_page_an_export_or_a_prompt_until_revealed(
+    client, item, sealed, model, provider
+):
+    add(item, sealed[0].explanation.replace(SECRET, "zugzwan") + "0", "correct")
+    do_jobs()
+    assert Pair.objects.filter(first__sealed=True, second__sealed=False).exists()
+    run_now(item, model)
+    post(client, "sealed_set", item.pk, confirm="")
+    look = Run.objects.get(purpose="sealed")
+    assert Tally(look).scored == 90
+    provider.requests.clear()
+    approve(client, item)
+    post(client, "generate", item.pk, writer=model.key, correct=20)
+    post(client, "advice", item.pk, adviser=model.key)
+    post(client, "set_health", item.pk)
+    post(client, "duplicate_item", item.pk)
+    assert len(provider.requests) > 20 and SECRET not in str(provider.requests)
+    assert not Item.objects.exclude(pk=item.pk).get().responses.filter(explanation__contains=SECRET)
+
+    known = {"item_id": item.pk, "workspace_id": item.workspace_id, "run_id": look.pk, "job_id": look.job_id}
+    known |= {"response_id": sealed[0].pk, "approval_id": item.approvals.get().pk}
+    urls = [
+        reverse(pattern.name, kwargs={key: known[key] for key in pattern.pattern.converters})
+        for pattern in patterns(get_resolver())
+        if pattern.pattern.converters and pattern.pattern.converters.keys() <= known.keys()
+    ]
+    urls += [
+        reverse(f"admin:{each._meta.app_label}_{each._meta.model_name}_changelist")
+        for each in admin.site._registry
+    ]
+    urls.append(reverse("admin:datasets_response_change", args=[sealed[0].pk]))
+    urls.append(reverse("admin:scoring_result_change", args=[look.all_results.first().pk]))
+
+    def leaks():
+        queries = ({}, {"q": SECRET[:4]}, {"show": "removed"})
+        pages = [(url, client.get(url, query, follow=True)) for url in urls for query in queries]
+        return {
+            url for url, page in pages if SECRET in page.text or f"/responses/{sealed[1].pk}/" in page.text
+        }
+
+    assert leaks() == set()
+    assert SECRET not in client.get(look.get_absolute_url(), headers={"HX-Request": "true"}).text
+    assert SECRET in post(client, "export_item", item.pk, reveal="").text
+    assert {look.get_absolute_url(), *urls[-2:]} <= leaks()
+    assert not sealing.all_sealed(item) and not sealing.sealable(item)
+
+
+def test_the_built_in_scorer_never_learns_from_sealed_labels(item, sealed, owner):
+    run = run_now(item, ModelChoice())
+    sealing.all_sealed(item).filter(label="correct").update(label="")
+    sealing.all_sealed(item).filter(label="incorrect").update(label="correct")
+    sealing.all_sealed(item).filter(label="").update(label="incorrect")
+    look = start_confirmation(run, by=owner)
+    do_jobs()
+    assert Tally(look).confusion == (0, 30, 30, 30)
+
+
+def test_a_change_of_model_outdates_approvals_and_a_recheck_lists_what_got_worse(
+    client, item, model, provider
+):
+    fill(item, 30)
+    run_now(item, model)
+    assert "Just for a pilot" in approve(client, item, reason="Just for a pilot").text
+    new = ModelChoice(model.connection, "other-model")
+    DefaultModel.objects.create(role="scorer", connection=new.connection, model=new.model)
+    assert stage(item) == "approval_outdated"
+    provider.script = lambda body: content(scores(True, True))
+    post(client, "recheck", item.workspace_id, model=new.key)
+    assert "1 of 1 got worse" in client.get(reverse("recheck", args=[item.workspace_id])).text
+
+
+def test_the_monthly_cap_pauses_work_and_the_dashboard_shows_the_use(
+    client, workspace, item, model, provider
+):
+    workspace.monthly_call_cap = 25
+    workspace.save()
+    fill(item, 10)
+    run = run_now(item, model)
+    assert len(provider.requests) == Spend.objects.get().calls == 25 and "monthly cap" in run.job.cause
+    workspace.monthly_call_cap = None
+    workspace.save()
+    control.resume(run.job)
+    do_jobs()
+    save_version(item, criteria=CRITERIA[:1], edition=1, by=None)
+    run_now(item, model)
+    page = client.get(reverse("dashboard", args=[workspace.pk]))
+    assert page.context["total"]["calls"] == 60 and "Cost unknown" in page.text
+    assert page.context["analysis"]["figures"][0][1].change.value == pytest.approx(-0.5)
+    assert page.context["analysis"]["pass_rates"][0][1:] == (1, 0)
+
+
+def upload(client, workspace, data):
+    return post(client, "import_item", workspace.pk, bundle=SimpleUploadedFile("item.json", data))
+
+
+def test_a_bundle_carries_a_whole_item_to_another_workspace(client, client_of, item, model, outsider):
+    response = fill(item, 2)[0]
+    run_now(item, model)
+    post(
+        client,
+        "response",
+        response.pk,
+        edition=1,
+        explanation="Edited =1+1",
+        label="partial",
+        question_0="Why?",
+    )
+    post(client, "criteria", item.pk, edition=1, criterion_1="Only one", note="Fewer")
+    run_now(item, model)
+    bundle = client.get(reverse("export_item", args=[item.pk])).content
+    elsewhere = client_of(outsider)
+    copy = upload(elsewhere, outsider.workspaces.get(), gzip.compress(bundle)).context["item"]
+    assert json.loads(elsewhere.get(reverse("export_item", args=[copy.pk])).content) == json.loads(bundle)
+    assert [run.cells for run in copy.runs.all()] == [run.cells for run in item.runs.all()]
+    assert "labelled by Owner" in copy.responses.order_by("pk").first().provenance
+    assert "another installation" in elsewhere.get(copy.runs.first().get_absolute_url()).text
+    assert stage(copy) == stage(item)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"explanation,label", "not an item bundle"),
+        (b'{"format": "cdp-item", "version": 2}', "newer CDP"),
+        (b'{"format": "cdp-item", "version": 1}', "damaged at item"),
+        (b"\x1f\x8b broken", "damaged"),
+        (b" " * (20 * 2**20 + 1), "larger than 20 MB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_bundle_is_refused_and_stores_nothing(client, workspace, data, message):
+    assert message in upload(client, workspace, data).text
+    assert not Item.objects.exists() and not Job.objects.exists()

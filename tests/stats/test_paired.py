@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
+
+from cdp.stats.across_items import first_against_last
+from cdp.stats.metrics import mcc
+from cdp.stats.paired import PairedRuns, holm, mcnemar_chi_squared, mcnemar_exact
+
+
+def test_the_methods_check_values():
+    assert round(mcnemar_exact(8, 1), 3) == 0.039
+    assert mcnemar_exact(26, 3) == pytest.approx(1.5e-5, rel=0.02)
+    assert round(mcnemar_chi_squared(109, 2), 2) == 101.23
+    assert (mcnemar_exact(0, 0), mcnemar_chi_squared(0, 0)) == (1, None)
+
+
+def test_mcnemar_and_holm_agree_with_statsmodels():
+    counts = np.random.default_rng(4).integers(0, 1500, (40, 2)).tolist()
+    ours = [mcnemar_exact(*pair) for pair in counts]
+    assert ours == pytest.approx([mcnemar([[0, a], [b, 0]]).pvalue for a, b in counts])
+    assert holm(ours) == pytest.approx(multipletests(ours, method="holm")[1])
+
+
+def test_pairing_finds_a_change_that_two_separate_intervals_would_hide():
+    same = [(True, True, True)] * 40 + [(True, False, False)] * 10 + [(False, False, False)] * 80
+    paired = PairedRuns(same + [(False, True, True)] * 11 + [(False, True, False)] * 9)
+    assert (paired.before, paired.after) == ((40, 10, 20, 80), (40, 10, 11, 89))
+    assert (paired.fixed, paired.broken) == (9, 0) and paired.change(mcc).low > 0
+
+
+def test_across_items_the_test_is_one_tailed_and_one_item_gets_no_interval():
+    falling = [(0.3, 0.1), (0.2, 0.1), (0.4, 0.05), (0.1, 0.08)]
+    change = first_against_last(falling, lower_is_better=True)
+    assert change.change.value == pytest.approx(-0.1675) and change.improved == 4 and change.p_value < 0.001
+    assert first_against_last(falling).p_value == 1
+    assert first_against_last(falling[:1]).p_value is None
