@@ -1,31 +1,45 @@
 """The model-free guard: does a reply bring in something that the student was meant to say?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-
-from critique.guard.terms import terms
-from scoring.builtin.wordings import _own_wordings
+from critique.guard.answer import gives_answer
+from critique.guard.meaning import closest_in_meaning
+from critique.guard.secrets import GUIDANCE, Secret, answers, concepts
+from critique.guard.terms import MATHS_IDEAS, Terms, terms
+from datasets.content import MAX_RESPONSE_CHARACTERS
+from scoring.builtin.reading import Encode
 from scoring.verdicts import Rubric
 
+MAX_REPLY_CHARACTERS = 5000
 
-def find_leak(
-    rubric: Rubric,
-    student_texts: Sequence[str],
-    reply: str,
-    encode: Callable[[Sequence[str]], np.ndarray] | None,
-) -> str:
-    """A sentence for the teacher on what the reply brings in, or "" if it is clean."""
-    known = [terms(text) for text in (rubric.problem, rubric.figure_description, *student_texts)]
-    said = terms(reply)
-    ideas = set(said.ideas).difference(*(each.ideas for each in known))
-    numbers = set(said.numbers).difference([1], *(each.numbers for each in known))
-    if numbers & set(terms(rubric.answer).numbers):
+
+def find_leak(rubric: Rubric, student_texts: Sequence[str], reply: str, encode: Encode | None) -> str:
+    """A sentence for the teacher on what the reply brings in, or "" if it is clean.
+
+    The student's texts are the initial answer and then each turn. `encode` is called once at most, and
+    only if the terms leave the matter open; without it, the terms alone decide.
+    """
+    if len(reply) > MAX_REPLY_CHARACTERS:
+        return "Is too long to check."
+    problem = [terms(rubric.problem), terms(rubric.figure_description)]
+    # Reading less of a student's text can only make the guard stricter.
+    student = [terms(text[:MAX_RESPONSE_CHARACTERS]) for text in student_texts]
+    if any(gives_answer(answer, problem, student, reply) for answer in answers(rubric)):
         return "Gives away the answer."
-    for number, criterion in enumerate(rubric.criteria, 1):
-        wanted = terms(" . ".join(_own_wordings(criterion)))
-        words = [word for idea, word in wanted.ideas.items() if idea in ideas]
-        words += [word for value, word in wanted.numbers.items() if value in numbers]
-        if words:
-            return f"Brings in “{words[0]}” from criterion {number}."
-    return ""
+
+    known = [*problem, *student]
+    new = terms(reply).without(known)
+    secrets = [secret._replace(terms=secret.terms.without(known)) for secret in concepts(rubric)]
+    for secret in secrets:
+        if word := _shared_term(new, secret):
+            return f"Brings in “{word}” from {secret.source}."
+    return closest_in_meaning(new, secrets, encode) if encode else ""
+
+
+def _shared_term(new: Terms, secret: Secret) -> str:
+    ideas = [idea for idea in secret.terms.ideas if idea in new.ideas]
+    if secret.source == GUIDANCE and len(ideas) == 1 and ideas[0] not in MATHS_IDEAS:
+        ideas = []
+    words = [secret.terms.ideas[idea] for idea in sorted(ideas, key=lambda idea: idea not in MATHS_IDEAS)]
+    words += [word for value, word in secret.terms.numbers.items() if value in new.numbers and value != 1]
+    return words[0] if words else ""

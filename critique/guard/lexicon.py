@@ -26,7 +26,10 @@ NEUTRAL_WORDS = """
     while where whether whose whom than not no never nothing without up down off over back behind along
     around onto upon within between during until against via though although however instead rather
     he him his she her its us itself themselves new specific particular exactly possible able mind head
-    today together sentence turn track true fact based different same
+    today together sentence turn track true fact based view opinion connect relate role play sensible move
+    simply short brief quick confuse confusion apologise apologize happy hope
+    hint clue rush slow keen hunch argue agree disagree young younger teacher class follow main key focus
+    learn practice bring brought involve apply applied support description
 """.split()  # noqa: SIM905
 
 # Commas part the ideas, and the first word names each. A word in the similarity vocabulary brings the
@@ -35,7 +38,7 @@ SYNONYMS = """
     inverse undo undoes undid undone opposite reverse cancel backwards backward zero_pair get_rid,
     balance equal equality equivalent unbalanced level seesaw identical match stay_the_same,
     isolate isolation alone by_itself, side sides,
-    whole integer fractional partial part_of_one,
+    whole integer, part_of_one fractional partial, one_more,
     remainder leftover spare remain left_over,
     round nearest, estimate estimation approximate approximation roughly,
     exceed afford enough insufficient budget limit beyond too_much,
@@ -46,11 +49,12 @@ SYNONYMS = """
     perimeter boundary border distance_around, area cover space_inside, volume capacity fill,
     probability likely likelihood unlikely odds, independent independence affect influence,
     random bias unbiased representative, causation cause,
-    multiple times_table, factor divisible goes_into, unit_rate per,
+    factor divisible divisibility goes_into times_table, unit_rate per,
     place_value tenths hundredths thousandths, regroup borrow carry exchange,
     distribute distributive distribution, bracket parenthesis parentheses,
     right_angle perpendicular, pythagoras pythagorean, scale enlarge enlargement,
-    negative below_zero, order sort arrange, size_of_pieces, like_terms
+    negative below_zero, order sort arrange, size_of_pieces, like_terms collect combine,
+    correlation correlate association, substitute replace, total altogether
 """
 
 _PIECES = r"(?:pieces?|parts?|slices?)"
@@ -65,28 +69,41 @@ PHRASES = Rewriter(
     (r"\bsame (?:\w+ ){0,2}(?:each|every) (?:time|step)\b", "same_each_time"),
     (r"\bsame (?:amount|value)\b|\bworth the same\b", "equal"),
     (r"\b(?:left|right) hand\b|\bthe left\b", "side"),
-    (rf"\b(?:part|piece|bit|fraction|portion|1 / 2|0\.\d+) of an?\b(?! {_YOURS}\b)", "part_of_one"),
+    # Part of a thing implies the whole one, but saying "whole" is not yet saying why.
+    (rf"\b(?:{_PIECES}|bit|fractions?|portion|0\.\d+|\d / \d) of an?\b|\b1 / 2 an?\b", "part_of_one whole"),
+    (r"\b(?:1 more|1 extra|an extra)\b(?! thing| question| step| time| detail)|\bnext number\b", "one_more"),
+    (r"\b(?:need|cost|use)\w* more \w+ than\b", r"\g<0> too_much"),
     (r"\bleft (?:over|behind|out)\b", "left_over"),
     (r"\btoo (?:much|many|few|expensive)\b|\b(?:run|runs|ran) out\b|\bgo(?:es|ing)? over(?! \w)", "too_much"),
     (r"\brate of change\b|\brise (?:over|/) run\b", "rate_of_change"),
-    (r"\bstarting (?:value|amount|fee|cost)\b|\bcross\w* the y axis\b", "starting_value"),
+    (r"\bstarting (?:value|amount|fee|cost)\b|\bflat (?:fee|rate)\b", "starting_value"),
+    (r"\b(?:cross|hit|meet|cut|touch)\w* the [xy] axis\b", r"\g<0> intercept"),
     (r"\bupside down\b", "upside_down"),
     (r"\bmost (?:often|common|frequent\w*)\b", "most_often"),
+    (
+        r"\b(?:stand|stick)\w* out\b(?! to you)|\b(?:different|far|away) from the (?:rest|others?)\b",
+        "outlier",
+    ),
     (r"\b(?:distance|way|length) a?round\b|\baround the (?:outside|edge)\b", "distance_around"),
     (r"\b(?:space|room) inside\b", "space_inside"),
     (r"\* tables?\b", "times_table"),
     (r"\bgo(?:es)? (?:\w+ly )?into (?=\d|both)", "goes_into "),
     (r"\bunit (?:rate|price|cost)s?\b|\b(?:cost|price) (?:of|for) (?:1|each|a single)\b", "unit_rate"),
+    (r"\b(?:1|each|single) \w+ costs?\b", r"\g<0> unit_rate"),
     (r"\bplace values?\b", "place_value"),
     (r"\bright angle[ds]?\b|\b90 degrees?\b|\bsquare corners?\b", "right_angle"),
     (r"\bbelow 0\b", "below_zero"),
     (r"\blike terms?\b", "like_terms"),
     (rf"\bsize[ds]? (?:of (?:the |each )?)?{_PIECES}", "size_of_pieces"),
     (rf"\b{_PIECES} (?:\w+ ){{0,3}}size[ds]?\b", "size_of_pieces"),
+    (rf"\b(?:bigger|larger|smaller) {_PIECES}", r"\g<0> size_of_pieces"),
     (r"\^ 2\b", "squared"),
+    (r"(?<=\d) over (?=-\d)", " / "),
+    (r"\bround\w* (?:\S+ ){0,2}?(up|down)(?:wards?)?\b", r"round round_\1"),
     # Figures of speech that only look like mathematics.
     (r"\bin order to\b|\bsort of\b|\bcarry on\b|\bfill me in\b|\bgood point\b|\bright track\b", ""),
-    (rf"\b(?:add|expand|reflect) (?:on|to|anything|more|any|a bit)\b(?= {_YOURS}| \W| to| detail)", ""),
+    (rf"\b(?:add to|reflect on) (?={_YOURS}\b)|\badd (?:anything|something|more|any|a bit|a little)\b", ""),
+    (r"\b(?:different|same) (?:way|words)\b|\bdifferently\b|\b1 at a time\b|\b1 / \d+\b", ""),
     (r"\b(?:to|you|could|can) add(?= [?.,]|$)", ""),
     (r"\b(?:whole|initial) (?=thought|thinking|idea|answer|process|method|problem|explanation)", ""),
     (r"\b(?:fair|good|well) enough\b|\bis not (?:enough|sufficient)(?= \.|$)", ""),

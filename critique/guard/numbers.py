@@ -1,27 +1,27 @@
-"""The values of the numbers in a text, so that 1/4, 0.25 and 25% are one number."""
+"""The values of the numbers in normalised text, so that 1/4, 0.25 and 25% are one number."""
 
 import re
 from fractions import Fraction
 
 _DIGITS = r"\d{1,15}(?:\.\d{1,15})?"
-_NUMBER = re.compile(rf"(?<!\S)(-?)(?:(\d{{1,3}}) (?=\d / \d))?({_DIGITS})(?: / ({_DIGITS})| (%))?(?!\S)")
+NUMBER = rf"(?<!\S)-?(?:\d{{1,3}} (?=\d / \d))?{_DIGITS}(?: / {_DIGITS}| %)?(?!\S)"
 
 
-def values(tokens: list[str]) -> dict[Fraction, str]:
-    """Each value with its first spelling. A division gives its two numbers, and its value if it is a fraction."""
-    found: dict[Fraction, str] = {}
-    for match in _NUMBER.finditer(" ".join(tokens)):
-        sign, whole, top, bottom, percent = match.groups("")
-        readings = [(Fraction(sign + top), sign + top)]
-        if percent:
-            readings.append((Fraction(sign + top) / 100, f"{sign}{top}%"))
-        if bottom and Fraction(bottom):
-            value = int(whole or 0) + Fraction(top) / Fraction(bottom)
-            readings.append((Fraction(bottom), bottom))
-            if value.denominator > 1:
-                readings.append((-value if sign else value, match[0].replace(" / ", "/")))
-        if whole:
-            readings.append((Fraction(whole), whole))
-        for value, spelling in readings:
-            found.setdefault(value, spelling)
+def values(notation: str) -> dict[Fraction, str]:
+    """Each value with a spelling of it. A fraction is one number; a percentage is read both ways."""
+    found = {}
+    for number in re.findall(NUMBER, notation):
+        above, _, below = number.removesuffix(" %").partition(" / ")
+        *whole, top = (abs(Fraction(part)) for part in above.split())
+        if bottom := Fraction(below or 1):
+            value = (sum(whole) + top / bottom) * (-1 if number[0] == "-" else 1)
+            found[value] = spelling = number.replace(" / ", "/").replace(" %", "%")
+            if number.endswith("%"):
+                found[value / 100] = spelling
     return found
+
+
+def values_and_parts(notation: str) -> dict[Fraction, str]:
+    """A fraction may be a division, which mentions its two numbers but not a whole result."""
+    fractions = {value: spelling for value, spelling in values(notation).items() if value.denominator > 1}
+    return values(notation.replace(" / ", " : ")) | fractions

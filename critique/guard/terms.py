@@ -1,18 +1,19 @@
 """The ideas and numbers that a text mentions, whatever its wording or notation."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from critique.guard.lexicon import NEUTRAL_WORDS, PHRASES, SYNONYMS
-from critique.guard.numbers import values
+from critique.guard.numbers import values_and_parts
 from datasets.similarity.notation import tokens
 from datasets.similarity.phrasing import rephrased
 from datasets.similarity.vocabulary import FUNCTION_WORDS, IDEAS, corrected, meaning, stem
 
-_SIGNS = {"+": "addition", "-": "subtraction", "*": "multiplication", "/": "division", "^": "power"} | {
-    "%": "percentage"
-}
+SIGNS = {"+": "addition", "-": "subtraction", "*": "multiplication", "/": "division", "^": "power"}
+SIGNS |= {"%": "percentage"}
+_STATEMENTS = {" = ": "equation", "<": "inequality", ">": "inequality"}
 _GROUPS = [group.split() for group in SYNONYMS.split(",")]
 _SYNONYMS = {stem(word): meaning(group[0]) for group in _GROUPS for word in group}
 _NEUTRAL = {stem(word) for word in (*NEUTRAL_WORDS, *FUNCTION_WORDS)}
@@ -27,6 +28,16 @@ class Terms(NamedTuple):
     numbers: dict[Fraction, str]
     notation: str
 
+    def without(self, known: Sequence["Terms"]) -> "Terms":
+        ideas = {idea for text in known for idea in text.ideas}
+        # Whoever wrote an equation has mentioned one, so calling it that is no hint.
+        ideas |= {name for sign, name in _STATEMENTS.items() if any(sign in text.notation for text in known)}
+        numbers = {value for text in known for value in text.numbers}
+        return self._replace(
+            ideas={idea: word for idea, word in self.ideas.items() if idea not in ideas},
+            numbers={value: spelling for value, spelling in self.numbers.items() if value not in numbers},
+        )
+
 
 @lru_cache(maxsize=2048)
 def terms(text: str) -> Terms:
@@ -34,12 +45,13 @@ def terms(text: str) -> Terms:
     ideas: dict[str, str] = {}
     for word in PHRASES.apply(" ".join(rephrased(written))).split():
         if idea := _idea(word):
-            ideas.setdefault(idea, _SIGNS.get(word, word).replace("_", " "))
-    return Terms(ideas, values(written), f" {' '.join(written)} ")
+            ideas.setdefault(idea, SIGNS.get(word, word).replace("_", " "))
+    notation = f" {' '.join(written)} "
+    return Terms(ideas, values_and_parts(notation), notation)
 
 
 def _idea(word: str) -> str:
-    if word in _SIGNS:
+    if word in SIGNS:
         return word
     if len(word) < 3 or not word[0].isalpha() or stem(word) in _NEUTRAL:
         return ""

@@ -1,0 +1,55 @@
+"""Whether a reply gives the answer away."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from critique.guard.numbers import NUMBER, values
+from critique.guard.terms import Terms, terms
+
+_RESULT = re.compile(
+    r"(?:=|\b(?:is|are|be|was|were|gets?|gives(?: us| you)?|makes|leaves|to|have|has|needs?|so|therefore ,"
+    r"|(?:total|answer|result) (?:of|as)))"
+    rf" (?:(?:actually|just|only|simply|about|indeed|still) )?({NUMBER})(?! [-+*/^])"
+    rf"|({NUMBER}) (?:\w+ )?(?:is|as) (?:the|our|your) (?:\w+ )?(?:answer|solution|result)"
+)
+# "3x / 2 = 150" sets a problem, where "x = 150" and "3 * 50 = 150" settle one.
+_EQUATION_TO_SOLVE = re.compile(rf"\d [b-hj-z](?: [-+*/] \S+){{0,4}} = {NUMBER}")
+_CLAUSE_END = re.compile(r"(?<= [.?!;] )|\bbut\b")
+_ECHO_OR_OPEN_QUESTION = re.compile(
+    r"\byou(?: have)? (?:\w+ly )?(?:said|say|stated|wrote|got|found|calculated|mentioned|told|think)\b"
+    r"|\b(?:how|why|what|where)\b[^,]{0,200}\? $"
+)
+
+
+def gives_answer(answer: Terms, problem: Sequence[Terms], student: Sequence[Terms], reply: str) -> bool:
+    said, known = terms(reply), [*problem, *student]
+    wanted, theirs = values(answer.notation).keys(), _students_answers(student)
+    if len(wanted) == 1 and wanted <= theirs:
+        return False
+    # An expression can be new even though each of its numbers is old.
+    is_quoted = len(answer.notation.split()) > 2 and answer.notation in said.notation
+    if is_quoted and all(answer.notation not in text.notation for text in known):
+        return True
+    # "One" is more often a pronoun than a number, so it counts only as a result.
+    if (wanted & said.without(known).numbers.keys()) - {1}:
+        return True
+    # A number that came up in passing is still given away when the reply declares it to be the result.
+    return bool((wanted & _declared_results(said)) - theirs)
+
+
+def _declared_results(reply: Terms) -> set[Fraction]:
+    return {
+        value
+        for clause in _CLAUSE_END.split(_EQUATION_TO_SOLVE.sub("", reply.notation))
+        if not _ECHO_OR_OPEN_QUESTION.search(clause)
+        for after, before in _RESULT.findall(clause)
+        for value in values(after or before)
+    }
+
+
+def _students_answers(student: Sequence[Terms]) -> set[Fraction]:
+    """The initial answer, and the number on which the latest turn ends."""
+    if not student:
+        return set()
+    return {*values(student[0].notation), *values("".join(re.findall(NUMBER, student[-1].notation)[-1:]))}
