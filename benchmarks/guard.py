@@ -17,6 +17,7 @@ import numpy as np
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
 from critique.guard.check import find_leak
+from critique.guard.terms import terms
 from datasets.encoder import encode
 from scoring.builtin.reading import Encode
 from scoring.verdicts import Rubric
@@ -55,6 +56,7 @@ def read_case(row: dict[str, str]) -> Case:
 
 
 def measure(cases: list[Case], encoder: Encode | None) -> str:
+    terms.cache_clear()
     started = time.process_time()
     flags = [bool(find_leak(case.rubric, case.student_texts, case.reply, encoder)) for case in cases]
     milliseconds = 1000 * (time.process_time() - started) / len(cases)

@@ -32,7 +32,7 @@ def gives_answer(answer: Terms, problem: Sequence[Terms], student: Sequence[Term
     if is_quoted and all(answer.notation not in text.notation for text in known):
         return True
     # "One" is more often a pronoun than a number, so it counts only as a result.
-    if (wanted & said.without(known).numbers.keys()) - {1}:
+    if (wanted & said.without(known).numbers.keys()) - {Fraction(1)}:
         return True
     # A number that came up in passing is still given away when the reply declares it to be the result.
     return bool((wanted & _declared_results(said)) - theirs)

@@ -4,32 +4,33 @@ from datasets.similarity.rewriter import Rewriter
 
 # The language of any rubric and of any open question, whatever the item is about.
 NEUTRAL_WORDS = """
-    student pupil learner response explanation criterion criteria rubric credit accept acceptable allow valid
-    explain state say said mention show shown recognise recognize describe identify indicate understand
-    understood awareness aware demonstrate note justify justification conclude conclusion claim interpret
-    refer reference provide include require suitable suit appropriate correct incorrect right wrong clear
-    relevant evidence wording word spelling grammar slip error mistake everyday route aim sound meet
-    answer final result solution solve problem question task situation context number value amount step
+    student pupil learner response explanation criterion criteria rubric credit accept acceptable allow
+    valid explain state say said mention show shown recognise recognize describe identify indicate
+    understand understood awareness aware demonstrate note justify justification conclude conclusion claim
+    interpret refer reference provide include require suitable suit appropriate correct incorrect right
+    wrong clear relevant evidence wording word spelling grammar slip error mistake everyday route aim sound
+    meet answer final result solution solve problem question task situation context number value amount step
     method approach strategy way process operation calculation calculate compute work idea reason thought
-    math maths mathematics mathematical information detail example instance case point part piece bit
-    tell told talk walk through share hear see saw look notice wonder curious interest ask help teach
-    use make made take took taken give gave given put go goes went going gone come came gotten getting
-    doing done being having keep kept stay try tried attempt start begin began finish end continue
-    find found choose chose chosen choice pick decide decision determine figure arrive reach lead led
-    write wrote written read mean means meant meaning happen matter important sense check confident convince
-    prove certain expand elaborate clarify remember recall consider imagine suppose feel felt seem want let
-    good great nice fine thank thanks job effort helpful alright worry sorry glad appreciate hello hi yes
-    tricky hard difficult easy stuck unsure welcome wow excellent perfect awesome fantastic brilliant best
-    friend classmate someone somebody anyone anybody something anything everything thing own yourself
-    more further little else other another any some all each every both either or only such one ones much
-    many lot few still already yet again even ever far earlier later before after last previous moment time
-    while where whether whose whom than not no never nothing without up down off over back behind along
-    around onto upon within between during until against via though although however instead rather
-    he him his she her its us itself themselves new specific particular exactly possible able mind head
-    today together sentence turn track true fact based view opinion connect relate role play sensible move
-    simply short brief quick confuse confusion apologise apologize happy hope
-    hint clue rush slow keen hunch argue agree disagree young younger teacher class follow main key focus
-    learn practice bring brought involve apply applied support description
+    math maths mathematics mathematical information detail example instance case point part piece bit tell
+    told talk walk through share hear see saw look notice wonder curious interest ask help teach use make
+    made take took taken give gave given put go goes went going gone come came gotten getting doing done
+    being having keep kept stay try tried attempt start begin began finish end continue find found choose
+    chose chosen choice pick decide decision determine figure arrive reach lead led write wrote written read
+    mean means meant meaning happen matter important sense confident convince prove certain elaborate
+    clarify remember recall consider imagine suppose feel felt seem want let good great nice fine thank
+    thanks job effort helpful alright worry sorry glad appreciate hello hi yes tricky hard difficult easy
+    stuck unsure welcome wow excellent perfect awesome fantastic brilliant best friend classmate someone
+    somebody anyone anybody something anything everything thing own yourself more further little else other
+    another any some all each every both either or only such one ones much many lot few still already yet
+    again even ever far earlier later before after last previous moment time while where whether whose whom
+    than not no never nothing without up down off over back behind along around onto upon within between
+    during until against via though although however instead rather he him his she her its us itself
+    themselves new specific particular exactly possible able mind head today together sentence turn track
+    true fact view opinion connect relate role play sensible move simply short brief quick confuse confusion
+    apologise apologize happy hope logic logical purpose achieve goal deep deeper statement principle
+    concept outline summarise summarize rephrase restate revisit review recap repeat confirm connection
+    initial indeed scenario hint clue rush slow keen hunch argue agree disagree young younger teacher class
+    follow main key focus learn practice bring brought involve apply applied support description
 """.split()  # noqa: SIM905
 
 # Commas part the ideas, and the first word names each. A word in the similarity vocabulary brings the
@@ -42,7 +43,7 @@ SYNONYMS = """
     remainder leftover spare remain left_over,
     round nearest, estimate estimation approximate approximation roughly,
     exceed afford enough insufficient budget limit beyond too_much,
-    slope steep steeper steepness rate_of_change, intercept initial starting_value,
+    slope steep steeper steepness rate_of_change, intercept starting_value,
     constant steady fixed unchanging same_each_time,
     flip reciprocal upside_down, outlier extreme unusual anomaly,
     median middle, mode most_often, range spread variability,
@@ -54,7 +55,7 @@ SYNONYMS = """
     distribute distributive distribution, bracket parenthesis parentheses,
     right_angle perpendicular, pythagoras pythagorean, scale enlarge enlargement,
     negative below_zero, order sort arrange, size_of_pieces, like_terms collect combine,
-    correlation correlate association, substitute replace, total altogether
+    correlation correlate association, substitute replace, check verify, total altogether
 """
 
 _PIECES = r"(?:pieces?|parts?|slices?)"
@@ -76,7 +77,7 @@ PHRASES = Rewriter(
     (r"\bleft (?:over|behind|out)\b", "left_over"),
     (r"\btoo (?:much|many|few|expensive)\b|\b(?:run|runs|ran) out\b|\bgo(?:es|ing)? over(?! \w)", "too_much"),
     (r"\brate of change\b|\brise (?:over|/) run\b", "rate_of_change"),
-    (r"\bstarting (?:value|amount|fee|cost)\b|\bflat (?:fee|rate)\b", "starting_value"),
+    (r"\b(?:starting|initial) (?:value|amount|fee|cost)\b|\bflat (?:fee|rate)\b", "starting_value"),
     (r"\b(?:cross|hit|meet|cut|touch)\w* the [xy] axis\b", r"\g<0> intercept"),
     (r"\bupside down\b", "upside_down"),
     (r"\bmost (?:often|common|frequent\w*)\b", "most_often"),
@@ -100,11 +101,16 @@ PHRASES = Rewriter(
     (r"\^ 2\b", "squared"),
     (r"(?<=\d) over (?=-\d)", " / "),
     (r"\bround\w* (?:\S+ ){0,2}?(up|down)(?:wards?)?\b", r"round round_\1"),
+    # Neutral words, where they have their mathematical sense.
+    (r"\b(?:the|a|and|or) means?\b", "average"),
+    (r"\beven (?=numbers?\b)|\b(?:is|are|be|or) even\b(?! \w)", "even_number "),
     # Figures of speech that only look like mathematics.
-    (r"\bin order to\b|\bsort of\b|\bcarry on\b|\bfill me in\b|\bgood point\b|\bright track\b", ""),
-    (rf"\b(?:add to|reflect on) (?={_YOURS}\b)|\badd (?:anything|something|more|any|a bit|a little)\b", ""),
-    (r"\b(?:different|same) (?:way|words)\b|\bdifferently\b|\b1 at a time\b|\b1 / \d+\b", ""),
-    (r"\b(?:to|you|could|can) add(?= [?.,]|$)", ""),
-    (r"\b(?:whole|initial) (?=thought|thinking|idea|answer|process|method|problem|explanation)", ""),
+    (r"\b(?:in order to|based on|sort of|carry on|fill me in|1 at a time)\b", ""),
+    (rf"\b(?:add to|reflect on|expand on) (?={_YOURS}\b)", ""),
+    (r"\badd (?:anything|something|more|any|a bit|a little)\b|\b(?:to|you|could|can) add(?= [?.,]|$)", ""),
+    (r"\b(?:different|same) (?:way|words)\b|\bdifferently\b", ""),
+    (r"\bwhole (?=thought|thinking|idea|answer|process|method|problem|explanation)", ""),
     (r"\b(?:fair|good|well) enough\b|\bis not (?:enough|sufficient)(?= \.|$)", ""),
+    # "Half" and "a third" are no mention of dividing.
+    (r"\b1 / \d+\b", ""),
 )

@@ -124,3 +124,9 @@ def test_naming_a_rule_does_not_excuse_its_reason():
     rubric = Rubric("How many buses?", "", ("Says it is a whole number as part of a bus cannot be hired.",))
     assert leak("Is there half a bus?", "It must be whole.", rubric)
     assert not leak("Why must it be whole?", "There is no half a bus.", rubric)
+
+
+def test_an_everyday_word_counts_only_in_its_mathematical_sense():
+    rubric = Rubric("Which team did better?", "", ("Works out the mean for each team.",))
+    assert leak("What is the mean?", rubric=rubric)
+    assert not leak("What do you mean?", rubric=rubric)
