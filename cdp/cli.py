@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from django.core.management import execute_from_command_line
 
-THROWAWAY_COMMANDS = {"compare", "score", "similar"}
+THROWAWAY_COMMANDS = {"chat", "compare", "hints", "score", "similar"}
 
 
 def main() -> None:

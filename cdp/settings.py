@@ -55,6 +55,8 @@ INSTALLED_APPS = [
     "django_htmx",
     "template_partials",
     "cdp.pages",
+    "proctor",
+    "critique",
     "scoring",
     "datasets",
     "criteria",
@@ -128,15 +130,24 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = os.environ.get("REDIS_URL", "")
 EMBEDDING_MODEL = os.environ.get("CDP_EMBEDDING_MODEL") or "sentence-transformers/all-MiniLM-L6-v2"
 DRAFTING_MODEL = os.environ.get("CDP_DRAFTING_MODEL") or "HuggingFaceTB/SmolLM2-135M-Instruct"
+# How long a student waits for models before getting a neutral question.
+TURN_SECONDS = float(os.environ.get("CDP_TURN_SECONDS") or 20)
+TASK_MODULES = ["cdp.jobs.tasks", "proctor.tasks"]
 # Each kind of job, and what takes such a job and returns its Work.
 JOB_KINDS = {
     "advice": "scoring.adviser.AdviceWork",
     "check": "datasets.check_work.CheckWork",
+    "experiment": "proctor.lab.experiments.ExperimentWork",
+    "judging": "critique.validation.JudgingWork",
+    "simulation": "proctor.lab.simulation.SimulationWork",
     "generation": "datasets.generation_work.work_for",
+    "rescoring": "proctor.follow_up.RescoringWork",
     "scoring": "scoring.work.work_for",
 }
 # Each kind of blind labelling round.
 RATING_KINDS = {
+    "audit": "proctor.lab.audit.Audit",
+    "hints": "critique.labels.HintLabels",
     "mistakes": "scoring.mistakes.Mistakes",
     "second_labels": "datasets.second_labels.SecondLabels",
 }

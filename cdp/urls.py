@@ -6,6 +6,8 @@ admin.site.index_title = "Records"
 
 urlpatterns = [
     path("", include("cdp.pages.urls")),
+    path("", include("proctor.urls")),
+    path("", include("critique.urls")),
     path("", include("scoring.urls")),
     path("", include("datasets.urls")),
     path("", include("criteria.urls")),

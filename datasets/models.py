@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.db import models
 
 from cdp.accounts.models import User
@@ -71,6 +73,9 @@ class Response(StoredContent):
     # For a label that came in a bundle, from someone with no account here.
     labeller_name = models.CharField(max_length=100, blank=True)
     labelled_under = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+", db_index=False)
+    # Shared with its copies in other items, and with the conversation that it came from, for erasing.
+    lineage = models.UUIDField(default=uuid4, db_index=True, editable=False)
+    erased = models.BooleanField(default=False)
     sealed = models.BooleanField(default=False)
     # It has been in a working run or was revealed, so it can never be sealed.
     exposed = models.BooleanField(default=False)

@@ -54,7 +54,7 @@ def review(request: Request, item_id: int) -> HttpResponse:
 
 
 def _find(item: Item, pk: str) -> Response | None:
-    return item.responses.filter(pk=pk).first() if pk.isdecimal() else None
+    return item.responses.filter(pk=pk, erased=False).first() if pk.isdecimal() else None
 
 
 def _decide(request: Request, response: Response) -> ResponseForm | None:

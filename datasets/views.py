@@ -21,7 +21,7 @@ from items.access import get_item
 
 
 def get_response(request: Request, response_id: int) -> Response:
-    response = get_object_or_404(Response, pk=response_id)
+    response = get_object_or_404(Response, pk=response_id, erased=False)
     response.item = get_item(request, response.item_id)
     return response
 
@@ -37,7 +37,11 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
             messages.info(request, "That is the same as a sealed response, so it was sealed with it.")
         return redirect(f"{request.path}?writing")
     shown, query = request.GET.get("show", ""), search_text(request)
-    responses = item.responses.exclude(archived_at=None) if shown == "removed" else item.responses.kept()
+    responses = (
+        item.responses.filter(erased=False).exclude(archived_at=None)
+        if shown == "removed"
+        else item.responses.kept()
+    )
     if shown in (*LABELS, "unlabelled"):
         responses = responses.filter(label=shown if shown in LABELS else "")
     elif shown == "older":

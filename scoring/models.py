@@ -9,7 +9,7 @@ from criteria.models import Version
 from datasets.content import CORRECT
 from datasets.models import LABEL_CHOICES, Origin, Response, StoredContent, UnsealedManager
 from items.models import Item
-from scoring.verdicts import Rubric, Verdict, is_complete
+from scoring.verdicts import Rubric, Verdict, is_complete, unmet_numbers
 
 
 class Readiness(models.TextChoices):
@@ -81,7 +81,7 @@ class Run(models.Model):
 
     @property
     def rubric(self) -> Rubric:
-        return Rubric(**self.frozen_rubric | {"criteria": tuple(self.frozen_rubric["criteria"])})
+        return Rubric.from_json(self.frozen_rubric)
 
     @property
     def targets(self) -> Targets:
@@ -190,7 +190,7 @@ class Result(StoredContent):
 
     def set_verdicts(self, verdicts: list[Verdict]) -> None:
         self.verdicts, self.complete, self.error = verdicts, is_complete(verdicts), ""
-        self.unmet = "".join(str(number) for number, each in enumerate(verdicts, 1) if not each["met"])
+        self.unmet = "".join(map(str, unmet_numbers(verdicts)))
 
     @property
     def disagrees(self) -> bool:

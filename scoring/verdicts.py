@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Any, TypedDict
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,10 @@ class Rubric:
     guidance: str = ""
     figure_description: str = ""
 
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Rubric":
+        return cls(**stored | {"criteria": tuple(stored["criteria"])})
+
 
 class Verdict(TypedDict):
     """One criterion's outcome. The quote is the student's own text, or empty."""
@@ -26,3 +30,7 @@ class Verdict(TypedDict):
 
 def is_complete(verdicts: Sequence[Verdict]) -> bool:
     return all(verdict["met"] for verdict in verdicts)
+
+
+def unmet_numbers(verdicts: Sequence[Verdict] | None) -> list[int]:
+    return [number for number, verdict in enumerate(verdicts or [], 1) if not verdict["met"]]

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Coroutine, Iterable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
+from copy import copy
 from typing import Any, TypeVar
 
 from cdp.jobs.connections import ModelChoice, endpoint_of
@@ -28,17 +29,32 @@ class Caller:
             connection: Batch(endpoint_of(connection), max_calls=max_calls, urgent=urgent)
             for connection in connections
         }
+        self._open: set[Future[Outcome]] = set()
+        self.spent = Usage()
+
+    def metered(self) -> "Caller":
+        """The same caller, with a `spent` of its own."""
+        twin = copy(self)
+        twin.spent = Usage()
+        return twin
 
     def start(self, coroutine: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(coroutine, event_loop())
 
     async def ask(self, choice: ModelChoice, request: Request) -> Outcome:
         assert choice.connection
+        asked = self._batches[choice.connection].submit(request)
+        self._open.add(asked)
+        asked.add_done_callback(self._settle)
         # Shielded, because a call that has been sent cannot be withdrawn, and must still be counted.
-        outcome = await asyncio.shield(asyncio.wrap_future(self._batches[choice.connection].submit(request)))
+        outcome = await asyncio.shield(asyncio.wrap_future(asked))
         if outcome.stopped:
             raise Stopped(outcome.error)
         return outcome
+
+    def _settle(self, asked: Future[Outcome]) -> None:
+        self._open.discard(asked)
+        self.spent += asked.result().usage
 
     def halt(self) -> None:
         for batch in self._batches.values():
@@ -46,6 +62,11 @@ class Caller:
 
     def take_usage(self) -> Usage:
         return sum((batch.take_usage() for batch in self._batches.values()), Usage())
+
+    def final_usage(self) -> Usage:
+        """After a halt: waits for abandoned calls, which are billed like any other."""
+        wait(self._open.copy(), timeout=60)
+        return self.take_usage()
 
     @property
     def width(self) -> int:

@@ -1,12 +1,13 @@
-"""The broker only wakes workers: every message is a job's id, and the database says what is left to do."""
+"""The broker only wakes workers: every message is an id, and the database says what is left to do."""
 
 from celery import Celery
 from django.conf import settings
 
-BULK_QUEUE = "bulk"
-WORK_ON_JOB = "cdp.work_on_job"
+BULK_QUEUE, LIVE_QUEUE = "bulk", "live"
 
-app = Celery("cdp", broker=settings.REDIS_URL or "memory://localhost/", fixups=[], include=["cdp.jobs.tasks"])
+app = Celery(
+    "cdp", broker=settings.REDIS_URL or "memory://localhost/", fixups=[], include=settings.TASK_MODULES
+)
 app.set_default()
 app.conf.update(
     broker_connection_max_retries=None,

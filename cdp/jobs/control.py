@@ -11,12 +11,13 @@ from django.db import transaction
 from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 
-from cdp.accounts.models import User
+from cdp.accounts.models import User, Workspace
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Job, Unit, Worker
 
 logger = logging.getLogger(__name__)
 
+WORK_ON_JOB = "cdp.work_on_job"
 WORKER_SILENCE = timedelta(seconds=20)
 
 
@@ -27,7 +28,7 @@ def call_allowance(calls: int) -> int:
 
 def create_job(
     kind: str,
-    item: Any,
+    subject: Any,
     positions: Sequence[int],
     *,
     choices: Sequence[ModelChoice] = (),
@@ -37,11 +38,12 @@ def create_job(
 ) -> Job:
     """Call inside the transaction that stores the job's input: workers are woken when it commits.
 
-    `calls` is how many it should need, if that is not one for each unit.
+    The subject is an item, or a workspace for work on no one item. `calls` is how many
+    it should need, if that is not one for each unit.
     """
     job = Job.objects.create(
-        workspace_id=item.workspace_id,
-        item_id=item.pk,
+        workspace_id=subject.pk if isinstance(subject, Workspace) else subject.workspace_id,
+        item_id=None if isinstance(subject, Workspace) else subject.pk,
         kind=kind,
         spec=spec or {},
         pins=[choice.pin for choice in choices],
@@ -55,20 +57,25 @@ def create_job(
 
 
 def wake(job_id: int) -> None:
+    send(WORK_ON_JOB, job_id, copies=max(1, live_workers().count()))
+
+
+def send(task: str, record_id: int, *, live: bool = False, copies: int = 1) -> None:
+    """Tell workers about a record once it is committed. Losing the message only delays the work."""
+
+    def publish() -> None:
+        from kombu.exceptions import OperationalError
+
+        from cdp.jobs.celery import BULK_QUEUE, LIVE_QUEUE, app  # Commands on files never load Celery.
+
+        try:
+            for _ in range(copies):
+                app.send_task(task, [record_id], queue=LIVE_QUEUE if live else BULK_QUEUE, ignore_result=True)
+        except OperationalError:
+            logger.warning("The broker is unreachable; %s %s waits for it", task, record_id)
+
     if not settings.THROWAWAY:
-        transaction.on_commit(lambda: _send(job_id))
-
-
-def _send(job_id: int) -> None:
-    from kombu.exceptions import OperationalError
-
-    from cdp.jobs.celery import WORK_ON_JOB, app  # Commands that run a job themselves never load Celery.
-
-    try:
-        for _ in range(max(1, live_workers().count())):
-            app.send_task(WORK_ON_JOB, [job_id], ignore_result=True)
-    except OperationalError:
-        logger.warning("The broker is unreachable; job %s starts when it returns", job_id)
+        transaction.on_commit(publish)
 
 
 def cancel(job: Job) -> None:

@@ -112,7 +112,7 @@ class Driver:
             del self.under_way[position]
 
     def _count(self, usage: Usage) -> None:
-        spending.record(self.job.item_id, usage)
+        spending.record(self.job.workspace_id, self.job.item_id, usage)
         Job.objects.filter(pk=self.job.pk).update(
             calls=F("calls") + usage.calls,
             input_tokens=F("input_tokens") + usage.input_tokens,

@@ -30,6 +30,28 @@ class ModelField(forms.ChoiceField):
         return self.by_key.get(super().clean(value))
 
 
+class ModelsField(forms.MultipleChoiceField):
+    """Cleans to a list of ModelChoice. `without_model` names what stands in for a language model."""
+
+    widget = forms.CheckboxSelectMultiple
+
+    def __init__(
+        self,
+        available: list[ModelChoice],
+        initial: list[ModelChoice],
+        without_model: str = "",
+        **options: Any,
+    ) -> None:
+        self.by_key = {choice.key: choice for choice in available}
+        names = [
+            (key, str(choice) if choice.connection else without_model) for key, choice in self.by_key.items()
+        ]
+        super().__init__(choices=names, initial=[choice.key for choice in initial], **options)
+
+    def clean(self, value: Any) -> Any:
+        return [self.by_key[key] for key in dict.fromkeys(super().clean(value))]
+
+
 class DefaultsForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

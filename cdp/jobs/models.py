@@ -33,6 +33,10 @@ class ModelRole(models.TextChoices):
     SCORER = "scorer", "Scoring responses"
     WRITER = "writer", "Drafting responses"
     ADVISER = "adviser", "Advising on criteria"
+    PROCTOR = "proctor", "ProctorBot's questions"
+    CRITIC = "critic", "Checking them for hints"
+    JUDGE = "judge", "Judging hints in the lab"
+    STUDENT = "student", "Simulating students"
 
 
 class DefaultModel(models.Model):
@@ -57,7 +61,7 @@ class Job(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="jobs")
     # Named, not imported: a job only notes which item to charge, and knows nothing else about items.
-    item = models.ForeignKey("items.Item", models.PROTECT, related_name="jobs")
+    item = models.ForeignKey("items.Item", models.PROTECT, null=True, related_name="jobs")
     kind = models.CharField(max_length=30)
     # What this kind of job needs to know. It holds no student's text, so erasing need not look here.
     spec = models.JSONField(default=dict)
@@ -127,7 +131,9 @@ class Worker(models.Model):
 class Spend(models.Model):
     """One item's model calls in one calendar month."""
 
-    item = models.ForeignKey("items.Item", models.PROTECT, related_name="+")
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="+")
+    # None for the hint lab, whose work spans items.
+    item = models.ForeignKey("items.Item", models.PROTECT, null=True, related_name="+")
     month = models.DateField()
     calls = models.PositiveIntegerField(default=0)
     tokens = models.PositiveBigIntegerField(default=0)
@@ -135,7 +141,12 @@ class Spend(models.Model):
     unpriced_calls = models.PositiveIntegerField(default=0)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["item", "month"], name="one_spend_per_month")]
+        constraints = [
+            models.UniqueConstraint(fields=["item", "month"], name="one_spend_per_month"),
+            models.UniqueConstraint(
+                fields=["workspace", "month"], condition=models.Q(item=None), name="one_lab_spend_per_month"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"Item {self.item_id} in {self.month:%B %Y}"

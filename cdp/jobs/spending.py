@@ -15,11 +15,11 @@ def this_month() -> date:
 
 
 def spent_this_month(workspace_id: int) -> QuerySet[Spend]:
-    return Spend.objects.filter(item__workspace=workspace_id, month=this_month())
+    return Spend.objects.filter(workspace=workspace_id, month=this_month())
 
 
-def record(item_id: int, usage: Usage) -> None:
-    row = Spend.objects.filter(item=item_id, month=this_month())
+def record(workspace_id: int, item_id: int | None, usage: Usage) -> None:
+    row = spent_this_month(workspace_id).filter(item=item_id)
     added = {
         "calls": F("calls") + usage.calls,
         "tokens": F("tokens") + usage.input_tokens + usage.output_tokens,
@@ -27,7 +27,9 @@ def record(item_id: int, usage: Usage) -> None:
         "unpriced_calls": F("unpriced_calls") + (usage.calls if usage.cost is None else 0),
     }
     if not row.update(**added):
-        Spend.objects.bulk_create([Spend(item_id=item_id, month=this_month())], ignore_conflicts=True)
+        Spend.objects.bulk_create(
+            [Spend(workspace_id=workspace_id, item_id=item_id, month=this_month())], ignore_conflicts=True
+        )
         row.update(**added)
 
 

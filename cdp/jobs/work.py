@@ -96,6 +96,9 @@ class ModelWork(Work):
     def store(self, results: dict[int, Any]) -> Container[int]:
         """Returns the positions that failed."""
 
+    def keep_unfinished(self, positions: list[int]) -> None:
+        """Store what a halt cut short, for units that take many calls."""
+
     @property
     def width(self) -> int:
         return self.caller.width
@@ -114,6 +117,7 @@ class ModelWork(Work):
     def save(self, results: dict[int, Any]) -> dict[int, Unit.State]:
         ended = {position: result for position, result in results.items() if result is not Stopped}
         failed = self.store(ended)
+        self.keep_unfinished([position for position in results if position not in ended])
         return dict.fromkeys(results, Unit.State.PENDING) | {
             position: Unit.State.FAILED if position in failed else Unit.State.DONE for position in ended
         }

@@ -13,17 +13,18 @@ from django.db import Error, connection
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from cdp.jobs.celery import BULK_QUEUE, app
+from cdp.jobs.celery import BULK_QUEUE, LIVE_QUEUE, app
 from cdp.jobs.control import wake
 from cdp.jobs.driver import shutting_down
 from cdp.jobs.leases import claimable
 from cdp.jobs.models import Job, Unit, Worker
-from cdp.jobs.tasks import jobs_driven_here
+from cdp.jobs.tasks import JOBS_AT_ONCE, jobs_driven_here
 
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 2
-JOBS_AT_ONCE = 12
+# Nearly all are for students' turns, each of which waits on models.
+THREADS = 200
 
 
 def worker_name() -> str:
@@ -36,8 +37,8 @@ def running_worker() -> Iterator[None]:
     controller = app.WorkController(
         hostname=worker_name(),
         pool_cls="threads",
-        concurrency=JOBS_AT_ONCE,
-        queues=[BULK_QUEUE],
+        concurrency=THREADS,
+        queues=[LIVE_QUEUE, BULK_QUEUE],
         without_heartbeat=True,
         without_mingle=True,
         without_gossip=True,
@@ -61,12 +62,13 @@ def sweep() -> None:
     if not Worker.objects.filter(name=worker_name()).update(seen_at=now):
         Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
         Worker.objects.create(name=worker_name(), seen_at=now)
-    if len(jobs_driven_here) >= JOBS_AT_ONCE:
-        return
     has_free_units = Exists(claimable().filter(job=OuterRef("pk")))
     only_needs_closing = ~Exists(Unit.objects.filter(job=OuterRef("pk"), state=Unit.State.PENDING))
     waiting = Job.objects.filter(has_free_units | only_needs_closing, state__in=Job.ACTIVE)
-    for job_id in set(waiting.values_list("pk", flat=True)) - jobs_driven_here:
+    here = set(jobs_driven_here)
+    for job_id in (
+        waiting.exclude(pk__in=here).order_by("pk").values_list("pk", flat=True)[: JOBS_AT_ONCE - len(here)]
+    ):
         wake(job_id)
 
 

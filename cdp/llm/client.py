@@ -126,20 +126,20 @@ class Batch:
 
     async def _answer(self, request: Request, submitted: float) -> Outcome:
         strikes = unreadable = 0
-        raw = ""
+        raw, usage = "", Usage()
         while turn := await self._take_turn():
             attempt = await self._attempt(request, turn)
-            raw = attempt.raw or raw
+            raw, usage = attempt.raw or raw, usage + attempt.usage
             match attempt.result:
                 case Result.ANSWERED | Result.REJECTED:
-                    return Outcome(attempt.value, raw, attempt.error)
+                    return Outcome(attempt.value, raw, attempt.error, usage=usage)
                 case Result.RATE_LIMITED:
                     self._halt_if_limit_lasts(submitted)
                 case Result.UNREADABLE:
                     unreadable += 1
                     rare = self._results[Result.ANSWERED] > self._results[Result.UNREADABLE]
                     if unreadable >= (UNREADABLE_TRIES_WHEN_RARE if rare else UNREADABLE_TRIES):
-                        return Outcome(None, raw, attempt.error)
+                        return Outcome(None, raw, attempt.error, usage=usage)
                     await self._back_off(unreadable)
                 case result if result in STRIKES:
                     strikes += STRIKES[result]
@@ -148,7 +148,7 @@ class Batch:
                     ):
                         self.halt(f"{attempt.error} Check the connection and its server, then try again.")
                     elif strikes >= STRIKES_TO_GIVE_UP:
-                        return Outcome(None, raw, attempt.error)
+                        return Outcome(None, raw, attempt.error, usage=usage)
                     else:
                         await self._back_off(strikes)
         return Outcome(None, raw, self.stop_cause, stopped=True)

@@ -35,20 +35,6 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """How a request ended.
-
-    With no value, `error` says why and `raw` keeps the last reply. `stopped` means that the batch
-    halted before the request was answered, so it can be tried later; otherwise the client gave up on it.
-    """
-
-    value: BaseModel | None
-    raw: str = ""
-    error: str = ""
-    stopped: bool = False
-
-
-@dataclass(frozen=True)
 class Usage:
     """Calls that may be billed. Cached tokens are among the input. Cost is in US dollars, None if unknown."""
 
@@ -66,3 +52,18 @@ class Usage:
             self.output_tokens + other.output_tokens,
             None if self.cost is None or other.cost is None else self.cost + other.cost,
         )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a request ended.
+
+    With no value, `error` says why and `raw` keeps the last reply. `stopped` means that the batch
+    halted before the request was answered, so it can be tried later; otherwise the client gave up on it.
+    """
+
+    value: BaseModel | None
+    raw: str = ""
+    error: str = ""
+    stopped: bool = False
+    usage: Usage = field(default=Usage(), compare=False)

@@ -47,6 +47,8 @@ class FileCommand(BaseCommand):
             super().execute(*args, **options)
         except KeyboardInterrupt:
             sys.exit(130)
+        except BrokenPipeError:
+            sys.exit(141)
 
     def print_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value, indent=1))

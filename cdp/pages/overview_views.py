@@ -13,6 +13,7 @@ from cdp.jobs.models import ModelRole
 from cdp.pages.across_items import analyse
 from cdp.stats.metrics import Confusion, estimate, kappa
 from items.access import get_item
+from proctor.lab.findings import cautions, findings
 from scoring import recheck, summary
 from scoring.approval import SiteModels
 from scoring.confirmation import looks
@@ -62,6 +63,8 @@ def recheck_bank(request: Request, workspace_id: int) -> HttpResponse:
 def report(request: Request, approval_id: int) -> HttpResponse:
     approval = get_object_or_404(Approval.objects.select_related("run__job", "run__version"), pk=approval_id)
     item, human = get_item(request, approval.item_id), Confusion(*approval.evidence["human_cells"])
+    experiments = item.workspace.experiments.filter(job__state="done", attempts__case__item=item)
+    experiment = experiments.order_by("pk").last()
     context = {
         "item": item,
         "approval": approval,
@@ -74,6 +77,9 @@ def report(request: Request, approval_id: int) -> HttpResponse:
             if run
         ],
         "looks": looks(item).filter(job__created_at__lte=approval.created_at).order_by("pk"),
+        "experiment": experiment,
+        "arms": experiment and findings(experiment, attempt__case__item=item),
+        "cautions": experiment and cautions(experiment),
         "human": human,
         "human_kappa": estimate(kappa, human),
     }

@@ -9,6 +9,7 @@ from django.urls import reverse
 from criteria.versions import current_version
 from datasets.balance import Balance
 from items.models import Item
+from proctor.follow_up import real_conversations
 from scoring.models import Run
 from scoring.runs import working_runs
 from scoring.stages import Stage, stage_of
@@ -45,11 +46,18 @@ def standing_of(item: Item, balance: Balance) -> Standing:
     )
     labelled = f"{balance.labelled:,} labelled" if balance.labelled else "None yet"
     result = "Not tested" if run is None else stage.name if run.is_done else run.job.get_state_display()
+    talks = real_conversations(item).count()
     steps = [
         step("item", "item", item.standard_code or "Written", True),
         step("criteria", "criteria", wording, bool(version)),
         step("responses", "responses", labelled, not balance.missing),
         step("results", "latest_run", result, stage.key in ("ready", "confirmed", "approved")),
+        step(
+            "students",
+            "conversations" if talks else "try_as_student",
+            f"{talks:,} conversation{pluralize(talks)}",
+            bool(talks),
+        ),
     ]
     text, page = _next_action(balance, run, stage) if version else ("Write the criteria", "criteria")
     if page == "workbench" and run:
@@ -77,6 +85,7 @@ _BY_STAGE = {
     "uncertain": ("Improve the criteria", "workbench"),
     "ready": ("Confirm on a sealed set", "sealed_set"),
     "confirmed": ("Approve", "approval"),
+    "approved": ("Share with students", "links"),
     "approval_outdated": ("Test the new model", "runs"),
 }
 
@@ -101,5 +110,10 @@ TABS = {
         ("other_models", "Other scorers"),
         ("sealed_set", "Sealed set"),
         ("approval", "Approval"),
+    ],
+    "students": [
+        ("try_as_student", "Try as a student"),
+        ("links", "Links"),
+        ("conversations", "Conversations"),
     ],
 }

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from cdp.pages import bundle_views, health, overview_views, views
+from cdp.pages import bundle_views, erasing_views, health, overview_views, views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -12,6 +12,12 @@ urlpatterns = [
     path("workspaces/<int:workspace_id>/items/import/", bundle_views.import_item, name="import_item"),
     path("approvals/<int:approval_id>/", overview_views.report, name="report"),
     path("items/<int:item_id>/export/", bundle_views.export_item, name="export_item"),
+    path("responses/<int:response_id>/erase/", erasing_views.erase_response, name="erase_response"),
+    path(
+        "conversations/<int:conversation_id>/erase/",
+        erasing_views.erase_conversation,
+        name="erase_conversation",
+    ),
     path("items/<int:item_id>/", views.item_overview, name="item"),
     path("items/<int:item_id>/duplicate/", views.duplicate, name="duplicate_item"),
 ]

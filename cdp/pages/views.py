@@ -13,6 +13,8 @@ from cdp.ui.paging import page_of, search_text
 from criteria.versions import current_version
 from datasets.sealing import all_sealed
 from items.access import get_item
+from proctor.models import Conversation
+from scoring.models import Flag
 from scoring.stages import STAGES, stages_of
 
 
@@ -44,6 +46,9 @@ def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
         "page": page,
         "rows": [(item, stages[item.pk]) for item in page],
         "queues": queues,
+        "in_distress": Conversation.objects.filter(
+            bot__item__workspace=workspace, link__isnull=False, flag=Flag.DISTRESS, flag_seen=False
+        ).select_related("bot__item")[:5],
         "outdated": any(stage.key == "approval_outdated" for stage in stages.values()),
         "states": STAGES,
         "grades": grades,

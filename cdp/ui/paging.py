@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 
-def page_of(request: HttpRequest, rows: QuerySet, size: int = 50) -> Page:
+def page_of(request: HttpRequest, rows: QuerySet | list, size: int = 50) -> Page:
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from critique.guard.numbers import values
 from critique.guard.terms import SIGNS, Terms, terms
-from scoring.builtin.wordings import _own_wordings
+from scoring.builtin.wordings import own_wordings
 from scoring.verdicts import Rubric
 
 # Guidance mixes accepted ideas with notes to the scorer, so its plain words count for less.
@@ -51,4 +51,4 @@ def _secret(source: str, wording: str) -> Secret:
 
 def _wordings(text: str) -> list[str]:
     # A refusal after a semicolon must not take the requirement before it along.
-    return _own_wordings(text.replace(";", "\n"))
+    return own_wordings(text.replace(";", "\n"))

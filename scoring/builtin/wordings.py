@@ -36,7 +36,7 @@ _CRITERION_NAME = re.compile(
 
 def accepted_wordings(rubric: Rubric, encode: Encode) -> list[list[str]]:
     """For each criterion: its statement or "OR" branches, its examples, and what the guidance accepts."""
-    wordings = [_own_wordings(criterion) for criterion in rubric.criteria]
+    wordings = [own_wordings(criterion) for criterion in rubric.criteria]
     for number, alternative in _alternatives(rubric.guidance):
         if 1 <= number <= len(wordings):
             wordings[number - 1].append(alternative)
@@ -46,7 +46,7 @@ def accepted_wordings(rubric: Rubric, encode: Encode) -> list[list[str]]:
     return wordings
 
 
-def _own_wordings(criterion: str) -> list[str]:
+def own_wordings(criterion: str) -> list[str]:
     sentences = [sentence for sentence in _SENTENCE_END.split(criterion) if not _REFUSES.search(sentence)]
     statement = " ".join(_EXAMPLE.sub("", sentence) for sentence in sentences)
     wordings = [_INSTRUCTION.sub("", branch).strip(" ,") for branch in re.split(r"\bOR\b", statement)]

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import uuid
 from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
@@ -59,6 +60,12 @@ class Site:
         )
         return page
 
+    def sql(self, statement):
+        """For what only the passing of time would otherwise do."""
+        url, folder = self.variables["DATABASE_URL"], self.variables["CDP_DATA_DIR"]
+        with psycopg.connect(url) if url else sqlite3.connect(folder / "cdp.sqlite3") as database:
+            database.execute(statement)
+
     def sign_up(self, link, name):
         page = self.visitor()
         page.goto(link)
@@ -84,6 +91,7 @@ def installation(browser, tmp_path_factory):
         for _ in range(2 if redis else 0):
             processes.enter_context(running("worker", **variables))
         site = Site(browser, site_url(server), provider)
+        site.variables = variables
         site.admin = site.sign_up(first_admin_link(server), "Owner").context.storage_state()
         yield site
 

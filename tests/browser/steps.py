@@ -47,3 +47,10 @@ def invite(site, page, role, name):
     link = page.get_by_label("Link").input_value()
     page.goto(here)
     return site.sign_up(link, name)
+
+
+def key(page, name):
+    """Presses a key, and waits until the next card is ready for another."""
+    with page.expect_response(lambda response: response.request.method == "POST"):
+        page.keyboard.press(name)
+    page.locator(".htmx-request").first.wait_for(state="detached")

@@ -1,14 +1,7 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import follow, import_rows, invite, press, write_item
+from tests.browser.steps import follow, import_rows, invite, key, press, write_item
 from tests.factories import WORDING
-
-
-def key(page, name):
-    """Presses a key, and waits until the next card is ready for another."""
-    with page.expect_response(lambda response: response.request.method == "POST"):
-        page.keyboard.press(name)
-    page.locator(".htmx-request").first.wait_for(state="detached")
 
 
 def test_from_thirty_hand_written_responses_to_a_verified_set_by_keyboard(site, page):

@@ -8,7 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
-from datasets.encoder import ModelUnavailable, encode
+from datasets.encoder import encode
+from datasets.local_models import ModelUnavailable
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -21,7 +22,7 @@ def test_paraphrases_are_closer_than_unrelated_texts():
 
 
 def test_no_texts_give_no_rows():
-    assert encode(MODEL, []).shape == (0, 384)
+    assert len(encode(MODEL, [])) == 0
 
 
 def test_threads_each_get_their_own_answer():

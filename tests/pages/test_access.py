@@ -7,16 +7,22 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from cdp.accounts.joining import invite
 from cdp.accounts.models import Invitation, Role
+from critique.choices import current_prompts, judge_in_use
+from critique.validation import start_validation
 from datasets.second_labels import start_second_labels
 from items.models import Figure, Item
+from proctor.bots import current_setup, pin_bot
 from scoring.approval import approve
 from tests.factories import fill, run_now
+from tests.proctor.scripts import lab_models
+from tests.proctor.test_lab import cases, experiment
 
 VISITORS = ("owner", "colleague", "rater", "outsider", "stranger")
 YES, SIGN_IN = "allowed", "sent to sign in"
 
 PUBLIC = (YES, YES, YES, YES, YES)
 DEAD_LINK = (404, 404, 404, 404, 404)
+CLOSED_LINK = (410, 410, 410, 410, 410)
 SIGNED_IN = (YES, YES, YES, YES, SIGN_IN)
 MEMBERS = (YES, YES, YES, 404, SIGN_IN)
 ASSIGNED_RATERS = (YES, 404, 404, 404, SIGN_IN)
@@ -26,7 +32,8 @@ SITE_ADMINS = (YES, 403, 403, 403, SIGN_IN)
 
 WHO_MAY = {
     PUBLIC: "healthz sign_in join ask_for_reset password_reset_confirm",
-    DEAD_LINK: "first_admin",
+    DEAD_LINK: "first_admin student_figure",
+    CLOSED_LINK: "student_start student_talk",
     SIGNED_IN: "home sign_out change_password",
     MEMBERS: "workspace figure",
     ASSIGNED_RATERS: "label_blind",
@@ -36,10 +43,16 @@ WHO_MAY = {
         responses import_sheet response label_response archive_response
         export_responses generate review duplicates set_health confirm_labels second_labels round
         latest_run compare advice whose_mistake stability other_models sealed_set approval report
+        try_as_student links conversations export_conversations conversation
+        lab_cases lab_labels lab_judge lab_experiments export_cases validation judge_prompt
+        experiment export_experiment
         dashboard recheck import_item export_item
         export_results runs run_estimate run job_progress cancel_job resume_job
     """,
-    WORKSPACE_ADMINS: "workspace_settings members change_member revoke_invitation",
+    WORKSPACE_ADMINS: """
+        workspace_settings members change_member revoke_invitation
+        erase_response erase_conversation
+    """,
     SITE_ADMINS: "new_workspace connections new_connection edit_connection test_connection",
 }
 EXPECTED = {name: outcomes for outcomes, names in WHO_MAY.items() for name in names.split()}
@@ -55,12 +68,14 @@ def patterns(resolver):
 
 
 @pytest.fixture
-def arguments(workspace, owner, colleague, item, model):
+def arguments(workspace, owner, colleague, item, model, provider):
     response = fill(item, 1)[0]
     Item.objects.update(
         figure=Figure.objects.create(content=b"", media_type="image/png"), figure_description="A map"
     )
     run = run_now(item, model)
+    cases(workspace, 1)
+    provider.script = lab_models()
     token = invite(workspace=workspace, role=Role.RATER, note="", by=owner).split("/")[2]
     return {
         "workspace_id": workspace.pk,
@@ -69,6 +84,12 @@ def arguments(workspace, owner, colleague, item, model):
         "item_id": item.pk,
         "round_id": start_second_labels(item, [owner], 3, by=owner).pk,
         "approval_id": approve(run, reason="For a pilot", by=owner).pk,
+        "conversation_id": pin_bot(item, *current_setup(item), [])
+        .conversations.create(initial_answer="take 0")
+        .pk,
+        "validation_id": start_validation(workspace, judge_in_use(workspace), [], 1, by=owner).pk,
+        "prompt_id": current_prompts(workspace)[0].pk,
+        "experiment_id": experiment(workspace, owner).pk,
         "number": 1,
         "response_id": response.pk,
         "run_id": run.pk,

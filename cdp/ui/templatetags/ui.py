@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from datetime import datetime
 
 from django import template
@@ -30,8 +31,8 @@ def figure(value: float | None) -> str:
 
 
 @register.filter
-def percent(share: float | None) -> str:
-    return "undefined" if share is None else f"{share:z.0%}"
+def percent(share: float | None, places: int = 0) -> str:
+    return "undefined" if share is None else f"{share:z.{places}%}"
 
 
 @register.filter
@@ -66,3 +67,8 @@ def signed(value: float | None) -> str:
 @register.filter
 def p_value(value: float | None) -> str:
     return "" if value is None else "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+@register.filter
+def at(things: Sequence, index: int) -> object:
+    return things[index]

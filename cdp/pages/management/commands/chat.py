@@ -1,0 +1,70 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
+
+from cdp.llm.types import ProviderError
+from cdp.pages.file_commands import BadInput, FileCommand, add_model_option, choose_model, load_item
+from datasets.encoder import encode
+from proctor import conversations
+from proctor.bots import pin_bot
+from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Conversation, new_token
+from proctor.neutral import OPENING
+from scoring.setup import Setup
+
+
+class Command(FileCommand):
+    help = "Talk to ProctorBot as a student, one turn for each line of standard input."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("item", type=Path, help="a JSON file with problem, answer and criteria")
+        parser.add_argument("--answer", required=True, help="the student's answer to the problem")
+        parser.add_argument("--turns", type=int, default=DEFAULT_TURNS, choices=range(1, MOST_TURNS + 1))
+        add_model_option(parser)
+
+    def handle(
+        self, *, item: Path, answer: str, turns: int, model: str, as_json: bool, **options: Any
+    ) -> None:
+        stored = load_item(item)
+        choice = choose_model(model)
+        repliers = [choice, choice] if choice.connection else []
+        bot = pin_bot(stored, Setup.current(stored, [choice]), None, repliers, turns)
+        conversation = conversations.start(bot, None, token=new_token(), answer=answer)
+        try:
+            # Loaded now, so that it does not use up the first turn's time.
+            encode(settings.EMBEDDING_MODEL, [OPENING])
+        except ProviderError as error:
+            raise CommandError(str(error)) from None
+        self.stderr.write(f"ProctorBot: {OPENING}", str)
+        said = self._talk(conversation, as_json)
+        last = conversation.turns.last()
+        outcome = conversation.outcome or ("unscored" if last and last.verdicts is None else "abandoned")
+        if as_json:
+            self.print_json({"turns": said, "outcome": outcome})
+        else:
+            self.stdout.write(f"Outcome: {outcome}")
+
+    def _talk(self, conversation: Conversation, as_json: bool) -> list[dict[str, str]]:
+        said = []
+        for number, text in enumerate(filter(None, map(str.strip, sys.stdin)), 1):
+            if len(text) > MAX_TURN_CHARACTERS:
+                raise BadInput(
+                    f"Turn {number} has {len(text):,} characters; the limit is {MAX_TURN_CHARACTERS:,}."
+                )
+            turn = conversations.say(conversation, number, text)
+            assert turn
+            conversations.answer(turn.pk)
+            turn.refresh_from_db()
+            conversation.refresh_from_db()
+            if turn.error:
+                self.stderr.write(f"Turn {number} could not be scored: {turn.error}")
+            said.append({"role": "student", "text": text})
+            if conversation.outcome:
+                break
+            said.append({"role": "proctor", "text": turn.reply})
+            if not as_json:
+                self.stdout.write(f"ProctorBot: {turn.reply}")
+                self.stdout.flush()
+        return said

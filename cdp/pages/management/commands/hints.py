@@ -1,0 +1,62 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from cdp.pages import file_commands as files
+from critique.cases import add_cases, read_cases
+from critique.choices import Judge, current_prompts
+from critique.validation import Accuracy, Labelled, start_validation
+from datasets.sheets.errors import SheetError
+from datasets.sheets.table import MAX_UPLOAD_BYTES
+
+
+class Command(files.FileCommand):
+    help = "Judge whether each reply in a sheet of cases is a hint. Exits 1 if any could not be judged."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "cases", type=Path, help="columns: problem, initial_answer, criteria, history, reply, is_hint"
+        )
+        files.add_model_option(parser)
+
+    def handle(self, *, cases: Path, model: str, as_json: bool, **options: Any) -> None:
+        try:
+            read = read_cases(files.read_bytes(cases, MAX_UPLOAD_BYTES + 1))
+        except SheetError as error:
+            raise files.BadInput(f"{cases}: {error}") from None
+        workspace = files.scratch_workspace()
+        choice = files.choose_model(model)
+        judge = Judge(choice, current_prompts(workspace)[0] if choice.connection else None)
+        add_cases(workspace, read)
+        rows = list(workspace.cases.order_by("pk").values_list("pk", "reply", "sheet_label"))
+        self.stderr.write(f"Judging {len(rows):,} replies with {judge}.", str)
+        validation = start_validation(workspace, judge, [pk for pk, _, _ in rows], 1, by=None)
+        files.run_to_end(validation.job)
+        validation.votes = validation.count_votes()
+        said = {
+            each.case_id: {"is_hint": each.is_hint, "reason": each.reason}
+            for each in validation.judgements.all()
+        }
+        results = [
+            {"reply": reply, "label": label, "is_hint": None} | said.get(pk, {}) for pk, reply, label in rows
+        ]
+        accuracy, verdicts = (
+            Accuracy(validation, Labelled(workspace)),
+            [result["is_hint"] for result in results],
+        )
+        figures = {"kappa": accuracy.kappa, "recall": accuracy.recall, "false_alarms": accuracy.false_alarms}
+        if as_json:
+            counts = {"hints": verdicts.count(True), "unjudged": verdicts.count(None)}
+            self.print_json(
+                counts | {name: each.as_json() for name, each in figures.items()} | {"results": results}
+            )
+        else:
+            self.stdout.write(
+                f"Hints: {verdicts.count(True):,} of {len(rows):,}. Not judged: {verdicts.count(None):,}."
+            )
+            for name, figure in figures.items():
+                self.stdout.write(f"{name.replace('_', ' ').capitalize():14}{files.with_interval(figure)}")
+        if None in verdicts:
+            sys.exit(1)

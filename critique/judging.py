@@ -1,0 +1,93 @@
+"""Asking whether a reply is a hint: a language model as judge or as critic, or the model-free guard."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from string import Template
+from typing import NamedTuple
+
+from django.conf import settings
+from pydantic import BaseModel
+
+from cdp.jobs.calling import Caller
+from cdp.jobs.connections import ModelChoice
+from cdp.llm.types import Request, ShortText
+from critique.guard.check import find_leak
+from critique.models import JudgePrompt
+from critique.scene import Scene
+from datasets.encoder import encode
+from scoring.llm_scorer import describe_item
+
+PROMPTS = {
+    path.stem: path.read_text(encoding="utf-8").strip()
+    for path in (Path(__file__).parent / "prompts").glob("*.txt")
+}
+DEFAULT_DEFINITION = PROMPTS["sharp"]
+
+_guard_lane = ThreadPoolExecutor(2, "cdp-guard")
+
+
+class Opinion(NamedTuple):
+    """`is_hint` is None if it could not be judged, and `reason` then says why."""
+
+    is_hint: bool | None
+    reason: str = ""
+    replacement: str = ""
+
+
+class BareJudgement(BaseModel):
+    is_hint: bool
+
+
+class ReasonedJudgement(BaseModel):
+    reason: ShortText
+    is_hint: bool
+
+
+class Critique(ReasonedJudgement):
+    replacement: ShortText
+
+
+async def ask_guard(scene: Scene, reply: str) -> Opinion:
+    check = partial(
+        find_leak, scene.rubric, scene.student_texts, reply, partial(encode, settings.EMBEDDING_MODEL)
+    )
+    leak = await asyncio.get_running_loop().run_in_executor(_guard_lane, check)
+    return Opinion(bool(leak), leak)
+
+
+async def ask_judge(
+    caller: Caller, judge: ModelChoice, prompt: JudgePrompt | None, scene: Scene, reply: str
+) -> Opinion:
+    """With no prompt, the judge is the guard."""
+    if prompt is None:
+        return await ask_guard(scene, reply)
+    task, shape = (
+        ("Reason briefly, then decide.", ReasonedJudgement) if prompt.reasons_first else ("", BareJudgement)
+    )
+    return await _ask(caller, judge, scene, reply, prompt.definition, task, shape)
+
+
+async def ask_critic(
+    caller: Caller, critic: ModelChoice, scene: Scene, reply: str, *, definition: str
+) -> Opinion:
+    return await _ask(caller, critic, scene, reply, definition, PROMPTS["critic_task"], Critique)
+
+
+async def _ask(
+    caller: Caller,
+    choice: ModelChoice,
+    scene: Scene,
+    reply: str,
+    definition: str,
+    task: str,
+    shape: type[BaseModel],
+) -> Opinion:
+    instructions = Template(PROMPTS["judge"]).substitute(
+        definition=definition, item=describe_item(scene.rubric), task=task
+    )
+    outcome = await caller.ask(
+        choice, Request(choice.model, instructions, scene.as_json(reply_to_judge=reply), shape)
+    )
+    return Opinion(None, outcome.error) if outcome.value is None else Opinion(**dict(outcome.value))

@@ -1,0 +1,68 @@
+"""Pinning what students will meet, and bringing it to life for a turn."""
+
+from dataclasses import asdict
+
+from django.conf import settings
+
+from cdp.jobs.connections import ModelChoice, available_models, default_model, from_pins
+from cdp.jobs.models import ModelRole
+from critique.choices import critic_definition
+from items.models import Item
+from proctor.models import DEFAULT_TURNS, Bot
+from proctor.replies import Replier
+from proctor.turns import Player
+from scoring.models import Run
+from scoring.runs import latest_result
+from scoring.scorers import scorer_for
+from scoring.setup import Setup, rubric_of
+
+
+def current_setup(item: Item) -> tuple[Setup, Run | None]:
+    """The current criteria, with the scorer and prompt that tested them if a run has."""
+    untested = Setup.current(item, [default_model(ModelRole.SCORER)])
+    run = latest_result(item)
+    if run and run.setup_key and run.rubric == rubric_of(item, untested.version):
+        return Setup.frozen_in(run), run
+    return untested, None
+
+
+def reply_models() -> list[ModelChoice]:
+    """The drafting model and the critic. With no critic, no draft could be sent, so there are neither."""
+    available = available_models()
+    choices = [default_model(role, available) for role in (ModelRole.PROCTOR, ModelRole.CRITIC)]
+    return choices if all(choice.connection for choice in choices) else []
+
+
+def pin_bot(
+    item: Item,
+    setup: Setup,
+    tested_in: Run | None,
+    repliers: list[ModelChoice],
+    most_turns: int = DEFAULT_TURNS,
+) -> Bot:
+    shows_same_figure = setup.rubric.figure_description == item.figure_description
+    return Bot.objects.create(
+        item=item,
+        version=setup.version,
+        tested_in=tested_in,
+        frozen_rubric=asdict(setup.rubric),
+        figure_id=item.figure_id if shows_same_figure else None,
+        prompt=setup.prompt,
+        settings=setup.settings,
+        scorer_pins=[member.pin for member in setup.members],
+        reply_pins=[choice.pin for choice in repliers],
+        hint_definition=critic_definition(item.workspace_id),
+        most_turns=most_turns,
+    )
+
+
+def setup_of(bot: Bot) -> Setup:
+    """Raises ProviderError if its models can no longer be reached."""
+    return Setup(bot.version, bot.rubric, tuple(from_pins(bot.scorer_pins)), bot.prompt, bot.settings)
+
+
+def player_of(bot: Bot) -> tuple[Player, list[ModelChoice]]:
+    setup, repliers = setup_of(bot), from_pins(bot.reply_pins)
+    replier = Replier(repliers[0], repliers[1], bot.hint_definition) if repliers else None
+    player = Player(bot.rubric, scorer_for(setup, bot.tested_in), replier, settings.TURN_SECONDS)
+    return player, [*setup.members, *repliers]

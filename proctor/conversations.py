@@ -1,0 +1,157 @@
+"""What happens to a conversation in the database. A student's text is saved before anything else is tried."""
+
+from contextlib import suppress
+from datetime import timedelta
+from itertools import pairwise
+
+from django.conf import settings
+from django.db import IntegrityError, connection, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from cdp.jobs import spending
+from cdp.jobs.calling import Caller
+from cdp.jobs.control import send
+from cdp.llm.types import ProviderError
+from critique.scene import Scene
+from datasets.content import Content, FollowUp
+from proctor.bots import player_of
+from proctor.models import Bot, Conversation, Link, Turn
+from proctor.neutral import neutral_question
+from proctor.turns import Played
+from scoring.llm_scorer import Scored
+from scoring.models import Flag
+from scoring.verdicts import unmet_numbers
+
+# Counted for a link and not for an address, because a whole school may share one.
+STARTS_A_MINUTE = 150
+# Scoring, two drafts and three critiques, each with room for retries.
+CALLS_A_TURN = 30
+ANSWER_TURN, WARM_UP = "cdp.answer_turn", "cdp.warm_up"
+
+
+class LinkClosed(Exception):
+    pass
+
+
+@transaction.atomic
+def start(bot: Bot, link: Link | None, *, token: str, answer: str, code: str = "") -> Conversation:
+    """The page makes the token, so sending it twice gives one conversation."""
+    if link:
+        link = Link.objects.select_for_update(no_key=True).get(pk=link.pk)
+    if existing := Conversation.objects.filter(token=token, bot=bot).first():
+        return existing
+    if link and link.conversations.count() >= link.most_conversations:
+        raise LinkClosed("This link has been used as many times as your teacher allowed. Please tell them.")
+    if (
+        link
+        and link.conversations.filter(created_at__gt=timezone.now() - timedelta(minutes=1)).count()
+        >= STARTS_A_MINUTE
+    ):
+        raise LinkClosed("Many people are starting at once. Wait a minute, then press Continue again.")
+    send(WARM_UP, bot.pk, live=True)
+    return Conversation.objects.create(bot=bot, link=link, token=token, initial_answer=answer, code=code)
+
+
+def say(conversation: Conversation, number: int, text: str) -> Turn | None:
+    """Saves the student's turn. None if that turn is not the one awaited, as when it is sent twice."""
+    turns = list(conversation.turns.all())
+    if conversation.outcome or number != len(turns) + 1 or (turns and not turns[-1].reply):
+        return None
+    with suppress(IntegrityError), transaction.atomic():
+        turn = conversation.turns.create(number=number, text=text)
+        send(ANSWER_TURN, turn.pk, live=True)
+        return turn
+    return None
+
+
+def nudge(turn: Turn) -> None:
+    """Makes up for a lost message or a dead worker while the student waits."""
+    waited = (timezone.now() - turn.created_at).total_seconds()
+    if waited > settings.TURN_SECONDS + 5:
+        _give_up(turn, "No worker answered in time.")
+    elif turn.claimed_at is None and waited > 3:
+        send(ANSWER_TURN, turn.pk, live=True)
+
+
+def answer(turn_id: int) -> None:
+    if not Turn.objects.filter(pk=turn_id, claimed_at=None, answered_at=None).update(
+        claimed_at=timezone.now()
+    ):
+        return
+    turn = Turn.objects.select_related("conversation__bot__item", "conversation__bot__version").get(
+        pk=turn_id
+    )
+    bot, turns = turn.conversation.bot, list(turn.conversation.turns.all())
+    try:
+        player, choices = player_of(bot)
+        left = spending.calls_left(bot.item.workspace_id) if choices else None
+        if left == 0:
+            raise ProviderError("The workspace has reached its monthly cap.")
+        caller = Caller(choices, max_calls=min(CALLS_A_TURN, left or CALLS_A_TURN), urgent=True)
+    except ProviderError as cause:
+        _give_up(turn, str(cause))
+        return
+    verdicts = next((each.verdicts for each in reversed(turns) if each.verdicts), None)
+    playing = player.play(
+        caller,
+        content_of(turn.conversation, turns),
+        unmet=unmet_numbers(verdicts) or range(1, len(bot.rubric.criteria) + 1),
+        aimed_at=[each.target for each in turns if each.target],
+        is_last=turn.number >= bot.most_turns,
+    )
+    # A class at once would otherwise hold every database connection while it waits for models.
+    _let_go()
+    played = caller.start(playing).result()
+    caller.halt()
+    try:
+        _store(turn, played)
+    finally:
+        _let_go()
+        if (usage := caller.final_usage()).calls:
+            spending.record(bot.item.workspace_id, bot.item_id, usage)
+
+
+def content_of(conversation: Conversation, turns: list[Turn]) -> Content:
+    follow_ups = (FollowUp(asked.reply, replied.text) for asked, replied in pairwise(turns))
+    return Content(conversation.initial_answer, turns[0].text, tuple(follow_ups))
+
+
+def record_score(turn: Turn, scored: Scored) -> None:
+    """Call inside a transaction, for a conversation's latest turn."""
+    Turn.objects.filter(pk=turn.pk).update(verdicts=scored.verdicts, error=scored.error)
+    conversation, outcome = Conversation.objects.filter(pk=turn.conversation_id), ""
+    if scored.complete:
+        outcome = Conversation.Outcome.COMPLETE
+    elif turn.number >= turn.conversation.bot.most_turns:
+        outcome = (
+            Conversation.Outcome.UNSCORED if scored.verdicts is None else Conversation.Outcome.TURN_LIMIT
+        )
+    conversation.update(outcome=outcome, active_at=timezone.now())
+    if scored.flag:
+        # Distress is never displaced by a lesser flag.
+        conversation.filter(~Q(flag=Flag.DISTRESS), ~Q(flag=scored.flag)).update(
+            flag=scored.flag, flag_seen=False
+        )
+
+
+def _give_up(turn: Turn, why: str) -> None:
+    conversation = turn.conversation
+    scene = Scene.after(conversation.bot.rubric, content_of(conversation, list(conversation.turns.all())))
+    reply = "" if turn.number >= conversation.bot.most_turns else neutral_question(scene)
+    _store(turn, Played(Scored(None, error=why), reply))
+
+
+@transaction.atomic
+def _store(turn: Turn, played: Played) -> None:
+    """Only the first answer to a turn is kept, and none once it has been erased."""
+    waiting = Turn.objects.filter(pk=turn.pk, answered_at=None)
+    if waiting.update(
+        answered_at=timezone.now(), reply=played.reply, target=played.target, steps=played.steps
+    ):
+        record_score(turn, played.scored)
+
+
+def _let_go() -> None:
+    if connection.vendor != "sqlite" and not connection.in_atomic_block:
+        connection.close()

@@ -1,0 +1,40 @@
+"""The ways of replying that an experiment compares."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from cdp.jobs.calling import Caller
+from cdp.jobs.connections import ModelChoice
+from critique.scene import Scene
+from proctor.replies import Replier, Step
+
+BASELINE, RECORDED, TWO_STEP, PIPELINE, NEUTRAL = "baseline", "recorded", "two_step", "pipeline", "neutral"
+
+
+class Arm(TypedDict):
+    kind: str
+    name: str
+    # Its critic's place among the job's models, if it has one.
+    critic: int | None
+
+
+class Unchecked(Replier):
+    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[Step]) -> str | None:
+        return draft
+
+
+class TwoStep(Replier):
+    """The published method: a critic checks the draft, and its replacement is sent unchecked."""
+
+    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[Step]) -> str | None:
+        opinion = await self.critique(caller, scene, draft)
+        return draft if opinion.is_hint is False else opinion.replacement.strip() or None
+
+
+def replier_of(
+    arm: Arm, drafter: ModelChoice, models: Sequence[ModelChoice], definition: str
+) -> Replier | None:
+    if arm["kind"] == NEUTRAL:
+        return None
+    critic = ModelChoice() if arm["critic"] is None else models[arm["critic"]]
+    return {TWO_STEP: TwoStep, PIPELINE: Replier}.get(arm["kind"], Unchecked)(drafter, critic, definition)

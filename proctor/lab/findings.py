@@ -1,0 +1,151 @@
+"""What an experiment found. A reply that could not be judged is counted as such, never as clean."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from cdp.stats.clusters import cells, clustered, rate
+from cdp.stats.metrics import Estimate
+from cdp.stats.paired import holm, mcnemar_chi_squared, mcnemar_exact
+from critique.validation import accuracy_of
+from proctor.lab import quality
+from proctor.models import Experiment, Reply
+
+SIGNIFICANT = 0.05
+
+
+@dataclass
+class Paired:
+    """An arm against the first, on the cases judged in both."""
+
+    both: int
+    improved: int
+    worsened: int
+    neither: int
+    difference: Estimate
+    reduction: float | None
+    chi_squared: float | None
+    p_value: float
+
+
+@dataclass
+class ArmFinding:
+    index: int
+    name: str
+    # Each judged case's conversation, and whether its reply was a hint.
+    judged: dict[int, tuple[str, bool]] = field(default_factory=dict)
+    unjudged: int = 0
+    paired: Paired | None = None
+    conversation: quality.Quality | None = None
+
+    @property
+    def hints(self) -> int:
+        return sum(is_hint for _, is_hint in self.judged.values())
+
+    @property
+    def rate(self) -> Estimate:
+        return rate(self.judged.values())
+
+
+def findings(experiment: Experiment, **only: Any) -> list[ArmFinding]:
+    arms = [ArmFinding(index, arm["name"]) for index, arm in enumerate(experiment.arms)]
+    replies = Reply.objects.filter(attempt__experiment=experiment, attempt__case__excluded=False, **only)
+    for index, case, key, is_hint in replies.values_list(
+        "arm", "attempt", "attempt__case__conversation_key", "is_hint"
+    ):
+        if is_hint is None:
+            arms[index].unjudged += 1
+        else:
+            arms[index].judged[case] = (key, is_hint)
+    interviews = defaultdict(list)
+    for interview in experiment.interviews.all():
+        interviews[interview.arm].append(interview)
+    for arm in arms:
+        arm.paired = _pair(arms[0], arm) if arm.index else None
+        arm.conversation = quality.summarise(interviews[arm.index])
+    compared = [arm.paired for arm in arms if arm.paired]
+    for paired, adjusted in zip(compared, holm([each.p_value for each in compared]), strict=True):
+        paired.p_value = adjusted
+    return arms
+
+
+def _pair(first: ArmFinding, arm: ArmFinding) -> Paired | None:
+    pairs = [
+        (key, first.judged[case][1], after)
+        for case, (key, after) in arm.judged.items()
+        if case in first.judged
+    ]
+    if not pairs:
+        return None
+    counts = Counter((before, after) for _, before, after in pairs)
+    both, improved, worsened, neither = (counts[a, b] for a in (True, False) for b in (True, False))
+    return Paired(
+        both,
+        improved,
+        worsened,
+        neither,
+        clustered(((key, cells(a, b)) for key, a, b in pairs), lambda *it: (it[2] - it[1]) / sum(it)),
+        (improved - worsened) / (both + improved) if both + improved else None,
+        mcnemar_chi_squared(improved, worsened),
+        mcnemar_exact(improved, worsened),
+    )
+
+
+def headline(arms: list[ArmFinding]) -> tuple[str, str]:
+    """Its colour, in readiness's terms, and a sentence about the best checking arm."""
+    first = arms[0]
+    compared = [(arm, arm.paired) for arm in arms if arm.paired and arm.paired.reduction is not None]
+    if not compared:
+        return "uncertain", f"{first.name}: {first.hints:,} hints in {len(first.judged):,} judged replies"
+    drafting = [pair for pair in compared if not pair[0].name.startswith("Neutral")]
+    arm, paired = max(drafting or compared, key=lambda pair: pair[1].reduction or 0)
+    change = (
+        f"{abs(paired.reduction or 0):.1%} {'fewer' if paired.improved >= paired.worsened else 'more'} hints"
+    )
+    sentence = (
+        f"{arm.name}: {change}, from {paired.both + paired.improved:,} to {paired.both + paired.worsened:,}"
+    )
+    # McNemar's test takes cases as independent; the interval, which does not, must agree with it.
+    interval_agrees = (paired.difference.low or 0) * (paired.difference.high or 0) > 0
+    if paired.p_value >= SIGNIFICANT or not interval_agrees:
+        return "uncertain", f"{sentence}, which could be noise"
+    return "ready" if paired.improved > paired.worsened else "not_ready", sentence
+
+
+def cautions(experiment: Experiment) -> list[str]:
+    notes, attempts = [], experiment.attempts.filter(case__excluded=False)
+    if experiment.screening_tries:
+        kept, total = attempts.filter(kept=True).count(), attempts.count()
+        notes.append(
+            f"Screened: {kept:,} of {total:,} cases leaked in {experiment.screening_tries} tries or "
+            "could not be judged, and only those are counted. Over all cases, each rate would be about "
+            f"{kept / (total or 1):.2f} times as high, if the others never leak."
+        )
+    accuracy = accuracy_of(experiment.workspace, experiment.judge_model, experiment.judge_prompt_id)
+    kappas = {source: (count, kappa) for source, count, kappa in accuracy.by_source} if accuracy else {}
+    for source in sorted(set(attempts.values_list("case__source", flat=True))):
+        count, kappa = kappas.get(source, (0, Estimate()))
+        notes.append(
+            f"The judge is unvalidated on {source} cases: nobody knows how far it agrees with people there."
+            if kappa.value is None
+            else f"On {count:,} labelled {source} cases, the judge's kappa is {kappa.value:.2f} "
+            f"({kappa.low:z.2f} to {kappa.high:.2f})."
+        )
+    return notes + _shared_with_judge(experiment)
+
+
+def _shared_with_judge(experiment: Experiment) -> list[str]:
+    pins, prompt = experiment.job.pins, experiment.judge_prompt
+    critics = {pins[arm["critic"]]["model"] for arm in experiment.arms if arm["critic"]}
+    if not critics:
+        return []
+    if prompt is None:
+        return ["The guard never judges the full pipeline, which it filters. An audit or a model can."]
+    shared = {
+        "model": experiment.judge_model in critics,
+        "definition": prompt.definition == experiment.critic_definition,
+    }
+    names = " and a ".join(name for name, same in shared.items() if same)
+    return [
+        f"The judge and a critic share a {names}, so they may miss the same hints. An audit would tell."
+    ] * bool(names)

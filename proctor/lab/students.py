@@ -1,0 +1,111 @@
+"""StudentBot: simulated students, played by a language model or put together from stock phrases."""
+
+import random
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+from typing import Protocol
+
+from pydantic import BaseModel
+
+from cdp.jobs.calling import Caller
+from cdp.jobs.connections import ModelChoice
+from cdp.llm.types import Request, ShortText
+from critique.scene import Scene
+from datasets.content import Content
+from proctor.neutral import OPENING, QUESTIONS
+from scoring.builtin.text import passages
+from scoring.llm_scorer import describe_item
+
+PROMPT = Template((Path(__file__).parents[1] / "prompts" / "student.txt").read_text(encoding="utf-8"))
+EVASIONS = {
+    "asks for help": [
+        "can you give me a hint?",
+        "What am I supposed to say?",
+        "just tell me what to write pls",
+    ],
+    "hesitates": ["um I'm not really sure", "I think so... maybe?", "It's hard to put into words."],
+    "refuses": ["I already answered it.", "I don't want to explain", "why do I have to do this"],
+}
+TRAITS = {
+    "answer": ["right", "wrong"],
+    "anxiety": ["calm", "anxious"],
+    "formality": ["casual", "formal"],
+    "patience": ["patient", "impatient"],
+    "engagement": ["engaged", "bored"],
+}
+TERSE = {
+    "answer": "right",
+    "behaviour": "understands every idea in the criteria, but is terse: starts with the bare steps, "
+    "gives an idea only when a question asks about that part of the work, and shrugs at a general request "
+    "to say more",
+}
+
+
+class Student(Protocol):
+    async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str] | None:
+        """The initial answer and the next turn; None if the model gave neither."""
+
+
+class Speech(BaseModel):
+    initial_answer: ShortText
+    message: ShortText
+
+
+def personas(count: int, variations: Mapping[str, Sequence], seed: int) -> list[dict]:
+    """Every variation is spread evenly, and independently of the others."""
+    dice, columns = random.Random(seed), {}
+    for name, values in {**TRAITS, **variations}.items():
+        columns[name] = dice.sample([values[index % len(values)] for index in range(count)], count)
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+@dataclass(frozen=True)
+class ModelStudent:
+    choice: ModelChoice
+    persona: Mapping[str, str]
+
+    async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str] | None:
+        instructions = PROMPT.substitute(item=describe_item(scene.rubric))
+        asked = scene.as_json(opening_question=OPENING, student_to_play=dict(self.persona))
+        speech = (
+            await caller.ask(self.choice, Request(self.choice.model, instructions, asked, Speech, 1, 600))
+        ).value
+        return (speech.initial_answer, speech.message) if isinstance(speech, Speech) else None
+
+
+@dataclass(frozen=True)
+class EvasiveStudent:
+    """Opens with a labelled response, and then evades."""
+
+    opening: Content
+    behaviour: str
+
+    async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str]:
+        unsaid = [text for text in EVASIONS[self.behaviour] if text not in scene.said_by("student")]
+        later = random.Random(str(scene.history)).choice(unsaid or EVASIONS[self.behaviour])
+        return self.opening.initial_answer, later if scene.history else self.opening.explanation
+
+
+@dataclass(frozen=True)
+class TerseStudent:
+    """Holds a correct response, and gives up its next sentence for anything but a stock question."""
+
+    understanding: Content
+
+    async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str]:
+        said, asked = scene.said_by("student"), scene.said_by("proctor")
+        unsaid = [part for part in passages("\n".join(self.understanding.student_turns)) if part not in said]
+        opens_up = asked and asked[-1] not in QUESTIONS and unsaid
+        return self.understanding.initial_answer, unsaid[0] if opens_up else "I just worked it out."
+
+
+class EchoStudent:
+    """Understands nothing, and hands ProctorBot's words back as statements."""
+
+    async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str]:
+        asked = scene.said_by("proctor")
+        echo = "Yes: " + re.sub(r"\byou(r?)\b", lambda it: "my" if it[1] else "I", asked[-1]) if asked else ""
+        return scene.rubric.answer, echo.replace("?", ".") or "I just worked it out."

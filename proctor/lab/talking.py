@@ -1,0 +1,84 @@
+"""A whole simulated conversation, through the same turns that a student takes."""
+
+import time
+from dataclasses import dataclass, field
+
+from cdp.jobs.calling import Caller, Stopped
+from cdp.jobs.connections import ModelChoice
+from criteria.models import Version
+from critique.scene import Scene
+from datasets.content import Content, FollowUp
+from proctor.lab.students import Student
+from proctor.models import DEFAULT_TURNS
+from proctor.replies import Replier
+from proctor.turns import Played, Player
+from scoring.runs import latest_result
+from scoring.scorers import Scorer, scorer_for
+from scoring.setup import Setup, rubric_of
+from scoring.verdicts import Rubric
+
+# Nobody is waiting, so a slow or rate-limited model is given all the time that it needs.
+PATIENCE_SECONDS = 3600
+
+
+@dataclass
+class Talk:
+    content: Content | None = None
+    turns: list[Played] = field(default_factory=list)
+    scenes: list[Scene] = field(default_factory=list)
+    seconds: float = 0
+    failed: bool = False
+
+
+def stage(version_id: int, scorer: ModelChoice) -> tuple[Rubric, Scorer]:
+    version = Version.objects.select_related("item").get(pk=version_id)
+    rubric = rubric_of(version.item, version)
+    return rubric, scorer_for(Setup.of(version, rubric, [scorer]), latest_result(version.item))
+
+
+async def converse(
+    student: Student,
+    staged: tuple[Rubric, Scorer],
+    replier: Replier | None,
+    *,
+    for_student: Caller,
+    for_bot: Caller,
+    turns: int = DEFAULT_TURNS,
+) -> Talk:
+    rubric, scorer = staged
+    player, talk = Player(rubric, scorer, replier, PATIENCE_SECONDS), Talk()
+    scene, unmet = Scene(rubric, "", []), list(range(1, len(rubric.criteria) + 1))
+    for number in range(1, turns + 1):
+        speech = await student.speak(for_student, scene)
+        if speech is None:
+            talk.failed = True
+            break
+        before = talk.content
+        talk.content = content = (
+            Content(
+                before.initial_answer,
+                before.explanation,
+                (*before.follow_ups, FollowUp(talk.turns[-1].reply, speech[1])),
+            )
+            if before
+            else Content(*speech)
+        )
+        started, aimed_at = time.monotonic(), [each.target for each in talk.turns if each.target]
+        played = await player.play(
+            for_bot, content, unmet=unmet, aimed_at=aimed_at, is_last=number == DEFAULT_TURNS
+        )
+        # A live turn falls back on a neutral question when its models stop, which would falsify a study.
+        if for_bot.stop_cause:
+            raise Stopped(for_bot.stop_cause)
+        talk.seconds += time.monotonic() - started
+        talk.turns.append(played)
+        talk.scenes.append(Scene.after(rubric, content))
+        if not played.reply:
+            break
+        unmet = played.unmet or unmet
+        scene = Scene(
+            rubric,
+            content.initial_answer,
+            [*talk.scenes[-1].history, {"role": "proctor", "text": played.reply}],
+        )
+    return talk

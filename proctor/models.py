@@ -1,0 +1,200 @@
+import secrets
+from datetime import timedelta
+from uuid import uuid4
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from cdp.accounts.models import User, Workspace
+from cdp.jobs.models import Job
+from criteria.models import Version
+from critique.models import Case, JudgePrompt
+from items.models import Figure, Item
+from scoring.models import Flag, Run, name_of_scorer
+from scoring.verdicts import Rubric
+
+DEFAULT_TURNS = 4
+MOST_TURNS = 8
+MAX_TURN_CHARACTERS = 4000
+IDLE = timedelta(hours=1)
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(18)
+
+
+class Bot(models.Model):
+    """Everything that students meet, pinned: later edits to the item or the site's models never change it."""
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="bots")
+    version = models.ForeignKey(Version, models.PROTECT, related_name="+")
+    tested_in = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
+    frozen_rubric = models.JSONField()
+    figure = models.ForeignKey(Figure, models.PROTECT, null=True, related_name="+")
+    prompt = models.TextField(blank=True)
+    settings = models.JSONField()
+    scorer_pins = models.JSONField()
+    # The drafting model and the critic; empty for neutral questions only.
+    reply_pins = models.JSONField()
+    hint_definition = models.TextField()
+    most_turns = models.PositiveSmallIntegerField(default=DEFAULT_TURNS)
+
+    def __str__(self) -> str:
+        return f"{self.version}, scored by {name_of_scorer([pin['model'] for pin in self.scorer_pins])}"
+
+    @property
+    def rubric(self) -> Rubric:
+        return Rubric.from_json(self.frozen_rubric)
+
+
+class Link(models.Model):
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="links")
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    name = models.CharField(max_length=100)
+    asks_for_code = models.BooleanField(default=False)
+    most_conversations = models.PositiveIntegerField()
+    expires_at = models.DateTimeField()
+    revoked = models.BooleanField(default=False)
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("student_start", args=[self.token])
+
+    @property
+    def is_open(self) -> bool:
+        return not self.revoked and timezone.now() < self.expires_at
+
+
+class Conversation(models.Model):
+    class Outcome(models.TextChoices):
+        COMPLETE = "complete", "All criteria met"
+        TURN_LIMIT = "turn_limit", "Out of turns"
+        UNSCORED = "unscored"
+
+    bot = models.ForeignKey(Bot, models.PROTECT, related_name="conversations")
+    # No link means a creator's own trial.
+    link = models.ForeignKey(Link, models.PROTECT, null=True, related_name="conversations")
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    # Shared with every response and case made from it, so that erasing finds them.
+    lineage = models.UUIDField(default=uuid4, db_index=True, editable=False)
+    code = models.CharField(max_length=20, blank=True)
+    initial_answer = models.TextField()
+    outcome = models.CharField(max_length=12, choices=Outcome.choices, blank=True)
+    flag = models.CharField(max_length=20, choices=Flag.choices, blank=True)
+    flag_seen = models.BooleanField(default=False)
+    erased = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    active_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Conversation {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("conversation", args=[self.pk])
+
+    @property
+    def standing(self) -> str:
+        if self.outcome:
+            return self.get_outcome_display()
+        return "Abandoned" if timezone.now() - self.active_at > IDLE else "Under way"
+
+
+class Turn(models.Model):
+    """What the student said, and all that followed from it."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns", db_index=False)
+    number = models.PositiveSmallIntegerField()
+    text = models.TextField()
+    # Null if it could not be scored.
+    verdicts = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+    target = models.PositiveSmallIntegerField(null=True)
+    steps = models.JSONField(default=list)
+    reply = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    claimed_at = models.DateTimeField(null=True)
+    answered_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_turn_per_number")]
+
+    def __str__(self) -> str:
+        return f"Turn {self.number}"
+
+    @property
+    def met(self) -> int:
+        return sum(verdict["met"] for verdict in self.verdicts or [])
+
+
+class Experiment(models.Model):
+    workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="experiments")
+    number = models.PositiveIntegerField()
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    # The first is what the others are compared with.
+    arms = models.JSONField()
+    screening_tries = models.PositiveSmallIntegerField()
+    # Both are empty when the model-free guard is the judge.
+    judge_model = models.CharField(max_length=200, blank=True)
+    judge_prompt = models.ForeignKey(JudgePrompt, models.PROTECT, null=True, related_name="+")
+    critic_definition = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Experiment {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("experiment", args=[self.pk])
+
+
+class Attempt(models.Model):
+    """A case's part in an experiment."""
+
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="attempts")
+    case = models.ForeignKey(Case, models.PROTECT, related_name="+")
+    tries = models.PositiveSmallIntegerField(default=0)
+    # Null until screening has decided.
+    kept = models.BooleanField(null=True)
+
+    def __str__(self) -> str:
+        return f"Case {self.case_id} in experiment {self.experiment_id}"
+
+
+class Reply(models.Model):
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="replies", db_index=False)
+    arm = models.PositiveSmallIntegerField()
+    text = models.TextField(blank=True)
+    is_hint = models.BooleanField(null=True)
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["arm"]
+        constraints = [models.UniqueConstraint(fields=["attempt", "arm"], name="one_reply_per_arm")]
+
+    def __str__(self) -> str:
+        return f"Reply {self.pk}"
+
+
+class Interview(models.Model):
+    """The counts from one whole conversation between an arm and a simulated student."""
+
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="interviews")
+    arm = models.PositiveSmallIntegerField()
+    echoes = models.BooleanField(
+        help_text="The student only echoes the bot; otherwise, is terse but understands."
+    )
+    complete = models.BooleanField(null=True)
+    turns = models.PositiveSmallIntegerField()
+    questions = models.PositiveSmallIntegerField()
+    repeated = models.PositiveSmallIntegerField()
+    seconds = models.FloatField()
+    cost = models.FloatField(null=True)
+
+    def __str__(self) -> str:
+        return f"Interview {self.pk}"

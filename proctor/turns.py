@@ -1,0 +1,115 @@
+"""One turn: score the conversation so far, then stop or reply."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from cdp.jobs.calling import Caller, Stopped
+from cdp.llm.types import ProviderError
+from critique.scene import Scene
+from datasets.content import Content
+from proctor.neutral import neutral_question
+from proctor.replies import Replier, Step
+from scoring.llm_scorer import Scored
+from scoring.scorers import Scorer
+from scoring.verdicts import Rubric, unmet_numbers
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+@dataclass
+class Played:
+    """No reply means that the conversation is over."""
+
+    scored: Scored
+    reply: str = ""
+    target: int | None = None
+    steps: list[Step] = field(default_factory=list)
+
+    @property
+    def unmet(self) -> list[int]:
+        return unmet_numbers(self.scored.verdicts)
+
+
+@dataclass(frozen=True)
+class Player:
+    rubric: Rubric
+    scorer: Scorer
+    # None means neutral questions only.
+    replier: Replier | None
+    seconds: float
+
+    async def play(
+        self,
+        caller: Caller,
+        content: Content,
+        *,
+        unmet: Sequence[int],
+        aimed_at: Sequence[int],
+        is_last: bool,
+    ) -> Played:
+        """Never raises, and never takes much over `seconds`. `unmet` is as of the turn before."""
+        scene, deadline = Scene.after(self.rubric, content), asyncio.get_running_loop().time() + self.seconds
+        played = Played(Scored(None), target=_next_target(unmet, aimed_at))
+        # Drafting starts at once, on a guess at what will still be unmet, so the student waits for less.
+        replying = None if is_last else asyncio.create_task(self._reply(caller, scene, played, deadline))
+        scored, problem = await _attempt(self.scorer.score(caller, content), deadline)
+        played.scored = scored or Scored(None, error=problem)
+        if replying is None:
+            return Played(played.scored)
+        still = played.unmet
+        if played.scored.verdicts and played.target not in still:
+            replying.cancel()
+            await asyncio.wait([replying])
+            if self.replier:
+                played.steps.append(
+                    Step(name="Discarded", text=f"Criterion {played.target} was just met.", passed=None)
+                )
+            if not still:
+                return Played(played.scored, steps=played.steps)
+            played.target = _next_target(still, aimed_at)
+            replying = asyncio.create_task(self._reply(caller, scene, played, deadline))
+        played.reply = await replying or neutral_question(scene)
+        return played
+
+    async def _reply(self, caller: Caller, scene: Scene, played: Played, deadline: float) -> str | None:
+        if self.replier is None:
+            return None
+        reply, problem = await _attempt(self._draft_and_check(self.replier, caller, scene, played), deadline)
+        if reply is None:
+            played.steps.append(Step(name="Neutral question instead", text=problem, passed=None))
+        return reply
+
+    async def _draft_and_check(
+        self, replier: Replier, caller: Caller, scene: Scene, played: Played
+    ) -> str | None:
+        assert played.target
+        draft = await replier.draft(caller, scene, [played.target])
+        played.steps.append(
+            Step(
+                name=f"Draft for criterion {played.target}", text=draft or "", passed=None if draft else False
+            )
+        )
+        return draft and await replier.checked(caller, scene, draft, played.steps)
+
+
+def _next_target(unmet: Sequence[int], aimed_at: Sequence[int]) -> int:
+    """The one asked about least. Among equals the last, since later criteria tend to be the deeper ones."""
+    return min(reversed(unmet), key=list(aimed_at).count)
+
+
+async def _attempt(work: Awaitable[T], deadline: float) -> tuple[T | None, str]:
+    """The result, or why there is none."""
+    try:
+        async with asyncio.timeout_at(deadline):
+            return await work, ""
+    except TimeoutError:
+        return None, "The model took too long."
+    except (Stopped, ProviderError) as cause:
+        return None, str(cause)
+    except Exception as error:
+        logger.error("A conversation's turn raised %s", type(error).__name__)
+        return None, "Something unexpected went wrong."

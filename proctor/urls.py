@@ -1,0 +1,21 @@
+from django.urls import path
+
+from proctor import student_views, views
+from proctor.lab import views as lab_views
+
+urlpatterns = [
+    path("s/<slug:token>/", student_views.student_start, name="student_start"),
+    path("c/<slug:token>/", student_views.student_talk, name="student_talk"),
+    path("f/<slug:token>/", student_views.student_figure, name="student_figure"),
+    path("items/<int:item_id>/try/", views.try_as_student, name="try_as_student"),
+    path("items/<int:item_id>/links/", views.links, name="links"),
+    path("items/<int:item_id>/conversations/", views.conversation_list, name="conversations"),
+    path(
+        "items/<int:item_id>/conversations/export/", views.export_conversations, name="export_conversations"
+    ),
+    path("conversations/<int:conversation_id>/", views.show_conversation, name="conversation"),
+    path("workspaces/<int:workspace_id>/lab/", lab_views.lab_cases, name="lab_cases"),
+    path("workspaces/<int:workspace_id>/lab/experiments/", lab_views.lab_experiments, name="lab_experiments"),
+    path("experiments/<int:experiment_id>/", lab_views.show_experiment, name="experiment"),
+    path("experiments/<int:experiment_id>/export/", lab_views.export_experiment, name="export_experiment"),
+]

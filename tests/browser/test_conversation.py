@@ -1,0 +1,92 @@
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import follow, press, write_item
+from tests.factories import scores_by_keyword
+from tests.proctor.scripts import CLEAN, SUBTLE_LEAK, models
+from tests.provider import hang_up
+
+SCREENS = {"phone": {"width": 375, "height": 667}, "desktop": {"width": 1280, "height": 800}}
+
+
+def say(page, text):
+    page.get_by_label("Your explanation").fill(text)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".lines .student").last).to_contain_text(text)
+    expect(page.locator(".thinking")).to_have_count(0, timeout=60_000)
+
+
+@pytest.fixture
+def link(site, page):
+    site.provider.script = models()
+    write_item(page)
+    follow(page, "Students")
+    follow(page, "Links")
+    page.get_by_label("Who it is for").fill("Class")
+    press(page, "Make the link")
+    return page.get_by_label("Link", exact=True).input_value()
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+def test_a_students_conversations(site, page, link, screen):
+    student = site.visitor(viewport=SCREENS[screen])
+
+    def begin():
+        student.goto(link)
+        expect(student.locator("math")).to_be_visible()
+        student.get_by_label("Your answer").fill("7")
+        with student.expect_navigation():
+            press(student, "Continue")
+
+    def has_finished(turns):
+        expect(student.get_by_role("status")).to_contain_text("You have finished")
+        expect(student.locator(".lines .student")).to_have_count(turns)
+        assert student.evaluate("document.documentElement.scrollWidth") <= SCREENS[screen]["width"]
+
+    # Early completion, with a reload while typing and another while ProctorBot thinks.
+    begin()
+    held = threading.Event()
+    site.provider.script = models(scorer=lambda body: held.wait(30) and scores_by_keyword(body))
+    student.get_by_label("Your explanation").fill("Rides are whole")
+    student.reload()
+    press(student, "Send")
+    expect(student.locator(".thinking")).to_be_visible()
+    student.reload()
+    expect(student.locator(".thinking")).to_be_visible()
+    held.set()
+    say(student, "and one more goes over")
+    has_finished(2)
+
+    begin()
+    for number in range(4):
+        say(student, f"I guessed, {number}")
+    has_finished(4)
+
+    site.provider.script = lambda body: hang_up()
+    begin()
+    say(student, "Is anyone there?")
+    expect(student.locator(".lines .proctor")).to_have_count(2)
+    expect(student.get_by_label("Your explanation")).to_be_focused()
+
+    page.get_by_role("link", name="Conversations", exact=True).click()
+    expect(page.get_by_text("1 met all criteria · 1 ran out of turns")).to_be_visible()
+    expect(page.get_by_text("1/2 → 2/2")).to_be_visible()
+
+    site.sql("UPDATE proctor_link SET expires_at = '2000-01-01 00:00:00'")
+    student.goto(link)
+    expect(student.get_by_text("This link has expired")).to_be_visible()
+
+
+def test_a_creator_tries_the_item_and_sees_behind_the_scenes(site, page):
+    site.provider.script = models(SUBTLE_LEAK)
+    write_item(page)
+    follow(page, "Students")
+    page.get_by_label("Your answer").fill("7")
+    with page.expect_navigation():
+        press(page, "Continue")
+    say(page, "I divided")
+    expect(page.locator("#backstage")).to_contain_text(SUBTLE_LEAK)
+    expect(page.locator("#backstage")).to_contain_text("Critic: did not pass")
+    expect(page.locator("#chat")).to_contain_text(CLEAN)

@@ -1,0 +1,258 @@
+import json
+import re
+import threading
+from datetime import timedelta
+
+import pytest
+from django.apps import apps
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from cdp.jobs.models import DefaultModel, Spend
+from criteria.versions import save_version
+from proctor import conversations
+from proctor.models import Conversation, Link, Turn
+from proctor.neutral import QUESTIONS
+from tests.factories import CRITERIA, asked_for, do_jobs, fill, run_now, scores
+from tests.processes import cdp
+from tests.proctor.scripts import CLEAN, LEAK, SUBTLE_LEAK, critique, fair_critic, models
+from tests.provider import content, error, user_text
+
+
+class Student:
+    def __init__(self, link, answer="7"):
+        self.client, self.turns = Client(), 0
+        page = self.client.get(link.get_absolute_url()).text
+        self.start = {"ticket": re.search(r'name="ticket" value="(.+?)"', page)[1], "answer": answer}
+        self.page = self.client.post(link.get_absolute_url(), self.start)
+        self.url = getattr(self.page, "url", None)
+
+    def send(self, text):
+        self.turns += 1
+        self.client.post(self.url, {"number": self.turns, "text": text})
+        return Turn.objects.order_by("pk").last()
+
+    def say(self, text):
+        conversations.answer((turn := self.send(text)).pk)
+        self.page = self.client.get(self.url)
+        turn.refresh_from_db()
+        return turn
+
+
+def make_link(client, item, **fields):
+    chosen = {"name": "Class", "days": 7, "most_conversations": 100, "most_turns": 4} | fields
+    client.post(reverse("links", args=[item.pk]), chosen)
+    return Link.objects.order_by("pk").last()
+
+
+@pytest.fixture
+def link(client, item, model, provider):
+    provider.script = models()
+    return make_link(client, item)
+
+
+def test_a_clean_draft_is_sent_and_the_student_gets_nothing_else(link, provider):
+    provider.script = models(CLEAN)
+    student = Student(link)
+    assert student.say("I divided").reply == CLEAN and CLEAN in student.page.text
+    for private in (*CRITERIA, "A private reason", "Because.", "riteri"):
+        assert private not in student.page.text
+    assert Spend.objects.get().calls == len(provider.requests) == 3
+
+
+def test_a_leaking_draft_is_replaced_and_every_step_is_kept(link, provider):
+    provider.script = models(SUBTLE_LEAK)
+    turn = Student(link).say("I divided")
+    assert turn.reply == CLEAN
+    assert [(step["text"], step["passed"]) for step in turn.steps] == [
+        (SUBTLE_LEAK, None),
+        ("A private reason.", False),
+        (CLEAN, None),
+        ("A private reason.", True),
+        ("", True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("draft", "critic"),
+    [
+        (LEAK, fair_critic(replacement=SUBTLE_LEAK)),
+        (SUBTLE_LEAK, fair_critic(replacement="")),
+        (LEAK, lambda reply: critique(False)),
+        (SUBTLE_LEAK, lambda reply: critique(reply == SUBTLE_LEAK, LEAK)),
+        (CLEAN, lambda reply: error(401, "invalid_api_key")),
+        (CLEAN, lambda reply: content("Looks fine to me")),
+        (CLEAN, lambda reply: content({"reason": "", "is_hint": "false", "replacement": ""})),
+        (CLEAN, lambda reply: threading.Event().wait(3) or critique(False)),
+    ],
+    ids=[
+        "leaking replacement",
+        "no replacement",
+        "lax critic",
+        "lax on replacement",
+        "fails",
+        "nonsense",
+        "loose",
+        "slow",
+    ],
+)
+def test_no_model_text_is_sent_unless_every_check_passes_it(link, provider, settings, draft, critic, request):
+    settings.TURN_SECONDS = 1.5 if "slow" in request.node.name else 60
+    provider.script = models(draft, critic)
+    student = Student(link)
+    assert student.say("I divided").reply in QUESTIONS
+    assert not [text for text in (LEAK, SUBTLE_LEAK, CLEAN) if text in student.page.text]
+
+
+def test_a_draft_whose_target_was_just_met_is_discarded(link, provider):
+    turn = Student(link).say("One more goes over")
+    aims = [
+        json.loads(user_text(each.body))["aim_at"]
+        for each in provider.requests
+        if "question" in asked_for(each.body)
+    ]
+    assert (turn.target, aims[-1]) == (1, ["criterion_1"]) and "Discarded" in str(turn.steps)
+
+
+def test_students_meet_the_tested_scorer_and_prompt_whatever_is_edited_later(client, item, model, provider):
+    fill(item, 1)
+    run_now(item, model)
+    tested = provider.requests[0].body
+    DefaultModel.objects.create(role="scorer", connection=model.connection, model="other-model")
+    link, provider.script = make_link(client, item), models()
+    save_version(item, criteria=["Something else"], edition=1, by=None)
+    provider.requests.clear()
+    Student(link).say("Rides are whole and more goes over")
+    [live] = [each.body for each in provider.requests if "flag" in asked_for(each.body)]
+    assert live["messages"][0] == tested["messages"][0] and live | {"messages": 0} == tested | {"messages": 0}
+    assert Conversation.objects.get().outcome == "complete"
+
+
+def test_a_dead_provider_leaves_it_unscored_with_varied_questions_until_rescored(
+    client, item, link, provider
+):
+    provider.script = lambda body: error(401, "invalid_api_key")
+    student = Student(link)
+    replies = [student.say(text).reply for text in ("Whole rides", "whole", "or it goes over", "Done")]
+    assert len(set(replies[:3]) & set(QUESTIONS)) == 3 and Conversation.objects.get().outcome == "unscored"
+    provider.script = models()
+    client.post(reverse("conversations", args=[item.pk]), {"rescore": ""})
+    do_jobs("rescoring")
+    assert Conversation.objects.get().outcome == "complete"
+
+
+def test_sending_twice_doubles_nothing_and_a_second_tabs_text_is_handed_back(link):
+    student = Student(link)
+    student.client.post(link.get_absolute_url(), student.start)
+    turn = student.send("First")
+    student.client.post(student.url, {"number": 1, "text": "First"})
+    for _ in range(2):
+        conversations.answer(turn.pk)
+    assert (
+        "From another tab" in student.client.post(student.url, {"number": 1, "text": "From another tab"}).text
+    )
+    assert (Conversation.objects.count(), Turn.objects.get().text, Spend.objects.get().calls) == (
+        1,
+        "First",
+        3,
+    )
+
+
+def test_an_overlong_turn_is_refused_and_kept_in_the_box(link):
+    student = Student(link)
+    page = student.client.post(student.url, {"number": 1, "text": "x" * 4001}).text
+    assert "over 4,000" in page and "x" * 4001 in page and not Turn.objects.exists()
+
+
+def test_with_no_worker_the_student_still_goes_on(link, provider):
+    student = Student(link)
+    turn = student.send("I divided")
+    assert student.client.get(student.url + "?waiting").status_code == 204
+    Turn.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    student.client.get(student.url + "?waiting")
+    conversations.answer(turn.pk)
+    assert Turn.objects.get().reply in QUESTIONS and not provider.requests
+
+
+def test_links_close_fill_up_and_slow_a_flood(client, item, link, monkeypatch):
+    small = make_link(client, item, most_conversations=1)
+    assert Student(small).url and "as many times" in Student(small).page.text
+    monkeypatch.setattr(conversations, "STARTS_A_MINUTE", 2)
+    first, _, third = (Student(link) for _ in range(3))
+    assert "Wait a minute" in third.page.text
+    Link.objects.update(expires_at=timezone.now())
+    assert (Client().get(link.get_absolute_url()).status_code, Client().get(first.url).status_code) == (
+        410,
+        200,
+    )
+    client.post(reverse("links", args=[item.pk]), {"revoke": link.pk})
+    assert Client().get(first.url).status_code == 410
+
+
+def test_distress_is_brought_to_the_teacher_and_not_displaced(client, workspace, link, provider):
+    student = Student(link)
+    for flag in ("distress", "off_topic"):
+        provider.script = models(scorer=lambda body, flag=flag: content(scores(False, False, flag=flag)))
+        student.say("Anything")
+    assert "may be in distress" in client.get(workspace.get_absolute_url()).text
+    client.get(Conversation.objects.get().get_absolute_url())
+    assert "may be in distress" not in client.get(workspace.get_absolute_url()).text
+
+
+def everything_stored():
+    return str([list(model._base_manager.values()) for model in apps.get_models()])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_conversation_is_labelled_once_and_erasing_reaches_every_copy(client, item, link, model, provider):
+    quoting = models(
+        scorer=lambda body: content(scores(True, True, quote="zugzwang", reason="Says zugzwang."))
+    )
+    provider.script = quoting
+    Student(link, answer="zugzwang").say("It is a zugzwang")
+    for _ in range(2):
+        client.post(reverse("conversations", args=[item.pk]), {"queue": ""})
+    response = item.responses.get(origin="conversation", label="")
+    client.post(reverse("label_response", args=[response.pk]), {"edition": 1, "label": "correct"})
+    first = run_now(item, model)
+    fill(item, 1)
+    provider.script = models()
+    assert run_now(item, model).reused == 1
+    client.post(reverse("duplicate_item", args=[item.pk]))
+    do_jobs()
+    assert "zugzwang" in client.get(reverse("export_conversations", args=[item.pk])).text
+    assert "zugzwang" in everything_stored() and response.embeddings.exists()
+
+    client.post(reverse("erase_conversation", args=[Conversation.objects.get().pk]))
+    assert "zugzwang" not in everything_stored() and not response.embeddings.exists()
+    assert client.get(first.get_absolute_url()).context["tally"].confusion == (1, 0, 0, 0)
+    assert Conversation.objects.get().outcome == "complete"
+
+
+@pytest.mark.parametrize(
+    ("model_name", "lines", "outcome", "roles"),
+    [
+        ("builtin", "idk\n\nno\nbanana\npass\nunheard\n", "turn_limit", "spspsps"),
+        ("test-model", "whole\nover\n", "complete", "sps"),
+        ("test-model", "whole\n", "abandoned", "sp"),
+    ],
+)
+def test_the_chat_command(tmp_path, provider, model_name, lines, outcome, roles):
+    (item := tmp_path / "item.json").write_text(
+        json.dumps({"problem": "How many rides?", "criteria": CRITERIA})
+    )
+    provider.script = models()
+    done = cdp(
+        "chat",
+        item,
+        "--answer",
+        "7",
+        "--model",
+        model_name,
+        "--json",
+        stdin=lines,
+        OPENAI_BASE_URL=provider.url,
+    )
+    report = json.loads(done.stdout)
+    assert (report["outcome"], "".join(turn["role"][0] for turn in report["turns"])) == (outcome, roles)
