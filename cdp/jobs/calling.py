@@ -7,6 +7,7 @@ from copy import copy
 from typing import Any, TypeVar
 
 from cdp.jobs.connections import ModelChoice, endpoint_of
+from cdp.jobs.sharing import processes_using
 from cdp.llm.client import Batch
 from cdp.llm.runtime import event_loop
 from cdp.llm.types import Outcome, Request, Usage
@@ -31,6 +32,12 @@ class Caller:
         }
         self._open: set[Future[Outcome]] = set()
         self.spent = Usage()
+        self.share_limits()
+
+    def share_limits(self) -> None:
+        """Call this every so often, from an ordinary thread."""
+        for connection, batch in self._batches.items():
+            batch.share_with(processes_using(connection))
 
     def metered(self) -> "Caller":
         """The same caller, with a `spent` of its own."""

@@ -128,6 +128,22 @@ class Worker(models.Model):
         return self.name
 
 
+class Presence(models.Model):
+    """A process that has lately been calling a connection."""
+
+    connection = models.ForeignKey(Connection, models.CASCADE, related_name="+")
+    process = models.CharField(max_length=300)
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["connection", "process"], name="one_presence_per_process")
+        ]
+
+    def __str__(self) -> str:
+        return self.process
+
+
 class Spend(models.Model):
     """One item's model calls in one calendar month."""
 

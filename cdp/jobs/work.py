@@ -101,6 +101,7 @@ class ModelWork(Work):
 
     @property
     def width(self) -> int:
+        self.caller.share_limits()
         return self.caller.width
 
     @property

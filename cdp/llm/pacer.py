@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from time import monotonic
 
-from cdp.llm.providers import Provider
+from cdp.llm.providers import WIDE, Provider
 
 # A reply that takes this many times as long as the quickest may have waited in the server's queue.
 QUEUED_RATIO = 4
@@ -36,6 +36,8 @@ class Pacer:
     def __init__(self, provider: Provider) -> None:
         self._provider = provider
         self._limit = provider.width
+        # The processes that split the provider's limits between them.
+        self.sharers = 1
         self._in_flight: set[Turn] = set()
         self._waiting: list[tuple[bool, int, asyncio.Future[Turn]]] = []
         self._arrivals = itertools.count()
@@ -50,8 +52,8 @@ class Pacer:
     @property
     def width(self) -> int:
         """The calls in flight, and as many more as could start in the next few seconds."""
-        interval = self._interval
-        return min(self._limit, len(self._in_flight) + math.ceil(5 / interval)) if interval else self._limit
+        room, interval = self._room(bulk=True), self._interval
+        return min(room, len(self._in_flight) + math.ceil(5 / interval)) if interval else room
 
     @property
     def rate_limited(self) -> bool:
@@ -76,7 +78,7 @@ class Pacer:
     def spare_turn(self) -> Turn | None:
         """A turn for a second request, unless it would hold others up or join a queue at the server."""
         queues = self._limit < self._provider.width or self._limit <= QUEUED_RATIO
-        if queues or self._waiting or self.pause or len(self._in_flight) >= self._limit:
+        if queues or self._waiting or self.pause or len(self._in_flight) >= 2 * self._room(bulk=True):
             return None
         return self._start()
 
@@ -123,7 +125,13 @@ class Pacer:
             if limit := _number(headers, f"x-ratelimit-limit-{unit}"):
                 calls_left = min(calls_left, _number(headers, f"x-ratelimit-remaining-{unit}") / each)
                 interval = max(interval, 60 * each / limit)
-        return calls_left, interval
+        return calls_left / self.sharers, interval * self.sharers
+
+    def _room(self, bulk: bool) -> int:
+        """The most calls in flight. Students always have some beyond what bulk work can fill."""
+        if self._limit >= WIDE:
+            return self._limit if bulk else 3 * self._limit
+        return math.ceil(self._limit / self.sharers) + (0 if bulk else 2)
 
     def _fit_limit_to_queue(self, turn: Turn) -> None:
         now = monotonic()
@@ -148,7 +156,7 @@ class Pacer:
             bulk, _, granted = self._waiting[0]
             if granted.cancelled():
                 heapq.heappop(self._waiting)
-            elif len(self._in_flight) >= self._limit + (0 if bulk else 2):
+            elif len(self._in_flight) >= self._room(bulk):
                 return
             elif pause := self.pause:
                 self._timer = asyncio.get_running_loop().call_later(pause, self._wake)

@@ -1,0 +1,115 @@
+"""A real installation, driven over HTTP as a browser drives it."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.request import urlopen
+
+import httpx2
+
+from tests.processes import first_admin_link, running, site_url
+from tests.services import Postgres, Redis, free_port
+
+MODES = ("SQLite", "PostgreSQL and Redis")
+CRITERIA = ["Says that rides come in whole numbers.", "Says that one more goes over.", "Checks the result."]
+
+
+class Visitor(httpx2.Client):
+    def __init__(self, url: str) -> None:
+        super().__init__(base_url=url, follow_redirects=True, timeout=120)
+
+    def submit(self, path: str, fields: dict[str, Any], **options: Any) -> httpx2.Response:
+        if "cdp_csrf" not in self.cookies:
+            self.get(path)
+        response = self.post(path, data=fields | {"csrfmiddlewaretoken": self.cookies["cdp_csrf"]}, **options)
+        return response.raise_for_status()
+
+
+class Creator(Visitor):
+    def add_item(self, sheet: str) -> str:
+        """Returns its path, once the responses have been checked for duplicates."""
+        fields = {"title": "Rides", "problem": "How many rides at 5 credits fit in 39?", "answer": "7"}
+        item = self.submit("/workspaces/1/items/new/", fields).url.path.removesuffix("criteria/")
+        self.submit(f"{item}criteria/", {f"criterion_{n}": text for n, text in enumerate(CRITERIA, 1)})
+        preview = self.submit(f"{item}responses/import/", {"pasted": sheet}).text
+        keys = dict(re.findall(r'name="(file_key|layout_key)" value="(.*?)"', preview))
+        self.submit(
+            f"{item}responses/import/", keys | {"pasted": sheet, "explanation": 0, "label": 1, "confirm": 1}
+        )
+        while "/jobs/" in self.get(f"{item}responses/duplicates/").text:
+            time.sleep(1)
+        return item
+
+    def connect(self, url: str) -> str:
+        """Returns the new model's value in a form. The address must be answering, since saving tests it."""
+        fields = {"name": url, "base_url": url, "names": "stand-in", "is_active": "on"}
+        page = self.submit("/models/new/compatible/", fields).text
+        return re.findall(r'value="(\d+:stand-in)"', page)[-1]
+
+    def start_run(self, item: str, model: str) -> tuple[str, str]:
+        """The paths of the run and of its progress."""
+        page = self.submit(f"{item}runs/", {"scorer": model, "afresh": "on"})
+        return page.url.path, "".join(re.findall(r'hx-get="(/jobs/\d+/)"', page.text)[:1])
+
+    def wait_for(self, progress: str) -> None:
+        while progress and "HX-Trigger" not in self.get(progress).headers:
+            time.sleep(0.2)
+
+
+@contextmanager
+def installation(mode: str) -> Iterator[Creator]:
+    with ExitStack() as stack:
+        variables = {
+            "CDP_DATA_DIR": stack.enter_context(TemporaryDirectory()),
+            "OPENAI_BASE_URL": "",
+            "OPENAI_API_KEY": "",
+        }
+        if mode != "SQLite":
+            variables["DATABASE_URL"] = stack.enter_context(Postgres()).url
+            variables["REDIS_URL"] = stack.enter_context(Redis()).url
+        server = stack.enter_context(running("serve", "--port", 0, **variables))
+        for _ in range(0 if mode == "SQLite" else 2):
+            stack.enter_context(running("worker", **variables))
+        creator = Creator(site_url(server))
+        account = {"name": "Benchmark", "email": "benchmark@example.org", "password": "only for a benchmark"}
+        creator.submit(first_admin_link(server), account)
+        yield creator
+
+
+class StandIn:
+    """The loopback provider script, restartable on one port with other options."""
+
+    def __init__(self, script: Path) -> None:
+        self.script, self.port = script, free_port()
+        self.url = f"http://127.0.0.1:{self.port}/v1"
+
+    @contextmanager
+    def serving(self, options: str = "") -> Iterator[None]:
+        command = [sys.executable, str(self.script), "--port", str(self.port), *options.split()]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+            try:
+                assert process.stdout and process.stdout.readline()
+                yield
+            finally:
+                process.kill()
+
+    def stats(self) -> dict[str, float]:
+        return json.load(urlopen(f"http://127.0.0.1:{self.port}/stats"))
+
+
+def tagged_sheet(count: int, tag: str = "YNN") -> str:
+    """The tags tell the stand-in what to answer, and match the labels."""
+    rows = (
+        f"I took {number % 89} from {number % 97} and split it into groups of {number} ref-{verdict}{number},"
+        + ("correct" if verdict == "Y" else "incorrect")
+        for number in range(count)
+        for verdict in tag[number % len(tag)]
+    )
+    return "\n".join(["explanation,label", *rows])
