@@ -39,6 +39,8 @@ if PUBLIC_URL:
 BEHIND_TLS = PUBLIC_URL.startswith("https://")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = BEHIND_TLS
 SECURE_HSTS_SECONDS = 31_536_000 if BEHIND_TLS else 0
+# These ask to force HTTPS on every subdomain and in browsers' built-in lists: the domain owner's choice.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so Django's default names would clash with other local applications.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "cdp_session", "cdp_csrf"
 
@@ -110,7 +112,13 @@ TIME_ZONE = "UTC"
 DATABASES: dict[str, Any]
 if database_url := os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.parse(database_url, conn_health_checks=True)}
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 24, "timeout": 10}
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+        "min_size": 2,
+        "max_size": 24,
+        "timeout": 10,
+        # Otherwise the pool's pauses between attempts double, and outlast the outage by as long again.
+        "reconnect_timeout": 1,
+    }
 else:
     DATABASES = {
         "default": {
@@ -199,11 +207,16 @@ CONTENT_SECURITY_POLICY = {
 # Cells pasted from a spreadsheet arrive as a form field, and get the importer's own refusal past 20 MB.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024 * 1024
 
+_logs_json = (os.environ.get("CDP_LOG_FORMAT") or ("json" if REDIS_URL else "plain")) == "json"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"safe": {"()": "cdp.logs.JsonFormatter" if _logs_json else "cdp.logs.PlainFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {name: {"level": "ERROR"} for name in ("django.request", "waitress.queue")},
+    "loggers": {
+        "cdp": {"level": "INFO" if _logs_json else "WARNING"},
+        "django": {"level": "ERROR"},
+        **{name: {"level": "ERROR"} for name in ("axes", "psycopg", "waitress.queue")},
+    },
 }

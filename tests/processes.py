@@ -27,11 +27,11 @@ def cdp(*arguments, stdin="", **variables):
 
 
 @contextmanager
-def running(*arguments, **variables):
+def running(*arguments, log=None, **variables):
     """Yields once the process has said that it is running."""
     command = [CDP, *map(str, arguments)]
     with subprocess.Popen(
-        command, env=environment(**variables), stdout=subprocess.PIPE, text=True
+        command, env=environment(**variables), stdout=subprocess.PIPE, stderr=log, text=True
     ) as process:
         try:
             process.greeting = process.stdout.readline()

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from concurrent import futures
+from contextlib import suppress
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
@@ -15,6 +16,7 @@ from cdp.jobs import spending
 from cdp.jobs.control import pause
 from cdp.jobs.leases import LEASE, KeepsLapsing, Leases
 from cdp.jobs.models import Job, Unit
+from cdp.jobs.outages import note_outage
 from cdp.jobs.work import Work
 from cdp.llm.types import ProviderError, Usage
 
@@ -33,6 +35,7 @@ def drive(job_id: int) -> None:
     job = Job.objects.filter(pk=job_id, state__in=Job.ACTIVE).first()
     if job is None or shutting_down.is_set():
         return
+    logger.info("Job %s started", job_id, extra=_fields("job_started", job))
     try:
         Driver(job, import_string(settings.JOB_KINDS[job.kind])(job)).run()
     except (KeepsLapsing, ProviderError) as cause:
@@ -40,8 +43,16 @@ def drive(job_id: int) -> None:
     except (OperationalError, InterfaceError):
         logger.warning("The database is unreachable; job %s carries on when it returns", job_id)
     except Exception:
-        logger.exception("Job %s failed", job_id)
+        logger.exception("Job %s failed", job_id, extra=_fields("job_failed", job))
         pause(job, "Something unexpected went wrong. The server's log has the details.")
+    with suppress(OperationalError, InterfaceError, Job.DoesNotExist):
+        job.refresh_from_db()
+        ended = _fields("job_ended", job, state=job.state, calls=job.calls, seconds=job.seconds)
+        logger.info("Job %s left %s", job_id, job.state, extra=ended)
+
+
+def _fields(event: str, job: Job, **more: object) -> dict[str, object]:
+    return {"fields": {"event": event, "job": job.pk, "kind": job.kind, "item": job.item_id, **more}}
 
 
 class Driver:
@@ -64,7 +75,7 @@ class Driver:
             self._finish_if_complete()
         finally:
             self.work.halt()
-            self.leases.release(list(self.under_way))
+            self._hand_back()
 
     def _step(self) -> bool:
         """Whether anything is still under way."""
@@ -78,7 +89,8 @@ class Driver:
             self._begin_more()
         except (OperationalError, InterfaceError):
             # Answers already paid for wait in memory until the database is back.
-            logger.warning("The database is unreachable; job %s is waiting for it", self.job.pk)
+            note_outage()
+            logger.warning("The database cannot be used; job %s is waiting for it", self.job.pk)
             connection.close()
             time.sleep(1)
             return True
@@ -87,17 +99,39 @@ class Driver:
     def _begin_more(self) -> None:
         room = self.work.width - len(self.under_way)
         if room > 0 and not self.halted and not self.work.stop_cause:
-            claimed = [position for position in self.leases.claim(room) if position not in self.under_way]
+            claimed = [position for position in self._claim(room) if position not in self.under_way]
             try:
                 self.under_way |= self.work.begin(claimed) if claimed else {}
             except Exception:
                 self.leases.release(claimed)
                 raise
 
-    def _save_finished(self) -> None:
-        finished = [position for position, future in self.under_way.items() if future.done()]
+    @transaction.atomic
+    def _claim(self, most: int) -> list[int]:
+        positions = self.leases.claim(most)
+        self._count_lost_calls(self.leases.taken_over)
+        return positions
+
+    @transaction.atomic
+    def _hand_back(self) -> None:
+        self.leases.release(list(self.under_way))
+        self._take_usage()
+        for usage in self.unsaved_usage:
+            self._count(usage)
+        self._count_lost_calls(sum(not future.done() for future in self.under_way.values()))
+
+    def _count_lost_calls(self, units: int) -> None:
+        """A unit that was cut off had a call in flight, which the provider bills though nobody heard back."""
+        if units and self.job.model_names:
+            self._count(Usage(calls=units))
+
+    def _take_usage(self) -> None:
         if (usage := self.work.take_usage()) and (usage.calls or usage.input_tokens or usage.cost is None):
             self.unsaved_usage.append(usage)
+
+    def _save_finished(self) -> None:
+        finished = [position for position, future in self.under_way.items() if future.done()]
+        self._take_usage()
         if not finished and not self.unsaved_usage:
             return
         with transaction.atomic():

@@ -8,8 +8,9 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from cdp.jobs.models import Job, Unit
+from cdp.jobs.outages import seconds_since_outage
 
-LEASE = timedelta(seconds=15)
+LEASE = timedelta(seconds=6)
 MOST_LAPSES = 3
 
 
@@ -18,12 +19,18 @@ class KeepsLapsing(Exception):
 
 
 def claimable() -> QuerySet[Unit]:
-    return Unit.objects.filter(Q(holder=None) | Q(leased_until__lt=timezone.now()), state=Unit.State.PENDING)
+    free = Q(holder=None)
+    # Nobody could renew during an outage, so holders get time to come back with the answers they paid for.
+    if seconds_since_outage() > LEASE.total_seconds():
+        free |= Q(leased_until__lt=timezone.now())
+    return Unit.objects.filter(free, state=Unit.State.PENDING)
 
 
 class Leases:
     def __init__(self, job: Job) -> None:
         self.job, self.holder = job, uuid4()
+        # How many of the latest claim's units another worker had begun.
+        self.taken_over = 0
 
     @transaction.atomic
     def claim(self, most: int) -> list[int]:
@@ -32,7 +39,8 @@ class Leases:
         if any(lapses >= MOST_LAPSES for _, _, lapses in rows):
             raise KeepsLapsing("Workers stopped several times on this job; one may be short of memory.")
         positions = [position for position, _, _ in rows]
-        self._units([position for position, holder, _ in rows if holder]).update(lapses=F("lapses") + 1)
+        lapsed = [position for position, holder, _ in rows if holder not in (None, self.holder)]
+        self.taken_over = self._units(lapsed).update(lapses=F("lapses") + 1)
         self._units(positions).update(holder=self.holder, leased_until=timezone.now() + LEASE)
         return positions
 

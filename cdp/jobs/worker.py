@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -22,7 +23,8 @@ from cdp.jobs.tasks import JOBS_AT_ONCE, jobs_driven_here
 
 logger = logging.getLogger(__name__)
 
-SWEEP_SECONDS = 2
+SWEEP_SECONDS = 1
+LONGEST_STOP_SECONDS = 8
 # Nearly all are for students' turns, each of which waits on models.
 THREADS = 200
 
@@ -33,6 +35,7 @@ def worker_name() -> str:
 
 @contextmanager
 def running_worker() -> Iterator[None]:
+    """Should Celery's thread die, `shutting_down` is set and the worker stops reporting."""
     # Threads, not processes: torch does not survive a fork, and jobs mostly wait on the network.
     controller = app.WorkController(
         hostname=worker_name(),
@@ -43,18 +46,20 @@ def running_worker() -> Iterator[None]:
         without_mingle=True,
         without_gossip=True,
     )
-    threads = [threading.Thread(target=target, daemon=True) for target in (controller.start, _keep_sweeping)]
-    for thread in threads:
-        thread.start()
+    consumer = threading.Thread(target=controller.start, daemon=True)
+    sweeper = threading.Thread(target=_keep_sweeping, args=[consumer], daemon=True)
+    consumer.start()
+    sweeper.start()
     try:
         yield
     finally:
         shutting_down.set()
         state.should_stop = 0  # type: ignore[assignment]
-        for thread in threads:
-            thread.join(8)
-        with suppress(Error):
-            Worker.objects.filter(name=worker_name()).delete()
+        # Only the tasks are waited for: Celery's own thread takes seconds to notice, and holds nothing.
+        deadline = time.monotonic() + LONGEST_STOP_SECONDS
+        while state.active_requests and time.monotonic() < deadline:
+            time.sleep(0.05)
+        sweeper.join(2)
 
 
 def sweep() -> None:
@@ -72,12 +77,18 @@ def sweep() -> None:
         wake(job_id)
 
 
-def _keep_sweeping() -> None:
-    while not shutting_down.is_set():
+def _keep_sweeping(consumer: threading.Thread) -> None:
+    while consumer.is_alive() and not shutting_down.is_set():
         try:
             sweep()
         except Exception as error:
-            logger.warning("Could not look for waiting jobs: %s", error)
+            logger.warning("Could not look for waiting jobs (%s)", type(error).__name__)
         finally:
             connection.close()
         shutting_down.wait(SWEEP_SECONDS)
+    if not shutting_down.is_set():
+        logger.error("The worker has stopped unexpectedly. Start CDP again to carry on with its jobs")
+        shutting_down.set()
+    with suppress(Error):
+        Worker.objects.filter(name=worker_name()).delete()
+    connection.close()

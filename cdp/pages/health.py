@@ -1,15 +1,40 @@
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.db import Error
+from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from cdp.jobs.control import live_workers
+from cdp.jobs.outages import unpooled_connection
 
 
 @login_not_required
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
+    """Having no workers is not a failure here, because they start only once the web server is healthy."""
+    workers = _count_workers()
+    report = {"database": "unreachable" if workers is None else "ok", "broker": _broker(), "workers": workers}
+    return JsonResponse(report, status=503 if "unreachable" in report.values() else 200)
+
+
+def _count_workers() -> int | None:
     try:
-        return JsonResponse({"database": "ok", "workers": live_workers().count()})
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors:
+                unpooled_connection().close()
+        return live_workers().count()
     except Error:
-        return JsonResponse({"database": "unreachable"}, status=503)
+        return None
+
+
+def _broker() -> str:
+    if not settings.REDIS_URL:
+        return "embedded"
+    import redis  # A laptop never loads it.
+
+    try:
+        with redis.Redis.from_url(settings.REDIS_URL, socket_connect_timeout=1, socket_timeout=1) as broker:
+            broker.ping()
+    except redis.RedisError:
+        return "unreachable"
+    return "ok"

@@ -1,12 +1,14 @@
 import signal
 import socket
-import threading
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from cdp.jobs.control import live_workers
+from cdp.jobs.outages import watch_database
+from cdp.logs import log_thread_failures
 
 
 class Command(BaseCommand):
@@ -23,12 +25,15 @@ class Command(BaseCommand):
             return
         if not settings.REDIS_URL:
             raise CommandError("Set REDIS_URL. Without it, `cdp serve` runs its own worker.", returncode=2)
+        from cdp.jobs.driver import shutting_down
         from cdp.jobs.worker import running_worker
 
-        stop = threading.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
-        with running_worker():
+        log_thread_failures()
+        watch_database()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt), running_worker():
             self.stdout.write("The worker is running.")
             self.stdout.flush()
-            stop.wait()
+            shutting_down.wait()
+            # A failing exit, so that whatever supervises this process starts another.
+            raise CommandError("The worker has stopped unexpectedly.")

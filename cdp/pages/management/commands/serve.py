@@ -1,6 +1,6 @@
 import signal
 import threading
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from django.conf import settings
@@ -13,8 +13,10 @@ from waitress.server import create_server
 from cdp.accounts.joining import first_admin_path
 from cdp.jobs.connections import sync_environment_connection
 from cdp.jobs.models import Connection
+from cdp.jobs.outages import watch_database
 from cdp.jobs.probe import discover_models
 from cdp.jobs.worker import running_worker
+from cdp.logs import log_thread_failures
 
 
 class Command(BaseCommand):
@@ -32,13 +34,15 @@ class Command(BaseCommand):
             call_command("migrate", verbosity=0, skip_checks=True)
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from None
+        log_thread_failures()
+        watch_database()
         if offered := sync_environment_connection():
             threading.Thread(target=_discover, args=[offered], daemon=True).start()
         url = settings.PUBLIC_URL or f"http://127.0.0.1:{getattr(server, 'effective_port', port)}"
         path = first_admin_path()
         connection.close()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with nullcontext() if settings.REDIS_URL else running_worker():
+        with suppress(KeyboardInterrupt), nullcontext() if settings.REDIS_URL else running_worker():
             self.stdout.write(f"CDP is running at {url}/")
             if path:
                 self.stdout.write(f"Create your account with this one-time link:\n\n    {url}{path}\n")
