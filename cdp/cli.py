@@ -7,10 +7,32 @@ from tempfile import TemporaryDirectory
 from django.core.management import execute_from_command_line
 
 THROWAWAY_COMMANDS = {"chat", "compare", "hints", "score", "similar"}
+USAGE = """\
+usage: cdp COMMAND [options]
+
+Run the site
+  serve       Migrate the database and serve the site
+  worker      Run background jobs for a team installation
+  backup      Save the whole installation to a file
+  restore     Restore a backup
+  reset_link  Print a link with which someone can choose a new password
+  check       Check the settings; add --deploy behind a TLS proxy
+
+Work on files, with no installation
+  score       Score a sheet of responses against an item's criteria
+  compare     Compare two outputs of `cdp score --json`
+  similar     List the near-duplicate responses in a sheet
+  chat        Talk to ProctorBot as a student
+  hints       Judge whether each reply in a sheet is a hint
+
+`cdp COMMAND --help` gives a command's options. `cdp help --commands` also lists Django's."""
 
 
 def main() -> None:
     arguments = ["cdp", *sys.argv[1:]]
+    if arguments[1:] in ([], ["-h"], ["--help"], ["help"]):
+        print(USAGE)
+        return
     if THROWAWAY_COMMANDS.isdisjoint(arguments[1:2]):
         os.environ["DJANGO_SETTINGS_MODULE"] = "cdp.settings"
         execute_from_command_line(arguments)
@@ -21,5 +43,6 @@ def main() -> None:
             CDP_DATA_DIR=folder,
             DATABASE_URL="",
             REDIS_URL="",
+            CDP_LOG_FORMAT="plain",
         )
         execute_from_command_line(arguments)

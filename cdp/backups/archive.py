@@ -1,0 +1,55 @@
+"""A backup is a zip file: a manifest, the secret key, and each table's rows as lines of JSON.
+
+Tables are read and written through the models as the migrations describe them. Those have plain managers,
+which hide no sealed rows, and they fit the database whichever release last migrated it.
+"""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.models import Model
+from pydantic import BaseModel
+
+MANIFEST, SECRET_KEY = "manifest.json", "secret-key"
+
+Migration = tuple[str, str]
+
+
+class BackupError(Exception):
+    """Its message is for the operator."""
+
+
+class Table(BaseModel):
+    columns: list[str]
+    rows: int
+
+
+class Manifest(BaseModel):
+    format: Literal[1]
+    release: str
+    taken_at: str
+    migrations: list[Migration]
+    tables: dict[str, Table]
+
+    @property
+    def rows(self) -> int:
+        return sum(table.rows for table in self.tables.values())
+
+
+def rows_file(table: str) -> str:
+    return f"tables/{table}.jsonl"
+
+
+def applied_migrations() -> list[Migration]:
+    return sorted(MigrationLoader(connection).applied_migrations)
+
+
+def models_after(migrations: Iterable[Migration]) -> dict[str, type[Model]]:
+    """By table name."""
+    loader, wanted = MigrationLoader(None), list(migrations)
+    if not all(migration in loader.graph.nodes for migration in wanted):
+        raise BackupError("This data comes from a later release of CDP. Upgrade CDP, then try again.")
+    models = loader.project_state(wanted).apps.get_models(include_auto_created=True)
+    return {model._meta.db_table: model for model in models if not model._meta.proxy}
