@@ -6,14 +6,14 @@ from collections.abc import Hashable, Iterable
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
 from cdp.accounts.models import User, Workspace
 from cdp.rating.agreement import Agreement
 from cdp.rating.kinds import Kind
 from cdp.rating.models import Card, Round
-from cdp.rating.queues import open_round
+from cdp.rating.queues import open_round, ratings_by_card
 from cdp.stats.clusters import clustered
 from cdp.stats.metrics import Estimate
 from critique.models import Case
@@ -32,9 +32,7 @@ class HintLabels(Kind):
     context_template = "critique/card_context.html"
 
     def live_cards(self, round_: Round) -> QuerySet[Card]:
-        return round_.cards.filter(
-            target_id__in=Case.objects.in_use().filter(workspace=round_.workspace_id).values("pk")
-        )
+        return round_.cards.filter(_is_in_use(round_.workspace_id))
 
     def targets(self, cards: list[Card]) -> dict[int, Any]:
         return Case.objects.in_bulk([card.target_id for card in cards])
@@ -55,17 +53,22 @@ class Topic(NamedTuple):
         return kappa is not None and kappa <= POOR_KAPPA
 
 
+def _is_in_use(workspace_id: int) -> Exists:
+    return Exists(Case.objects.in_use().filter(pk=OuterRef("target_id"), workspace=workspace_id))
+
+
+def cards_of(workspace: Workspace) -> QuerySet[Card]:
+    return Card.objects.filter(round__in=rounds_of(workspace))
+
+
 def rounds_of(workspace: Workspace) -> QuerySet[Round]:
     return workspace.rounds.filter(kind=HintLabels.name).prefetch_related("raters")
 
 
 def labels_of(workspace: Workspace) -> dict[int, bool]:
     """For the cases in use. A label agreed here outranks one that came in a sheet."""
-    cases = workspace.cases.in_use()
-    cards = Card.objects.filter(round__in=rounds_of(workspace), target_id__in=cases.values("pk")).exclude(
-        final_label=""
-    )
-    from_sheets = dict(cases.exclude(sheet_label=None).values_list("pk", "sheet_label"))
+    cards = cards_of(workspace).filter(_is_in_use(workspace.pk)).exclude(final_label="")
+    from_sheets = dict(workspace.cases.in_use().exclude(sheet_label=None).values_list("pk", "sheet_label"))
     return {pk: bool(label) for pk, label in from_sheets.items()} | {
         pk: label == HINT for pk, label in cards.values_list("target_id", "final_label")
     }
@@ -73,7 +76,7 @@ def labels_of(workspace: Workspace) -> dict[int, bool]:
 
 def unsampled(workspace: Workspace) -> QuerySet[Case]:
     """Cases that are neither labelled nor waiting in an open round."""
-    cards = Card.objects.filter(round__in=rounds_of(workspace)).exclude(round__is_open=False, final_label="")
+    cards = cards_of(workspace).exclude(round__is_open=False, final_label="")
     return workspace.cases.in_use().exclude(pk__in=cards.values("target_id"))
 
 
@@ -123,13 +126,13 @@ def hint_rate(agreement: Agreement) -> Estimate:
 
 def agreement_by_topic(workspace: Workspace) -> list[Topic]:
     """Over every round, and with excluded items too, so that they can be brought back."""
-    rounds = list(rounds_of(workspace))
-    cards = Card.objects.filter(round__in=rounds).prefetch_related("ratings")
-    about = workspace.cases.filter(pk__in=cards.values("target_id"), erased=False)
+    rounds, cards = list(rounds_of(workspace)), cards_of(workspace)
+    ratings = ratings_by_card(cards)
+    about = Case.objects.filter(pk__in=cards.values("target_id"), erased=False)
     topics = {row[0]: row[1:] for row in about.values_list("pk", "topic", "title", "excluded")}
     groups = defaultdict(list)
     for card in cards:
         if card.target_id in topics:
             groups[topics[card.target_id]].append(card)
-    found = [Topic(*topic, Agreement(rounds[0], group)) for topic, group in groups.items()]
+    found = [Topic(*topic, Agreement(rounds[0], group, ratings)) for topic, group in groups.items()]
     return sorted(found, key=lambda topic: (-len(topic.agreement.compared), topic.title))

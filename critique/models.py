@@ -48,6 +48,10 @@ class Case(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["workspace", "key"], name="one_row_per_case")]
+        # The lab's pages count cases by these, and so need not read their text.
+        indexes = [
+            models.Index(fields=["workspace", "excluded", "erased", "source", "sheet_label", "first_guess"])
+        ]
 
     def __str__(self) -> str:
         return f"Case {self.pk}"

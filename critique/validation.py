@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db import transaction
+from django.db.models import Q
 
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.control import create_job
@@ -16,7 +17,7 @@ from cdp.stats.clusters import cells, clustered
 from cdp.stats.metrics import Estimate
 from critique.choices import Judge
 from critique.judging import Opinion, ask_judge
-from critique.labels import labels_of
+from critique.labels import cards_of, labels_of
 from critique.models import Case, Judgement, Source, Validation
 
 # Instructions, an item and a short conversation; then a sentence and a verdict.
@@ -108,7 +109,8 @@ class Labelled:
 
     def __init__(self, workspace: Workspace) -> None:
         self.labels = labels_of(workspace)
-        rows = workspace.cases.in_use().values_list("pk", "conversation_key", "source")
+        has_label = Q(sheet_label__isnull=False) | Q(pk__in=cards_of(workspace).values("target_id"))
+        rows = workspace.cases.in_use().filter(has_label).values_list("pk", "conversation_key", "source")
         self.about = {pk: (key, source) for pk, key, source in rows if pk in self.labels}
 
 

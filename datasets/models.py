@@ -93,7 +93,10 @@ class Response(StoredContent):
                 condition=models.Q(sealed=False) | models.Q(exposed=False), name="sealed_is_unseen"
             ),
         ]
-        indexes = [models.Index(fields=["item", "sealed", "archived_at", "label", "origin", "fingerprint"])]
+        indexes = [
+            models.Index(fields=["item", "sealed", "archived_at", "label", "origin", "fingerprint"]),
+            models.Index(fields=["fingerprint", "item"]),
+        ]
 
     def __str__(self) -> str:
         return f"Response {self.pk}"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from datasets.content import CORRECT, LABELS
 from datasets.models import Pair, Response, ResponseQuerySet
@@ -22,12 +22,12 @@ def all_sealed(item: Item) -> ResponseQuerySet:
 def testable(item: Item) -> ResponseQuerySet:
     """The sealed responses, less any whose duplicate has been seen in a working run."""
     sealed = all_sealed(item).labelled()
-    return sealed.exclude(_duplicates_of(item, item.responses.filter(exposed=True)))
+    return sealed.exclude(_duplicates_of(item.responses.filter(exposed=True)))
 
 
 def sealable(item: Item) -> ResponseQuerySet:
     unexposed = item.responses.labelled().filter(exposed=False)
-    return unexposed.exclude(_duplicates_of(item, item.responses.filter(exposed=True)))
+    return unexposed.exclude(_duplicates_of(item.responses.filter(exposed=True)))
 
 
 def distinct_by_label(responses: ResponseQuerySet) -> dict[str, int]:
@@ -58,16 +58,16 @@ def seal_sample(item: Item, counts: Mapping[str, int]) -> None:
 def seal_duplicates(item: Item) -> None:
     """A sealed response's duplicates stay with it, or reading them would be reading it."""
     sealed = all_sealed(item)
-    while sealed.exists() and item.responses.filter(_duplicates_of(item, sealed), exposed=False).update(
+    while sealed.exists() and item.responses.filter(_duplicates_of(sealed), exposed=False).update(
         sealed=True
     ):
         mark_revised(item)
 
 
-def _duplicates_of(item: Item, responses: ResponseQuerySet) -> Q:
-    pairs = Pair.objects.filter(item=item, kind=Pair.Kind.DUPLICATE)
-    return (
-        Q(fingerprint__in=responses.values("fingerprint"))
-        | Q(pk__in=pairs.filter(first__in=responses).values("second"))
-        | Q(pk__in=pairs.filter(second__in=responses).values("first"))
-    )
+def _duplicates_of(responses: ResponseQuerySet) -> Q:
+    """Looked up for each row that is asked about, which is usually far fewer than there are `responses`."""
+    found = Q(Exists(responses.filter(fingerprint=OuterRef("fingerprint"))))
+    for this, other in (("first", "second"), ("second", "first")):
+        pairs = Pair.objects.filter(kind=Pair.Kind.DUPLICATE, **{this: OuterRef("pk")})
+        found |= Q(Exists(pairs.filter(Exists(responses.filter(pk=OuterRef(other))))))
+    return found

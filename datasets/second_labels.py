@@ -60,7 +60,7 @@ def rounds_of(item: Item) -> QuerySet[Round]:
 
 def start_second_labels(item: Item, raters: list[User], size: int, *, by: User) -> Round | None:
     """None if there is nothing that these people did not label themselves."""
-    responses = item.responses.labelled().only("fingerprint", "label", "labelled_by")
+    responses = item.responses.labelled().only("item", "fingerprint", "label", "labelled_by")
     if len(raters) == 1:
         responses = responses.exclude(labelled_by=raters[0])
     distinct = list({response.fingerprint: response for response in responses}.values())

@@ -105,9 +105,9 @@ class RescoringWork(ModelWork):
 
 
 def conversations_download(item: Item, extension: str) -> HttpResponse:
-    kept = real_conversations(item).filter(erased=False).select_related("link", "bot__version")
+    kept = real_conversations(item).filter(erased=False)
     rows = []
-    for talk in kept.prefetch_related("turns").order_by("pk"):
+    for talk in kept.prefetch_related("turns", "link", "bot__version").order_by("pk"):
         if turns := list(talk.turns.all()):
             met = "; ".join(str(turn.met) if turn.verdicts else "unscored" for turn in turns)
             about = [

@@ -39,11 +39,11 @@ class Comparison:
 
     def __init__(self, before: Mapping[Hashable, Judged], after: Mapping[Hashable, Judged]) -> None:
         both = [(before[key], later) for key, later in after.items() if key in before and later.label]
-        scored = [(a, b) for a, b in both if a.complete is not None and b.complete is not None]
+        scored = [pair for pair in both if pair[0].complete is not None and pair[1].complete is not None]
         self.only_before = [earlier for key, earlier in before.items() if key not in after]
         self.only_after = [later for key, later in after.items() if key not in before]
         self.unscored = len(both) - len(scored)
-        self.pairs = [(a, b) for a, b in scored if not b.is_repeat]
+        self.pairs = [pair for pair in scored if not pair[1].is_repeat]
         self.relabelled = sum(a.label != b.label for a, b in self.pairs)
         flipped = [(a, b) for a, b in self.pairs if a.complete != b.complete]
         self.fixed = [(a, b) for a, b in flipped if b.complete == (b.label == CORRECT)]
@@ -92,4 +92,4 @@ def compare_runs(before: Run, after: Run, verdict: str = "complete") -> Comparis
 
 def _judged(run: Run, verdict: str) -> dict[Hashable, Judged]:
     rows = run.results.values_list("response", "text_key", "position", "label", verdict, "is_repeat")
-    return {row[:2]: Judged._make(row[2:]) for row in rows}
+    return {f"{row[0]} {row[1]}": Judged._make(row[2:]) for row in rows.iterator()}

@@ -60,7 +60,7 @@ def start_review(run: Run, *, by: User) -> Round:
     if existing := review_of(run):
         return existing
     results = run.results.filter(is_repeat=False, complete__isnull=False).only(
-        "label", "complete", "response"
+        "run", "label", "complete", "response"
     )
     disagreeing = [result for result in results if result.disagrees]
     agreeing = [result for result in results if not result.disagrees]

@@ -34,7 +34,7 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
     if request.method == "POST" and (form.is_valid() or not form.is_bound):
         _act(request, item, run, form)
         return redirect(request.path)
-    looks = list(confirmation.looks(item))
+    looks, sealed_rows = list(confirmation.looks(item)), sealing.all_sealed(item).count()
     context: dict[str, Any] = {
         "item": item,
         "run": run,
@@ -42,8 +42,8 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
         "form": form,
         "can_seal": sealing.sealable(item).exists(),
         "held": held,
-        "sealed_rows": sealing.all_sealed(item).count(),
-        "set_aside": sealing.all_sealed(item).count() - sealing.testable(item).count(),
+        "sealed_rows": sealed_rows,
+        "set_aside": sealed_rows - sealing.testable(item).count(),
         "is_large_enough": sealing.is_large_enough(held),
         "check": unfinished_check(item) if any(held.values()) else None,
         "looks": looks,

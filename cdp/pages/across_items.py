@@ -31,9 +31,9 @@ class Tested(NamedTuple):
         return point_value(METRICS[name], Confusion(*self.cells))
 
     def passes(self, *, both: bool) -> bool:
-        mcc, fpr = self.value("mcc"), self.value("fpr")
-        meets_fpr = fpr is not None and round(fpr, 12) <= self.targets[1]
-        return mcc is not None and round(mcc, 12) >= self.targets[0] and (meets_fpr or not both)
+        if (mcc := self.value("mcc")) is None or round(mcc, 12) < self.targets[0]:
+            return False
+        return not both or ((fpr := self.value("fpr")) is not None and round(fpr, 12) <= self.targets[1])
 
 
 def analyse(workspace: Workspace) -> dict[str, Any] | None:

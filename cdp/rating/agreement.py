@@ -6,24 +6,30 @@ from functools import cached_property
 
 from cdp.rating.kinds import kind_of
 from cdp.rating.models import Card, Round
-from cdp.rating.queues import is_fully_labelled, opinions
+from cdp.rating.queues import Given, is_fully_labelled, opinions, ratings_by_card
 from cdp.stats.agreement import fleiss_kappa
 from cdp.stats.metrics import Estimate
 
 
 class Agreement:
-    def __init__(self, round_: Round, cards: Sequence[Card] | None = None) -> None:
+    """Over a round's live cards, unless other cards are given with their ratings."""
+
+    def __init__(
+        self,
+        round_: Round,
+        cards: Sequence[Card] | None = None,
+        ratings: dict[int, list[Given]] | None = None,
+    ) -> None:
         self.round, self.kind = round_, kind_of(round_)
-        self.cards = (
-            list(self.kind.live_cards(round_).prefetch_related("ratings")) if cards is None else cards
-        )
+        self.cards = list(self.kind.live_cards(round_)) if cards is None else cards
+        self.ratings = ratings_by_card(round_.cards.all()) if ratings is None else ratings
 
     @cached_property
     def compared(self) -> list[tuple[Card, list[str]]]:
         """A model's earlier label is left out: this is agreement between people."""
         rows = []
         for card in self.cards:
-            given = opinions(self.round, card)
+            given = opinions(self.kind, card, self.ratings[card.pk])
             if self.kind.compares_with_earlier and card.earlier_labeller_id is None:
                 given = given[1:]
             if len(given) > 1:
@@ -59,11 +65,15 @@ class Agreement:
     @cached_property
     def disputed(self) -> list[Card]:
         """Only once all its labels are in, so that seeing them can sway nobody."""
-        return [card for card in self.cards if not card.final_label and is_fully_labelled(self.round, card)]
+        return [
+            card
+            for card in self.cards
+            if not card.final_label and is_fully_labelled(self.round, card, self.ratings[card.pk])
+        ]
 
     @property
     def labelled_by_each(self) -> list[tuple[str, int]]:
-        counts = Counter(rating.rater_id for card in self.cards for rating in card.ratings.all())
+        counts = Counter(rating.rater_id for card in self.cards for rating in self.ratings[card.pk])
         return [(rater.name, counts[rater.pk]) for rater in self.round.raters.all()]
 
     def _kappa(self, ratings: list[list[str]]) -> Estimate:

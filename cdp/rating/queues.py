@@ -1,18 +1,24 @@
 """Who labels what, and when a card's label is final."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
 from cdp.accounts.models import User, Workspace
-from cdp.rating.kinds import kind_of
+from cdp.rating.kinds import Kind, kind_of
 from cdp.rating.models import Card, Rating, Round
 
 MOST_CARDS = 2000
+
+
+class Given(NamedTuple):
+    rater_id: int
+    label: str
+    is_tie_break: bool
 
 
 @transaction.atomic
@@ -80,14 +86,22 @@ def close(round_: Round) -> None:
         _conclude(round_, card)
 
 
-def opinions(round_: Round, card: Card) -> list[str]:
+def ratings_by_card(cards: QuerySet[Card]) -> dict[int, list[Given]]:
+    """Several times quicker than prefetching, which builds a query set for each card."""
+    found = defaultdict(list)
+    for card_id, *given in Rating.objects.filter(card__in=cards).values_list("card", *Given._fields):
+        found[card_id].append(Given(*given))
+    return found
+
+
+def opinions(kind: Kind, card: Card, ratings: Iterable[Given]) -> list[str]:
     """The independent labels. A tie-break is not one: it is asked for only where two people differ."""
-    earlier = [card.earlier_label] if kind_of(round_).compares_with_earlier else []
-    return earlier + [rating.label for rating in card.ratings.all() if not rating.is_tie_break]
+    earlier = [card.earlier_label] if kind.compares_with_earlier else []
+    return earlier + [rating.label for rating in ratings if not rating.is_tie_break]
 
 
-def is_fully_labelled(round_: Round, card: Card) -> bool:
-    rated_by = {rating.rater_id for rating in card.ratings.all()}
+def is_fully_labelled(round_: Round, card: Card, ratings: Iterable[Given]) -> bool:
+    rated_by = {rating.rater_id for rating in ratings}
     if not round_.is_open:
         return bool(rated_by)
     expected = {rater.pk for rater in round_.raters.all()}
@@ -97,10 +111,13 @@ def is_fully_labelled(round_: Round, card: Card) -> bool:
 
 
 def _conclude(round_: Round, card: Card) -> None:
-    given = opinions(round_, card)
-    if round_.protocol == Round.Protocol.TIE_BREAK and card.ratings.count() >= 2:
-        label, votes = Counter(rating.label for rating in card.ratings.all()).most_common(1)[0]
+    ratings = ratings_by_card(round_.cards.filter(pk=card.pk))[card.pk]
+    given = opinions(kind_of(round_), card, ratings)
+    if round_.protocol == Round.Protocol.TIE_BREAK and len(ratings) >= 2:
+        label, votes = Counter(rating.label for rating in ratings).most_common(1)[0]
         card.final_label = label if votes >= 2 else ""
     else:
-        card.final_label = given[0] if len(set(given)) == 1 and is_fully_labelled(round_, card) else ""
+        card.final_label = (
+            given[0] if len(set(given)) == 1 and is_fully_labelled(round_, card, ratings) else ""
+        )
     card.save(update_fields=["final_label"])

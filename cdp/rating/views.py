@@ -68,7 +68,7 @@ def show_round(request: Request, round_id: int) -> HttpResponse:
                 card,
                 targets[card.target_id],
                 [("First label", names.get(card.earlier_label, ""))] * kind.compares_with_earlier
-                + [(people[rating.rater_id], names[rating.label]) for rating in card.ratings.all()],
+                + [(people[rating.rater_id], names[rating.label]) for rating in agreement.ratings[card.pk]],
             )
             for card in disputed
         ],

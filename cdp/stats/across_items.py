@@ -7,6 +7,9 @@ import numpy as np
 
 from cdp.stats.metrics import DRAWS, Estimate, with_interval
 
+# Beyond 100 items the draws are fewer, so that the work does not grow with a bank.
+MOST_PICKS, FEWEST_DRAWS = 1_000_000, 2000
+
 
 class Change(NamedTuple):
     items: int
@@ -26,11 +29,12 @@ def first_against_last(pairs: Sequence[tuple[float, float]], *, lower_is_better:
     if len(pairs) == 1:
         first, last, change = (Estimate(float(value)) for value in values[0])
         return Change(1, first, last, change, None, improved)
-    picks = np.random.default_rng(0).integers(len(pairs), size=(DRAWS, len(pairs)))
+    draws = min(DRAWS, max(FEWEST_DRAWS, MOST_PICKS // len(pairs)))
+    picks = np.random.default_rng(0).integers(len(pairs), size=(draws, len(pairs)))
     drawn = [column[picks].mean(axis=1) for column in values.T]
     first, last, change = (
         with_interval(float(mean), each) for mean, each in zip(values.mean(axis=0), drawn, strict=True)
     )
     return Change(
-        len(pairs), first, last, change, (1 + int((sign * drawn[2] <= 0).sum())) / (1 + DRAWS), improved
+        len(pairs), first, last, change, (1 + int((sign * drawn[2] <= 0).sum())) / (1 + draws), improved
     )

@@ -1,7 +1,8 @@
 """Intervals for cases that come in clusters: a conversation's cases are resampled together."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import add
 
 import numpy as np
 
@@ -19,14 +20,14 @@ def clustered(
 
     A Bayesian bootstrap, with a quarter of each imagined case (by default, one for each term) as the prior.
     """
-    totals: dict[Hashable, Floats] = defaultdict(lambda: np.zeros(1))
+    totals: dict[Hashable, tuple[float, ...]] = {}
     for cluster, terms in cases:
-        totals[cluster] = totals[cluster] + terms
+        totals[cluster] = tuple(map(add, totals[cluster], terms) if cluster in totals else terms)
     if not totals:
         return Estimate(undefined_because="there are no such cases")
     # Clusters with the same totals share a row, so that the draws do not grow with the data.
-    alike = Counter(tuple(terms) for terms in totals.values())
-    seen, counts = np.array(list(alike)), np.array(list(alike.values()), dtype=float)
+    alike = Counter(totals.values())
+    seen, counts = np.array(list(alike), dtype=float), np.array(list(alike.values()), dtype=float)
     with np.errstate(invalid="ignore", divide="ignore"):
         value = float(statistic(*(counts @ seen)))
     if not np.isfinite(value):

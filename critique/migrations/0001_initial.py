@@ -210,6 +210,13 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                fields=["workspace", "excluded", "erased", "source", "sheet_label", "first_guess"],
+                name="critique_ca_workspa_e2b54b_idx",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="case",
             constraint=models.UniqueConstraint(fields=("workspace", "key"), name="one_row_per_case"),

@@ -199,6 +199,10 @@ class Migration(migrations.Migration):
                 name="datasets_re_item_id_99f02e_idx",
             ),
         ),
+        migrations.AddIndex(
+            model_name="response",
+            index=models.Index(fields=["fingerprint", "item"], name="datasets_re_fingerp_1a3412_idx"),
+        ),
         migrations.AddConstraint(
             model_name="response",
             constraint=models.CheckConstraint(

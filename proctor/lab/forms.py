@@ -43,9 +43,8 @@ class SimulationForm(Defaulted):
 
     def __init__(self, data: Any, workspace: Workspace) -> None:
         super().__init__(data)
-        items = (
-            workspace.items.filter(archived_at=None, versions__number=1).only("title").order_by("-updated_at")
-        )
+        items = workspace.items.filter(archived_at=None, versions__number=1)
+        items = items.only("title", "workspace").order_by("-updated_at")
         self.has_items = bool(recent := list(items.values_list("pk", flat=True)[:5]))
         self.fields["items"] = forms.ModelMultipleChoiceField(
             items, initial=recent, widget=forms.CheckboxSelectMultiple

@@ -125,15 +125,12 @@ def export_experiment(request: Request, experiment_id: int) -> HttpResponse:
         "attempt", "arm"
     )
     verdicts = {True: "hint", False: "clean", None: "not judged"}
+    scenes = {each.pk: case_cells(each.case)[:-1] for each in experiment.attempts.select_related("case")}
     rows = (
-        [
-            *case_cells(each.attempt.case)[:-1],
-            each.text,
-            experiment.arms[each.arm]["name"],
-            verdicts[each.is_hint],
-            each.reason,
-        ]
-        for each in replies.select_related("attempt__case")
+        [*scenes[pk], text, experiment.arms[arm]["name"], verdicts[is_hint], reason]
+        for pk, text, arm, is_hint, reason in replies.values_list(
+            "attempt", "text", "arm", "is_hint", "reason"
+        )
     )
     headings = [*CASE_HEADINGS, "arm", "judge_verdict", "judge_reason"]
     return sheet_download(str(experiment), request.GET.get("as", "csv"), headings, rows)
