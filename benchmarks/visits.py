@@ -1,0 +1,51 @@
+"""Every page and export that a seeded workspace has, found from the site's own URLs."""
+
+from collections.abc import Iterator, Mapping
+
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLPattern, URLResolver, get_resolver, reverse
+
+# These take only posts, or need a one-time link or a picture.
+_NOT_PAGES = """
+    sign_out load_demo preview_item archive_item duplicate_item restore_version label_response
+    archive_response confirm_labels cancel_job resume_job change_member revoke_invitation test_connection
+    erase_response erase_conversation first_admin join password_reset_confirm figure student_figure
+"""
+_TOKENS = {"student_start": "link_token", "student_talk": "conversation_token"}
+_VARIANTS = [
+    ("workspace", "state=approved"),
+    ("responses", "q=remainder"),
+    ("responses", "page=999"),
+    ("run", "show=fp"),
+    ("run_estimate", "scorer={connection_id}:new-model"),
+    ("export_responses", "as=xlsx"),
+    ("export_results", "as=xlsx"),
+]
+
+
+def page_urls(arguments: Mapping[str, int | str]) -> dict[str, str]:
+    urls = {}
+    for pattern in _patterns(get_resolver()):
+        if (name := pattern.name) and name not in _NOT_PAGES.split():
+            known = {**arguments, "token": arguments.get(_TOKENS.get(name, ""))}
+            urls[name] = reverse(name, kwargs={key: known[key] for key in pattern.pattern.converters})
+    for name, query in _VARIANTS:
+        urls[f"{name}?{query.partition('=')[0]}"] = f"{urls[name]}?{query.format(**arguments)}"
+    return dict(sorted(urls.items()))
+
+
+def count_queries(client: Client, url: str) -> int:
+    with CaptureQueriesContext(connection) as queries:
+        status = client.get(url).status_code
+    assert status < 400, f"{url} answered {status}"
+    return len(queries)
+
+
+def _patterns(resolver: URLResolver) -> Iterator[URLPattern]:
+    for pattern in resolver.url_patterns:
+        if not isinstance(pattern, URLResolver):
+            yield pattern
+        elif pattern.namespace != "admin":
+            yield from _patterns(pattern)
