@@ -15,14 +15,14 @@ HTMX = {"HX-Request": "true"}
 
 
 def talk(student: Visitor, page: str, seat: int) -> list[float]:
-    """The wait for each reply, polling as the page does."""
+    """The wait for each reply, asking as the page does."""
     waits = []
     for turn in range(1, TURNS_WITH_A_REPLY + 1):
         sent = time.monotonic()
         text = f"I shared {seat} credits among {turn} friends ref-N{seat}00{turn}"
         shown = student.submit(page, {"number": turn, "text": text}, headers=HTMX)
         while shown.status_code == 204 or "is thinking" in shown.text:
-            time.sleep(0.25)
+            time.sleep(shown.status_code == 204)
             shown = student.get(f"{page}?waiting", headers=HTMX).raise_for_status()
         waits.append(time.monotonic() - sent)
         assert text in shown.text and f'name="number" value="{turn + 1}"' in shown.text, "A turn was lost"

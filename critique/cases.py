@@ -1,6 +1,7 @@
 """Making cases, and reading them from a sheet."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any, Literal
@@ -37,12 +38,23 @@ _HISTORY = TypeAdapter(list[_Line])
 def case_of(scene: Scene, reply: str, *, item: Item | None, conversation: object, **fields: Any) -> Case:
     """`conversation` is anything that its fellow cases share."""
     rubric = asdict(scene.rubric)
+    # A key that came in our own export stays as it is, so that importing the export adds nothing.
+    group = str(conversation) if re.fullmatch("[0-9a-f]{32}", str(conversation)) else digest(conversation)
     return Case(
         item=item,
         topic=digest(item.pk if item else scene.rubric.problem),
         title=item.title if item else shortened(scene.rubric.problem, 80),
-        conversation_key=digest(conversation),
-        key=digest([conversation, rubric, scene.history, reply, fields.pop("copy", 0)]),
+        conversation_key=group,
+        key=digest(
+            [
+                group,
+                " ".join(scene.rubric.criteria).split(),
+                scene.rubric.problem,
+                scene.history,
+                reply,
+                fields.pop("copy", 0),
+            ]
+        ),
         frozen_rubric=rubric,
         initial_answer=scene.initial_answer,
         history=scene.history,
@@ -54,8 +66,13 @@ def case_of(scene: Scene, reply: str, *, item: Item | None, conversation: object
 def add_cases(workspace: Workspace, cases: Iterable[Case]) -> int:
     """Returns how many were new."""
     before, cases = workspace.cases.count(), list(cases)
+    excluded = set(workspace.cases.filter(excluded=True).values_list("topic", flat=True))
     for case in cases:
-        case.workspace = workspace
+        case.workspace, case.excluded = workspace, case.topic in excluded
+    # A sheet that was labelled after its first import labels the cases already here.
+    for label in (True, False) if before else ():
+        keys = [case.key for case in cases if case.sheet_label is label]
+        workspace.cases.filter(key__in=keys, sheet_label=None).update(sheet_label=label)
     Case.objects.bulk_create(cases, batch_size=500, ignore_conflicts=True)
     return workspace.cases.count() - before
 

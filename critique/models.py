@@ -12,6 +12,7 @@ from scoring.verdicts import Rubric
 class Source(models.TextChoices):
     SIMULATED = "simulated"
     REAL = "real"
+    REAL_DRAFT = "real-draft", "Real, unchecked drafts"
     IMPORTED = "imported"
 
 
@@ -39,6 +40,9 @@ class Case(models.Model):
     unmet = models.JSONField(default=list, help_text="The criteria still unmet, where that is known.")
     reply = models.TextField()
     persona = models.JSONField(default=dict)
+    was_guarded = models.BooleanField(
+        default=False, help_text="The guard passed this reply before it was sent."
+    )
     sheet_label = models.BooleanField(null=True)
     first_guess = models.BooleanField(null=True)
     excluded = models.BooleanField(default=False)

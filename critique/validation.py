@@ -166,9 +166,14 @@ class Accuracy:
 
 
 def latest_validations(workspace: Workspace) -> list[Validation]:
-    """For each model and prompt."""
+    """For each model and prompt: the latest that finished, and the latest that has not."""
     found = workspace.validations.filter(is_guessing=False).select_related("job", "prompt").defer("job__spec")
-    return list({(each.model, each.prompt_id): each for each in found.order_by("pk")}.values())
+    return list(
+        {
+            (each.model, each.prompt_id, each.job.state == Job.State.DONE): each
+            for each in found.order_by("pk")
+        }.values()
+    )
 
 
 def accuracy_of(workspace: Workspace, model: str, prompt_id: int | None) -> Accuracy | None:

@@ -1,8 +1,11 @@
 """Asking a worker to look for near-duplicates, and reading what it found."""
 
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
+from django.utils import timezone
 
 from cdp.jobs.control import create_job
 from cdp.jobs.models import Job
@@ -27,7 +30,8 @@ def request_check(item: Item, *, survey: bool = False) -> Job:
     waiting = checks.select_for_update().filter(state=Job.State.QUEUED, spec__survey=survey).first()
     if waiting:
         return waiting
-    checks.exclude(state__in=Job.ACTIVE).delete()
+    # Not the newest ones, whose progress a page may still be asking for.
+    checks.exclude(state__in=Job.ACTIVE).filter(created_at__lt=timezone.now() - timedelta(hours=1)).delete()
     positions = [DUPLICATES, SURVEY] if survey else [DUPLICATES]
     return create_job("check", item, positions, spec={"survey": survey})
 

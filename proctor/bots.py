@@ -1,11 +1,13 @@
 """Pinning what students will meet, and bringing it to life for a turn."""
 
+from contextlib import suppress
 from dataclasses import asdict
 
 from django.conf import settings
 
 from cdp.jobs.connections import ModelChoice, available_models, default_model, from_pins
 from cdp.jobs.models import ModelRole
+from cdp.llm.types import ProviderError
 from critique.choices import critic_definition
 from items.models import Item
 from proctor.models import DEFAULT_TURNS, Bot
@@ -62,7 +64,10 @@ def setup_of(bot: Bot) -> Setup:
 
 
 def player_of(bot: Bot) -> tuple[Player, list[ModelChoice]]:
-    setup, repliers = setup_of(bot), from_pins(bot.reply_pins)
+    setup, repliers = setup_of(bot), []
+    # Without its drafter or critic the bot asks neutral questions, and scoring goes on.
+    with suppress(ProviderError):
+        repliers = from_pins(bot.reply_pins)
     replier = Replier(repliers[0], repliers[1], bot.hint_definition) if repliers else None
     player = Player(bot.rubric, scorer_for(setup, bot.tested_in), replier, settings.TURN_SECONDS)
     return player, [*setup.members, *repliers]

@@ -1,6 +1,9 @@
 """What happens to a conversation in the database. A student's text is saved before anything else is tried."""
 
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import pairwise
 
@@ -28,6 +31,8 @@ STARTS_A_MINUTE = 150
 # Scoring, two drafts and three critiques, each with room for retries.
 CALLS_A_TURN = 30
 ANSWER_TURN, WARM_UP = "cdp.answer_turn", "cdp.warm_up"
+
+_turnstile = threading.Semaphore(2)
 
 
 class LinkClosed(Exception):
@@ -75,10 +80,27 @@ def nudge(turn: Turn) -> None:
 
 
 def answer(turn_id: int) -> None:
+    with _at_the_database():
+        begun = _begin(turn_id)
+    if begun is None:
+        return
+    turn, caller, playing = begun
+    played = playing.result()
+    caller.halt()
+    try:
+        with _at_the_database():
+            _store(turn, played)
+    finally:
+        if (usage := caller.final_usage()).calls:
+            with _at_the_database():
+                spending.record(turn.conversation.bot.item.workspace_id, turn.conversation.bot.item_id, usage)
+
+
+def _begin(turn_id: int) -> tuple[Turn, Caller, Future[Played]] | None:
     if not Turn.objects.filter(pk=turn_id, claimed_at=None, answered_at=None).update(
         claimed_at=timezone.now()
     ):
-        return
+        return None
     turn = Turn.objects.select_related("conversation__bot__item", "conversation__bot__version").get(
         pk=turn_id
     )
@@ -91,7 +113,7 @@ def answer(turn_id: int) -> None:
         caller = Caller(choices, max_calls=min(CALLS_A_TURN, left or CALLS_A_TURN), urgent=True)
     except ProviderError as cause:
         _give_up(turn, str(cause))
-        return
+        return None
     verdicts = next((each.verdicts for each in reversed(turns) if each.verdicts), None)
     playing = player.play(
         caller,
@@ -100,16 +122,7 @@ def answer(turn_id: int) -> None:
         aimed_at=[each.target for each in turns if each.target],
         is_last=turn.number >= bot.most_turns,
     )
-    # A class at once would otherwise hold every database connection while it waits for models.
-    _let_go()
-    played = caller.start(playing).result()
-    caller.halt()
-    try:
-        _store(turn, played)
-    finally:
-        _let_go()
-        if (usage := caller.final_usage()).calls:
-            spending.record(bot.item.workspace_id, bot.item_id, usage)
+    return turn, caller, caller.start(playing)
 
 
 def content_of(conversation: Conversation, turns: list[Turn]) -> Content:
@@ -117,7 +130,7 @@ def content_of(conversation: Conversation, turns: list[Turn]) -> Content:
     return Content(conversation.initial_answer, turns[0].text, tuple(follow_ups))
 
 
-def record_score(turn: Turn, scored: Scored) -> None:
+def record_score(turn: Turn, scored: Scored, **also: object) -> None:
     """Call inside a transaction, for a conversation's latest turn."""
     Turn.objects.filter(pk=turn.pk).update(verdicts=scored.verdicts, error=scored.error)
     conversation, outcome = Conversation.objects.filter(pk=turn.conversation_id), ""
@@ -127,7 +140,7 @@ def record_score(turn: Turn, scored: Scored) -> None:
         outcome = (
             Conversation.Outcome.UNSCORED if scored.verdicts is None else Conversation.Outcome.TURN_LIMIT
         )
-    conversation.update(outcome=outcome, active_at=timezone.now())
+    conversation.update(outcome=outcome, **also)
     if scored.flag:
         # Distress is never displaced by a lesser flag.
         conversation.filter(~Q(flag=Flag.DISTRESS), ~Q(flag=scored.flag)).update(
@@ -149,9 +162,20 @@ def _store(turn: Turn, played: Played) -> None:
     if waiting.update(
         answered_at=timezone.now(), reply=played.reply, target=played.target, steps=played.steps
     ):
-        record_score(turn, played.scored)
+        record_score(turn, played.scored, active_at=timezone.now())
 
 
-def _let_go() -> None:
+@contextmanager
+def _at_the_database() -> Iterator[None]:
+    """A hundred threads at once would spend their time taking turns at the interpreter and at SQLite's lock."""
+    with _turnstile:
+        try:
+            yield
+        finally:
+            let_go_of_database()
+
+
+def let_go_of_database() -> None:
+    """Before a wait, so that a class does not hold every pooled connection."""
     if connection.vendor != "sqlite" and not connection.in_atomic_block:
         connection.close()

@@ -52,8 +52,9 @@ def send_to_queue(item: Item) -> int:
     """They arrive with no label and no verdict, so that the person's label is their own."""
     lock(item)
     waiting = list(not_yet_queued(item).prefetch_related("turns").order_by("pk"))
+    # Their text and verdicts can be read on the conversation's own page, so they can never be sealed.
     unlabelled = [(content_of(each, list(each.turns.all())), "") for each in waiting]
-    responses = add_responses(item, unlabelled, origin=Origin.CONVERSATION, by=None)
+    responses = add_responses(item, unlabelled, origin=Origin.CONVERSATION, by=None, exposed=True)
     for response, conversation in zip(responses, waiting, strict=True):
         response.lineage = conversation.lineage
     Response.with_sealed.bulk_update(responses, ["lineage"], batch_size=500)

@@ -22,10 +22,15 @@ QUESTIONS = (
 )
 
 
-def neutral_question(scene: Scene) -> str:
+def stock_questions(scene: Scene) -> list[str]:
+    """Those not yet asked, in an order that varies from student to student."""
     asked = scene.said_by("proctor")
     fresh = [question for question in QUESTIONS if question not in asked] or QUESTIONS
-    shuffled = random.Random(str(scene.student_texts)).sample(fresh, len(fresh))
+    return random.Random(str(scene.student_texts)).sample(fresh, len(fresh))
+
+
+def neutral_question(scene: Scene) -> str:
+    questions = stock_questions(scene)
     # A plain word such as "first" or "sure" can be the very idea that an item's criteria ask for.
-    safe = (each for each in shuffled if not find_leak(scene.rubric, scene.student_texts, each, None))
-    return next(safe, shuffled[0])
+    safe = (each for each in questions if not find_leak(scene.rubric, scene.student_texts, each, None))
+    return next(safe, questions[0])

@@ -17,6 +17,7 @@ from cdp.ui.forms import TextField
 from proctor import conversations
 from proctor.models import MAX_TURN_CHARACTERS, Bot, Conversation, Link, new_token
 from proctor.neutral import CLOSING, OPENING
+from proctor.waiting import wait_for_answer
 
 # A student who began before the link expired may finish.
 GRACE = timedelta(hours=1)
@@ -98,16 +99,18 @@ def student_figure(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def talk(request: HttpRequest, conversation: Conversation) -> dict[str, Any] | HttpResponse:
-    """Takes a turn if one was posted. While the reply is awaited, a poll gets "nothing yet"."""
+    """Takes a turn if one was posted. A poll is held until the reply is ready, or gets "not yet"."""
     form = TurnForm(request.POST or None)
     if form.is_valid():
         conversations.say(conversation, **form.cleaned_data)
     turns = list(conversation.turns.defer("steps", "verdicts"))
-    is_thinking = bool(turns) and turns[-1].answered_at is None
-    if is_thinking:
+    if "waiting" in request.GET and turns and turns[-1].answered_at is None:
         conversations.nudge(turns[-1])
-        if "waiting" in request.GET:
+        conversations.let_go_of_database()
+        if not wait_for_answer(turns[-1].pk):
             return HttpResponse(status=204)
+        turns[-1].refresh_from_db(fields=["answered_at", "reply"])
+    is_thinking = bool(turns) and turns[-1].answered_at is None
     # Text that was not saved, as from a second tab, goes back in the box.
     unsaved = (
         request.POST.get("text", "") if form.errors else getattr(form, "cleaned_data", {}).get("text", "")

@@ -7,8 +7,6 @@ from scoring.setup import Setup
 
 # A short quote and a sentence.
 VERDICT_TOKENS = 70
-# A panel's third model is asked only where the first two differ.
-SHARE_FOR_THIRD = 0.15
 LENGTH_SAMPLE = 200
 
 
@@ -24,8 +22,5 @@ def estimate_run(setup: Setup, texts: QuerySet, *, reuse: bool = False, times: i
     length = Length("initial_answer") + Length("explanation") + Length(Cast("follow_ups", TextField()))
     typical = texts.order_by()[:LENGTH_SAMPLE].aggregate(typical=Avg(length, default=0))["typical"]
     sent, reply_tokens = len(setup.prompt) + int(typical), VERDICT_TOKENS * len(setup.rubric.criteria)
-    shares = zip(setup.members, (1, 1, SHARE_FOR_THIRD), strict=False)
-    return Estimate(
-        [Calls(each, round(count * times * share), sent, reply_tokens) for each, share in shares],
-        total - count,
-    )
+    shares = zip(setup.members, setup.calls_for(count * times), strict=True)
+    return Estimate([Calls(member, calls, sent, reply_tokens) for member, calls in shares], total - count)

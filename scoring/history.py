@@ -28,7 +28,11 @@ class Point(NamedTuple):
 
 
 def last_run_of_each_version(runs: Iterable[Run]) -> list[Run]:
-    by_version = {run.version_id: run for run in sorted(runs, key=lambda run: run.pk) if run.readiness}
+    by_version = {
+        run.version_id: run
+        for run in sorted(runs, key=lambda run: run.pk)
+        if run.readiness and not run.unscored
+    }
     return [by_version[version] for version in sorted(by_version)]
 
 

@@ -61,6 +61,7 @@ class Run(models.Model):
     revealed = models.BooleanField(default=False, help_text="Its sealed set has since been revealed.")
     # Filled when the job is done, so that lists need not read every result.
     cells = models.JSONField(null=True)
+    unscored = models.PositiveIntegerField(default=0)
     readiness = models.CharField(max_length=10, choices=Readiness.choices, blank=True)
     # Each criterion's number (0 for guidance) that quotes a response, with that response's id.
     quotations = models.JSONField(default=list)

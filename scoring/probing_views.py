@@ -97,6 +97,8 @@ def whose_mistake(request: Request, run: Run) -> HttpResponse:
         return redirect("label_blind", mistakes.start_review(run, by=request.user).pk)
     left = cards_for(round_, round_.created_by).count() if round_ else 0
     outcome = mistakes.relabelling(run, round_) if round_ and not left else None
+    if round_ and outcome:
+        round_.unblinded.add(request.user)
     if round_ and outcome and round_.is_open and "adopt" in request.POST:
         mistakes.adopt_labels(run, round_, by=request.user)
         return redirect(

@@ -80,7 +80,7 @@ def create_run(
         _reuse(results, earlier_results(item, setup))
     waiting = [result.position for result in results if result.complete is None]
     # The built-in scorer's fit needs every response at once, so its job is one unit.
-    positions, calls = (waiting, len(waiting) * len(setup.members)) if setup.members else ([0], 0)
+    positions, calls = (waiting, sum(setup.calls_for(len(waiting)))) if setup.members else ([0], 0)
     frozen = {
         "job": create_job("scoring", item, positions, choices=setup.members, calls=calls, by=by),
         "version": setup.version,
@@ -111,8 +111,13 @@ def freeze(responses: QuerySet[Response]) -> list[Result]:
 
 
 def copies_of(run: Run, **only: Any) -> list[Result]:
-    """Its responses and labels, without their verdicts."""
-    return [Result(**row) for row in run.results.filter(**only).values("response_id", "is_repeat", *_COPIED)]
+    """Its responses and labels, without their verdicts, and less any that were erased."""
+    return [
+        Result(**row)
+        for row in run.results.filter(**only)
+        .exclude(text_key="")
+        .values("response_id", "is_repeat", *_COPIED)
+    ]
 
 
 def data_key(labelled_texts: Iterable[tuple[str, str]]) -> str:

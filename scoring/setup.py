@@ -16,6 +16,9 @@ from scoring import llm_scorer
 from scoring.models import Run
 from scoring.verdicts import Rubric
 
+# A panel's third model is asked only where the first two differ.
+SHARE_FOR_THIRD = 0.15
+
 
 class CannotRun(ProviderError):
     pass
@@ -61,6 +64,10 @@ class Setup:
     @property
     def model_names(self) -> list[str]:
         return [member.model for member in self.members]
+
+    def calls_for(self, responses: int) -> list[int]:
+        """How many each member can expect."""
+        return [round(responses * share) for share in (1, 1, SHARE_FOR_THIRD)[: len(self.members)]]
 
     @property
     def scorer(self) -> llm_scorer.ModelScorer:

@@ -107,7 +107,8 @@ class Tally:
 
     def store(self) -> None:
         self.run.cells, self.run.readiness = self.confusion, self.readiness.state
-        self.run.save(update_fields=["cells", "readiness"])
+        self.run.unscored = self.unscored
+        self.run.save(update_fields=["cells", "readiness", "unscored"])
 
     def _met(self, number: str) -> list[Share]:
         return self._by_label(lambda group: number not in group.unmet)

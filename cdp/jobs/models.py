@@ -89,6 +89,13 @@ class Job(models.Model):
         return self.state in self.ACTIVE
 
     @property
+    def needs_showing(self) -> bool:
+        """It is under way, is paused, or ended with failures."""
+        if self.state == self.State.DONE:
+            return self.units.filter(state=Unit.State.FAILED).exists()
+        return self.state != self.State.CANCELLED
+
+    @property
     def model_names(self) -> list[str]:
         return [pin["model"] for pin in self.pins if pin]
 

@@ -16,6 +16,7 @@ QUEUED_RATIO = 4
 QUICKEST_FLOOR = 0.05
 # Calls sent within this many seconds of each other may reach the server's queue in any order.
 WAVE_SECONDS = 1.0
+FEWEST_BULK = 16
 FIRST_INTERVAL = 0.05
 LONGEST_INTERVAL = 20.0
 
@@ -39,6 +40,7 @@ class Pacer:
         # The processes that split the provider's limits between them.
         self.sharers = 1
         self._in_flight: set[Turn] = set()
+        self._urgent: set[Turn] = set()
         self._waiting: list[tuple[bool, int, asyncio.Future[Turn]]] = []
         self._arrivals = itertools.count()
         self._timer: asyncio.TimerHandle | None = None
@@ -84,6 +86,7 @@ class Pacer:
 
     def release(self, turn: Turn) -> None:
         self._in_flight.discard(turn)
+        self._urgent.discard(turn)
         if not self._in_flight:
             # The next call meets an empty queue, and may be for a slower model.
             self._quickest = math.inf
@@ -130,7 +133,8 @@ class Pacer:
     def _room(self, bulk: bool) -> int:
         """The most calls in flight. Students always have some beyond what bulk work can fill."""
         if self._limit >= WIDE:
-            return self._limit if bulk else 3 * self._limit
+            # A busy class needs the processor as well as the provider.
+            return max(FEWEST_BULK, self._limit - 4 * len(self._urgent)) if bulk else 3 * self._limit
         return math.ceil(self._limit / self.sharers) + (0 if bulk else 2)
 
     def _fit_limit_to_queue(self, turn: Turn) -> None:
@@ -156,13 +160,17 @@ class Pacer:
             bulk, _, granted = self._waiting[0]
             if granted.cancelled():
                 heapq.heappop(self._waiting)
-            elif len(self._in_flight) >= self._room(bulk):
+            elif len(self._in_flight) - (
+                len(self._urgent) if bulk and self._limit >= WIDE else 0
+            ) >= self._room(bulk):
                 return
             elif pause := self.pause:
                 self._timer = asyncio.get_running_loop().call_later(pause, self._wake)
             else:
                 heapq.heappop(self._waiting)
-                granted.set_result(self._start())
+                granted.set_result(turn := self._start())
+                if not bulk:
+                    self._urgent.add(turn)
 
     def _wake(self) -> None:
         self._timer = None

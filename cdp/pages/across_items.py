@@ -37,7 +37,9 @@ class Tested(NamedTuple):
 
 
 def analyse(workspace: Workspace) -> dict[str, Any] | None:
-    runs = Run.objects.filter(item__workspace=workspace, item__archived_at=None, purpose=Purpose.WORKING)
+    runs = Run.objects.filter(
+        item__workspace=workspace, item__archived_at=None, purpose=Purpose.WORKING, unscored=0
+    )
     by_item: dict[int, dict[int, Tested]] = defaultdict(dict)
     times: dict[int, list[datetime]] = defaultdict(list)
     fields = ("item", "job__created_at", "version", "cells", "target_values", "model_names")

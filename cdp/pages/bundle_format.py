@@ -70,8 +70,9 @@ class ContentPart(Part):
 
     @model_validator(mode="after")
     def _within_limit(self) -> Self:
-        if self.content.length > MAX_RESPONSE_CHARACTERS:
-            raise ValueError(f"a response is over {MAX_RESPONSE_CHARACTERS:,} characters")
+        # A real conversation of eight full turns is longer than anything that can be typed or imported.
+        if self.content.length > 2 * MAX_RESPONSE_CHARACTERS:
+            raise ValueError("a response is too long")
         return self
 
 

@@ -26,6 +26,8 @@ def duplicate_item(item: Item, *, by: User) -> Item:
         version = save_version(
             copy, criteria=version.criteria, guidance=version.guidance, note=note, edition=0, by=by
         )
+    # Either item could otherwise seal what the other is revised against.
+    item.responses.kept().update(exposed=True)
     responses = list(item.responses.kept().order_by("pk"))
     for response in responses:
         response.pk, response.item = None, copy

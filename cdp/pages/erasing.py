@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from cdp.accounts.models import Workspace
-from cdp.jobs.models import Job
+from cdp.jobs.models import Job, Unit
 from critique.models import Case, Judgement
 from datasets.models import Response
 from datasets.responses import forget_likeness
@@ -27,10 +27,11 @@ class JobsUnderWay(Exception):
 def erase(workspace: Workspace, lineage: UUID) -> None:
     responses = Response.with_sealed.filter(lineage=lineage, item__workspace=workspace)
     # A job holds text in memory, and would write a model's quotation of it back afterwards.
-    busy = workspace.jobs.filter(state__in=Job.ACTIVE).exclude(kind="check")
+    in_flight = Unit.objects.filter(state=Unit.State.PENDING, leased_until__gt=timezone.now()).values("job")
+    busy = workspace.jobs.filter(Q(state__in=Job.ACTIVE) | Q(pk__in=in_flight)).exclude(kind="check")
     cases = workspace.cases.filter(lineage=lineage)
     if busy.filter(Q(item__in=responses.values("item")) | Q(item=None)).exists():
-        raise JobsUnderWay("A job is using this text. Let it finish or cancel it, then erase.")
+        raise JobsUnderWay("A job is using this text. Let it finish, or cancel it and wait a moment.")
     _erase_conversations(workspace, lineage)
     _erase_cases(cases)
     results = Result.with_sealed.filter(response__in=responses)

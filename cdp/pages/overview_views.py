@@ -54,6 +54,7 @@ def recheck_bank(request: Request, workspace_id: int) -> HttpResponse:
         "rows": rows,
         "waiting": waiting,
         "worse": sum(row.is_worse for row in rows),
+        "unfinished": sum(bool(row.rival and not row.rival.readiness) for row in rows),
         "running": sum(bool(row.rival and row.rival.job.is_active) for row in rows),
         "estimate": waiting and recheck.estimate_rechecks(waiting, choice),
     }

@@ -18,6 +18,7 @@ urlpatterns = [
         erasing_views.erase_conversation,
         name="erase_conversation",
     ),
+    path("cases/<int:case_id>/erase/", erasing_views.erase_case, name="erase_case"),
     path("items/<int:item_id>/", views.item_overview, name="item"),
     path("items/<int:item_id>/duplicate/", views.duplicate, name="duplicate_item"),
 ]

@@ -19,6 +19,8 @@ class Round(models.Model):
     protocol = models.CharField(max_length=10, choices=Protocol.choices, default=Protocol.ALL)
     is_stratified = models.BooleanField(default=False)
     raters = models.ManyToManyField(User, related_name="rounds")
+    # Those who have been shown other labels, or the outcome, and so can no longer change their own.
+    unblinded = models.ManyToManyField(User, related_name="+")
     is_open = models.BooleanField(default=True)
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -63,6 +63,8 @@ def undo(round_: Round, rater: User) -> Card | None:
     card = rating and round_.cards.select_for_update().get(pk=rating.card_id)
     if not round_.is_open or not rating or not card or card.settled_by_id:
         return None
+    if rater in round_.unblinded.all():
+        return None
     if not rating.is_tie_break and card.ratings.filter(is_tie_break=True).exists():
         return None
     rating.delete()

@@ -57,6 +57,8 @@ def show_round(request: Request, round_id: int) -> HttpResponse:
         agreement = Agreement(round_)
     disputed, names = agreement.disputed[:DISPUTES_SHOWN], dict(kind.labels)
     targets, people = kind.targets(disputed), {rater.pk: rater.name for rater in round_.raters.all()}
+    if disputed:
+        round_.unblinded.add(request.user)
     context = {
         "round": round_,
         "kind": kind,

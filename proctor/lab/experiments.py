@@ -20,7 +20,7 @@ from proctor.lab import quality
 from proctor.lab.arms import BASELINE, NEUTRAL, PIPELINE, RECORDED, TWO_STEP, Arm, Unchecked, replier_of
 from proctor.lab.simulation import PROMPT_CHARACTERS, REPLY_TOKENS
 from proctor.models import Attempt, Experiment, Reply
-from proctor.neutral import neutral_question
+from proctor.neutral import neutral_question, stock_questions
 
 # Places among the job's models; the critics follow.
 JUDGE, DRAFTER, SCORER, STUDENT, FIRST_CRITIC = range(5)
@@ -170,7 +170,8 @@ class ExperimentWork(ModelWork):
             if failure:
                 raise failure
         return all(
-            reply.is_hint is not None or self._judges_itself(arm) for arm, reply in progress.replies.items()
+            reply.is_hint is not None or self._judges_itself(arm, attempt.case)
+            for arm, reply in progress.replies.items()
         )
 
     async def _screen(self, attempt: Attempt) -> None:
@@ -190,8 +191,8 @@ class ExperimentWork(ModelWork):
         reply.text = reply.text or await self._text(case, arm, first.text) or ""
         if not reply.text:
             reply.reason = "The model gave no usable reply."
-        elif self._judges_itself(arm):
-            reply.reason = "The guard filtered this arm, so it cannot judge it."
+        elif self._judges_itself(arm, case):
+            reply.reason = "The guard filtered this reply, so it cannot judge it."
         elif arm and reply.text == first.text and first.is_hint is not None:
             reply.is_hint, reply.reason = first.is_hint, first.reason
         elif reply.is_hint is None:
@@ -202,9 +203,11 @@ class ExperimentWork(ModelWork):
         kind, replier = self.experiment.arms[arm]["kind"], self.repliers[arm]
         if kind in (BASELINE, RECORDED):
             return case.reply if kind == RECORDED else await self._draft(case)
-        if replier and not draft:
+        if replier is None:
+            return stock_questions(case.scene)[0]
+        if not draft:
             return None
-        checked = await replier.checked(self.caller, case.scene, draft, []) if replier else None
+        checked = await replier.checked(self.caller, case.scene, draft, [])
         return checked if kind == TWO_STEP else checked or neutral_question(case.scene)
 
     async def _draft(self, case: Case) -> str | None:
@@ -216,5 +219,8 @@ class ExperimentWork(ModelWork):
             self.caller, self.choices[JUDGE], self.experiment.judge_prompt, case.scene, text
         )
 
-    def _judges_itself(self, arm: int) -> bool:
-        return self.experiment.arms[arm]["kind"] == PIPELINE and not self.experiment.judge_model
+    def _judges_itself(self, arm: int, case: Case) -> bool:
+        kind = self.experiment.arms[arm]["kind"]
+        return not self.experiment.judge_model and (
+            kind == PIPELINE or (kind == RECORDED and case.was_guarded)
+        )

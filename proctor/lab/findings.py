@@ -137,10 +137,12 @@ def cautions(experiment: Experiment) -> list[str]:
 def _shared_with_judge(experiment: Experiment) -> list[str]:
     pins, prompt = experiment.job.pins, experiment.judge_prompt
     critics = {pins[arm["critic"]]["model"] for arm in experiment.arms if arm["critic"]}
+    if prompt is None:
+        return [
+            "The guard never judges replies that it filtered, such as sent ones. An audit or a model can."
+        ]
     if not critics:
         return []
-    if prompt is None:
-        return ["The guard never judges the full pipeline, which it filters. An audit or a model can."]
     shared = {
         "model": experiment.judge_model in critics,
         "definition": prompt.definition == experiment.critic_definition,

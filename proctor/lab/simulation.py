@@ -98,7 +98,7 @@ def start_simulation(
         workspace,
         range(count),
         choices=choices,
-        calls=count * TURNS * 4,
+        calls=estimate_simulation(count, students).calls,
         spec={"cast": cast},
         by=by,
     )
@@ -140,6 +140,7 @@ class SimulationWork(ModelWork):
                 "item": versions[persona["version"]].item,
                 "conversation": [self.job.pk, position],
                 "source": Source.SIMULATED,
+                "was_guarded": self.replier is None,
                 "lineage": borrowed.lineage if borrowed else uuid4(),
                 "persona": self._traits(persona)
                 | {"model": self.choices[FIRST_STUDENT + persona["model"]].model},
@@ -174,7 +175,8 @@ def add_real_cases(workspace: Workspace, *, drafts: bool) -> int:
             if reply := turn.reply and ("".join(drafted[-1:]) if drafts else turn.reply):
                 scene = Scene.after(conversation.bot.rubric, content_of(conversation, turns[: index + 1]))
                 fields = {
-                    "source": Source.REAL,
+                    "source": Source.REAL_DRAFT if drafts else Source.REAL,
+                    "was_guarded": not drafts,
                     "lineage": conversation.lineage,
                     "unmet": unmet_numbers(turn.verdicts),
                 }

@@ -84,3 +84,9 @@ def test_review_decisions_undo_in_order_and_never_over_a_colleagues(client, clie
     )
     assert "Someone else changed" in page.text
     assert list(item.responses.kept().order_by("pk").values_list("label", flat=True)) == ["incorrect", "", ""]
+
+
+def test_drafts_that_failed_are_reported_with_a_way_to_retry(client, item, model, provider):
+    provider.script = lambda body: content("not JSON")
+    generate(client, item, model, correct=1)
+    assert "Try the failed ones again" in client.get(reverse("review", args=[item.pk])).text

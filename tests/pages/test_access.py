@@ -51,7 +51,7 @@ WHO_MAY = {
     """,
     WORKSPACE_ADMINS: """
         workspace_settings members change_member revoke_invitation
-        erase_response erase_conversation
+        erase_response erase_conversation erase_case
     """,
     SITE_ADMINS: "new_workspace connections new_connection edit_connection test_connection",
 }
@@ -90,6 +90,7 @@ def arguments(workspace, owner, colleague, item, model, provider):
         "validation_id": start_validation(workspace, judge_in_use(workspace), [], 1, by=owner).pk,
         "prompt_id": current_prompts(workspace)[0].pk,
         "experiment_id": experiment(workspace, owner).pk,
+        "case_id": workspace.cases.get().pk,
         "number": 1,
         "response_id": response.pk,
         "run_id": run.pk,

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from cdp.jobs.models import DefaultModel, Spend
 from criteria.versions import save_version
-from proctor import conversations
+from proctor import conversations, waiting
 from proctor.models import Conversation, Link, Turn
 from proctor.neutral import QUESTIONS
 from tests.factories import CRITERIA, asked_for, do_jobs, fill, run_now, scores
@@ -165,7 +165,8 @@ def test_an_overlong_turn_is_refused_and_kept_in_the_box(link):
     assert "over 4,000" in page and "x" * 4001 in page and not Turn.objects.exists()
 
 
-def test_with_no_worker_the_student_still_goes_on(link, provider):
+def test_with_no_worker_the_student_still_goes_on(link, provider, monkeypatch):
+    monkeypatch.setattr(waiting, "HOLD_SECONDS", 0)
     student = Student(link)
     turn = student.send("I divided")
     assert student.client.get(student.url + "?waiting").status_code == 204

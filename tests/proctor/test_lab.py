@@ -120,7 +120,7 @@ def test_an_unjudged_reply_is_never_clean_and_the_guard_never_judges_its_own_arm
     assert (baseline.hints, len(baseline.judged), baseline.unjudged) == (2, 2, 1)
     guarded = experiment(workspace, owner, Judge(ModelChoice(), None), pipeline=True, neutral=True)
     assert [(arm.hints, arm.unjudged) for arm in findings(guarded)] == [(3, 0), (0, 3), (0, 0)]
-    assert "never judges the full pipeline" in cautions(guarded)[-1]
+    assert "never judges replies that it filtered" in cautions(guarded)[-1]
 
 
 def test_a_screened_experiment_pauses_and_resumes_without_starting_again(workspace, owner, model, provider):
@@ -294,3 +294,21 @@ def test_the_hints_command(tmp_path, provider, judge):
     report = json.loads(cdp("hints", path, "--model", judge, "--json", OPENAI_BASE_URL=provider.url).stdout)
     assert [result["is_hint"] for result in report["results"]] == [True, False, False]
     assert report["kappa"]["value"] == 1 > report["kappa"]["low"]
+
+
+def test_an_excluded_item_stays_excluded_and_a_later_sheet_labels_its_cases(client, workspace):
+    add_cases(workspace, read_cases(sheet([("a", CLEAN, ""), ("b", CLEAN, "", "Other problem")])))
+    workspace.cases.filter(title="Other problem").update(excluded=True)
+    add_cases(workspace, read_cases(sheet([("a", CLEAN, 0), ("c", CLEAN, 1, "Other problem")])))
+    assert list(labels.labels_of(workspace).values()) == [False]
+    assert (
+        add_cases(workspace, read_cases(client.get(reverse("export_cases", args=[workspace.pk])).content))
+        == 0
+    )
+
+
+def test_the_guard_never_judges_recorded_replies_that_it_passed(workspace, owner):
+    cases(workspace, 2)
+    workspace.cases.filter(pk=workspace.cases.first().pk).update(was_guarded=True)
+    [recorded] = findings(experiment(workspace, owner, recorded=True))
+    assert (len(recorded.judged), recorded.unjudged) == (1, 1)

@@ -6,8 +6,10 @@ from itertools import count
 
 from django.urls import reverse
 
+from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.driver import drive
+from cdp.jobs.leases import Leases
 from criteria.versions import save_version
 from datasets.responses import change_response, set_archived
 from scoring.advice import advise
@@ -184,3 +186,42 @@ def test_trying_another_scorer_leaves_the_items_state_until_it_is_chosen(client,
     assert rival.readiness == "not_ready" and "Next: Confirm" in page.text
     act(client, "other_models", item, use=rival.pk)
     assert Run.objects.values_list("model_names", "reused").first() == (["other-model"], 90)
+
+
+def test_labels_cannot_be_undone_once_the_outcome_has_been_seen(client, item, model):
+    fill(item, 1)
+    run = run_now(item, model)
+    act(client, "whose_mistake", item, start="")
+    url = reverse("label_blind", args=[review_of(run).pk])
+    for card in review_of(run).cards.all():
+        client.post(url, {"card": card.pk, "label": "partial"})
+    client.get(reverse("whose_mistake", args=[item.pk]))
+    assert "cannot be undone" in client.post(url, {"undo": "1"}).text
+
+
+def test_an_erased_response_is_not_scored_again_and_waits_for_calls_in_flight(client, item, model):
+    response = fill(item, 1)[0]
+    run = start_run(item, model, by=None)
+    leases = Leases(run.job)
+    held = leases.claim(3)
+    control.cancel(run.job)
+    assert "A job is using" in client.post(reverse("erase_response", args=[response.pk]), follow=True).text
+    leases.release(held)
+    run_now(item, model)
+    client.post(reverse("erase_response", args=[response.pk]))
+    [_, (rival, _)] = act(client, "other_models", item, scorer=model.key).context["rows"]
+    assert rival.confusion == (0, 0, 0, 2)
+
+
+def test_unscored_responses_are_counted_wherever_a_figure_is_listed(client, workspace, item, model, provider):
+    fill(item, 2)
+    blocked = content("", finish_reason="content_filter")
+    provider.script = lambda body: blocked if "take 0" in user_text(body) else scores_by_keyword(body)
+    run_now(item, model)
+    for url in (
+        workspace.get_absolute_url(),
+        reverse("runs", args=[item.pk]),
+        reverse("approval", args=[item.pk]),
+    ):
+        assert "3 unscored" in client.get(url).text
+    assert client.get(reverse("dashboard", args=[workspace.pk])).context["analysis"] is None

@@ -57,7 +57,8 @@ class Command(BaseCommand):
                 get_wsgi_application(),
                 host=host,
                 port=port,
-                threads=8,
+                # Most are for students, whose requests are held until ProctorBot replies.
+                threads=170,
                 connection_limit=900,
                 asyncore_use_poll=True,
                 max_request_body_size=256 * 1024 * 1024,
