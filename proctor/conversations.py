@@ -167,7 +167,7 @@ def _store(turn: Turn, played: Played) -> None:
 
 @contextmanager
 def _at_the_database() -> Iterator[None]:
-    """A hundred threads at once would spend their time taking turns at the interpreter and at SQLite's lock."""
+    """A hundred threads at once would spend their time contending for the interpreter and for SQLite."""
     with _turnstile:
         try:
             yield
