@@ -131,6 +131,12 @@ class Driver:
 
     def _save_finished(self) -> None:
         finished = [position for position, future in self.under_way.items() if future.done()]
+        for position in finished.copy():
+            # Local work reads the database too. Its error would be raised at every tick, so begin it again.
+            if isinstance(self.under_way[position].exception(), OperationalError | InterfaceError):
+                self.leases.release([position])
+                finished.remove(position)
+                del self.under_way[position]
         self._take_usage()
         if not finished and not self.unsaved_usage:
             return

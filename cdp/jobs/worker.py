@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from importlib import import_module
 
 from celery.worker import state
 from django.db import Error, connection
@@ -50,6 +51,8 @@ def running_worker() -> Iterator[None]:
     sweeper = threading.Thread(target=_keep_sweeping, args=[consumer], daemon=True)
     consumer.start()
     sweeper.start()
+    # The SDK takes most of a second to import, which the first run should not have to wait for.
+    threading.Thread(target=import_module, args=["cdp.llm.server"], daemon=True).start()
     try:
         yield
     finally:

@@ -2,9 +2,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from itertools import count
+from unittest.mock import Mock
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -12,10 +13,12 @@ from cdp.jobs import control
 from cdp.jobs.driver import drive
 from cdp.jobs.leases import MOST_LAPSES, Leases
 from cdp.jobs.models import Connection, Job
+from datasets import check_work
+from datasets.check_work import Findings
 from scoring.models import Run
 from scoring.runs import start_run
 from scoring.tally import Tally
-from tests.factories import fill, run_now, scores_by_keyword
+from tests.factories import do_jobs, fill, run_now, scores_by_keyword
 from tests.provider import content, error
 from tests.services import wait_until
 
@@ -88,6 +91,15 @@ def test_a_lapsed_lease_is_taken_over_and_its_holder_can_store_nothing(item, mod
     run.job.units.update(leased_until=timezone.now() - timedelta(seconds=1))
     drive(run.job_id)
     assert Tally(run).scored == 3 and silent.still_held(taken) == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_local_work_that_met_a_database_error_is_begun_again(item, monkeypatch):
+    fill(item, 1)
+    outcomes = iter([OperationalError(), Findings([], [], {})])
+    monkeypatch.setattr(check_work, "find_duplicates", Mock(side_effect=outcomes))
+    do_jobs("check")
+    assert Job.objects.get().state == "done"
 
 
 def test_work_that_keeps_killing_workers_is_paused(item, model):
