@@ -21,6 +21,9 @@ def test_the_main_pages_have_no_serious_findings_and_fit_a_phone(site, page):
     def check(address=None):
         if address:
             page.goto(address)
+        # A page reloads itself when its job ends.
+        expect(page.locator(".job")).to_have_count(0, timeout=120_000)
+        page.wait_for_load_state()
         for scheme, width in LOOKS:
             page.emulate_media(color_scheme=scheme)
             page.set_viewport_size({"width": width, "height": 800})

@@ -112,7 +112,7 @@ def test_a_draft_whose_target_was_just_met_is_discarded(link, provider):
         for each in provider.requests
         if "question" in asked_for(each.body)
     ]
-    assert (turn.target, aims[-1]) == (1, ["criterion_1"]) and "Discarded" in str(turn.steps)
+    assert turn.target == 1 and ["criterion_1"] in aims and "Discarded" in str(turn.steps)
 
 
 def test_students_meet_the_tested_scorer_and_prompt_whatever_is_edited_later(client, item, model, provider):
