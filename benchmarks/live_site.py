@@ -70,6 +70,7 @@ def installation(mode: str) -> Iterator[Creator]:
             "CDP_DATA_DIR": stack.enter_context(TemporaryDirectory()),
             "OPENAI_BASE_URL": "",
             "OPENAI_API_KEY": "",
+            "CDP_LOG_FORMAT": "plain",
         }
         if mode != "SQLite":
             variables["DATABASE_URL"] = stack.enter_context(Postgres()).url

@@ -1,5 +1,6 @@
 """Every setting comes from the environment; docs/operations.md lists the variables."""
 
+import gc
 import os
 import secrets
 from datetime import timedelta
@@ -10,6 +11,9 @@ from urllib.parse import unquote, urlsplit
 import dj_database_url
 from filelock import FileLock
 from platformdirs import user_data_dir
+
+# With torch loaded, one full collection stalls every thread noticeably, and by default they come often.
+gc.set_threshold(20_000, 20, 50)
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # The wheel carries templates and static files inside the package; a checkout keeps them beside it.

@@ -40,10 +40,15 @@ def duplicates(request: Request, item_id: int) -> HttpResponse:
 
 
 def _sides(pair: Pair) -> list[tuple]:
-    pieces = word_diff(_as_text(pair.first.content), _as_text(pair.second.content))
+    """Each side is diffed as the new text, which keeps its own spacing."""
+    first, second = _as_text(pair.first.content), _as_text(pair.second.content)
+    sides = [
+        ("first", pair.first, word_diff(second, first)),
+        ("second", pair.second, word_diff(first, second)),
+    ]
     return [
-        ("first", pair.first, [piece for piece in pieces if piece.kind != "added"]),
-        ("second", pair.second, [piece for piece in pieces if piece.kind != "removed"]),
+        (side, response, [piece for piece in pieces if piece.kind != "removed"])
+        for side, response, pieces in sides
     ]
 
 

@@ -80,20 +80,19 @@ def nudge(turn: Turn) -> None:
 
 
 def answer(turn_id: int) -> None:
-    with _at_the_database():
+    with taking_turns():
         begun = _begin(turn_id)
     if begun is None:
         return
     turn, caller, playing = begun
-    played = playing.result()
+    played, item = playing.result(), turn.conversation.bot.item
     caller.halt()
-    try:
-        with _at_the_database():
-            _store(turn, played)
-    finally:
-        if (usage := caller.final_usage()).calls:
-            with _at_the_database():
-                spending.record(turn.conversation.bot.item.workspace_id, turn.conversation.bot.item_id, usage)
+    with taking_turns(), transaction.atomic():
+        _store(turn, played)
+        spending.record(item.workspace_id, item.pk, caller.take_usage())
+    if (abandoned := caller.final_usage()).calls:
+        with taking_turns():
+            spending.record(item.workspace_id, item.pk, abandoned)
 
 
 def _begin(turn_id: int) -> tuple[Turn, Caller, Future[Played]] | None:
@@ -166,16 +165,12 @@ def _store(turn: Turn, played: Played) -> None:
 
 
 @contextmanager
-def _at_the_database() -> Iterator[None]:
+def taking_turns() -> Iterator[None]:
     """A hundred threads at once would spend their time contending for the interpreter and for SQLite."""
     with _turnstile:
         try:
             yield
         finally:
-            let_go_of_database()
-
-
-def let_go_of_database() -> None:
-    """Before a wait, so that a class does not hold every pooled connection."""
-    if connection.vendor != "sqlite" and not connection.in_atomic_block:
-        connection.close()
+            # A wait usually follows, and a class must not hold every pooled connection through it.
+            if connection.vendor != "sqlite" and not connection.in_atomic_block:
+                connection.close()

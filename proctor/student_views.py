@@ -17,7 +17,7 @@ from cdp.ui.forms import TextField
 from proctor import conversations
 from proctor.models import MAX_TURN_CHARACTERS, Bot, Conversation, Link, new_token
 from proctor.neutral import CLOSING, OPENING
-from proctor.waiting import wait_for_answer
+from proctor.waiting import wait_for_reply
 
 # A student who began before the link expired may finish.
 GRACE = timedelta(hours=1)
@@ -79,15 +79,16 @@ def student_start(request: HttpRequest, token: str) -> HttpResponse:
 @login_not_required
 @never_cache
 def student_talk(request: HttpRequest, token: str) -> HttpResponse:
-    conversation = _open_conversation(token)
-    if conversation is None:
-        return HttpResponseClientRefresh() if getattr(request, "htmx", None) else _closed(request)
-    context = talk(request, conversation)
-    if isinstance(context, HttpResponse):
-        return context
-    return render(
-        request, "proctor/chat.html" if getattr(request, "htmx", None) else "proctor/talk.html", context
-    )
+    if "waiting" in request.GET and not wait_for_reply(conversation__token=token):
+        return HttpResponse(status=204)
+    is_fragment = getattr(request, "htmx", None)
+    with conversations.taking_turns():
+        conversation = _open_conversation(token)
+        if conversation is None:
+            return HttpResponseClientRefresh() if is_fragment else _closed(request)
+        return render(
+            request, "proctor/chat.html" if is_fragment else "proctor/talk.html", talk(request, conversation)
+        )
 
 
 @login_not_required
@@ -98,18 +99,12 @@ def student_figure(request: HttpRequest, token: str) -> HttpResponse:
     return HttpResponse(bytes(holder.bot.figure.content), content_type=holder.bot.figure.media_type)
 
 
-def talk(request: HttpRequest, conversation: Conversation) -> dict[str, Any] | HttpResponse:
-    """Takes a turn if one was posted. A poll is held until the reply is ready, or gets "not yet"."""
+def talk(request: HttpRequest, conversation: Conversation) -> dict[str, Any]:
+    """Takes a turn if one was posted."""
     form = TurnForm(request.POST or None)
     if form.is_valid():
         conversations.say(conversation, **form.cleaned_data)
     turns = list(conversation.turns.defer("steps", "verdicts"))
-    if "waiting" in request.GET and turns and turns[-1].answered_at is None:
-        conversations.nudge(turns[-1])
-        conversations.let_go_of_database()
-        if not wait_for_answer(turns[-1].pk):
-            return HttpResponse(status=204)
-        turns[-1].refresh_from_db(fields=["answered_at", "reply"])
     is_thinking = bool(turns) and turns[-1].answered_at is None
     # Text that was not saved, as from a second tab, goes back in the box.
     unsaved = (

@@ -14,10 +14,7 @@ from proctor.models import Bot
 
 @app.task(name=conversations.ANSWER_TURN)
 def answer_turn(turn_id: int) -> None:
-    try:
-        conversations.answer(turn_id)
-    finally:
-        connection.close()
+    conversations.answer(turn_id)
 
 
 @app.task(name=conversations.WARM_UP)

@@ -18,6 +18,7 @@ from proctor import follow_up
 from proctor.bots import current_setup, pin_bot, reply_models
 from proctor.models import DEFAULT_TURNS, MOST_TURNS, Conversation, Link
 from proctor.student_views import AnswerForm, problem_of, talk
+from proctor.waiting import wait_for_reply
 from scoring.setup import Setup
 from scoring.stages import stage_of
 from scoring.views import attempt
@@ -93,10 +94,9 @@ def show_conversation(request: Request, conversation_id: int) -> HttpResponse:
     conversation = get_conversation(request, conversation_id)
     context: dict[str, Any] = {"item": conversation.bot.item, "conversation": conversation}
     if conversation.link_id is None and not conversation.erased:
-        chat = talk(request, conversation)
-        if isinstance(chat, HttpResponse):
-            return chat
-        context |= chat
+        if "waiting" in request.GET and not wait_for_reply(conversation=conversation):
+            return HttpResponse(status=204)
+        context |= talk(request, conversation)
         conversation.refresh_from_db(fields=["outcome", "flag"])
     elif conversation.flag:
         Conversation.objects.filter(pk=conversation.pk).update(flag_seen=True)

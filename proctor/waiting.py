@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from django.db import Error, connection
 
+from proctor.conversations import nudge, taking_turns
 from proctor.models import Turn
 
 # Short enough that a lost message is soon sent again.
@@ -23,8 +24,19 @@ _waiting: dict[threading.Event, int] = {}
 _watcher: threading.Thread | None = None
 
 
-def wait_for_answer(turn_id: int) -> bool:
-    """Whether the turn was answered in time."""
+def wait_for_reply(**of_conversation: object) -> bool:
+    """False if ProctorBot is still thinking."""
+    with taking_turns():
+        turn = (
+            Turn.objects.filter(answered_at=None, **of_conversation).only("created_at", "claimed_at").first()
+        )
+        if turn is None:
+            return True
+        nudge(turn)
+    return _hold(turn.pk)
+
+
+def _hold(turn_id: int) -> bool:
     global _watcher
     answered = threading.Event()
     with _lock:

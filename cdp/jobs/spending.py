@@ -19,6 +19,8 @@ def spent_this_month(workspace_id: int) -> QuerySet[Spend]:
 
 
 def record(workspace_id: int, item_id: int | None, usage: Usage) -> None:
+    if not usage.calls:
+        return
     row = spent_this_month(workspace_id).filter(item=item_id)
     added = {
         "calls": F("calls") + usage.calls,

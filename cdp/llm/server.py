@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 
@@ -13,9 +15,10 @@ from cdp.llm.attempts import Attempt, Result, read_completion, read_error, unmet
 from cdp.llm.body import build_body, rejected_parameter, without
 from cdp.llm.pacer import Pacer, Turn
 from cdp.llm.parsing import storable
-from cdp.llm.providers import PROVIDERS, WIDE, api_url, shutdown_date
+from cdp.llm.providers import PROVIDERS, api_url, shutdown_date
 from cdp.llm.types import Endpoint, ProviderError, Request, Usage
 
+LANE_WIDTH = 12
 CONNECT_SECONDS = 5
 LISTING_SECONDS = 15
 # Shorter keys are placeholders for local servers, and hiding "x" would only garble replies.
@@ -58,7 +61,12 @@ class Server:
             raise ProviderError(
                 "The connection's address is not a web address. Enter it with http:// or https://."
             )
-        self._sdk = _Sdk(
+        self._tls = httpx2.create_ssl_context()
+        # Each SDK client, and the calls that it has in flight.
+        self._lanes = {self._new_sdk(): 0}
+
+    def _new_sdk(self) -> _Sdk:
+        return _Sdk(
             # The SDK insists on a key; servers that need none ignore it.
             api_key=self._key or "none",
             admin_api_key="",
@@ -66,19 +74,31 @@ class Server:
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
             http_client=httpx2.AsyncClient(
-                follow_redirects=False,
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=WIDE),
+                verify=self._tls, follow_redirects=False, limits=httpx2.Limits(keepalive_expiry=30)
             ),
         )
+
+    @contextmanager
+    def _lane(self) -> Iterator[_Sdk]:
+        """A client looks through its whole pool for every request, so several small pools beat one large."""
+        sdk = (
+            next((each for each, calls in self._lanes.items() if calls < LANE_WIDTH), None) or self._new_sdk()
+        )
+        self._lanes[sdk] = self._lanes.get(sdk, 0) + 1
+        try:
+            yield sdk
+        finally:
+            self._lanes[sdk] -= 1
 
     async def call(self, request: Request, turn: Turn) -> Attempt:
         """Make one HTTP call, and tell the pacer what it showed."""
         body = build_body(request, self._parameters(request.model))
         try:
             # The low-level method skips the SDK's costly walk over parameters and reply.
-            response = await self._sdk.post(
-                "/chat/completions", cast_to=httpx2.Response, content=json.dumps(body).encode()
-            )
+            with self._lane() as sdk:
+                response = await sdk.post(
+                    "/chat/completions", cast_to=httpx2.Response, content=json.dumps(body).encode()
+                )
         except openai.APIStatusError as refusal:
             response = refusal.response
         except openai.APIConnectionError as failure:
@@ -111,7 +131,8 @@ class Server:
     async def list_models(self) -> dict[str, date | None]:
         try:
             async with asyncio.timeout(LISTING_SECONDS):
-                response = await self._sdk.get("/models", cast_to=httpx2.Response)
+                with self._lane() as sdk:
+                    response = await sdk.get("/models", cast_to=httpx2.Response)
             listing = _Listing.model_validate_json(response.content)
         except openai.APIStatusError as refusal:
             raise ProviderError(

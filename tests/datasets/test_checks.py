@@ -30,7 +30,7 @@ def test_pairs_are_flagged_with_their_kind_and_keeping_both_is_remembered(client
     do_jobs()
     url, pair = reverse("duplicates", args=[item.pk]), open_pairs(item).get()
     page = client.get(url).text
-    assert "Meaning differs" in page and "<del>down </del>" in page and "<ins>up </ins>" in page
+    assert "Meaning differs" in page and "<ins>down </ins>" in page and "<ins>up </ins>" in page
     client.post(url, {"pair": pair.pk})
     add(item, "Something about triangles", "incorrect")
     do_jobs()
