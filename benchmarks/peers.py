@@ -14,7 +14,9 @@ PROMPT = "Does this explanation meet all of the criteria? Answer GRADE: C or GRA
 async def with_sdk(url: str, rows: list[list[str]]) -> int:
     import openai
 
-    client, room = openai.AsyncOpenAI(base_url=url, api_key="none"), asyncio.Semaphore(150)
+    # One wave for the usual set. For instant replies a narrow pool is quicker, and so the harder one to beat.
+    room = asyncio.Semaphore(150 if len(rows) <= 150 else 16)
+    client = openai.AsyncOpenAI(base_url=url, api_key="none")
 
     async def is_right(text: str, label: str) -> bool:
         messages = [{"role": "system", "content": PROMPT}, {"role": "user", "content": text}]
