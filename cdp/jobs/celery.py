@@ -12,8 +12,13 @@ app.set_default()
 app.conf.update(
     broker_connection_max_retries=None,
     broker_transport_options=(
-        # Two installations may share one Redis; their job ids must not meet.
-        {"global_keyprefix": f"cdp:{settings.DATABASES['default']['NAME']}:", "socket_connect_timeout": 2}
+        {
+            # Two installations may share one Redis; their job ids must not meet.
+            "global_keyprefix": f"cdp:{settings.DATABASES['default']['NAME']}:",
+            "socket_connect_timeout": 2,
+            # Kombu would wait for ever on a Redis that has gone silent, holding up a page or the sweep.
+            "socket_timeout": 3,
+        }
         if settings.REDIS_URL
         else {"polling_interval": 0.02}
     ),

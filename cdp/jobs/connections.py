@@ -10,7 +10,8 @@ from django.utils.formats import date_format
 
 from cdp.jobs import keys
 from cdp.jobs.models import Connection, DefaultModel
-from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, provider_for_url, shutdown_date
+from cdp.llm.prices import cost
+from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, is_nearby, provider_for_url, shutdown_date
 from cdp.llm.types import Endpoint, ProviderError
 
 BUILTIN = "builtin"
@@ -37,6 +38,15 @@ class ModelChoice:
         if self.connection is None:
             return None
         return {"connection": self.connection.pk, "address": self.connection.base_url, "model": self.model}
+
+    @property
+    def may_bill_unseen(self) -> bool:
+        """It has no known price, and is not plainly a server of one's own."""
+        if self.connection is None:
+            return False
+        provider = self.connection.provider
+        is_own = not PROVIDERS[provider].hosted and is_nearby(self.connection.base_url)
+        return not is_own and cost(provider, self.model, 0, 0) is None
 
     @property
     def shutdown_warning(self) -> str:

@@ -123,7 +123,7 @@ class Driver:
     def _count_lost_calls(self, units: int) -> None:
         """A unit that was cut off had a call in flight, which the provider bills though nobody heard back."""
         if units and self.job.model_names:
-            self._count(Usage(calls=units))
+            self._count(Usage(calls=units, cost=None))
 
     def _take_usage(self) -> None:
         if (usage := self.work.take_usage()) and (usage.calls or usage.input_tokens or usage.cost is None):
@@ -167,6 +167,7 @@ class Driver:
         if not active.update(state=Job.State.RUNNING, cause=self.work.wait_cause):
             self._halt()
         self._keep_to_monthly_cap()
+        self._keep_to_own_cap()
         if self.checked_at - self.renewed_at > LEASE.total_seconds() / 5:
             self.leases.renew(list(self.under_way))
             self.renewed_at = self.checked_at
@@ -174,6 +175,13 @@ class Driver:
     def _keep_to_monthly_cap(self) -> None:
         if self.job.model_names and not self.halted and spending.calls_left(self.job.workspace_id) == 0:
             pause(self.job, "This workspace has reached its monthly cap. An admin can raise it in Settings.")
+            self._halt()
+
+    def _keep_to_own_cap(self) -> None:
+        """Each worker, on each connection, counts only its own calls, so together they can pass the cap."""
+        passed = Job.objects.filter(pk=self.job.pk, calls__gt=F("call_cap"))
+        if self.job.model_names and not self.halted and passed.exists():
+            pause(self.job, "This job has reached its limit on model calls. Resume to allow more.")
             self._halt()
 
     def _halt(self) -> None:

@@ -1,13 +1,15 @@
 """What each workspace has spent this month, and its caps."""
 
+from collections.abc import Iterable
 from datetime import date
 
 from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from cdp.accounts.models import Workspace
+from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Spend
-from cdp.llm.types import Usage
+from cdp.llm.types import ProviderError, Usage
 
 
 def this_month() -> date:
@@ -22,11 +24,12 @@ def record(workspace_id: int, item_id: int | None, usage: Usage) -> None:
     if not usage.calls:
         return
     row = spent_this_month(workspace_id).filter(item=item_id)
+    priced_calls, dollars = usage.priced
     added = {
         "calls": F("calls") + usage.calls,
         "tokens": F("tokens") + usage.input_tokens + usage.output_tokens,
-        "cost": F("cost") + (usage.cost or 0),
-        "unpriced_calls": F("unpriced_calls") + (usage.calls if usage.cost is None else 0),
+        "cost": F("cost") + dollars,
+        "unpriced_calls": F("unpriced_calls") + usage.calls - priced_calls,
     }
     if not row.update(**added):
         Spend.objects.bulk_create(
@@ -47,3 +50,15 @@ def calls_left(workspace_id: int) -> int | None:
     if cost_cap is not None and spent["cost"] >= cost_cap:
         return 0
     return None if call_cap is None else max(0, call_cap - spent["calls"])
+
+
+def require_cap_to_hold(workspace_id: int, choices: Iterable[ModelChoice]) -> None:
+    """Raises ProviderError if the workspace relies on a dollar cap that cannot see a model's spending."""
+    only_dollars = Workspace.objects.filter(pk=workspace_id, monthly_call_cap=None).exclude(
+        monthly_cost_cap=None
+    )
+    if only_dollars.exists() and (unpriced := [each.model for each in choices if each.may_bill_unseen]):
+        raise ProviderError(
+            f"{unpriced[0]} has no known price, so the monthly cap in dollars cannot hold it back. "
+            "An admin can add a monthly cap on calls in Settings."
+        )

@@ -68,11 +68,12 @@ _FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt|moderation
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|too long|request too large", re.IGNORECASE)
 _NO_MODEL = re.compile(r"model_not_found|DeploymentNotFound|not a valid model|invalid model", re.IGNORECASE)
 _FILTER_ERROR = "The provider's content filter blocked this text."
+_CUT_ERROR = "The text is too long for Ollama, which read only part of it. Raise OLLAMA_CONTEXT_LENGTH."
+# Ollama keeps at least this much of a prompt that overflows: half of its smallest default context.
+_FEWEST_TOKENS_KEPT = 1024
 
-
-def unmetered_call(provider: str, model: str) -> Usage:
-    """A call that broke off before the server counted any tokens."""
-    return Usage(calls=1, cost=cost(provider, model, 0, 0))
+# The provider may bill a call that timed out or broke off, and never says for how much.
+UNMETERED_CALL = Usage(calls=1, cost=None)
 
 
 def read_completion(text: str, provider: str, request: Request) -> Attempt | None:
@@ -91,6 +92,8 @@ def read_completion(text: str, provider: str, request: Request) -> Attempt | Non
     raw = choice.message.content or choice.message.refusal or ""
     if choice.finish_reason == "content_filter":
         return Attempt(Result.REJECTED, _FILTER_ERROR, raw, usage=usage)
+    if provider == "ollama" and _prompt_was_cut(request, usage.input_tokens):
+        return Attempt(Result.REJECTED, _CUT_ERROR, raw, usage=usage)
     if choice.finish_reason == "length":
         return Attempt(Result.UNREADABLE, "The model's reply was cut off.", raw, usage=usage)
     if choice.message.refusal:
@@ -134,6 +137,12 @@ def read_error(status: int, text: str) -> tuple[Result, str]:
     return Result.BAD_REQUEST, f"The model server refused the request (status {status}): {_message(text)}"
 
 
+def _prompt_was_cut(request: Request, tokens_read: int) -> bool:
+    """Every word takes at least one token, so a server that read fewer tokens than words skipped some."""
+    words = re.findall(r"\w+", f"{request.instructions} {request.content}")
+    return _FEWEST_TOKENS_KEPT <= tokens_read < len(words)
+
+
 def _message(text: str) -> str:
     message = re.search(r'"message":\s*"((?:\\.|[^"\\])*)"', text)
     return (message[1] if message else text)[:200].strip().rstrip(".") + "."
@@ -141,7 +150,7 @@ def _message(text: str) -> str:
 
 def _usage(tokens: _Tokens | None, provider: str, model: str) -> Usage:
     if tokens is None or tokens.prompt_tokens is None or tokens.completion_tokens is None:
-        return Usage(calls=1, cost=None)
+        return UNMETERED_CALL
     cache = tokens.prompt_tokens_details or _CacheTokens()
     read, written = cache.cached_tokens or 0, cache.cache_write_tokens or 0
     dollars = cost(provider, model, tokens.prompt_tokens, tokens.completion_tokens, read, written)

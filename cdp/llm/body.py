@@ -75,6 +75,7 @@ def without(allowed: frozenset[str], parameter: str) -> frozenset[str]:
 def _schema(reply_type: type[BaseModel], with_lengths: bool) -> tuple[object, str]:
     # The SDK's only public way to a strict schema.
     schema = pydantic_function_tool(reply_type)["function"]["parameters"]
-    text = json.dumps(schema, ensure_ascii=False, separators=(",", ":"))
-    plain = re.sub(r'"maxLength":\d+,', "", text)
-    return json.loads(text if with_lengths else plain), plain
+    plain = json.loads(
+        json.dumps(schema), object_hook=lambda part: {key: part[key] for key in part if key != "maxLength"}
+    )
+    return schema if with_lengths else plain, json.dumps(plain, ensure_ascii=False, separators=(",", ":"))

@@ -8,11 +8,12 @@ import threading
 from collections import Counter, deque
 from collections.abc import Awaitable
 from concurrent.futures import Future
+from dataclasses import replace
 from datetime import date
 from time import monotonic
 from typing import TypeVar
 
-from cdp.llm.attempts import Attempt, Result
+from cdp.llm.attempts import UNMETERED_CALL, Attempt, Result
 from cdp.llm.pacer import Turn
 from cdp.llm.runtime import event_loop, server_for
 from cdp.llm.types import Endpoint, Outcome, ProviderError, Request, Usage
@@ -32,6 +33,7 @@ STRIKES_TO_GIVE_UP = 10
 # Unreadable replies are paid for, so they are retried at length only while most replies are good.
 UNREADABLE_TRIES = 3
 UNREADABLE_TRIES_WHEN_RARE = 7
+HARMLESS_TEXT = "This is a connection test. Reply briefly."
 
 STRAGGLER_RATIO = 2.5
 STRAGGLER_SECONDS = 1.0
@@ -66,6 +68,7 @@ class Batch:
         self._billed = 0
         self._second_requests = 0
         self._backing_off = 0
+        self._testing_server = asyncio.Lock()
         try:
             self._server = server_for(endpoint)
         except ProviderError as error:
@@ -149,7 +152,7 @@ class Batch:
                 case result if result in STRIKES:
                     strikes += STRIKES[result]
                     if strikes >= STRIKES_TO_SUSPECT_SERVER and await self._server_is_down(
-                        attempt, submitted
+                        request, attempt, submitted
                     ):
                         self.halt(f"{attempt.error} Check the connection and its server, then try again.")
                     elif strikes >= STRIKES_TO_GIVE_UP:
@@ -196,13 +199,17 @@ class Batch:
         finally:
             self._backing_off -= 1
 
-    async def _server_is_down(self, attempt: Attempt, submitted: float) -> bool:
+    async def _server_is_down(self, request: Request, attempt: Attempt, submitted: float) -> bool:
         """Whether a request that keeps failing should be blamed on the server rather than on its text."""
         if attempt.result is Result.UNREACHABLE:
             return True
         if self._last_reply < submitted and self._calls:
             # Failures come back sooner than answers, so hear from the calls in flight first.
             await self._wait(asyncio.wait(list(self._calls.values())))
+        # With nothing else answered, as when only a bad row is left, only another text can tell.
+        async with self._testing_server:
+            if self._last_reply < submitted and not self._urgent and (turn := await self._take_turn()):
+                await self._attempt(replace(request, content=HARMLESS_TEXT), turn)
         return self._last_reply < submitted
 
     def _halt_if_limit_lasts(self, submitted: float) -> None:
@@ -223,8 +230,7 @@ class Batch:
             if done:
                 attempt = max((call.result() for call in done), key=lambda one: one.value is not None)
             elif monotonic() - turn.clock_start > DEADLINE_SECONDS:
-                usage = self._server.unmetered_call(request)
-                attempt = Attempt(Result.TIMED_OUT, "The model took too long to reply.", usage=usage)
+                attempt = Attempt(Result.TIMED_OUT, "The model took too long to reply.", usage=UNMETERED_CALL)
                 break
             elif self._straggles(latest) and (spare := self._server.pacer.spare_turn()):
                 latest = spare
@@ -265,6 +271,9 @@ class Batch:
         elif attempt.result is Result.DOOMED:
             # Before the turn passes on, or the next request would be sent to the same fate.
             self.halt(attempt.error)
+        elif attempt.result is Result.RATE_LIMITED:
+            # A second request's refusal is never delivered, yet the wait that it asks for holds up all.
+            self._halt_if_limit_lasts(turn.sent)
         return attempt
 
     def _count(self, usage: Usage) -> None:

@@ -124,7 +124,8 @@ class Pacer:
     def _allowance(self, headers: Mapping[str, str]) -> tuple[float, float]:
         """The calls left, and the seconds between calls that per-minute limits sustain (0 if unstated)."""
         calls_left, interval = math.inf, 0.0
-        for unit, each in (("requests", 1), ("tokens", self._tokens_a_call)):
+        tokens = self._tokens_a_call
+        for unit, each in (("requests", 1), ("tokens", tokens), ("project-tokens", tokens)):
             if limit := _number(headers, f"x-ratelimit-limit-{unit}"):
                 calls_left = min(calls_left, _number(headers, f"x-ratelimit-remaining-{unit}") / each)
                 interval = max(interval, 60 * each / limit)
@@ -143,7 +144,8 @@ class Pacer:
         self._quickest = max(QUICKEST_FLOOR, min(self._quickest, seconds))
         patience = QUEUED_RATIO * self._quickest
         for other in self._in_flight:
-            if other.sent < turn.sent + WAVE_SECONDS:
+            # The queue has moved for calls behind this one. A call that it overtook is stuck, not queued.
+            if turn.sent < other.sent + WAVE_SECONDS:
                 other.clock_start = now
         # Replies vary in length, so slowness alone proves nothing: in a queue, nobody overtakes either.
         overtaken = sum(other.replies_before < turn.replies_before for other in self._in_flight)

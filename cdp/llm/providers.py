@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from cdp.llm.types import Endpoint
@@ -51,7 +52,7 @@ _DOMAINS = {
     "openrouter.ai": "openrouter",
 }
 
-# From OpenAI's list of deprecations. A snapshot shares its family's date unless it is named here.
+# From the SDK's notes on its ChatModel type. A snapshot shares its family's date unless it is named here.
 _SHUTDOWNS = {
     date(2025, 7, 28): "o1-preview",
     date(2025, 10, 27): "o1-mini",
@@ -83,6 +84,15 @@ def provider_for_url(url: str) -> str:
             return provider
     # The other local servers use ports that anything might be listening on.
     return "ollama" if port == 11434 else "compatible"
+
+
+def is_nearby(url: str) -> bool:
+    """Whether an address is on this machine or its private network, judged by how it is written."""
+    host = urlsplit(url).hostname or ""
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.endswith((".localhost", ".local", ".internal", ".lan", ".home.arpa"))
 
 
 def api_url(endpoint: Endpoint) -> str:

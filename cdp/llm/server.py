@@ -11,11 +11,12 @@ import httpx2
 import openai
 from pydantic import BaseModel
 
-from cdp.llm.attempts import Attempt, Result, read_completion, read_error, unmetered_call
+from cdp.llm.attempts import UNMETERED_CALL, Attempt, Result, read_completion, read_error
 from cdp.llm.body import build_body, rejected_parameter, without
 from cdp.llm.pacer import Pacer, Turn
 from cdp.llm.parsing import storable
-from cdp.llm.providers import PROVIDERS, api_url, shutdown_date
+from cdp.llm.prices import cost
+from cdp.llm.providers import PROVIDERS, api_url, is_nearby, shutdown_date
 from cdp.llm.types import Endpoint, ProviderError, Request, Usage
 
 LANE_WIDTH = 12
@@ -50,6 +51,8 @@ class Server:
         self._key = endpoint.api_key.strip()
         self._url = api_url(endpoint)
         self._accepted: dict[str, frozenset[str]] = {}
+        # Kinds of request that have been answered. If one is refused later, its text is to blame.
+        self._proven: set[tuple[str, type[BaseModel], frozenset[str]]] = set()
         self.pacer = Pacer(PROVIDERS[endpoint.provider])
         if not (self._key.isascii() and self._key.isprintable()):
             raise ProviderError("The API key holds characters that no key has. Enter it again.")
@@ -60,6 +63,11 @@ class Server:
         if address.scheme not in ("http", "https") or not address.host:
             raise ProviderError(
                 "The connection's address is not a web address. Enter it with http:// or https://."
+            )
+        if address.scheme == "http" and len(self._key) >= SHORTEST_SECRET and not is_nearby(self._url):
+            raise ProviderError(
+                "This address would carry the API key unencrypted. Use https://, or for a server "
+                "on your own network, its private IP address."
             )
         self._tls = httpx2.create_ssl_context()
         # Each SDK client, and the calls that it has in flight.
@@ -74,7 +82,11 @@ class Server:
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
             http_client=httpx2.AsyncClient(
-                verify=self._tls, follow_redirects=False, limits=httpx2.Limits(keepalive_expiry=30)
+                verify=self._tls,
+                follow_redirects=False,
+                limits=httpx2.Limits(keepalive_expiry=30),
+                # The system's proxy would otherwise be sent the text meant for a local model.
+                trust_env=not is_nearby(self._url),
             ),
         )
 
@@ -92,7 +104,8 @@ class Server:
 
     async def call(self, request: Request, turn: Turn) -> Attempt:
         """Make one HTTP call, and tell the pacer what it showed."""
-        body = build_body(request, self._parameters(request.model))
+        parameters = self._parameters(request.model)
+        body, kind = build_body(request, parameters), (request.model, request.reply_type, parameters)
         try:
             # The low-level method skips the SDK's costly walk over parameters and reply.
             with self._lane() as sdk:
@@ -106,9 +119,10 @@ class Server:
                 return Attempt(Result.TIMED_OUT, _UNREACHABLE)
             if isinstance(failure.__cause__, httpx2.ConnectError | httpx2.ProxyError):
                 return Attempt(Result.UNREACHABLE, _UNREACHABLE)
-            return Attempt(Result.FAULT, _BROKEN, usage=self.unmetered_call(request))
+            return Attempt(Result.FAULT, _BROKEN, usage=UNMETERED_CALL)
 
         if response.is_success and (attempt := read_completion(response.text, self._provider, request)):
+            self._proven.add(kind)
             self.pacer.note_reply(
                 turn, response.headers, attempt.usage.input_tokens + attempt.usage.output_tokens
             )
@@ -118,15 +132,19 @@ class Server:
         result, error = read_error(response.status_code, text)
         if result is Result.RATE_LIMITED:
             self.pacer.note_rate_limit(turn, response.headers)
-        elif result is Result.BAD_REQUEST and (parameter := rejected_parameter(text, body)):
-            self._accepted[request.model] = without(self._parameters(request.model), parameter)
+        elif result is Result.FAULT:
+            # A call that the server says has failed is counted, but has no tokens to pay for.
+            return Attempt(
+                result, error, text, usage=Usage(1, cost=cost(self._provider, request.model, 0, 0))
+            )
+        elif (
+            result is Result.BAD_REQUEST
+            and kind not in self._proven
+            and (name := rejected_parameter(text, body))
+        ):
+            self._accepted[request.model] = without(self._parameters(request.model), name)
             result = Result.BAD_PARAMETER
-        return Attempt(
-            result, error, text, usage=self.unmetered_call(request) if result is Result.FAULT else Usage()
-        )
-
-    def unmetered_call(self, request: Request) -> Usage:
-        return unmetered_call(self._provider, request.model)
+        return Attempt(result, error, text)
 
     async def list_models(self) -> dict[str, date | None]:
         try:

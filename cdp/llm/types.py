@@ -43,6 +43,12 @@ class Usage:
     cached_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = 0.0
+    _priced: tuple[int, float] = field(default=(0, 0.0), compare=False, repr=False)
+
+    @property
+    def priced(self) -> tuple[int, float]:
+        """The calls with a known cost, and their dollars. One unknown must not hide the rest from a cap."""
+        return self._priced if self.cost is None else (self.calls, self.cost)
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -51,6 +57,7 @@ class Usage:
             self.cached_tokens + other.cached_tokens,
             self.output_tokens + other.output_tokens,
             None if self.cost is None or other.cost is None else self.cost + other.cost,
+            (self.priced[0] + other.priced[0], self.priced[1] + other.priced[1]),
         )
 
 

@@ -9,6 +9,7 @@ from cdp.jobs.connections import (
 )
 from cdp.jobs.keys import KeyUnreadable
 from cdp.jobs.models import Connection, ModelRole
+from cdp.jobs.probe import discover_models
 from cdp.llm.providers import DEFAULT_MODEL, shutdown_date
 from tests.factories import fill, run_now, scores_by_keyword
 from tests.provider import Provider, Reply, error
@@ -93,3 +94,33 @@ def test_a_switched_off_connection_gets_no_calls(item, model, provider):
     Connection.objects.update(is_active=False)
     assert "switched off" in run_now(item, model).job.cause
     assert not provider.requests
+
+
+def test_testing_a_key_stored_under_another_secret_asks_for_it_again(client, model):
+    Connection.objects.update(encrypted_key="from another installation")
+    page = client.post(reverse("test_connection", args=[model.connection.pk]), follow=True).text
+    assert "must enter it again" in page
+
+
+def test_testing_a_failing_server_gives_its_failure(client, provider, monkeypatch):
+    monkeypatch.setattr("cdp.llm.client.LONGEST_BACKOFF_SECONDS", 0.01)
+    provider.script = lambda body: error(503)
+    assert "status 503" in connect(client, provider).text
+
+
+def test_a_refused_listing_gives_its_cause(client, provider):
+    provider.models = error(401)
+    assert "refused the API key" in connect(client, provider).text
+
+
+def test_an_embedding_model_is_not_offered(client, provider):
+    provider.models = Reply(200, {"data": [{"id": "nomic-embed-text"}, {"id": "test-model"}]})
+    connect(client, provider)
+    assert Connection.objects.get().model_names == ["test-model"]
+
+
+def test_an_environment_that_offers_no_model_says_so(db, provider, monkeypatch, caplog):
+    monkeypatch.setenv("OPENAI_BASE_URL", provider.url)
+    provider.models = Reply(200, {"data": []})
+    discover_models(sync_environment_connection())
+    assert "offers no model" in caplog.text

@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 from itertools import count
 from unittest.mock import Mock
@@ -9,17 +10,21 @@ from django.db import OperationalError, connection
 from django.urls import reverse
 from django.utils import timezone
 
-from cdp.jobs import control
+from cdp.accounts.models import Workspace
+from cdp.jobs import control, driver, spending
 from cdp.jobs.driver import drive
 from cdp.jobs.leases import MOST_LAPSES, Leases
-from cdp.jobs.models import Connection, Job
+from cdp.jobs.models import Connection, Job, Spend
+from cdp.llm.providers import DEFAULT_MODEL
+from cdp.llm.types import Usage
 from datasets import check_work
 from datasets.check_work import Findings
 from scoring.models import Run
 from scoring.runs import start_run
 from scoring.tally import Tally
-from tests.factories import do_jobs, fill, run_now, scores_by_keyword
-from tests.provider import content, error
+from scoring.work import work_for
+from tests.factories import WORDING, do_jobs, fill, run_now, scores, scores_by_keyword
+from tests.provider import content, error, user_text
 from tests.services import wait_until
 
 
@@ -70,6 +75,65 @@ def test_a_model_that_answers_nonsense_stops_at_the_cap(item, model, provider):
     run = run_now(item, model)
     assert Tally(run).unscored == 60
     assert len(provider.requests) == run.job.calls <= run.job.call_cap
+
+
+def test_calls_made_by_other_workers_count_towards_a_jobs_cap(item, model, provider, monkeypatch):
+    monkeypatch.setattr(driver, "CHECK_SECONDS", 0)
+    fill(item, 1)
+    job = start_run(item, model, by=None).job
+    here = driver.Driver(job, work_for(job))
+    Job.objects.filter(pk=job.pk).update(calls=job.call_cap + 1)
+    here.run()
+    assert "limit on model calls" in Job.objects.get(state="paused").cause and not provider.requests
+
+
+def test_a_row_that_always_breaks_the_server_does_not_keep_a_run_paused(item, model, provider, monkeypatch):
+    monkeypatch.setattr("cdp.llm.client.LONGEST_BACKOFF_SECONDS", 0.01)
+    fill(item, 1)
+    provider.script = lambda body: (
+        error(500) if WORDING["correct"] in user_text(body) else content(scores(False, False))
+    )
+    run = run_now(item, model)
+    control.resume(run.job)
+    drive(run.job_id)
+    assert (Job.objects.get(run=run).state, Tally(run).scored, Tally(run).unscored) == ("done", 2, 1)
+
+
+def test_a_dollar_cap_alone_stops_a_hosted_model_with_no_price(item, model, provider):
+    fill(item, 1)
+    Workspace.objects.update(monthly_cost_cap=5)
+    Connection.objects.update(provider="openrouter")
+    run = run_now(item, model)
+    assert "no known price" in run.job.cause and not provider.requests
+    Workspace.objects.update(monthly_call_cap=100)
+    control.resume(run.job)
+    drive(run.job_id)
+    assert Tally(run).scored == 3
+
+
+def test_a_dollar_cap_leaves_a_local_model_alone(item, model):
+    fill(item, 1)
+    Workspace.objects.update(monthly_cost_cap=5)
+    assert run_now(item, model).job.state == "done"
+
+
+def test_known_costs_count_towards_the_cap_beside_an_unknown_one(item):
+    Workspace.objects.update(monthly_cost_cap=5)
+    spending.record(item.workspace_id, item.pk, Usage(2, cost=3) + Usage(1, cost=None) + Usage(1, cost=2))
+    assert Spend.objects.values_list("calls", "cost", "unpriced_calls").get() == (4, 5, 1)
+    assert spending.calls_left(item.workspace_id) == 0
+
+
+def test_a_dead_workers_calls_are_counted_at_an_unknown_cost(item, model):
+    fill(item, 1)
+    Connection.objects.update(provider="openai")
+    run = start_run(item, replace(model, model=DEFAULT_MODEL), by=None)
+    Leases(run.job).claim(2)
+    run.job.units.update(leased_until=timezone.now() - timedelta(seconds=1))
+    drive(run.job_id)
+    spend = Spend.objects.get()
+    assert (spend.calls, spend.unpriced_calls, Job.objects.get(run=run).cost) == (5, 2, None)
+    assert spend.cost > 0
 
 
 def test_with_no_worker_the_page_says_so_and_cancel_works(client, item, model, provider):

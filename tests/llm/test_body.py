@@ -2,9 +2,28 @@ import json
 
 import pytest
 
-from cdp.llm.providers import DEFAULT_MODEL
+from cdp.llm.body import build_body
+from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS
+from cdp.llm.types import Request
+from critique.judging import BareJudgement, Critique, ReasonedJudgement
+from datasets.drafting import requests
+from proctor import replies
+from proctor.lab.students import Speech
+from scoring.adviser import Advice
+from scoring.llm_scorer import reply_type
 from tests.llm.asking import MET, ask, batch_for
-from tests.provider import error
+from tests.provider import error, user_text
+
+STRICT_KEYWORDS = {
+    "$defs",
+    "type",
+    "title",
+    "properties",
+    "required",
+    "additionalProperties",
+    "items",
+    "enum",
+}
 
 
 def body_sent(provider, kind, model, text="an answer"):
@@ -60,3 +79,48 @@ def test_a_rejected_parameter_is_dropped_and_remembered(provider):
     body = body_sent(provider, "compatible", "test-model")
     assert len(provider.requests) == 4
     assert body.keys() == {"model", "messages", "response_format", "max_completion_tokens"}
+
+
+def test_a_complaint_that_quotes_one_text_drops_no_parameter(provider):
+    text = "the temperature rises"
+    provider.script = lambda body: error(400, message=text) if user_text(body) == text else MET
+    body_sent(provider, "compatible", "test-model")
+    ask(batch_for(provider), text)
+    assert body_sent(provider, "compatible", "test-model")["temperature"] == 0
+
+
+def parts_of(schema):
+    yield schema
+    for part in [*schema.get("$defs", {}).values(), *schema.get("properties", {}).values()]:
+        yield from parts_of(part)
+    if "items" in schema:
+        yield from parts_of(schema["items"])
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        reply_type(7),
+        Advice,
+        BareJudgement,
+        ReasonedJudgement,
+        Critique,
+        replies.Draft,
+        Speech,
+        requests.Draft,
+    ],
+)
+@pytest.mark.parametrize("kind", ["openai", "azure", "openrouter"])
+def test_every_schema_keeps_to_the_strict_rules_of_hosted_providers(shape, kind):
+    body = build_body(Request("a-model", "", "", shape), PROVIDERS[kind].parameters)
+    schema = body["response_format"]["json_schema"]["schema"]
+    assert schema["type"] == "object"
+    for part in parts_of(schema):
+        assert part.keys() == {"$ref"} or part.keys() <= STRICT_KEYWORDS
+        if "properties" in part:
+            assert (part["required"], part["additionalProperties"]) == (list(part["properties"]), False)
+
+
+def test_local_servers_are_given_lengths():
+    body = build_body(Request("a-model", "", "", Speech), PROVIDERS["llamacpp"].parameters)
+    assert body["response_format"]["json_schema"]["schema"]["properties"]["message"]["maxLength"] == 500

@@ -98,6 +98,28 @@ def test_an_error_that_dooms_every_call_stops_the_batch_and_a_new_batch_recovers
     assert ask(batch_for(provider, "ollama")).value
 
 
+def test_a_lone_request_that_breaks_the_server_fails_without_stopping_the_batch(provider):
+    provider.script = lambda body: error(500) if user_text(body) == "bad" else MET
+    batch = batch_for(provider)
+    outcome = ask(batch, "bad")
+    assert (outcome.value, outcome.stopped, batch.stop_cause) == (None, False, "")
+
+
+def test_a_broken_server_is_tested_once_for_the_whole_batch(provider):
+    provider.script = in_turn(error(500))
+    assert all(outcome.stopped for outcome in outcomes_of(submit_many(batch_for(provider), 10)))
+    assert [user_text(each.body) for each in provider.requests].count(client.HARMLESS_TEXT) == 1
+
+
+@pytest.mark.parametrize(("words", "tokens_read", "whole"), [(3000, 2050, False), (3000, 3900, True)])
+def test_a_verdict_on_a_prompt_that_ollama_cut_is_refused(provider, words, tokens_read, whole):
+    tokens = {"prompt_tokens": tokens_read, "completion_tokens": 20}
+    provider.script = in_turn(content({"reason": "", "met": True}, usage=tokens))
+    outcome = ask(batch_for(provider, "ollama"), "ride " * words)
+    assert (bool(outcome.value), "OLLAMA_CONTEXT_LENGTH" in outcome.error) == (whole, not whole)
+    assert len(provider.requests) == 1
+
+
 def test_a_spent_quota_keeps_what_was_answered_and_is_not_retried(provider):
     provider.script = in_turn(*[MET] * 5, error(429, "insufficient_quota"))
     batch = batch_for(provider, "ollama")
@@ -121,7 +143,7 @@ def test_a_call_that_never_ends_meets_its_deadline(provider, monkeypatch):
     provider.script = lambda body: finished.wait(PATIENCE) and MET
     batch = batch_for(provider)
     assert "too long to reply" in ask(batch).error
-    assert batch.take_usage().calls == 2
+    assert batch.take_usage() == Usage(calls=3, cost=None)
     finished.set()
 
 
@@ -172,6 +194,14 @@ def test_a_reply_without_usage_makes_the_cost_unknown(provider):
     ask(batch, model=DEFAULT_MODEL)
     ask(batch, model=DEFAULT_MODEL)
     assert batch.take_usage() == Usage(2, 100, 0, 20, None)
+
+
+def test_a_call_that_broke_off_has_an_unknown_cost_and_hides_no_other(provider):
+    provider.script = in_turn(hang_up(), MET)
+    batch = batch_for(provider, "openai")
+    ask(batch, model=DEFAULT_MODEL)
+    usage = batch.take_usage()
+    assert (usage.calls, usage.cost, usage.priced) == (2, None, (1, cost("openai", DEFAULT_MODEL, 100, 20)))
 
 
 def test_importing_the_client_loads_no_heavy_library():

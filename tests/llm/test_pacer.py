@@ -1,8 +1,12 @@
+import asyncio
 import threading
 import time
 
-from cdp.llm import client
-from cdp.llm.providers import WIDE
+import pytest
+
+from cdp.llm import client, pacer
+from cdp.llm.providers import PROVIDERS, WIDE
+from cdp.llm.runtime import event_loop
 from tests.llm.asking import MET, PATIENCE, ask, batch_for, outcomes_of, request, submit_many, wait_until
 from tests.provider import content, error, in_turn, user_text
 
@@ -41,9 +45,10 @@ def test_a_rate_limit_holds_back_every_batch_on_the_endpoint_until_halted(provid
     assert len(provider.requests) == 1
 
 
-def test_headers_narrow_the_batch_before_any_refusal_and_widen_it_again(provider):
+@pytest.mark.parametrize("unit", ["tokens", "project-tokens"])
+def test_headers_narrow_the_batch_before_any_refusal_and_widen_it_again(provider, unit):
     def leaving(tokens):
-        headers = {"x-ratelimit-limit-tokens": 7200, "x-ratelimit-remaining-tokens": tokens}
+        headers = {f"x-ratelimit-limit-{unit}": 7200, f"x-ratelimit-remaining-{unit}": tokens}
         return content({"reason": "", "met": True}, headers=headers)
 
     provider.script = in_turn(leaving(0), leaving(7000))
@@ -80,6 +85,21 @@ def test_a_one_at_a_time_server_gets_no_time_outs_or_second_requests(provider, m
     assert all(outcome.value for outcome in outcomes_of(submit_many(batch, 60)))
     assert len(provider.requests) == 60
     assert batch.width < 60
+
+
+def test_a_reply_extends_the_deadline_of_calls_queued_behind_it_and_not_of_one_that_is_stuck(monkeypatch):
+    queue, turns = pacer.Pacer(PROVIDERS["compatible"]), []
+
+    async def send_three():
+        for second in (10, 20, 30):
+            monkeypatch.setattr(pacer, "monotonic", lambda second=second: second)
+            turns.append(await queue.take_turn(urgent=False))
+
+    asyncio.run_coroutine_threadsafe(send_three(), event_loop()).result(PATIENCE)
+    stuck, answered, behind = turns
+    monkeypatch.setattr(pacer, "monotonic", lambda: 40)
+    queue.note_reply(answered, {}, 100)
+    assert (stuck.clock_start, behind.clock_start) == (10, 40)
 
 
 def test_a_server_that_was_only_slow_to_start_gets_its_width_back(provider):
@@ -128,3 +148,16 @@ def test_second_requests_add_at_most_a_tenth(provider, monkeypatch):
     released.set()
     outcomes_of(stragglers)
     assert batch.take_usage().calls == 30
+
+
+def test_a_long_wait_asked_of_a_second_request_stops_the_batch(provider, monkeypatch):
+    monkeypatch.setattr(client, "STRAGGLER_SECONDS", 0.1)
+    batch = batch_for(provider, "openai")
+    for _ in range(10):
+        ask(batch)
+    released, limited = threading.Event(), error(429, headers={"retry-after": 3600})
+    provider.script = lambda body: limited if len(provider.requests) > 11 else released.wait(PATIENCE) and MET
+    straggler = batch.submit(request())
+    wait_until(lambda: "not lifting" in batch.stop_cause)
+    released.set()
+    assert straggler.result(PATIENCE).value

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from cdp.llm.providers import DEFAULT_MODEL, api_url, provider_for_url, shutdown_date
+from cdp.llm.providers import DEFAULT_MODEL, api_url, is_nearby, provider_for_url, shutdown_date
 from cdp.llm.types import Endpoint
 
 
@@ -45,3 +45,10 @@ def test_announced_shutdowns_cover_snapshots(model, day):
 
 def test_printing_an_endpoint_hides_its_key():
     assert "secret" not in repr(Endpoint("openai", "", "secret"))
+
+
+def test_only_this_machine_and_private_names_and_numbers_are_nearby():
+    for host in ("localhost", "127.0.0.1", "[::1]", "192.168.1.9", "ollama", "host.docker.internal"):
+        assert is_nearby(f"http://{host}:8000/v1")
+    for host in ("models.example", "localhost.example", "127.0.0.1.example"):
+        assert not is_nearby(f"http://{host}/v1")

@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from cdp.llm.client import Batch, list_models
+from cdp.llm.server import Server
 from cdp.llm.types import Endpoint, ProviderError
 from tests.llm.asking import KEY, MET, ask, batch_for
 from tests.provider import Provider, Reply, content, error, in_turn
@@ -20,6 +21,20 @@ def test_nothing_is_taken_from_the_environment(provider, monkeypatch, key, sent)
     for received in provider.requests:
         assert "ambient" not in str(received.headers)
         assert received.headers["authorization"] == sent
+
+
+def test_a_local_model_is_not_called_through_the_systems_proxy(provider, monkeypatch):
+    with Provider(lambda body: MET) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.rsplit("/", 2)[0])
+        monkeypatch.setenv("no_proxy", "")
+        assert ask(batch_for(provider)).value
+        assert (len(provider.requests), proxy.requests) == (1, [])
+
+
+def test_a_key_is_refused_for_an_unencrypted_public_address():
+    # Making a Server opens no connection.
+    with pytest.raises(ProviderError, match="unencrypted"):
+        Server(Endpoint("compatible", "http://models.example/v1", KEY))
 
 
 def test_a_redirect_is_not_followed(provider):
