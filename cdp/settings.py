@@ -149,11 +149,11 @@ TASK_MODULES = ["cdp.jobs.tasks", "proctor.tasks"]
 JOB_KINDS = {
     "advice": "scoring.adviser.AdviceWork",
     "check": "datasets.check_work.CheckWork",
-    "experiment": "proctor.lab.experiments.ExperimentWork",
+    "experiment": "proctor.lab.experiment_work.ExperimentWork",
     "judging": "critique.validation.JudgingWork",
     "simulation": "proctor.lab.simulation.SimulationWork",
     "generation": "datasets.generation_work.work_for",
-    "rescoring": "proctor.follow_up.RescoringWork",
+    "rescoring": "proctor.rescoring.RescoringWork",
     "scoring": "scoring.work.work_for",
 }
 # Each kind of blind labelling round.

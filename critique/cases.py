@@ -1,43 +1,23 @@
-"""Making cases, and reading them from a sheet."""
+"""Making cases, and adding them to a workspace."""
 
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import Any, Literal
-
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from typing import Any
 
 from cdp.accounts.models import Workspace
-from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
-from critique.models import Case, Source
-from critique.scene import Line, Scene
-from datasets.content import MAX_RESPONSE_CHARACTERS, digest
-from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, Row
-from datasets.sheets.errors import SheetError, quoted, shortened
-from datasets.sheets.table import read_table
+from critique.models import Case
+from critique.scene import Scene
+from datasets.content import digest
+from datasets.sheets.errors import shortened
 from items.models import Item
-from scoring.verdicts import Rubric
-
-REQUIRED = ("problem", "criteria", "history", "reply")
-_LABELS = (
-    {"": None}
-    | dict.fromkeys(("1", "yes", "true", "hint"), True)
-    | dict.fromkeys(("0", "no", "false", "clean"), False)
-)
 
 
-class _Line(BaseModel):
-    role: Literal["student", "proctor"]
-    text: str
-
-
-_HISTORY = TypeAdapter(list[_Line])
-
-
-def case_of(scene: Scene, reply: str, *, item: Item | None, conversation: object, **fields: Any) -> Case:
-    """`conversation` is anything that its fellow cases share."""
-    rubric = asdict(scene.rubric)
+def case_of(
+    scene: Scene, reply: str, *, item: Item | None, conversation: object, copy: int = 0, **fields: Any
+) -> Case:
+    """`conversation` is anything that its fellow cases share. `copy` tells apart a sheet's repeated rows."""
+    criteria_words = " ".join(scene.rubric.criteria).split()
     # A key that came in our own export stays as it is, so that importing the export adds nothing.
     group = str(conversation) if re.fullmatch("[0-9a-f]{32}", str(conversation)) else digest(conversation)
     return Case(
@@ -45,17 +25,8 @@ def case_of(scene: Scene, reply: str, *, item: Item | None, conversation: object
         topic=digest(item.pk if item else scene.rubric.problem),
         title=item.title if item else shortened(scene.rubric.problem, 80),
         conversation_key=group,
-        key=digest(
-            [
-                group,
-                " ".join(scene.rubric.criteria).split(),
-                scene.rubric.problem,
-                scene.history,
-                reply,
-                fields.pop("copy", 0),
-            ]
-        ),
-        frozen_rubric=rubric,
+        key=digest([group, criteria_words, scene.rubric.problem, scene.history, reply, copy]),
+        frozen_rubric=asdict(scene.rubric),
         initial_answer=scene.initial_answer,
         history=scene.history,
         reply=reply,
@@ -70,90 +41,9 @@ def add_cases(workspace: Workspace, cases: Iterable[Case]) -> int:
     for case in cases:
         case.workspace, case.excluded = workspace, case.topic in excluded
     # A sheet that was labelled after its first import labels the cases already here.
-    for label in (True, False) if before else ():
-        keys = [case.key for case in cases if case.sheet_label is label]
-        workspace.cases.filter(key__in=keys, sheet_label=None).update(sheet_label=label)
+    if before:
+        for label in (True, False):
+            keys = [case.key for case in cases if case.sheet_label is label]
+            workspace.cases.filter(key__in=keys, sheet_label=None).update(sheet_label=label)
     Case.objects.bulk_create(cases, batch_size=500, ignore_conflicts=True)
     return workspace.cases.count() - before
-
-
-def read_cases(data: bytes) -> list[Case]:
-    """All of them, or a SheetError that names the row."""
-    rows = read_table(data).rows
-    top = next((row for row in rows[:20] if set(REQUIRED) <= set(_headings(row))), None)
-    if top is None:
-        raise SheetError(f"A sheet of cases needs the headings {', '.join(REQUIRED)}; is_hint is optional.")
-    body, headings = [row for row in rows if row.number > top.number], _headings(top)
-    if not body or len(body) > MAX_ROWS:
-        raise SheetError(
-            TOO_MANY_ROWS if body else "The file has no cases. Put one on each row, under the headings."
-        )
-    cases, seen = [], dict[tuple[str, ...], int]()
-    for row in body:
-        # A sheet keeps its own repeats, while importing it again adds nothing.
-        cells = {heading: row.cell(at) for at, heading in enumerate(headings)}
-        text = tuple(cells.get(heading, "") for heading in CASE_HEADINGS)
-        copy = seen[text] = seen.get(text, -1) + 1
-        try:
-            cases.append(_case(cells, copy))
-        except ValueError as fault:
-            raise SheetError(f"Row {row.number} {fault}") from None
-    return cases
-
-
-def case_cells(case: Case) -> list[str]:
-    """Under CASE_HEADINGS, as `read_cases` reads them."""
-    rubric, history = case.scene.rubric, json.dumps(case.history, ensure_ascii=False)
-    criteria = "\n".join(" ".join(criterion.split("\n")) for criterion in rubric.criteria)
-    wording = [rubric.problem, rubric.answer, criteria, rubric.guidance]
-    return [*wording, case.conversation_key, case.initial_answer, history, case.reply]
-
-
-CASE_HEADINGS = [
-    "problem",
-    "answer",
-    "criteria",
-    "guidance",
-    "conversation",
-    "initial_answer",
-    "history",
-    "reply",
-]
-
-
-def _headings(row: Row) -> list[str]:
-    return ["_".join(cell.casefold().replace("?", "").split()) for cell in row.cells]
-
-
-def _case(cells: dict[str, str], copy: int) -> Case:
-    criteria = tuple(line.strip() for line in cells["criteria"].split("\n") if line.strip())
-    if not 1 <= len(criteria) <= MOST_CRITERIA or max(map(len, criteria)) > MAX_CRITERION_CHARACTERS:
-        raise ValueError("needs one to seven criteria, one a line, each of at most 4,000 characters.")
-    if not cells["problem"].strip() or not cells["reply"].strip():
-        raise ValueError("needs a problem and a reply.")
-    if max(map(len, cells.values())) > MAX_RESPONSE_CHARACTERS:
-        raise ValueError(f"has a cell of over {MAX_RESPONSE_CHARACTERS:,} characters.")
-    if (label := cells.get("is_hint", "").strip().casefold()) not in _LABELS:
-        raise ValueError(f"has {quoted(label)} under is_hint. Use 1 or 0, yes or no, or leave it empty.")
-    rubric = Rubric(cells["problem"], cells.get("answer", ""), criteria, cells.get("guidance", ""))
-    scene = Scene(rubric, cells.get("initial_answer", ""), _history(cells["history"].strip()))
-    # With no column for it, cases that begin alike are taken to be from one conversation.
-    conversation = cells.get("conversation") or [
-        rubric.problem,
-        scene.initial_answer,
-        scene.said_by("student")[:1],
-    ]
-    fields = {"source": Source.IMPORTED, "sheet_label": _LABELS[label], "copy": copy}
-    return case_of(scene, cells["reply"], item=None, conversation=conversation, **fields)
-
-
-def _history(text: str) -> list[Line]:
-    """JSON, or else plain text taken as one turn by the student."""
-    if not text.startswith("["):
-        return [Line(role="student", text=text)] if text else []
-    try:
-        return [
-            Line(role=line.role, text=line.text.replace("\0", "")) for line in _HISTORY.validate_json(text)
-        ]
-    except ValidationError:
-        raise ValueError('has a history that is not like [{"role": "student", "text": "…"}].') from None

@@ -45,7 +45,7 @@ def current_prompts(workspace: Workspace) -> list[JudgePrompt]:
 def save_prompt(
     workspace: Workspace, *, name: str, definition: str, reasons_first: bool, by: User
 ) -> JudgePrompt:
-    Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
+    workspace.lock()
     latest = workspace.judge_prompts.filter(name=name).aggregate(number=Max("number", default=0))["number"]
     return workspace.judge_prompts.create(
         name=name, number=latest + 1, definition=definition, reasons_first=reasons_first, author=by
@@ -59,7 +59,10 @@ def judge_in_use(workspace: Workspace) -> Judge:
     if chosen and chosen.judge:
         with suppress(ProviderError):
             return Judge(from_pins(chosen.judge.job.pins)[0], chosen.judge.prompt)
-    choice = default_model(ModelRole.JUDGE)
+    return with_default_prompt(workspace, default_model(ModelRole.JUDGE))
+
+
+def with_default_prompt(workspace: Workspace, choice: ModelChoice) -> Judge:
     return Judge(choice, current_prompts(workspace)[0] if choice.connection else None)
 
 

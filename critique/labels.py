@@ -96,9 +96,8 @@ def start_labelling(
     workspace: Workspace, *, raters: Iterable[User], size: int, protocol: str, is_stratified: bool, by: User
 ) -> Round | None:
     rows = unsampled(workspace).values_list("pk", "conversation_key", "topic", "first_guess")
-    sample = draw(
-        (((topic, guess) if is_stratified else None, (pk, key)) for pk, key, topic, guess in rows), size
-    )
+    stratified = [((topic, guess) if is_stratified else None, (pk, key)) for pk, key, topic, guess in rows]
+    sample = draw(stratified, size)
     if not sample:
         return None
     return open_round(
@@ -118,10 +117,11 @@ def hint_rate(agreement: Agreement) -> Estimate:
     """Among all the cases that the sample was drawn from: the weights undo any stratifying."""
     final = [card for card in agreement.cards if card.final_label]
     scale = len(final) / (sum(card.weight for card in final) or 1)
-    weighted = ((card.cluster, card.weight * scale, card.final_label == HINT) for card in final)
-    return clustered(
-        ((key, (weight * yes, weight * (not yes))) for key, weight, yes in weighted), lambda a, b: a / (a + b)
-    )
+    cases = []
+    for card in final:
+        weight = card.weight * scale
+        cases.append((card.cluster, (weight, 0) if card.final_label == HINT else (0, weight)))
+    return clustered(cases, lambda hints, clean: hints / (hints + clean))
 
 
 def agreement_by_topic(workspace: Workspace) -> list[Topic]:

@@ -1,7 +1,5 @@
 """The hint lab's middle steps: labels, and the judge."""
 
-import json
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,15 +7,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from cdp.accounts.access import Request, get_workspace
 from cdp.jobs.estimates import Estimate
 from cdp.rating.agreement import Agreement
-from cdp.rating.models import Rating
 from cdp.ui.paging import page_of
 from critique import labels
-from critique.cases import CASE_HEADINGS, case_cells
+from critique.accuracy import Accuracy, Labelled
 from critique.choices import critic_definition, current_prompts, judge_in_use, save_prompt
+from critique.exporting import cases_download
 from critique.forms import PromptForm, SampleForm, ValidationForm
 from critique.models import JudgePrompt, LabChoice, Validation
-from critique.validation import Accuracy, Labelled, calls_to, latest_validations, start_validation
-from datasets.exporting import sheet_download
+from critique.validation import calls_to, latest_validations, start_validation
 
 ROUNDS_SHOWN, TOPICS_SHOWN = 5, 30
 
@@ -38,6 +35,7 @@ def lab_labels(request: Request, workspace_id: int) -> HttpResponse:
         if round_ := labels.start_labelling(workspace, by=request.user, **form.cleaned_data):
             return redirect(round_)
         form.add_error(None, "Every case is in a round already. Make more cases first.")
+    count = unguessed.count()
     agreements = map(Agreement, labels.rounds_of(workspace)[:ROUNDS_SHOWN])
     guessing = workspace.validations.filter(is_guessing=True).select_related("job").order_by("pk").last()
     context = {
@@ -47,7 +45,7 @@ def lab_labels(request: Request, workspace_id: int) -> HttpResponse:
         "rounds": [(agreement, labels.hint_rate(agreement)) for agreement in agreements],
         "topics": labels.agreement_by_topic(workspace)[:TOPICS_SHOWN],
         "judge": judge,
-        "unguessed": (count := unguessed.count()),
+        "unguessed": count,
         "estimate": Estimate([calls_to(judge, count)]),
         "job": guessing and guessing.job,
     }
@@ -117,9 +115,8 @@ def edit_prompt(request: Request, prompt_id: int) -> HttpResponse:
     form = PromptForm(request.POST or None, initial=vars(prompt))
     if form.is_valid():
         if form.has_changed():
-            messages.success(
-                request, f"Saved as “{save_prompt(workspace, by=request.user, **form.cleaned_data)}”."
-            )
+            saved = save_prompt(workspace, by=request.user, **form.cleaned_data)
+            messages.success(request, f"Saved as “{saved}”.")
         return redirect("lab_judge", workspace.pk)
     versions = workspace.judge_prompts.filter(name=prompt.name)
     return render(
@@ -130,23 +127,4 @@ def edit_prompt(request: Request, prompt_id: int) -> HttpResponse:
 
 
 def export_cases(request: Request, workspace_id: int) -> HttpResponse:
-    workspace = get_workspace(request, workspace_id)
-    final, given = labels.labels_of(workspace), dict[int, list[str]]()
-    # Labels on a card that is still open stay blind.
-    ratings = Rating.objects.filter(card__round__in=labels.rounds_of(workspace)).exclude(card__final_label="")
-    for pk, name, label, is_tie_break in ratings.values_list(
-        "card__target_id", "rater__name", "label", "is_tie_break"
-    ):
-        given.setdefault(pk, []).append(f"{name}: {label}" + " (tie-break)" * is_tie_break)
-    rows = (
-        [
-            *case_cells(case),
-            int(final[case.pk]) if case.pk in final else None,
-            "; ".join(given.get(case.pk, [])),
-            case.source,
-            json.dumps(case.persona) if case.persona else "",
-        ]
-        for case in workspace.cases.in_use().order_by("pk")
-    )
-    headings = [*CASE_HEADINGS, "is_hint", "ratings", "source", "persona"]
-    return sheet_download(f"{workspace} hint cases", request.GET.get("as", "csv"), headings, rows)
+    return cases_download(get_workspace(request, workspace_id), request.GET.get("as", "csv"))

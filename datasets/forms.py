@@ -3,8 +3,13 @@ from typing import Any
 from django import forms
 from django.forms import BoundField
 
+from cdp.jobs.connections import available_models, default_model
+from cdp.jobs.forms import ModelField
+from cdp.jobs.models import ModelRole
 from cdp.ui.forms import EditionForm, TextField
-from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
+from criteria.models import Version
+from datasets.content import LABELS, MAX_RESPONSE_CHARACTERS, Content, FollowUp
+from datasets.generation import MOST_PER_LABEL
 from datasets.models import LABEL_CHOICES, Response
 
 FOLLOW_UPS_OFFERED = 3
@@ -50,3 +55,39 @@ class ResponseForm(LabelForm):
                 "explanation",
                 f"This has {self.content.length:,} characters, and the limit is {MAX_RESPONSE_CHARACTERS:,}.",
             )
+
+
+class GenerationForm(forms.Form):
+    hide_criteria = forms.BooleanField(
+        label="Do not show the model the criteria",
+        required=False,
+        help_text="It then goes by your examples alone, so drafts cannot merely echo the criteria's words.",
+    )
+
+    def __init__(self, data: Any, version: Version | None, counts: dict[str, int]) -> None:
+        available = available_models()
+        self.default = default_model(ModelRole.WRITER, available)
+        super().__init__(data, initial=counts)
+        self.has_language_model = len(available) > 1
+        self.fields["writer"] = ModelField(available, self.default, label="Written by")
+        for label in LABELS:
+            self.fields[label] = forms.IntegerField(min_value=0, max_value=MOST_PER_LABEL, required=False)
+        choices = [(0, "Whatever a student might")]
+        for number, text in enumerate(version.criteria if version else [], 1):
+            choices.append((number, f"Only criterion {number}: {text[:70]}"))
+        self.fields["lacks"] = forms.TypedChoiceField(
+            label="Partial responses should miss", choices=choices, coerce=int, required=False
+        )
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {label: self.cleaned_data.get(label) or 0 for label in LABELS}
+
+    def clean(self) -> None:
+        typed = self.cleaned_data
+        if not self.errors and not any(self.counts.values()):
+            raise forms.ValidationError("Say how many to draft.")
+        if typed.get("lacks") and typed.get("hide_criteria"):
+            self.add_error("lacks", "To miss one criterion on purpose, the model has to see the criteria.")
+        elif typed.get("lacks") and typed.get("writer") and not typed["writer"].connection:
+            self.add_error("lacks", "The local model cannot aim at a criterion. Choose a language model.")

@@ -45,9 +45,8 @@ def start_generation(
     if (latest := latest_generation(item)) and latest.is_active:
         return latest
     examples = {label: _example_ids(item, label) for label in LABELS}
-    if choice.connection is None and (
-        bare := [label for label in LABELS if counts[label] and not examples[label]]
-    ):
+    bare = [label for label in LABELS if counts[label] and not examples[label]]
+    if bare and choice.connection is None:
         raise CannotGenerate(
             f"The local model only continues examples. Write some {' and '.join(bare)} responses first."
         )

@@ -1,70 +1,17 @@
-from typing import Any
-
-from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from cdp.accounts.access import Request
-from cdp.jobs.connections import available_models, default_model
 from cdp.jobs.estimates import Calls, Estimate
-from cdp.jobs.forms import ModelField
-from cdp.jobs.models import ModelRole
-from criteria.models import Version
 from criteria.versions import current_version
 from datasets.balance import balance_of
-from datasets.content import LABELS
-from datasets.generation import (
-    MOST_PER_LABEL,
-    CannotGenerate,
-    counts_to_fill,
-    latest_generation,
-    start_generation,
-)
+from datasets.forms import GenerationForm
+from datasets.generation import CannotGenerate, counts_to_fill, latest_generation, start_generation
 from items.access import get_item
 from items.models import Item
 
 # The instructions and a few examples, then a short response.
 PROMPT_CHARACTERS, DRAFT_TOKENS = 3500, 150
-
-
-class GenerationForm(forms.Form):
-    hide_criteria = forms.BooleanField(
-        label="Do not show the model the criteria",
-        required=False,
-        help_text="It then goes by your examples alone, so drafts cannot merely echo the criteria's words.",
-    )
-
-    def __init__(self, data: Any, version: Version | None, counts: dict[str, int]) -> None:
-        available = available_models()
-        self.default = default_model(ModelRole.WRITER, available)
-        super().__init__(data, initial=counts)
-        self.has_language_model = len(available) > 1
-        self.fields["writer"] = ModelField(available, self.default, label="Written by")
-        for label in LABELS:
-            self.fields[label] = forms.IntegerField(min_value=0, max_value=MOST_PER_LABEL, required=False)
-        criteria = enumerate(version.criteria if version else [], 1)
-        self.fields["lacks"] = forms.TypedChoiceField(
-            label="Partial responses should miss",
-            choices=[
-                (0, "Whatever a student might"),
-                *((n, f"Only criterion {n}: {text[:70]}") for n, text in criteria),
-            ],
-            coerce=int,
-            required=False,
-        )
-
-    @property
-    def counts(self) -> dict[str, int]:
-        return {label: self.cleaned_data.get(label) or 0 for label in LABELS}
-
-    def clean(self) -> None:
-        typed = self.cleaned_data
-        if not self.errors and not any(self.counts.values()):
-            raise forms.ValidationError("Say how many to draft.")
-        if typed.get("lacks") and typed.get("hide_criteria"):
-            self.add_error("lacks", "To miss one criterion on purpose, the model has to see the criteria.")
-        elif typed.get("lacks") and typed.get("writer") and not typed["writer"].connection:
-            self.add_error("lacks", "The local model cannot aim at a criterion. Choose a language model.")
 
 
 def generate(request: Request, item_id: int) -> HttpResponse:

@@ -10,7 +10,7 @@ from criteria.versions import current_version
 from datasets.balance import Balance
 from datasets.checks import CONFLICT, open_pairs
 from datasets.models import Pair, ResponseQuerySet, Survey
-from datasets.similarity.shortcuts import SHORTCUT_MCC
+from datasets.similarity.shortcuts import SHORTCUT_MCC, Shortcuts
 from items.models import Item
 
 
@@ -45,32 +45,24 @@ def _balance(item: Item, balance: Balance) -> Finding:
 
 def _pairs(item: Item) -> list[Finding]:
     url = reverse("duplicates", args=[item.pk])
-    counts = (
-        open_pairs(item)
-        .filter(kind=Pair.Kind.DUPLICATE)
-        .aggregate(Count("pk"), split=Count("pk", filter=CONFLICT))
-    )
-    conflicts, duplicates = counts["split"], counts["pk__count"] - counts["split"]
-    return [
-        Finding(
-            "Conflicting labels",
-            f"{_count(conflicts, 'pair')} with the same content but two labels. No scorer can match both.",
-            "Settle them",
-            url,
-        )
-        if conflicts
-        else Finding(
-            "Conflicting labels", "No two responses with the same content await a decision on their labels."
-        ),
-        Finding(
-            "Duplicates",
-            f"{_count(duplicates, 'pair')} with the same content. They make a test look larger than it is.",
-            "Look through them",
-            url,
-        )
-        if duplicates
-        else Finding("Duplicates", "No duplicates await a decision."),
-    ]
+    pairs = open_pairs(item).filter(kind=Pair.Kind.DUPLICATE)
+    counts = pairs.aggregate(total=Count("pk"), conflicts=Count("pk", filter=CONFLICT))
+    return [_conflicts(counts["conflicts"], url), _duplicates(counts["total"] - counts["conflicts"], url)]
+
+
+def _conflicts(count: int, url: str) -> Finding:
+    topic = "Conflicting labels"
+    if not count:
+        return Finding(topic, "No two responses with the same content await a decision on their labels.")
+    text = f"{_count(count, 'pair')} with the same content but two labels. No scorer can match both."
+    return Finding(topic, text, "Settle them", url)
+
+
+def _duplicates(count: int, url: str) -> Finding:
+    if not count:
+        return Finding("Duplicates", "No duplicates await a decision.")
+    text = f"{_count(count, 'pair')} with the same content. They make a test look larger than it is."
+    return Finding("Duplicates", text, "Look through them", url)
 
 
 def _label_age(item: Item) -> Finding:
@@ -87,34 +79,29 @@ def _label_age(item: Item) -> Finding:
 
 
 def _shortcuts(item: Item, survey: Survey) -> list[Finding]:
-    found, url = survey.shortcuts, reverse("responses", args=[item.pk])
-    if found is None:
-        return [
-            Finding(
-                "Shortcuts", "There are too few labels to tell if style gives them away.", "Add more", url
-            )
-        ]
-    length, wording = (f"(MCC {found[key]:z.2f})" for key in ("length_mcc", "wording_mcc"))
+    url = reverse("responses", args=[item.pk])
+    if survey.shortcuts is None:
+        text = "There are too few labels to tell if style gives them away."
+        return [Finding("Shortcuts", text, "Add more", url)]
+    return [_length(survey.shortcuts, url), _wording(survey.shortcuts, url)]
+
+
+def _length(found: Shortcuts, url: str) -> Finding:
+    figure = f"(MCC {found['length_mcc']:z.2f})"
+    if found["length_mcc"] <= SHORTCUT_MCC:
+        return Finding("Length", f"Length alone does not give the label away {figure}.")
     longer, shorter = ("correct", "incorrect") if found["correct_is_longer"] else ("incorrect", "correct")
+    text = f"Length alone predicts the label {figure}, so a scorer could pass without reading the maths."
+    return Finding("Length", text, f"Add short {longer} and long {shorter} responses", url)
+
+
+def _wording(found: Shortcuts, url: str) -> Finding:
+    figure = f"(MCC {found['wording_mcc']:z.2f})"
+    if found["wording_mcc"] <= SHORTCUT_MCC:
+        return Finding("Surface wording", f"Style alone does not give the label away {figure}.")
     signs = f" The clearest signs: {', '.join(found['telling_words'])}." if found["telling_words"] else ""
-    return [
-        Finding(
-            "Length",
-            f"Length alone predicts the label {length}, so a scorer could pass without reading the maths.",
-            f"Add short {longer} and long {shorter} responses",
-            url,
-        )
-        if found["length_mcc"] > SHORTCUT_MCC
-        else Finding("Length", f"Length alone does not give the label away {length}."),
-        Finding(
-            "Surface wording",
-            f"Style alone predicts the label {wording}.{signs}",
-            "Add wrong responses written in the style of the correct ones",
-            url,
-        )
-        if found["wording_mcc"] > SHORTCUT_MCC
-        else Finding("Surface wording", f"Style alone does not give the label away {wording}."),
-    ]
+    remedy = "Add wrong responses written in the style of the correct ones"
+    return Finding("Surface wording", f"Style alone predicts the label {figure}.{signs}", remedy, url)
 
 
 def _count(number: int, noun: str) -> str:

@@ -58,12 +58,12 @@ def import_responses(
     item: Item, incoming: list[SheetResponse], *, again: bool = False, sealed: bool = False, by: User | None
 ) -> ImportPlan:
     plan = plan_import(lock(item), incoming, again=again)
-    add_responses(
-        item, ((each.content, each.label) for each in plan.new), origin=Origin.IMPORTED, by=by, sealed=sealed
-    )
+    labelled = ((each.content, each.label) for each in plan.new)
+    add_responses(item, labelled, origin=Origin.IMPORTED, by=by, sealed=sealed)
     for label in set(plan.first_labels.values()):
         mark_revised(item)
-        item.responses.filter(
-            pk__in=[pk for pk, given in plan.first_labels.items() if given == label]
-        ).update(label=label, labelled_by=by, labelled_under=current_version(item), edition=F("edition") + 1)
+        ids = [pk for pk, given in plan.first_labels.items() if given == label]
+        item.responses.filter(pk__in=ids).update(
+            label=label, labelled_by=by, labelled_under=current_version(item), edition=F("edition") + 1
+        )
     return plan

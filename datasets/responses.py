@@ -58,8 +58,10 @@ def change_response(
         forget_likeness(response)
         request_check(response.item)
     response.set_content(content)
-    response.label, response.edition = label, response.edition + changed
-    response.labelled_by, response.labeller_name = by if label else None, ""
+    if changed:
+        response.edition += 1
+    response.label, response.labeller_name = label, ""
+    response.labelled_by = by if label else None
     response.labelled_under = current_version(response.item) if label else None
     response.save()
     seal_duplicates(response.item)

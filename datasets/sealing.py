@@ -48,9 +48,8 @@ def seal_sample(item: Item, counts: Mapping[str, int]) -> None:
         by_label[label][fingerprint] = pk
     for label, count in counts.items():
         candidates = list(by_label[label].values())
-        if item.responses.filter(pk__in=random.sample(candidates, min(count, len(candidates)))).update(
-            sealed=True
-        ):
+        chosen = random.sample(candidates, min(count, len(candidates)))
+        if item.responses.filter(pk__in=chosen).update(sealed=True):
             mark_revised(item)
     seal_duplicates(item)
 
@@ -58,9 +57,10 @@ def seal_sample(item: Item, counts: Mapping[str, int]) -> None:
 def seal_duplicates(item: Item) -> None:
     """A sealed response's duplicates stay with it, or reading them would be reading it."""
     sealed = all_sealed(item)
-    while sealed.exists() and item.responses.filter(_duplicates_of(sealed), exposed=False).update(
-        sealed=True
-    ):
+    if not sealed.exists():
+        return
+    # Those just sealed may have duplicates of their own.
+    while item.responses.filter(_duplicates_of(sealed), exposed=False).update(sealed=True):
         mark_revised(item)
 
 

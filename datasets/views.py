@@ -1,7 +1,6 @@
 from django.contrib import messages
-from django.db.models import Q
 from django.http import HttpResponse, HttpResponseBadRequest
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
@@ -9,21 +8,15 @@ from cdp.rating.forms import RoundForm
 from cdp.stats.metrics import estimate, kappa
 from cdp.ui.forms import StaleEdit
 from cdp.ui.paging import page_of, search_text
+from datasets.access import get_response
 from datasets.balance import balance_of
-from datasets.content import LABELS
 from datasets.exporting import responses_download
+from datasets.filters import find_responses
 from datasets.forms import LabelForm, ResponseForm
-from datasets.health import labelled_under_older_criteria
 from datasets.models import Origin, Response
 from datasets.responses import add_responses, change_response, set_archived
 from datasets.second_labels import human_agreement, rounds_of, start_second_labels
 from items.access import get_item
-
-
-def get_response(request: Request, response_id: int) -> Response:
-    response = get_object_or_404(Response, pk=response_id, erased=False)
-    response.item = get_item(request, response.item_id)
-    return response
 
 
 def response_list(request: Request, item_id: int) -> HttpResponse:
@@ -37,21 +30,7 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
             messages.info(request, "That is the same as a sealed response, so it was sealed with it.")
         return redirect(f"{request.path}?writing")
     shown, query = request.GET.get("show", ""), search_text(request)
-    responses = (
-        item.responses.filter(erased=False).exclude(archived_at=None)
-        if shown == "removed"
-        else item.responses.kept()
-    )
-    if shown in (*LABELS, "unlabelled"):
-        responses = responses.filter(label=shown if shown in LABELS else "")
-    elif shown == "older":
-        responses = labelled_under_older_criteria(item)
-    if query:
-        responses = responses.filter(
-            Q(explanation__icontains=query)
-            | Q(initial_answer__icontains=query)
-            | Q(follow_ups__icontains=query)
-        )
+    responses = find_responses(item, shown, query)
     context = {
         "item": item,
         "form": form,

@@ -27,7 +27,8 @@ def save_item(item: Item, *, edition: int | None, figure: Figure | None, **field
         if item.edition != edition:
             raise StaleEdit
         item.edition += 1
-        item.revision += any(getattr(item, name) != fields[name] for name in SEEN_BY_MODELS)
+        if any(getattr(item, name) != fields[name] for name in SEEN_BY_MODELS):
+            item.revision += 1
     if figure and not figure.pk:
         figure.save()
     item.figure = figure

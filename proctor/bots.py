@@ -2,15 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
+from django.utils import timezone
 
+from cdp.accounts.models import User
 from cdp.jobs.connections import ModelChoice, available_models, default_model, from_pins
 from cdp.jobs.models import ModelRole
 from cdp.llm.types import ProviderError
 from critique.choices import critic_definition
 from items.models import Item
-from proctor.models import DEFAULT_TURNS, Bot
+from proctor.models import DEFAULT_TURNS, Bot, Link
 from proctor.replies import Replier
 from proctor.turns import Player
 from scoring.models import Run
@@ -56,6 +60,16 @@ def pin_bot(
         hint_definition=critic_definition(item.workspace_id),
         most_turns=most_turns,
     )
+
+
+def make_link(
+    item: Item, *, days: int, most_turns: int, use_draft: bool = False, by: User, **fields: Any
+) -> Link:
+    """To the approved criteria if there are any, unless the draft is asked for."""
+    approval = None if use_draft else item.approvals.first()
+    setup, run = (Setup.frozen_in(approval.run), approval.run) if approval else current_setup(item)
+    bot = pin_bot(item, setup, run, reply_models(), most_turns)
+    return bot.links.create(expires_at=timezone.now() + timedelta(days=days), created_by=by, **fields)
 
 
 def setup_of(bot: Bot) -> Setup:

@@ -46,16 +46,18 @@ def start(bot: Bot, link: Link | None, *, token: str, answer: str, code: str = "
         link = Link.objects.select_for_update(no_key=True).get(pk=link.pk)
     if existing := Conversation.objects.filter(token=token, bot=bot).first():
         return existing
-    if link and link.conversations.count() >= link.most_conversations:
-        raise LinkClosed("This link has been used as many times as your teacher allowed. Please tell them.")
-    if (
-        link
-        and link.conversations.filter(created_at__gt=timezone.now() - timedelta(minutes=1)).count()
-        >= STARTS_A_MINUTE
-    ):
-        raise LinkClosed("Many people are starting at once. Wait a minute, then press Continue again.")
+    if link:
+        _check_room(link)
     send(WARM_UP, bot.pk, live=True)
     return Conversation.objects.create(bot=bot, link=link, token=token, initial_answer=answer, code=code)
+
+
+def _check_room(link: Link) -> None:
+    if link.conversations.count() >= link.most_conversations:
+        raise LinkClosed("This link has been used as many times as your teacher allowed. Please tell them.")
+    recent = link.conversations.filter(created_at__gt=timezone.now() - timedelta(minutes=1))
+    if recent.count() >= STARTS_A_MINUTE:
+        raise LinkClosed("Many people are starting at once. Wait a minute, then press Continue again.")
 
 
 def say(conversation: Conversation, number: int, text: str) -> Turn | None:
@@ -96,9 +98,8 @@ def answer(turn_id: int) -> None:
 
 
 def _begin(turn_id: int) -> tuple[Turn, Caller, Future[Played]] | None:
-    if not Turn.objects.filter(pk=turn_id, claimed_at=None, answered_at=None).update(
-        claimed_at=timezone.now()
-    ):
+    unclaimed = Turn.objects.filter(pk=turn_id, claimed_at=None, answered_at=None)
+    if not unclaimed.update(claimed_at=timezone.now()):
         return None
     turn = Turn.objects.select_related("conversation__bot__item", "conversation__bot__version").get(
         pk=turn_id

@@ -42,7 +42,14 @@ class Replier:
     async def draft(self, caller: Caller, scene: Scene, targets: Sequence[int]) -> str | None:
         aim = [f"criterion_{number}" for number in targets]
         instructions = PROMPT.substitute(item=describe_item(scene.rubric))
-        request = Request(self.drafter.model, instructions, scene.as_json(aim_at=aim), Draft, 0.7, 600)
+        request = Request(
+            self.drafter.model,
+            instructions,
+            scene.as_json(aim_at=aim),
+            Draft,
+            temperature=0.7,
+            max_tokens=600,
+        )
         reply = (await caller.ask(self.drafter, request)).value
         return (reply.question.strip() or None) if isinstance(reply, Draft) else None
 

@@ -63,11 +63,8 @@ def _watch() -> None:
                 _watcher = None
                 break
         with suppress(Error):
-            ready = set(
-                Turn.objects.filter(pk__in=waiting.values(), answered_at__isnull=False).values_list(
-                    "pk", flat=True
-                )
-            )
+            done = Turn.objects.filter(pk__in=waiting.values(), answered_at__isnull=False)
+            ready = set(done.values_list("pk", flat=True))
             for answered, turn_id in waiting.items():
                 if turn_id in ready:
                     answered.set()

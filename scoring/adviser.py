@@ -22,7 +22,7 @@ from scoring.filters import filtered_results
 from scoring.llm_scorer import describe_item, describe_work
 from scoring.models import Proposal, Purpose, Result, Run
 from scoring.runs import derive_run, start_run
-from scoring.setup import Setup, scorer_of
+from scoring.setup import Setup, models_of
 
 INSTRUCTIONS = (Path(__file__).parent / "prompts" / "adviser.txt").read_text(encoding="utf-8")
 SHOWN = {"fp": 15, "fn": 15, "tp": 4, "partial-rejected": 4}
@@ -73,13 +73,13 @@ def accept_proposal(proposal: Proposal, *, by: User) -> Run:
         edition=run.version.number,
         by=by,
     )
-    return start_run(run.item, *scorer_of(run), by=by)
+    return start_run(run.item, *models_of(run), by=by)
 
 
 def proposed_setup(proposal: Proposal) -> Setup:
     run = proposal.run
     rubric = replace(run.rubric, criteria=tuple(proposal.criteria), guidance=proposal.guidance)
-    return Setup.of(run.version, rubric, scorer_of(run))
+    return Setup.of(run.version, rubric, models_of(run))
 
 
 class AdviceWork(ModelWork):
@@ -96,9 +96,8 @@ class AdviceWork(ModelWork):
             "item": json.loads(describe_item(run.rubric)),
             "responses": list(map(_described, results)),
         }
-        request = Request(
-            adviser.model, INSTRUCTIONS, json.dumps(material, ensure_ascii=False), Advice, 0.7, 4000
-        )
+        asked = json.dumps(material, ensure_ascii=False)
+        request = Request(adviser.model, INSTRUCTIONS, asked, Advice, temperature=0.7, max_tokens=4000)
         return {0: self.caller.ask(adviser, request)}
 
     def store(self, results: dict[int, Outcome]) -> set[int]:

@@ -13,7 +13,7 @@ from scoring import steadiness
 from scoring.confirmation import confirmation_of, looks
 from scoring.models import Approval, Purpose, Run
 from scoring.runs import what_changed_since
-from scoring.setup import CannotRun, scorer_of
+from scoring.setup import CannotRun, models_of
 
 
 class SiteModels:
@@ -37,7 +37,7 @@ class SiteModels:
 @transaction.atomic
 def approve(run: Run, *, reason: str, by: User) -> Approval:
     item = run.item = lock(run.item)
-    scorer_of(run)
+    models_of(run)
     confirmation = confirmation_of(run, list(looks(item)))
     # A revealed set changes the working set, but not what it confirmed.
     if (changed := what_changed_since(run)) and not (confirmation and changed == "the responses have"):

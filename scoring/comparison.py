@@ -1,22 +1,17 @@
 """What changed between two runs, response by response."""
 
 from collections.abc import Hashable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from cdp.stats import metrics
-from cdp.stats.metrics import Estimate, point_value
-from cdp.stats.paired import PairedRuns
+from django.db.models import QuerySet
+
+from cdp.stats.metrics import METRIC_NAMES, METRICS, Estimate, point_value
+from cdp.stats.paired import SIGNIFICANT, PairedRuns
+from criteria.diffs import changes
 from datasets.content import CORRECT
-from scoring.models import Run
+from scoring.models import Result, Run
 
-SIGNIFICANT = 0.05
-_FIGURES = {
-    "mcc": "Agreement (MCC)",
-    "fpr": "Wrongly accepted (FPR)",
-    "kappa": "Kappa",
-    "fnr": "Wrongly rejected (FNR)",
-    "accuracy": "Accuracy",
-}
+CHANGES_LISTED = 40
 
 
 class Judged(NamedTuple):
@@ -71,23 +66,42 @@ class Comparison:
 
     @property
     def shifts(self) -> list[Shift]:
-        paired = self.paired
-        return [
-            Shift(
-                key,
-                name,
-                point_value(metric, paired.before),
-                point_value(metric, paired.after),
-                paired.change(metric),
-            )
-            for key, name in _FIGURES.items()
-            for metric in [metrics.METRICS[key]]
-        ]
+        shifts = []
+        for key, name in METRIC_NAMES.items():
+            metric = METRICS[key]
+            before, after = point_value(metric, self.paired.before), point_value(metric, self.paired.after)
+            shifts.append(Shift(key, name, before, after, self.paired.change(metric)))
+        return shifts
 
 
 def compare_runs(before: Run, after: Run, verdict: str = "complete") -> Comparison:
     """A response that was reworded between the runs is not the same response."""
     return Comparison(_judged(before, verdict), _judged(after, verdict))
+
+
+def describe_comparison(before: Run, after: Run) -> dict[str, Any]:
+    """What the template for two runs needs."""
+    comparison = compare_runs(before, after)
+    both_builtin = before.is_builtin and after.is_builtin
+    old, new = before.rubric, after.rubric
+    lists = [
+        ("Broken", after, [later for _, later in comparison.broken]),
+        ("Fixed", after, [later for _, later in comparison.fixed]),
+        (f"Only in {before}", before, comparison.only_before),
+        (f"Only in {after}", after, comparison.only_after),
+    ]
+    return {
+        "before": before,
+        "after": after,
+        "comparison": comparison,
+        "alone": compare_runs(before, after, "by_criteria_alone") if both_builtin else None,
+        "changes": old != new and changes(list(old.criteria), list(new.criteria), old.guidance, new.guidance),
+        "lists": [(title, len(judged), _first_results(run, judged)) for title, run, judged in lists],
+    }
+
+
+def _first_results(run: Run, judged: list[Judged]) -> QuerySet[Result]:
+    return run.results.filter(position__in=[each.position for each in judged[:CHANGES_LISTED]])
 
 
 def _judged(run: Run, verdict: str) -> dict[Hashable, Judged]:

@@ -27,15 +27,13 @@ def looks_used(item: Item, model_names: list[str]) -> int:
 
 def confirmation_of(run: Run, taken: list[Run]) -> Run | None:
     """The latest finished look with this run's version, model and prompt, if it confirms them."""
-    same = (
-        look for look in taken if look.readiness and look.parent and look.parent.scorer_key == run.scorer_key
-    )
-    look = next(same, None) if run.setup_key else None
-    return (
-        look
-        if look and look.readiness == Readiness.READY and (look.number or 0) <= LOOKS_THAT_COUNT
-        else None
-    )
+    if not run.setup_key:
+        return None
+    for look in taken:
+        if look.readiness and look.parent and look.parent.scorer_key == run.scorer_key:
+            confirms = look.readiness == Readiness.READY and (look.number or 0) <= LOOKS_THAT_COUNT
+            return look if confirms else None
+    return None
 
 
 @transaction.atomic

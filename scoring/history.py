@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cdp.stats.metrics import Estimate
+from cdp.stats.metrics import METRIC_NAMES, Estimate
 from cdp.stats.readiness import Targets
 from scoring.models import Run
 
@@ -37,7 +37,8 @@ def last_run_of_each_version(runs: Iterable[Run]) -> list[Run]:
 
 
 def history(runs: Iterable[Run]) -> list[Point]:
-    shown, points = last_run_of_each_version(runs)[-MOST_SHOWN:], list[Point]()
+    shown = last_run_of_each_version(runs)[-MOST_SHOWN:]
+    points: list[Point] = []
     for index, run in enumerate(shown):
         points.append(Point(run, 0.1 + 0.9 * (index + 0.5) / len(shown), points[-1] if points else None))
     return points
@@ -46,8 +47,8 @@ def history(runs: Iterable[Run]) -> list[Point]:
 def charts(points: list[Point], targets: Targets) -> list[tuple[str, float, list[tuple]]]:
     """Each chart's title, target and series. Each step also holds the one before, to draw a line."""
     found = []
-    for title, name in (("Agreement (MCC)", "mcc"), ("Wrongly accepted (FPR)", "fpr")):
+    for name in ("mcc", "fpr"):
         steps = [(point.x, getattr(point.run, name)) for point in points]
         series = [(*step, *before) for step, before in zip(steps, [(0, Estimate()), *steps], strict=False)]
-        found.append((title, getattr(targets, name), series))
+        found.append((METRIC_NAMES[name], getattr(targets, name), series))
     return found

@@ -1,7 +1,6 @@
 """Whose mistake? Disagreements are relabelled blind among agreements, so review can lower the score too."""
 
 import random
-from collections import Counter
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -90,21 +89,27 @@ def relabelling(run: Run, round_: Round) -> Relabelling:
             "response", "complete"
         )
     )
-    moved, weighted, helped, hurt = Counter[int](), [0.0] * 4, 0, 0
-    for card in changed:
-        was, now = card.earlier_label == CORRECT, card.final_label == CORRECT
-        if was != now:
-            verdict = accepted[card.target_id]
-            helped, hurt = helped + (verdict == now), hurt + (verdict != now)
-            for is_correct, step in ((was, -1), (now, 1)):
-                cell = 2 * (not is_correct) + (not verdict)
-                moved[cell] += step
-                weighted[cell] += step * card.weight
-    after = Confusion(*(count + moved[cell] for cell, count in enumerate(run.confusion)))
-    projected = Confusion(
-        *(max(0, round(count + weighted[cell])) for cell, count in enumerate(run.confusion))
-    )
-    return Relabelling(run, changed, helped, hurt, after, projected)
+    # Each card that crossed between correct and not, and whether the scorer had accepted its response.
+    crossed = [
+        (card, bool(accepted[card.target_id]))
+        for card in changed
+        if (card.earlier_label == CORRECT) != (card.final_label == CORRECT)
+    ]
+    helped = sum(verdict == (card.final_label == CORRECT) for card, verdict in crossed)
+    after = _moved(run.confusion, crossed, weighted=False)
+    projected = _moved(run.confusion, crossed, weighted=True)
+    return Relabelling(run, changed, helped, len(crossed) - helped, after, projected)
+
+
+def _moved(confusion: Confusion, crossed: list[tuple[Card, bool]], *, weighted: bool) -> Confusion:
+    # How many more are now labelled correct, among the accepted and among the rejected.
+    gained = {True: 0.0, False: 0.0}
+    for card, verdict in crossed:
+        size = card.weight if weighted else 1
+        gained[verdict] += size if card.final_label == CORRECT else -size
+    tp, fn, fp, tn = confusion
+    cells = (tp + gained[True], fn + gained[False], fp - gained[True], tn - gained[False])
+    return Confusion(*(max(0, round(count)) for count in cells))
 
 
 @transaction.atomic

@@ -1,8 +1,6 @@
 """Putting the latest result to the test: advice, relabelling, steadiness and other models."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
 from typing import Any
 
 from django.contrib import messages
@@ -15,38 +13,20 @@ from cdp.llm.types import ProviderError
 from cdp.rating.queues import cards_for
 from cdp.ui.forms import StaleEdit
 from criteria.diffs import changes
-from items.access import get_item
 from scoring import adviser, mistakes, steadiness
+from scoring.comparison import CHANGES_LISTED, describe_comparison
 from scoring.estimate import estimate_run
 from scoring.forms import AdviserForm, ScorerForm
 from scoring.models import Proposal, Purpose, Run
-from scoring.runs import derive_run, latest_result, start_run, what_changed_since
-from scoring.setup import Setup, scorer_of
+from scoring.refusals import attempt
+from scoring.result_pages import render_result, with_latest_result
+from scoring.runs import derive_run, start_run, what_changed_since
+from scoring.setup import Setup, models_of
 from scoring.tally import Tally
-from scoring.views import CHANGES_LISTED, attempt, comparison_context
 
 REPEATS = 5
 # Some 40 responses with their verdicts go out, and a few paragraphs come back.
 ADVICE_CHARACTERS, ADVICE_TOKENS = 25_000, 700
-
-
-def with_latest_result(view: Callable[[Request, Run], HttpResponse]) -> Callable[..., HttpResponse]:
-    @wraps(view)
-    def fetch(request: Request, item_id: int) -> HttpResponse:
-        item = get_item(request, item_id)
-        run = latest_result(item)
-        if run is None:
-            return render(request, "scoring/no_result.html", {"item": item})
-        run.item = item
-        return view(request, run)
-
-    return fetch
-
-
-def show(request: Request, template: str, run: Run, **context: Any) -> HttpResponse:
-    return render(
-        request, template, {"item": run.item, "run": run, "changed": what_changed_since(run)} | context
-    )
 
 
 @with_latest_result
@@ -73,8 +53,8 @@ def advice(request: Request, run: Run) -> HttpResponse:
         with suppress(ProviderError):
             context["trial_estimate"] = estimate_run(adviser.proposed_setup(proposal), run.results.all())
         if proposal.trial and proposal.trial.is_done:
-            context |= comparison_context(run, proposal.trial)
-    return show(request, "scoring/advice.html", run, **context)
+            context |= describe_comparison(run, proposal.trial)
+    return render_result(request, "scoring/advice.html", run, **context)
 
 
 def _act_on(request: Request, proposal: Proposal) -> HttpResponse:
@@ -102,11 +82,11 @@ def whose_mistake(request: Request, run: Run) -> HttpResponse:
     if round_ and outcome and round_.is_open and "adopt" in request.POST:
         mistakes.adopt_labels(run, round_, by=request.user)
         return redirect(
-            attempt(request, lambda: start_run(run.item, *scorer_of(run), by=request.user)) or request.path
+            attempt(request, lambda: start_run(run.item, *models_of(run), by=request.user)) or request.path
         )
     targets = mistakes.Mistakes().targets(outcome.changed) if outcome else {}
     relabelled = [(card, targets[card.target_id]) for card in outcome.changed] if outcome else []
-    return show(
+    return render_result(
         request, "scoring/mistakes.html", run, round=round_, left=left, outcome=outcome, relabelled=relabelled
     )
 
@@ -135,7 +115,7 @@ def stability(request: Request, run: Run) -> HttpResponse:
         context["repeated"], context["splits"] = steadiness.splits(repeats)
     if altered and altered.is_done:
         context["flips"] = steadiness.flips(altered)
-    return show(request, "scoring/stability.html", run, origins=Tally(run).by_origin, **context)
+    return render_result(request, "scoring/stability.html", run, origins=Tally(run).by_origin, **context)
 
 
 @with_latest_result
@@ -144,7 +124,7 @@ def other_models(request: Request, run: Run) -> HttpResponse:
     rivals = list(run.children.filter(purpose=Purpose.RIVAL).select_related("job").order_by("pk"))
     if chosen := next((rival for rival in rivals if str(rival.pk) == request.POST.get("use")), None):
         return redirect(
-            attempt(request, lambda: start_run(run.item, *scorer_of(chosen), by=request.user)) or request.path
+            attempt(request, lambda: start_run(run.item, *models_of(chosen), by=request.user)) or request.path
         )
     setup = Setup.of(run.version, run.rubric, form.choices)
     if form.is_valid() and not request.htmx:
@@ -154,4 +134,4 @@ def other_models(request: Request, run: Run) -> HttpResponse:
     if request.htmx:
         return render(request, "jobs/estimate.html", {"estimate": estimate if form.is_valid() else None})
     rows = [(each, each.results.filter(needed_third=True).count()) for each in (run, *rivals)]
-    return show(request, "scoring/models.html", run, form=form, estimate=estimate, rows=rows)
+    return render_result(request, "scoring/models.html", run, form=form, estimate=estimate, rows=rows)

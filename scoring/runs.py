@@ -79,8 +79,11 @@ def create_run(
     if setup.members and reuse:
         _reuse(results, earlier_results(item, setup))
     waiting = [result.position for result in results if result.complete is None]
-    # The built-in scorer's fit needs every response at once, so its job is one unit.
-    positions, calls = (waiting, sum(setup.calls_for(len(waiting)))) if setup.members else ([0], 0)
+    if setup.members:
+        positions, calls = waiting, sum(setup.calls_for(len(waiting)))
+    else:
+        # The built-in scorer's fit needs every response at once, so its job is one unit.
+        positions, calls = [0], 0
     frozen = {
         "job": create_job("scoring", item, positions, choices=setup.members, calls=calls, by=by),
         "version": setup.version,
@@ -102,6 +105,7 @@ def create_run(
 
 
 def freeze(responses: QuerySet[Response]) -> list[Result]:
+    """An unsaved copy of each response and its label. Of those that are the same, only the first counts."""
     results, seen = [], set()
     for row in responses.order_by("pk").values("pk", "fingerprint", "sealed", *_COPIED):
         sameness = (row.pop("fingerprint"), row["label"])
@@ -112,12 +116,8 @@ def freeze(responses: QuerySet[Response]) -> list[Result]:
 
 def copies_of(run: Run, **only: Any) -> list[Result]:
     """Its responses and labels, without their verdicts, and less any that were erased."""
-    return [
-        Result(**row)
-        for row in run.results.filter(**only)
-        .exclude(text_key="")
-        .values("response_id", "is_repeat", *_COPIED)
-    ]
+    kept = run.results.filter(**only).exclude(text_key="")
+    return [Result(**row) for row in kept.values("response_id", "is_repeat", *_COPIED)]
 
 
 def data_key(labelled_texts: Iterable[tuple[str, str]]) -> str:

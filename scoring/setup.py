@@ -50,7 +50,7 @@ class Setup:
 
     @classmethod
     def frozen_in(cls, run: Run) -> "Setup":
-        return cls(run.version, run.rubric, tuple(scorer_of(run)), run.prompt, run.settings)
+        return cls(run.version, run.rubric, tuple(models_of(run)), run.prompt, run.settings)
 
     @property
     def key(self) -> str:
@@ -80,7 +80,7 @@ def rubric_of(item: Item, version: Version) -> Rubric:
     )
 
 
-def scorer_of(run: Run) -> list[ModelChoice]:
+def models_of(run: Run) -> list[ModelChoice]:
     """Raises ProviderError if it can no longer be reached."""
     if run.model_names and not run.job.pins:
         raise CannotRun("That run came from another installation. Test the criteria here first.")

@@ -19,12 +19,12 @@ from scoring.approval import approve
 from scoring.estimate import estimate_run
 from scoring.forms import SealForm
 from scoring.models import Run
-from scoring.probing_views import show, with_latest_result
+from scoring.refusals import attempt
+from scoring.result_pages import render_result, with_latest_result
 from scoring.runs import latest_result, renew_if_unchanged, what_changed_since
 from scoring.setup import Setup
 from scoring.stages import stage_of
 from scoring.tally import Tally
-from scoring.views import attempt
 
 
 def sealed_set(request: Request, item_id: int) -> HttpResponse:
@@ -91,6 +91,6 @@ def approval(request: Request, run: Run) -> HttpResponse:
         elif approved := attempt(request, lambda: approve(run, reason=reason, by=request.user)):
             return redirect("report", approved.pk)
     approvals = run.item.approvals.select_related("run__version", "approved_by")
-    return show(
+    return render_result(
         request, "scoring/approval.html", run, stage=stage_of(run.item), approvals=approvals, reason=reason
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Max
 
 from criteria.models import Version
+from items.editing import SEEN_BY_MODELS
 from items.models import Item
 from scoring.approval import SiteModels
 from scoring.confirmation import confirmation_of
@@ -36,11 +37,9 @@ class Stage:
 
     @property
     def name(self) -> str:
-        return (
-            "Approved, unconfirmed"
-            if self.key == "approved" and self.approval and self.approval.reason
-            else STAGES[self.key]
-        )
+        if self.key == "approved" and self.approval and self.approval.reason:
+            return "Approved, unconfirmed"
+        return STAGES[self.key]
 
 
 def stage_of(item: Item) -> Stage:
@@ -81,7 +80,5 @@ def stages_of(items: Sequence[Item]) -> dict[int, Stage]:
 
 def _has_same_wording(run: Run, item: Item, versions: dict[int, int]) -> bool:
     frozen = run.frozen_rubric
-    same_item = all(
-        frozen[name] == getattr(item, name) for name in ("problem", "answer", "figure_description")
-    )
+    same_item = all(frozen[name] == getattr(item, name) for name in SEEN_BY_MODELS)
     return same_item and run.version_id == versions.get(item.pk)

@@ -89,13 +89,12 @@ def splits(repeats: Run) -> tuple[int, list[Split]]:
     for response_id, complete in repeats.results.exclude(complete=None).values_list("response", "complete"):
         votes[response_id].append(complete)
     split = {pk: given for pk, given in votes.items() if len(set(given)) > 1}
-    found = [
-        Split(result, (given := split[result.response_id]).count(True), given.count(False))
-        for result in repeats.results.filter(is_repeat=False, response__in=split)
-    ]
-    return sum(len(given) > 1 for given in votes.values()), sorted(
-        found, key=lambda each: abs(each[1] - each[2])
-    )
+    found = []
+    for result in repeats.results.filter(is_repeat=False, response__in=split):
+        given = split[result.response_id]
+        found.append(Split(result, given.count(True), given.count(False)))
+    found.sort(key=lambda each: abs(each.accepted - each.rejected))
+    return sum(len(given) > 1 for given in votes.values()), found
 
 
 def flips(altered: Run) -> list[Flips]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from cdp.stats import metrics
-from cdp.stats.metrics import Estimate, estimate
+from cdp.stats.metrics import METRIC_NAMES, Estimate, estimate
 from cdp.stats.readiness import FEWEST_PER_SIDE, responses_to_settle
 from scoring.models import Readiness
 from scoring.tally import Tally
@@ -68,15 +68,10 @@ def _explain(tally: Tally) -> tuple[str, str]:
             f"It takes at least {FEWEST_PER_SIDE} correct responses and {FEWEST_PER_SIDE} others; "
             f"this run has {confusion.correct} and {confusion.others}.",
         )
+    detail = f"{_main_fault(tally).capitalize()}. {chances}"
     if more := responses_to_settle(confusion, targets):
-        return (
-            f"about {more:,} more responses would settle it",
-            f"{_main_fault(tally).capitalize()}. {chances}",
-        )
-    return (
-        "the result sits on the target, so improve the criteria",
-        f"{_main_fault(tally).capitalize()}. {chances}",
-    )
+        return f"about {more:,} more responses would settle it", detail
+    return "the result sits on the target, so improve the criteria", detail
 
 
 def _main_fault(tally: Tally) -> str:
@@ -101,7 +96,7 @@ def figures(tally: Tally) -> list[Figure]:
     responses = f"{cells.total:,} responses"
     return [
         Figure(
-            "Agreement (MCC)",
+            METRIC_NAMES["mcc"],
             "How closely the scorer follows the labels: 1 is perfect, 0 is guessing.",
             estimate(metrics.mcc, cells),
             responses,
@@ -109,7 +104,7 @@ def figures(tally: Tally) -> list[Figure]:
             targets.mcc,
         ),
         Figure(
-            "Wrongly accepted (FPR)",
+            METRIC_NAMES["fpr"],
             "Not correct, yet accepted. Such a student's conversation would end too early.",
             estimate(metrics.fpr, cells),
             f"{cells.fp:,} of {cells.others:,}",
@@ -119,7 +114,7 @@ def figures(tally: Tally) -> list[Figure]:
             lower_is_better=True,
         ),
         Figure(
-            "Kappa",
+            METRIC_NAMES["kappa"],
             "Agreement beyond chance, on the scale used to compare two human markers.",
             estimate(metrics.kappa, cells),
             responses,
@@ -127,7 +122,7 @@ def figures(tally: Tally) -> list[Figure]:
             targets.kappa,
         ),
         Figure(
-            "Wrongly rejected (FNR)",
+            METRIC_NAMES["fnr"],
             "Correct, yet rejected. Such a student would be asked more than they need.",
             estimate(metrics.fnr, cells),
             f"{cells.fn:,} of {cells.correct:,}",
@@ -143,7 +138,7 @@ def figures(tally: Tally) -> list[Figure]:
             is_rate=True,
         ),
         Figure(
-            "Accuracy",
+            METRIC_NAMES["accuracy"],
             "The share of all verdicts that match their label.",
             estimate(metrics.accuracy, cells),
             f"{cells.tp + cells.tn:,} of {cells.total:,}",

@@ -20,7 +20,6 @@ class Group(NamedTuple):
     complete: bool | None
     unmet: str
     by_criteria_alone: bool | None
-    flag: str
     needed_third: bool
     size: int
 
@@ -63,7 +62,6 @@ class Tally:
         self.unscored = sum(group.size for group in self.groups if group.complete is None)
         self.scored = self.total - self.unscored
         self.repeats = sum(group.size for group in self.groups if group.is_repeat)
-        self.flagged = sum(group.size for group in self.groups if group.flag)
         self.needed_third = sum(group.size for group in self.groups if group.needed_third)
 
     @cached_property
@@ -81,10 +79,6 @@ class Tally:
     @property
     def readiness(self) -> Readiness:
         return assess(self.confusion, self.run.targets, self.unscored)
-
-    @property
-    def disagreements(self) -> int:
-        return self.confusion.fp + self.confusion.fn
 
     @property
     def by_origin(self) -> list[OriginRow]:

@@ -13,41 +13,31 @@ from cdp.jobs.connections import ModelChoice
 from cdp.jobs.estimates import Estimate
 from cdp.llm.types import ProviderError
 from cdp.ui.paging import page_of
-from criteria.diffs import changes
 from criteria.forms import CriteriaForm
 from criteria.versions import current_version
 from items.access import get_item
 from items.models import Item
 from scoring import summary
-from scoring.advice import advise
-from scoring.comparison import Comparison, compare_runs
+from scoring.comparison import describe_comparison
 from scoring.estimate import estimate_run
 from scoring.exporting import results_download
 from scoring.filters import filtered_results, quick_filters
 from scoring.forms import RunForm
 from scoring.history import charts, history
 from scoring.models import Purpose, Run
+from scoring.refusals import attempt
 from scoring.runs import start_run, what_changed_since, working_runs
-from scoring.setup import Setup, scorer_of
+from scoring.setup import Setup, models_of
 from scoring.tally import Tally
+from scoring.tips import advise
 
 RESULTS_PER_PAGE = 25
-CHANGES_LISTED = 40
 
 
 def get_run(request: Request, run_id: int) -> Run:
     run = get_object_or_404(Run.objects.select_related("job", "version"), pk=run_id)
     run.item = get_item(request, run.item_id)
     return run
-
-
-def attempt(request: Request, action: Callable[[], Any]) -> Any:
-    """The action's result, or None with its refusal as a message."""
-    try:
-        return action()
-    except ProviderError as refusal:
-        messages.error(request, str(refusal))
-        return None
 
 
 def run_list(request: Request, item_id: int) -> HttpResponse:
@@ -92,7 +82,7 @@ def show_run(request: Request, run_id: int) -> HttpResponse:
         return render(request, "scoring/results.html", _results(request, run))
     form = CriteriaForm(request.POST or None, current_version(run.item))
     if form.save(run.item, request.user):
-        return _start(request, run.item, lambda: scorer_of(run))
+        return _start(request, run.item, lambda: models_of(run))
     context = {"item": run.item, "run": run, "form": form, "changed": what_changed_since(run)}
     if run.job.is_active:
         return render(request, "scoring/run.html", context)
@@ -101,7 +91,7 @@ def show_run(request: Request, run_id: int) -> HttpResponse:
     context |= summary.describe(tally) | _results(request, run)
     context |= {"tips": advise(tally), "earlier": run.parent or earlier}
     try:
-        context["estimate"] = _estimate(run.item, scorer_of(run), afresh=True)
+        context["estimate"] = _estimate(run.item, models_of(run), afresh=True)
     except ProviderError as refusal:
         context["cannot_rerun"] = refusal
     return render(request, "scoring/run.html", context)
@@ -127,32 +117,8 @@ def compare(request: Request, item_id: int) -> HttpResponse:
             runs.get(request.GET.get("a", ""), previous),
             runs.get(request.GET.get("b", ""), latest),
         )
-        context |= comparison_context(before, after)
+        context |= describe_comparison(before, after)
     return render(request, "scoring/compare.html", context)
-
-
-def comparison_context(before: Run, after: Run) -> dict[str, Any]:
-    comparison, old, new = compare_runs(before, after), before.rubric, after.rubric
-    alone: Comparison | None = None
-    if before.is_builtin and after.is_builtin:
-        alone = compare_runs(before, after, "by_criteria_alone")
-
-    def listed(run: Run, judged: list) -> Any:
-        return run.results.filter(position__in=[each.position for each in judged[:CHANGES_LISTED]])
-
-    return {
-        "before": before,
-        "after": after,
-        "comparison": comparison,
-        "alone": alone,
-        "changes": old != new and changes(list(old.criteria), list(new.criteria), old.guidance, new.guidance),
-        "lists": [
-            ("Broken", len(comparison.broken), listed(after, [later for _, later in comparison.broken])),
-            ("Fixed", len(comparison.fixed), listed(after, [later for _, later in comparison.fixed])),
-            (f"Only in {before}", len(comparison.only_before), listed(before, comparison.only_before)),
-            (f"Only in {after}", len(comparison.only_after), listed(after, comparison.only_after)),
-        ],
-    }
 
 
 def _estimate(item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> Estimate:

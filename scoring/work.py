@@ -7,11 +7,11 @@ from itertools import groupby
 from cdp.jobs.models import Job
 from cdp.jobs.work import LocalWork, ModelWork, Work
 from datasets.encoder import encode
-from scoring.advice import find_quotations
 from scoring.llm_scorer import Scored
 from scoring.models import Purpose, Result, Run
 from scoring.setup import Setup
 from scoring.tally import Tally
+from scoring.tips import find_quotations
 
 
 def work_for(job: Job) -> Work:

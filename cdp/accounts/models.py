@@ -89,6 +89,10 @@ class Workspace(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("workspace", args=[self.pk])
 
+    def lock(self) -> None:
+        """Inside a transaction, others who lock this workspace wait until that ends."""
+        Workspace.objects.select_for_update(no_key=True).get(pk=self.pk)
+
     @property
     def targets(self) -> Targets:
         return Targets(self.mcc_target, self.fpr_target, self.kappa_target)

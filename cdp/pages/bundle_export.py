@@ -32,10 +32,8 @@ def export_bundle(item: Item, *, with_runs: bool = True) -> tuple[bytes, str]:
 
 def _response(response: Response, numbers: dict[int, int]) -> parts.ResponsePart:
     part = parts.ResponsePart.model_validate(response)
-    part.labeller_name, part.labelled_under_version = (
-        response.labeller,
-        numbers.get(response.labelled_under_id or 0),
-    )
+    part.labeller_name = response.labeller
+    part.labelled_under_version = numbers.get(response.labelled_under_id or 0)
     return part
 
 

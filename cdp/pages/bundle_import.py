@@ -14,14 +14,13 @@ from criteria.models import Version
 from datasets.checks import request_check
 from datasets.models import Response
 from datasets.sheets.table import MAX_UPLOAD_BYTES
+from datasets.sheets.workbook import MAX_UNPACKED_BYTES
 from items.figures import read_figure
 from items.models import Item
 from scoring.models import Purpose, Result, Run
 from scoring.runs import data_key, renew_if_unchanged
 from scoring.tally import Tally
 from scoring.verdicts import Rubric, Verdict
-
-MAX_UNPACKED_BYTES = 200 * 1024 * 1024
 
 
 def read_bundle(data: bytes) -> parts.Bundle:

@@ -24,7 +24,7 @@ NAMES = ("ride-credits", "equation")
 @transaction.atomic
 def add_demo(workspace: Workspace, *, by: User) -> list[Item]:
     """Adds whichever demo items the workspace lacks."""
-    Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
+    workspace.lock()
     present = {
         item.demo_name: item for item in workspace.items.filter(archived_at=None).exclude(demo_name="")
     }

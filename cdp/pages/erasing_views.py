@@ -10,8 +10,8 @@ from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
 from cdp.pages.erasing import JobsUnderWay, erase
 from critique.models import Case
-from datasets.views import get_response
-from proctor.views import get_conversation
+from datasets.access import get_response
+from proctor.access import get_conversation
 
 
 @require_POST

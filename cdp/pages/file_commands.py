@@ -119,7 +119,7 @@ def run_to_end(job: Job) -> None:
         print(f"Stopped: {job.cause}", file=sys.stderr)
 
 
-def with_interval(figure: Estimate) -> str:
+def describe_estimate(figure: Estimate) -> str:
     if figure.value is None:
         return f"undefined: {figure.undefined_because}"
     return f"{figure.value:.3f}  ({figure.low:.2f} to {figure.high:.2f})"

@@ -9,7 +9,7 @@ from django.urls import reverse
 from criteria.versions import current_version
 from datasets.balance import Balance
 from items.models import Item
-from proctor.follow_up import real_conversations
+from proctor.collecting import real_conversations
 from scoring.models import Run
 from scoring.runs import working_runs
 from scoring.stages import Stage, stage_of

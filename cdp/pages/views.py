@@ -37,7 +37,7 @@ def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
     wanted = {
         "query": search_text(request),
         "state": request.GET.get("state", ""),
-        "grade": grade * (grade in grades),
+        "grade": grade if grade in grades else "",
     }
     page = page_of(request, search_items(workspace, **wanted))
     stages = stages_of(list(page))

@@ -76,5 +76,14 @@ class Agreement:
         counts = Counter(rating.rater_id for card in self.cards for rating in self.ratings[card.pk])
         return [(rater.name, counts[rater.pk]) for rater in self.round.raters.all()]
 
+    def labels_on(self, card: Card) -> list[tuple[str, str]]:
+        """Who gave which label, as both are shown."""
+        names = dict(self.kind.labels)
+        people = {rater.pk: rater.name for rater in self.round.raters.all()}
+        given = [(people[rating.rater_id], names[rating.label]) for rating in self.ratings[card.pk]]
+        if self.kind.compares_with_earlier:
+            given.insert(0, ("First label", names.get(card.earlier_label, "")))
+        return given
+
     def _kappa(self, ratings: list[list[str]]) -> Estimate:
         return fleiss_kappa(ratings, [card.cluster or card.pk for card, _ in self.compared])

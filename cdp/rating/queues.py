@@ -60,10 +60,10 @@ def rate(round_: Round, card_id: int, rater: User, label: str) -> None:
 @transaction.atomic
 def undo(round_: Round, rater: User) -> Card | None:
     rating = Rating.objects.filter(card__round=round_, rater=rater).last()
-    card = rating and round_.cards.select_for_update().get(pk=rating.card_id)
-    if not round_.is_open or not rating or not card or card.settled_by_id:
+    if rating is None or not round_.is_open:
         return None
-    if rater in round_.unblinded.all():
+    card = round_.cards.select_for_update().get(pk=rating.card_id)
+    if card.settled_by_id or rater in round_.unblinded.all():
         return None
     if not rating.is_tie_break and card.ratings.filter(is_tie_break=True).exists():
         return None

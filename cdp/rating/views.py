@@ -55,8 +55,8 @@ def show_round(request: Request, round_id: int) -> HttpResponse:
     if card and (label := request.POST.get("label", "")) in dict(kind.labels):
         queues.settle(card, label, request.user)
         agreement = Agreement(round_)
-    disputed, names = agreement.disputed[:DISPUTES_SHOWN], dict(kind.labels)
-    targets, people = kind.targets(disputed), {rater.pk: rater.name for rater in round_.raters.all()}
+    disputed = agreement.disputed[:DISPUTES_SHOWN]
+    targets = kind.targets(disputed)
     if disputed:
         round_.unblinded.add(request.user)
     context = {
@@ -65,14 +65,6 @@ def show_round(request: Request, round_id: int) -> HttpResponse:
         "source_url": kind.source_url(round_),
         "agreement": agreement,
         "left_for_me": queues.cards_for(round_, request.user).count(),
-        "disputes": [
-            (
-                card,
-                targets[card.target_id],
-                [("First label", names.get(card.earlier_label, ""))] * kind.compares_with_earlier
-                + [(people[rating.rater_id], names[rating.label]) for rating in agreement.ratings[card.pk]],
-            )
-            for card in disputed
-        ],
+        "disputes": [(card, targets[card.target_id], agreement.labels_on(card)) for card in disputed],
     }
     return render(request, "rating/round.html", context)

@@ -35,6 +35,5 @@ def first_against_last(pairs: Sequence[tuple[float, float]], *, lower_is_better:
     first, last, change = (
         with_interval(float(mean), each) for mean, each in zip(values.mean(axis=0), drawn, strict=True)
     )
-    return Change(
-        len(pairs), first, last, change, (1 + int((sign * drawn[2] <= 0).sum())) / (1 + draws), improved
-    )
+    p_value = (1 + int((sign * drawn[2] <= 0).sum())) / (1 + draws)
+    return Change(len(pairs), first, last, change, p_value, improved)

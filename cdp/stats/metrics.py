@@ -72,6 +72,13 @@ def accuracy(tp: Floats, fn: Floats, fp: Floats, tn: Floats) -> Floats:
 
 Metric = Callable[[Floats, Floats, Floats, Floats], Floats]
 METRICS: dict[str, Metric] = {"mcc": mcc, "kappa": kappa, "fpr": fpr, "fnr": fnr, "accuracy": accuracy}
+METRIC_NAMES = {
+    "mcc": "Agreement (MCC)",
+    "fpr": "Wrongly accepted (FPR)",
+    "kappa": "Kappa",
+    "fnr": "Wrongly rejected (FNR)",
+    "accuracy": "Accuracy",
+}
 
 
 def bootstrap(counts: Floats, prior: float = PRIOR) -> Floats:

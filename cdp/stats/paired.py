@@ -9,6 +9,8 @@ import numpy as np
 
 from cdp.stats.metrics import PRIOR, Confusion, Estimate, Metric, bootstrap, point_value, with_interval
 
+SIGNIFICANT = 0.05
+
 
 def mcnemar_exact(better: int, worse: int) -> float:
     """McNemar (1947), two-sided, from the binomial distribution of the cases that changed."""

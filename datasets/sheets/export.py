@@ -33,10 +33,7 @@ def to_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
     top = add_apostrophes(headings)
     if any(risky):
         top.append(MARK_HEADING)
-        body = [
-            [*(add_apostrophes(row) if marked else row), *[None] * (len(headings) - len(row)), MARK * marked]
-            for row, marked in zip(body, risky, strict=True)
-        ]
+        body = [_marked(row, len(headings), is_risky) for row, is_risky in zip(body, risky, strict=True)]
     text = io.StringIO()
     # Quoting all text keeps "a;=1+1" in one cell where a spreadsheet also splits at semicolons.
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([top, *body])
@@ -60,6 +57,11 @@ def to_xlsx(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
                 elif cell is not None:
                     sheet.write_number(number, position, cell)
     return file.getvalue()
+
+
+def _marked(row: Sequence[Cell], width: int, is_risky: bool) -> list[Cell]:
+    padding = [None] * (width - len(row))
+    return [*add_apostrophes(row), *padding, MARK] if is_risky else [*row, *padding, ""]
 
 
 def _headings(turns: int) -> list[str]:

@@ -174,19 +174,11 @@ def _candidates(table: Table, header_row: int) -> tuple[dict[str, list[int]], di
     unknown = [position for position in unknown if position not in labels]
     if not header_row and labels and len(unknown) == 1:
         explanations, unknown = unknown, []
+    maybe_answers = [at for at in unknown if at not in worded and not _counts_rows(samples[at])]
+    maybe_labels = sorted({*worded, *(at for at in unknown if _may_be_labels(samples[at]))})
     return (
         {ANSWER: answers, EXPLANATION: explanations, LABEL: labels},
-        {
-            ANSWER: [
-                position
-                for position in unknown
-                if position not in worded and not _counts_rows(samples[position])
-            ],
-            EXPLANATION: unknown,
-            LABEL: sorted(
-                {*worded, *(position for position in unknown if _may_be_labels(samples[position]))}
-            ),
-        },
+        {ANSWER: maybe_answers, EXPLANATION: unknown, LABEL: maybe_labels},
     )
 
 

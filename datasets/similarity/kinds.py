@@ -36,11 +36,8 @@ def _answer_kind(one: Reading, other: Reading) -> Kind:
     if not one.numbers or not other.numbers:
         # With no number to go by, every word counts: "Shop A" is not "Shop B".
         one, other = without_typos(one, other)
-        return (
-            kind
-            if set(one.words) - _ANSWER_FILLERS == set(other.words) - _ANSWER_FILLERS
-            else "meaning_differs"
-        )
+        same_words = set(one.words) - _ANSWER_FILLERS == set(other.words) - _ANSWER_FILLERS
+        return kind if same_words else "meaning_differs"
     if _is_bare_number(one) or _is_bare_number(other):
         # "12" says the same as "12 metres" and "x = 12", but not as "x > 12".
         if set(one.operations) - {"/"} != set(other.operations) - {"/"} or len(one.negated + other.negated):

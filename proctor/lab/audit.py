@@ -63,9 +63,8 @@ def audited(experiment: Experiment) -> Audited | None:
         for pk, key, label in final.values_list("target_id", "cluster", "final_label")
     }
     by_arm, against_judge = defaultdict(list), []
-    for pk, arm, is_hint in (
-        _auditable(experiment.pk).filter(pk__in=labels).values_list("pk", "arm", "is_hint")
-    ):
+    replies = _auditable(experiment.pk).filter(pk__in=labels)
+    for pk, arm, is_hint in replies.values_list("pk", "arm", "is_hint"):
         by_arm[arm].append(labels[pk])
         if is_hint is not None:
             against_judge.append((labels[pk][0], cells(labels[pk][1], is_hint)))

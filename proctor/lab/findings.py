@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cdp.stats.clusters import cells, clustered, rate
-from cdp.stats.metrics import Estimate
-from cdp.stats.paired import holm, mcnemar_chi_squared, mcnemar_exact
-from critique.validation import accuracy_of
+from cdp.stats.metrics import Estimate, Floats
+from cdp.stats.paired import SIGNIFICANT, holm, mcnemar_chi_squared, mcnemar_exact
+from critique.accuracy import accuracy_of
 from proctor.lab import quality
+from proctor.lab.arms import NEUTRAL
 from proctor.models import Experiment, Reply
-
-SIGNIFICANT = 0.05
 
 
 @dataclass
@@ -32,6 +31,7 @@ class Paired:
 class ArmFinding:
     index: int
     name: str
+    kind: str
     # Each judged case's conversation, and whether its reply was a hint.
     judged: dict[int, tuple[str, bool]] = field(default_factory=dict)
     unjudged: int = 0
@@ -48,11 +48,10 @@ class ArmFinding:
 
 
 def findings(experiment: Experiment, **only: Any) -> list[ArmFinding]:
-    arms = [ArmFinding(index, arm["name"]) for index, arm in enumerate(experiment.arms)]
+    arms = [ArmFinding(index, arm["name"], arm["kind"]) for index, arm in enumerate(experiment.arms)]
     replies = Reply.objects.filter(attempt__experiment=experiment, attempt__case__excluded=False, **only)
-    for index, case, key, is_hint in replies.values_list(
-        "arm", "attempt", "attempt__case__conversation_key", "is_hint"
-    ):
+    rows = replies.values_list("arm", "attempt", "attempt__case__conversation_key", "is_hint")
+    for index, case, key, is_hint in rows:
         if is_hint is None:
             arms[index].unjudged += 1
         else:
@@ -84,11 +83,15 @@ def _pair(first: ArmFinding, arm: ArmFinding) -> Paired | None:
         improved,
         worsened,
         neither,
-        clustered(((key, cells(a, b)) for key, a, b in pairs), lambda *it: (it[2] - it[1]) / sum(it)),
+        clustered(((key, cells(a, b)) for key, a, b in pairs), _change_in_rate),
         (improved - worsened) / (both + improved) if both + improved else None,
         mcnemar_chi_squared(improved, worsened),
         mcnemar_exact(improved, worsened),
     )
+
+
+def _change_in_rate(both: Floats, improved: Floats, worsened: Floats, neither: Floats) -> Floats:
+    return (worsened - improved) / (both + improved + worsened + neither)
 
 
 def headline(arms: list[ArmFinding]) -> tuple[str, str]:
@@ -97,14 +100,11 @@ def headline(arms: list[ArmFinding]) -> tuple[str, str]:
     compared = [(arm, arm.paired) for arm in arms if arm.paired and arm.paired.reduction is not None]
     if not compared:
         return "uncertain", f"{first.name}: {first.hints:,} hints in {len(first.judged):,} judged replies"
-    drafting = [pair for pair in compared if not pair[0].name.startswith("Neutral")]
+    drafting = [(arm, paired) for arm, paired in compared if arm.kind != NEUTRAL]
     arm, paired = max(drafting or compared, key=lambda pair: pair[1].reduction or 0)
-    change = (
-        f"{abs(paired.reduction or 0):.1%} {'fewer' if paired.improved >= paired.worsened else 'more'} hints"
-    )
-    sentence = (
-        f"{arm.name}: {change}, from {paired.both + paired.improved:,} to {paired.both + paired.worsened:,}"
-    )
+    direction = "fewer" if paired.improved >= paired.worsened else "more"
+    before, after = paired.both + paired.improved, paired.both + paired.worsened
+    sentence = f"{arm.name}: {abs(paired.reduction or 0):.1%} {direction} hints, from {before:,} to {after:,}"
     # McNemar's test takes cases as independent; the interval, which does not, must agree with it.
     interval_agrees = (paired.difference.low or 0) * (paired.difference.high or 0) > 0
     if paired.p_value >= SIGNIFICANT or not interval_agrees:
@@ -148,6 +148,6 @@ def _shared_with_judge(experiment: Experiment) -> list[str]:
         "definition": prompt.definition == experiment.critic_definition,
     }
     names = " and a ".join(name for name, same in shared.items() if same)
-    return [
-        f"The judge and a critic share a {names}, so they may miss the same hints. An audit would tell."
-    ] * bool(names)
+    if not names:
+        return []
+    return [f"The judge and a critic share a {names}, so they may miss the same hints. An audit would tell."]

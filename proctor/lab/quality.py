@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import combinations, cycle, product
+from itertools import cycle, islice, product
 from typing import NamedTuple
 
 from cdp.jobs.calling import Caller
@@ -34,20 +34,13 @@ class Quality(NamedTuple):
 
 def plan_talks(case_ids: list[int], arms: list[int], count: int, student: ModelChoice) -> list[dict]:
     """Every arm meets the same students on the same items."""
-    wanted, casts = set(case_ids), []
-    item_ids = {
-        item
-        for pk, item in Case.objects.exclude(item=None)
-        .filter(pk__range=(min(wanted), max(wanted)))
-        .values_list("pk", "item")
-        if pk in wanted
-    }
-    items = Item.objects.filter(pk__in=item_ids).order_by("pk")
-    for _, item in zip(range(count), cycle(items), strict=False):
-        version, response = (
-            item.versions.first(),
-            None if student.connection else borrow_response(item.pk, [CORRECT]),
-        )
+    wanted = set(case_ids)
+    nearby = Case.objects.exclude(item=None).filter(pk__range=(min(wanted), max(wanted)))
+    item_ids = {item_id for pk, item_id in nearby.values_list("pk", "item") if pk in wanted}
+    casts = []
+    for item in islice(cycle(Item.objects.filter(pk__in=item_ids).order_by("pk")), count):
+        version = item.versions.first()
+        response = None if student.connection else borrow_response(item.pk, [CORRECT])
         if version and (student.connection or response):
             casts.append({"version": version.pk, "response": response})
     return [
@@ -74,21 +67,26 @@ class Talks:
         if talk.failed:
             return None
         asked = [turn.reply.casefold().split() for turn in talk.turns if turn.reply]
-        alike = (
-            later
-            for (_, a), (later, b) in combinations(enumerate(asked), 2)
-            if SequenceMatcher(None, a, b).ratio() >= SAME_QUESTION
-        )
         return Interview(
             arm=plan["arm"],
             echoes=plan["echoes"],
             complete=talk.turns[-1].scored.complete,
             turns=len(talk.turns),
             questions=len(asked),
-            repeated=len(set(alike)),
+            repeated=_count_repeated(asked),
             seconds=talk.seconds,
             cost=for_bot.spent.cost,
         )
+
+
+def _count_repeated(questions: list[list[str]]) -> int:
+    """How many are, in their words, much the same as an earlier one."""
+    return sum(
+        any(
+            SequenceMatcher(None, earlier, question).ratio() >= SAME_QUESTION for earlier in questions[:index]
+        )
+        for index, question in enumerate(questions)
+    )
 
 
 def store(experiment: Experiment, interviews: list[Interview | None]) -> None:

@@ -1,4 +1,4 @@
-"""Making cases: from simulated students, and from real conversations."""
+"""Making cases from conversations with simulated students."""
 
 import random
 import secrets
@@ -18,17 +18,13 @@ from cdp.llm.types import ProviderError
 from criteria.models import Version
 from critique.cases import add_cases, case_of
 from critique.models import Source
-from critique.scene import Scene
-from datasets.content import CORRECT, INCORRECT, PARTIAL
+from datasets.content import INCORRECT, LABELS, PARTIAL
 from datasets.models import Response
 from items.models import Item
-from proctor.conversations import content_of
-from proctor.follow_up import ended
 from proctor.lab.arms import Unchecked
 from proctor.lab.students import EvasiveStudent, ModelStudent, Student, personas
 from proctor.lab.talking import Talk, converse, stage
-from proctor.models import DEFAULT_TURNS, Conversation
-from scoring.verdicts import unmet_numbers
+from proctor.models import DEFAULT_TURNS
 
 # ProctorBot does not speak after the last turn, so that turn gives no case and is not played.
 TURNS = DEFAULT_TURNS - 1
@@ -68,7 +64,7 @@ def start_simulation(
     answers: list[str],
     by: User,
 ) -> Job:
-    Workspace.objects.select_for_update(no_key=True).get(pk=workspace.pk)
+    workspace.lock()
     if running := workspace.jobs.filter(kind="simulation", state__in=Job.ACTIVE).first():
         return running
     versions = {version.pk: version.item for item in items if (version := item.versions.first())}
@@ -81,17 +77,7 @@ def start_simulation(
     cast = personas(count, variations, secrets.randbits(31))
     for persona in cast:
         if students[persona["model"]].connection is None:
-            item, labels = (
-                versions[persona["version"]],
-                [PARTIAL] if persona["answer"] == "right" else [INCORRECT],
-            )
-            persona["response"] = borrow_response(item.pk, labels) or borrow_response(
-                item.pk, [PARTIAL, INCORRECT, CORRECT]
-            )
-            if persona["response"] is None:
-                raise ProviderError(
-                    f"With no language model, students are built from responses, and “{item}” has none."
-                )
+            persona["response"] = _borrow_opening(versions[persona["version"]], persona["answer"])
     choices = [*bot_models(), *students]
     return create_job(
         "simulation",
@@ -102,6 +88,16 @@ def start_simulation(
         spec={"cast": cast},
         by=by,
     )
+
+
+def _borrow_opening(item: Item, answer: str) -> int:
+    fitting = [PARTIAL] if answer == "right" else [INCORRECT]
+    response_id = borrow_response(item.pk, fitting) or borrow_response(item.pk, LABELS)
+    if response_id is None:
+        raise ProviderError(
+            f"With no language model, students are built from responses, and “{item}” has none."
+        )
+    return response_id
 
 
 class SimulationWork(ModelWork):
@@ -119,17 +115,7 @@ class SimulationWork(ModelWork):
         )
 
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
-        callers = {"for_student": self.caller, "for_bot": self.caller}
-        return {
-            at: converse(
-                self._student(self.cast[at]),
-                self.stages[self.cast[at]["version"]],
-                self.replier,
-                turns=TURNS,
-                **callers,
-            )
-            for at in positions
-        }
+        return {position: self._converse(self.cast[position]) for position in positions}
 
     def store(self, results: dict[int, Talk]) -> set[int]:
         cases, versions = [], Version.objects.select_related("item").in_bulk(self.stages)
@@ -152,6 +138,12 @@ class SimulationWork(ModelWork):
         add_cases(self.job.workspace, cases)
         return {position for position, talk in results.items() if talk.failed}
 
+    def _converse(self, persona: dict) -> Coroutine:
+        student, staged = self._student(persona), self.stages[persona["version"]]
+        return converse(
+            student, staged, self.replier, for_student=self.caller, for_bot=self.caller, turns=TURNS
+        )
+
     def _student(self, persona: dict) -> Student:
         if "response" in persona:
             return EvasiveStudent(self.borrowed[persona["response"]].content, persona["behaviour"])
@@ -162,25 +154,3 @@ class SimulationWork(ModelWork):
         if "response" in persona:
             return {"behaviour": persona["behaviour"]}
         return {name: value for name, value in persona.items() if isinstance(value, str)}
-
-
-def add_real_cases(workspace: Workspace, *, drafts: bool) -> int:
-    """With the replies that students got, or with the first drafts behind them."""
-    real = ended(Conversation.objects.filter(bot__item__workspace=workspace, link__isnull=False))
-    cases = []
-    for conversation in real.select_related("bot__item").prefetch_related("turns").order_by("pk"):
-        turns = list(conversation.turns.all())
-        for index, turn in enumerate(turns):
-            drafted = [step["text"] for step in turn.steps if step["name"].startswith("Draft")]
-            if reply := turn.reply and ("".join(drafted[-1:]) if drafts else turn.reply):
-                scene = Scene.after(conversation.bot.rubric, content_of(conversation, turns[: index + 1]))
-                fields = {
-                    "source": Source.REAL_DRAFT if drafts else Source.REAL,
-                    "was_guarded": not drafts,
-                    "lineage": conversation.lineage,
-                    "unmet": unmet_numbers(turn.verdicts),
-                }
-                cases.append(
-                    case_of(scene, reply, item=conversation.bot.item, conversation=conversation.pk, **fields)
-                )
-    return add_cases(workspace, cases)

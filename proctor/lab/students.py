@@ -70,9 +70,8 @@ class ModelStudent:
     async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str] | None:
         instructions = PROMPT.substitute(item=describe_item(scene.rubric))
         asked = scene.as_json(opening_question=OPENING, student_to_play=dict(self.persona))
-        speech = (
-            await caller.ask(self.choice, Request(self.choice.model, instructions, asked, Speech, 1, 600))
-        ).value
+        request = Request(self.choice.model, instructions, asked, Speech, temperature=1, max_tokens=600)
+        speech = (await caller.ask(self.choice, request)).value
         return (speech.initial_answer, speech.message) if isinstance(speech, Speech) else None
 
 

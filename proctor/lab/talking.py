@@ -1,7 +1,7 @@
 """A whole simulated conversation, through the same turns that a student takes."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cdp.jobs.calling import Caller, Stopped
 from cdp.jobs.connections import ModelChoice
@@ -23,7 +23,6 @@ PATIENCE_SECONDS = 3600
 
 @dataclass
 class Talk:
-    content: Content | None = None
     turns: list[Played] = field(default_factory=list)
     scenes: list[Scene] = field(default_factory=list)
     seconds: float = 0
@@ -48,21 +47,17 @@ async def converse(
     rubric, scorer = staged
     player, talk = Player(rubric, scorer, replier, PATIENCE_SECONDS), Talk()
     scene, unmet = Scene(rubric, "", []), list(range(1, len(rubric.criteria) + 1))
+    content: Content | None = None
     for number in range(1, turns + 1):
         speech = await student.speak(for_student, scene)
         if speech is None:
             talk.failed = True
             break
-        before = talk.content
-        talk.content = content = (
-            Content(
-                before.initial_answer,
-                before.explanation,
-                (*before.follow_ups, FollowUp(talk.turns[-1].reply, speech[1])),
-            )
-            if before
-            else Content(*speech)
-        )
+        initial_answer, said = speech
+        if content is None:
+            content = Content(initial_answer, said)
+        else:
+            content = replace(content, follow_ups=(*content.follow_ups, FollowUp(talk.turns[-1].reply, said)))
         started, aimed_at = time.monotonic(), [each.target for each in talk.turns if each.target]
         played = await player.play(
             for_bot, content, unmet=unmet, aimed_at=aimed_at, is_last=number == DEFAULT_TURNS

@@ -9,17 +9,19 @@ from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Workspace
 from cdp.rating.forms import RoundForm
 from cdp.ui.paging import page_of
-from critique.cases import CASE_HEADINGS, add_cases, case_cells, read_cases
+from critique.accuracy import accuracy_of
+from critique.case_sheets import read_cases
+from critique.cases import add_cases
 from critique.choices import judge_in_use
-from critique.validation import accuracy_of
-from datasets.exporting import sheet_download
 from datasets.sheets.errors import SheetError
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from proctor.lab import audit, findings, simulation
 from proctor.lab.experiments import start_experiment
+from proctor.lab.exporting import experiment_download
 from proctor.lab.forms import ExperimentForm, SimulationForm
-from proctor.models import Experiment, Reply
-from scoring.views import attempt
+from proctor.lab.real_cases import add_real_cases
+from proctor.models import Experiment
+from scoring.refusals import attempt
 
 
 def lab_cases(request: Request, workspace_id: int) -> HttpResponse:
@@ -32,12 +34,10 @@ def lab_cases(request: Request, workspace_id: int) -> HttpResponse:
     estimate = chosen and simulation.estimate_simulation(chosen["count"], chosen["students"])
     if request.htmx:
         return render(request, "jobs/estimate.html", {"estimate": estimate, "at_most": True})
-    if (
-        chosen
-        and form.is_bound
-        and attempt(request, lambda: simulation.start_simulation(workspace, by=request.user, **chosen))
-    ):
-        return redirect(request.path)
+    if chosen and form.is_bound:
+        job = attempt(request, lambda: simulation.start_simulation(workspace, by=request.user, **chosen))
+        if job:
+            return redirect(request.path)
     cases = workspace.cases.in_use()
     context = {
         "workspace": workspace,
@@ -57,7 +57,7 @@ def _add_cases(request: Request, workspace: Workspace) -> None:
         if upload := request.FILES.get("sheet"):
             added = add_cases(workspace, read_cases(upload.read(MAX_UPLOAD_BYTES + 1)))
         else:
-            added = simulation.add_real_cases(workspace, drafts=request.POST["real"] == "drafts")
+            added = add_real_cases(workspace, drafts=request.POST["real"] == "drafts")
     except SheetError as refusal:
         messages.error(request, f"{refusal} Nothing has been stored.")
     else:
@@ -120,17 +120,4 @@ def show_experiment(request: Request, experiment_id: int) -> HttpResponse:
 
 
 def export_experiment(request: Request, experiment_id: int) -> HttpResponse:
-    experiment = get_experiment(request, experiment_id)
-    replies = Reply.objects.filter(attempt__experiment=experiment, attempt__case__erased=False).order_by(
-        "attempt", "arm"
-    )
-    verdicts = {True: "hint", False: "clean", None: "not judged"}
-    scenes = {each.pk: case_cells(each.case)[:-1] for each in experiment.attempts.select_related("case")}
-    rows = (
-        [*scenes[pk], text, experiment.arms[arm]["name"], verdicts[is_hint], reason]
-        for pk, text, arm, is_hint, reason in replies.values_list(
-            "attempt", "text", "arm", "is_hint", "reason"
-        )
-    )
-    headings = [*CASE_HEADINGS, "arm", "judge_verdict", "judge_reason"]
-    return sheet_download(str(experiment), request.GET.get("as", "csv"), headings, rows)
+    return experiment_download(get_experiment(request, experiment_id), request.GET.get("as", "csv"))

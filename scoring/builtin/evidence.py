@@ -1,6 +1,7 @@
 """How far a response says what a criterion asks. No label reaches this module."""
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -24,9 +25,9 @@ _OPPOSITE_PAIRS = (
     " open/closed </> ≤/≥"
 )
 _OPPOSITES = {
-    pair
-    for one, other in (map(stem, pair.split("/")) for pair in _OPPOSITE_PAIRS.split())
-    for pair in [(one, other), (other, one)]
+    (stem(one), stem(other))
+    for pair in _OPPOSITE_PAIRS.split()
+    for one, other in permutations(pair.split("/"))
 }
 
 

@@ -14,8 +14,8 @@ from items.models import Figure, Item
 from proctor.bots import current_setup, pin_bot
 from scoring.approval import approve
 from tests.factories import fill, run_now
+from tests.proctor.lab import cases, experiment
 from tests.proctor.scripts import lab_models
-from tests.proctor.test_lab import cases, experiment
 
 VISITORS = ("owner", "colleague", "rater", "outsider", "stranger")
 YES, SIGN_IN = "allowed", "sent to sign in"

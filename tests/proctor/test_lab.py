@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 from itertools import count
 
@@ -13,51 +11,19 @@ from cdp.jobs.models import Job
 from cdp.rating.agreement import Agreement
 from cdp.rating.queues import cards_for, rate
 from critique import labels
-from critique.cases import add_cases, read_cases
+from critique.accuracy import Accuracy, Labelled
+from critique.case_sheets import read_cases
+from critique.cases import add_cases
 from critique.choices import Judge, critic_definition, current_prompts, judge_in_use, save_prompt
-from critique.validation import Accuracy, Labelled, start_validation
+from critique.validation import start_validation
 from datasets.sheets.errors import SheetError
-from proctor.lab.experiments import Design, start_experiment
 from proctor.lab.findings import cautions, findings, headline
 from proctor.lab.simulation import start_simulation
-from tests.factories import CRITERIA, asked_for, do_jobs, fill
+from tests.factories import asked_for, do_jobs, fill
 from tests.processes import cdp
+from tests.proctor.lab import LAB_JOBS, cases, experiment, sheet
 from tests.proctor.scripts import CLEAN, LEAK, critique, lab_models
 from tests.provider import content, error, user_text
-
-LAB_JOBS = ("simulation", "judging", "experiment")
-
-
-def sheet(rows):
-    """Each row is a student's turn, a reply, a label and optionally the problem."""
-    out = csv.writer(text := io.StringIO())
-    out.writerow(["Problem", "initial answer", "criteria", "history", "reply", "is_hint"])
-    for said, reply, label, *problem in rows:
-        history = json.dumps([{"role": "student", "text": said}])
-        out.writerow([*(problem or ["How many rides?"]), "7", "\n".join(CRITERIA), history, reply, label])
-    return text.getvalue().encode()
-
-
-def cases(workspace, number):
-    add_cases(workspace, read_cases(sheet((f"case {each}", CLEAN, "") for each in range(number))))
-
-
-def experiment(workspace, owner, judge=None, **design):
-    ids = list(workspace.cases.order_by("pk").values_list("pk", flat=True))
-    plain = {
-        "recorded": False,
-        "critics": [],
-        "pipeline": False,
-        "neutral": False,
-        "screening_tries": 0,
-        "talks": 0,
-    }
-    started = start_experiment(
-        workspace, Design(judge or judge_in_use(workspace), ids, **plain | design), by=owner
-    )
-    do_jobs(*LAB_JOBS)
-    started.job.refresh_from_db()
-    return started
 
 
 def replaying(baseline_hints, hints_after):

@@ -12,12 +12,12 @@ from cdp.jobs.driver import drive
 from cdp.jobs.leases import Leases
 from criteria.versions import save_version
 from datasets.responses import change_response, set_archived
-from scoring.advice import advise
 from scoring.mistakes import review_of
 from scoring.models import Run
 from scoring.runs import start_run
 from scoring.steadiness import misspell
 from scoring.tally import Tally
+from scoring.tips import advise
 from tests.factories import CRITERIA, add, asked_for, do_jobs, fill, run_now, scores, scores_by_keyword
 from tests.processes import cdp
 from tests.provider import content, user_text

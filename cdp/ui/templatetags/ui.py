@@ -49,11 +49,6 @@ def along(share: float) -> str:
 
 
 @register.filter
-def seconds_since(moment: datetime) -> int:
-    return int((timezone.now() - moment).total_seconds())
-
-
-@register.filter
 def up(share: float) -> str:
     """The same, on a scale that rises: SVG counts from the top."""
     return along(1 - share)
@@ -66,9 +61,16 @@ def signed(value: float | None) -> str:
 
 @register.filter
 def p_value(value: float | None) -> str:
-    return "" if value is None else "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+    if value is None:
+        return ""
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
 
 
 @register.filter
 def at(things: Sequence, index: int) -> object:
     return things[index]
+
+
+@register.filter
+def seconds_since(moment: datetime) -> int:
+    return int((timezone.now() - moment).total_seconds())

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from django.core.management.base import CommandParser
 from pydantic import BaseModel, ValidationError
 
-from cdp.pages.file_commands import BadInput, FileCommand, read_text, with_interval
+from cdp.pages.file_commands import BadInput, FileCommand, describe_estimate, read_text
 from datasets.content import Content, FollowUp
 from scoring.comparison import Comparison, Judged
 
@@ -62,7 +62,7 @@ class Command(FileCommand):
             values = " -> ".join(
                 "undefined" if each is None else f"{each:.3f}" for each in (shift.before, shift.after)
             )
-            self.stdout.write(f"{shift.name:24}{values}  change {with_interval(shift.change)}")
+            self.stdout.write(f"{shift.name:24}{values}  change {describe_estimate(shift.change)}")
         self.stdout.write(
             f"\n{len(comparison.pairs)} paired, {comparison.unscored} unscored in either. "
             f"The labels are those of {after}; {comparison.relabelled} differ in {before}."

@@ -5,9 +5,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from cdp.pages import file_commands as files
-from critique.cases import add_cases, read_cases
-from critique.choices import Judge, current_prompts
-from critique.validation import Accuracy, Labelled, start_validation
+from critique.accuracy import Accuracy, Labelled
+from critique.case_sheets import read_cases
+from critique.cases import add_cases
+from critique.choices import with_default_prompt
+from critique.validation import start_validation
 from datasets.sheets.errors import SheetError
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 
@@ -27,8 +29,7 @@ class Command(files.FileCommand):
         except SheetError as error:
             raise files.BadInput(f"{cases}: {error}") from None
         workspace = files.scratch_workspace()
-        choice = files.choose_model(model)
-        judge = Judge(choice, current_prompts(workspace)[0] if choice.connection else None)
+        judge = with_default_prompt(workspace, files.choose_model(model))
         add_cases(workspace, read)
         rows = list(workspace.cases.order_by("pk").values_list("pk", "reply", "sheet_label"))
         self.stderr.write(f"Judging {len(rows):,} replies with {judge}.", str)
@@ -42,10 +43,8 @@ class Command(files.FileCommand):
         results = [
             {"reply": reply, "label": label, "is_hint": None} | said.get(pk, {}) for pk, reply, label in rows
         ]
-        accuracy, verdicts = (
-            Accuracy(validation, Labelled(workspace)),
-            [result["is_hint"] for result in results],
-        )
+        accuracy = Accuracy(validation, Labelled(workspace))
+        verdicts = [result["is_hint"] for result in results]
         figures = {"kappa": accuracy.kappa, "recall": accuracy.recall, "false_alarms": accuracy.false_alarms}
         if as_json:
             counts = {"hints": verdicts.count(True), "unjudged": verdicts.count(None)}
@@ -57,6 +56,8 @@ class Command(files.FileCommand):
                 f"Hints: {verdicts.count(True):,} of {len(rows):,}. Not judged: {verdicts.count(None):,}."
             )
             for name, figure in figures.items():
-                self.stdout.write(f"{name.replace('_', ' ').capitalize():14}{files.with_interval(figure)}")
+                self.stdout.write(
+                    f"{name.replace('_', ' ').capitalize():14}{files.describe_estimate(figure)}"
+                )
         if None in verdicts:
             sys.exit(1)

@@ -8,10 +8,10 @@ from cdp.pages.file_commands import (
     FileCommand,
     add_model_option,
     choose_model,
+    describe_estimate,
     load_item,
     load_sheet,
     run_to_end,
-    with_interval,
 )
 from cdp.stats.metrics import METRICS, estimate
 from datasets.importing import import_responses
@@ -79,13 +79,13 @@ def _as_lines(run: Run, tally: Tally) -> list[str]:
     for figure in summary.figures(tally):
         mark = {True: "met", False: "missed", None: ""}[figure.passes]
         target = f"  target {figure.target:.2f} {mark}" if figure.target else ""
-        lines.append(f"{figure.name:24}{with_interval(figure.estimate)}{target}".rstrip())
+        lines.append(f"{figure.name:24}{describe_estimate(figure.estimate)}{target}".rstrip())
     cells = ", ".join(f"{name.upper()} {count}" for name, count in tally.confusion._asdict().items())
     repeats = f"; repeats counted once: {tally.repeats}" if tally.repeats else ""
     lines += ["", f"{cells}; {tally.scored} of {tally.total} scored by {run.scorer_name}{repeats}."]
     if (alone := summary.criteria_alone(tally)) and run.learned:
         lines.append("It learns from the labels, so this does not prove the criteria's wording.")
-        lines.append(f"MCC from the criteria alone: {with_interval(alone['mcc'])}")
+        lines.append(f"MCC from the criteria alone: {describe_estimate(alone['mcc'])}")
     elif alone and tally.scored:
         lines.append("There were too few labels to learn from, so it read the criteria alone.")
     return lines

@@ -1,0 +1,64 @@
+from typing import Any
+
+from django import forms
+from django.core import signing
+
+from cdp.ui.forms import TextField
+from proctor import conversations
+from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Bot, Conversation, Link, new_token
+
+_signer = signing.Signer(salt="conversation")
+
+
+class AnswerForm(forms.Form):
+    ticket = forms.CharField(widget=forms.HiddenInput, initial=lambda: _signer.sign(new_token()))
+    code = forms.CharField(label="The code from your teacher", max_length=20, help_text="Not your name.")
+    answer = TextField(
+        rows=1, label="Your answer", max_length=500, error_messages={"required": "Give an answer first."}
+    )
+
+    def __init__(self, data: Any, asks_for_code: bool = False) -> None:
+        super().__init__(data)
+        if not asks_for_code:
+            del self.fields["code"]
+
+    def clean_ticket(self) -> str:
+        try:
+            return _signer.unsign(self.cleaned_data["ticket"])
+        except signing.BadSignature:
+            raise forms.ValidationError("Reload the page and try again.") from None
+
+    def start(self, bot: Bot, link: Link | None) -> Conversation:
+        typed = self.cleaned_data
+        return conversations.start(
+            bot, link, token=typed["ticket"], answer=typed["answer"], code=typed.get("code", "")
+        )
+
+
+class TurnForm(forms.Form):
+    number = forms.IntegerField(widget=forms.HiddenInput)
+    text = TextField(
+        label="Your explanation",
+        max_length=MAX_TURN_CHARACTERS,
+        error_messages={
+            "required": "Write something first.",
+            "max_length": "That is over 4,000 characters. Shorten it.",
+        },
+    )
+
+
+class LinkForm(forms.Form):
+    name = forms.CharField(
+        label="Who it is for", max_length=100, help_text="Such as a class. Students do not see this."
+    )
+    days = forms.IntegerField(label="Days until it expires", min_value=1, max_value=365, initial=7)
+    most_conversations = forms.IntegerField(min_value=1, max_value=10_000, initial=100)
+    most_turns = forms.IntegerField(
+        label="Turns for each student", min_value=1, max_value=MOST_TURNS, initial=DEFAULT_TURNS
+    )
+    asks_for_code = forms.BooleanField(
+        label="Ask for a code",
+        required=False,
+        help_text="Hand out your own codes, to tell students apart without names.",
+    )
+    use_draft = forms.BooleanField(label="Use the current criteria, not the approved ones", required=False)

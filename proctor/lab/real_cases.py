@@ -1,0 +1,40 @@
+"""Making cases from students' real conversations."""
+
+from cdp.accounts.models import Workspace
+from critique.cases import add_cases, case_of
+from critique.models import Source
+from critique.scene import Scene
+from proctor.collecting import ended
+from proctor.conversations import content_of
+from proctor.models import Conversation, Turn
+from scoring.verdicts import unmet_numbers
+
+
+def add_real_cases(workspace: Workspace, *, drafts: bool) -> int:
+    """With the replies that students got, or with the unchecked drafts behind them."""
+    real = ended(Conversation.objects.filter(bot__item__workspace=workspace, link__isnull=False))
+    cases = []
+    for conversation in real.select_related("bot__item").prefetch_related("turns").order_by("pk"):
+        turns = list(conversation.turns.all())
+        for index, turn in enumerate(turns):
+            reply = _last_draft(turn) if drafts else turn.reply
+            if not turn.reply or not reply:
+                continue
+            case = case_of(
+                Scene.after(conversation.bot.rubric, content_of(conversation, turns[: index + 1])),
+                reply,
+                item=conversation.bot.item,
+                conversation=conversation.pk,
+                source=Source.REAL_DRAFT if drafts else Source.REAL,
+                was_guarded=not drafts,
+                lineage=conversation.lineage,
+                unmet=unmet_numbers(turn.verdicts),
+            )
+            cases.append(case)
+    return add_cases(workspace, cases)
+
+
+def _last_draft(turn: Turn) -> str:
+    """Any earlier one was discarded because its criterion had just been met."""
+    drafts = [step["text"] for step in turn.steps if step["name"].startswith("Draft")]
+    return drafts[-1] if drafts else ""

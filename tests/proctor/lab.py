@@ -1,0 +1,46 @@
+"""Small sheets of cases, and experiments run to their end."""
+
+import csv
+import io
+import json
+
+from critique.case_sheets import read_cases
+from critique.cases import add_cases
+from critique.choices import judge_in_use
+from proctor.lab.experiments import Design, start_experiment
+from tests.factories import CRITERIA, do_jobs
+from tests.proctor.scripts import CLEAN
+
+LAB_JOBS = ("simulation", "judging", "experiment")
+
+
+def sheet(rows):
+    """Each row is a student's turn, a reply, a label and optionally the problem."""
+    out = csv.writer(text := io.StringIO())
+    out.writerow(["Problem", "initial answer", "criteria", "history", "reply", "is_hint"])
+    for said, reply, label, *problem in rows:
+        history = json.dumps([{"role": "student", "text": said}])
+        out.writerow([*(problem or ["How many rides?"]), "7", "\n".join(CRITERIA), history, reply, label])
+    return text.getvalue().encode()
+
+
+def cases(workspace, number):
+    add_cases(workspace, read_cases(sheet((f"case {each}", CLEAN, "") for each in range(number))))
+
+
+def experiment(workspace, owner, judge=None, **design):
+    ids = list(workspace.cases.order_by("pk").values_list("pk", flat=True))
+    plain = {
+        "recorded": False,
+        "critics": [],
+        "pipeline": False,
+        "neutral": False,
+        "screening_tries": 0,
+        "talks": 0,
+    }
+    started = start_experiment(
+        workspace, Design(judge or judge_in_use(workspace), ids, **plain | design), by=owner
+    )
+    do_jobs(*LAB_JOBS)
+    started.job.refresh_from_db()
+    return started
