@@ -111,6 +111,7 @@ def _begin(turn_id: int) -> tuple[Turn, Caller, Future[Played]] | None:
         if left == 0:
             raise ProviderError("The workspace has reached its monthly cap.")
         caller = Caller(choices, max_calls=min(CALLS_A_TURN, left or CALLS_A_TURN), urgent=True)
+        caller.share_limits()
     except ProviderError as cause:
         _give_up(turn, str(cause))
         return None

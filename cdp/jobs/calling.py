@@ -32,10 +32,9 @@ class Caller:
         }
         self._open: set[Future[Outcome]] = set()
         self.spent = Usage()
-        self.share_limits()
 
     def share_limits(self) -> None:
-        """Call this every so often, from an ordinary thread."""
+        """Call this every so often while there is something to ask, from an ordinary thread."""
         for connection, batch in self._batches.items():
             batch.share_with(processes_using(connection))
 
@@ -74,6 +73,10 @@ class Caller:
         """After a halt: waits for abandoned calls, which are billed like any other."""
         wait(self._open.copy(), timeout=60)
         return self.take_usage()
+
+    @property
+    def is_asking(self) -> bool:
+        return bool(self._open)
 
     @property
     def width(self) -> int:

@@ -102,7 +102,9 @@ class ModelWork(Work):
 
     @property
     def width(self) -> int:
-        self.caller.share_limits()
+        # A worker that found nothing to do must not take a share of the limit from one that did.
+        if self.caller.is_asking:
+            self.caller.share_limits()
         return self.caller.width
 
     @property

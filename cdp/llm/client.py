@@ -90,7 +90,7 @@ class Batch:
     def share_with(self, processes: int) -> None:
         """How many processes, this one included, are now calling the endpoint."""
         if not self.stop_cause:
-            self._server.pacer.sharers = max(1, processes)
+            self._loop.call_soon_threadsafe(self._server.pacer.share_with, max(1, processes))
 
     def take_usage(self) -> Usage:
         """The usage since the last take. A call is counted before its outcome is delivered."""

@@ -38,7 +38,7 @@ class Pacer:
         self._provider = provider
         self._limit = provider.width
         # The processes that split the provider's limits between them.
-        self.sharers = 1
+        self._sharers = 1
         self._in_flight: set[Turn] = set()
         self._urgent: set[Turn] = set()
         self._waiting: list[tuple[bool, int, asyncio.Future[Turn]]] = []
@@ -114,6 +114,10 @@ class Pacer:
         wait = _number(headers, "retry-after-ms") / 1000 or _number(headers, "retry-after") or 1.0
         self._next_start = max(self._next_start, now + wait)
 
+    def share_with(self, processes: int) -> None:
+        self._interval *= processes / self._sharers
+        self._sharers = processes
+
     def forget_pause(self) -> None:
         """Let a later batch ask again: the limit may have been raised by then."""
         self._next_start = 0.0
@@ -129,14 +133,14 @@ class Pacer:
             if limit := _number(headers, f"x-ratelimit-limit-{unit}"):
                 calls_left = min(calls_left, _number(headers, f"x-ratelimit-remaining-{unit}") / each)
                 interval = max(interval, 60 * each / limit)
-        return calls_left / self.sharers, interval * self.sharers
+        return calls_left / self._sharers, interval * self._sharers
 
     def _room(self, bulk: bool) -> int:
         """The most calls in flight. Students always have some beyond what bulk work can fill."""
         if self._limit >= WIDE:
             # A busy class needs the processor as well as the provider.
             return max(FEWEST_BULK, self._limit - 4 * len(self._urgent)) if bulk else 3 * self._limit
-        return math.ceil(self._limit / self.sharers) + (0 if bulk else 2)
+        return math.ceil(self._limit / self._sharers) + (0 if bulk else 2)
 
     def _fit_limit_to_queue(self, turn: Turn) -> None:
         now = monotonic()
