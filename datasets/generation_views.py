@@ -4,7 +4,7 @@ from django.shortcuts import redirect, render
 from cdp.accounts.access import Request
 from cdp.jobs.estimates import Calls, Estimate
 from criteria.versions import current_version
-from datasets.balance import balance_of
+from datasets.balance import TARGET_PER_LABEL, balance_of
 from datasets.forms import GenerationForm
 from datasets.generation import CannotGenerate, counts_to_fill, latest_generation, start_generation
 from items.access import get_item
@@ -19,6 +19,8 @@ def generate(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     balance = balance_of(item)
     counts = counts_to_fill(item, balance)
+    if request.GET.get("for") == "sealing":
+        counts = {label: count + TARGET_PER_LABEL for label, count in counts.items()}
     form = GenerationForm(request.POST or None, current_version(item), counts)
     writer, is_valid = form.default, form.is_valid()
     if form.is_bound:

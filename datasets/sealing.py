@@ -39,6 +39,10 @@ def is_large_enough(counts: Mapping[str, int]) -> bool:
     return counts[CORRECT] >= FEWEST_CORRECT and sum(counts.values()) - counts[CORRECT] >= FEWEST_OTHERS
 
 
+def has_enough_to_seal(item: Item) -> bool:
+    return is_large_enough(distinct_by_label(sealable(item)))
+
+
 @transaction.atomic
 def seal_sample(item: Item, counts: Mapping[str, int]) -> None:
     """Chosen at random, so that the creator cannot pick the easy ones."""

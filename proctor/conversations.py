@@ -107,6 +107,7 @@ def _begin(turn_id: int) -> tuple[Turn, Caller, Future[Played]] | None:
     bot, turns = turn.conversation.bot, list(turn.conversation.turns.all())
     try:
         player, choices = player_of(bot)
+        spending.require_cap_to_hold(bot.item.workspace_id, choices)
         left = spending.calls_left(bot.item.workspace_id) if choices else None
         if left == 0:
             raise ProviderError("The workspace has reached its monthly cap.")

@@ -8,9 +8,10 @@ from django.urls import reverse
 
 from criteria.versions import current_version
 from datasets.balance import Balance
+from datasets.sealing import has_enough_to_seal
 from items.models import Item
 from proctor.collecting import real_conversations
-from scoring.models import Run
+from scoring.models import Readiness, Run
 from scoring.runs import working_runs
 from scoring.stages import Stage, stage_of
 
@@ -59,13 +60,13 @@ def standing_of(item: Item, balance: Balance) -> Standing:
             bool(talks),
         ),
     ]
-    text, page = _next_action(balance, run, stage) if version else ("Write the criteria", "criteria")
+    text, page = _next_action(item, balance, run, stage) if version else ("Write the criteria", "criteria")
     if page == "workbench" and run:
         return Standing(steps, Action(text, f"{run.get_absolute_url()}#workbench"))
     return Standing(steps, Action(text, reverse(page, args=[item.pk])) if page else None)
 
 
-def _next_action(balance: Balance, run: Run | None, stage: Stage) -> tuple[str, str]:
+def _next_action(item: Item, balance: Balance, run: Run | None, stage: Stage) -> tuple[str, str]:
     if balance.unlabelled and (balance.missing or run is None):
         return f"Review {balance.unlabelled:,}", "review"
     if not balance.can_be_tested:
@@ -74,6 +75,9 @@ def _next_action(balance: Balance, run: Run | None, stage: Stage) -> tuple[str, 
         return "Test the criteria", "runs"
     if not run.is_done:
         return "Open the run", "latest_run"
+    if stage.key == "out_of_date" and run.readiness == Readiness.READY and has_enough_to_seal(item):
+        # Testing again would expose them, and they could then never be sealed.
+        return "Seal the new responses", "sealed_set"
     if stage.key == "uncertain" and balance.missing:
         return "Add more responses", "generate"
     return _BY_STAGE.get(stage.key, ("", ""))

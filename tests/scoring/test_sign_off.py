@@ -115,6 +115,13 @@ def test_only_unseen_responses_can_be_sealed_and_their_duplicates_go_with_them(c
     assert "sealed with it" in page.text and sealing.all_sealed(item).count() == 3
 
 
+def test_after_a_ready_run_the_next_step_is_to_seal_new_responses_not_to_expose_them(client, item, model):
+    fill(item, 30)
+    run_now(item, model)
+    fill(item, 30, start=30)
+    assert "Next: Seal the new responses" in client.get(item.get_absolute_url()).text
+
+
 def test_sealing_new_responses_leaves_the_last_run_in_date(client, item, model):
     fill(item, 30)
     run_now(item, model)
