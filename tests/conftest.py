@@ -14,6 +14,12 @@ from tests.provider import Provider
 from tests.services import wait_until
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    # Once started, the worker would take jobs from tests that mean to do them in their own thread.
+    items.sort(key=lambda test: "worker" in test.fixturenames)
+
+
 def make_user(role_name, **fields):
     return User.objects.create_user(f"{role_name}@example.org", PASSWORD, name=role_name.title(), **fields)
 
