@@ -29,7 +29,7 @@ def import_rows(page, each, more=""):
     rows = "".join(
         f"7,{text} take {number},{label}\n" for number in range(each) for label, text in WORDING.items()
     )
-    follow(page, "Import a sheet")
+    follow(page, "Import")
     page.wait_for_load_state()
     sheet = f"Answer,Explanation,Label\n{rows}{more}".encode()
     page.get_by_label("Choose a file").set_input_files(
