@@ -28,6 +28,8 @@ from proctor.models import DEFAULT_TURNS
 
 # ProctorBot does not speak after the last turn, so that turn gives no case and is not played.
 TURNS = DEFAULT_TURNS - 1
+# A conversation that a pause cuts short starts again, and is paid for again, so few are under way at once.
+MOST_AT_ONCE = 40
 PROMPT_CHARACTERS, REPLY_TOKENS = 2500, 80
 SCORER, DRAFTER, FIRST_STUDENT = 0, 1, 2
 
@@ -113,6 +115,10 @@ class SimulationWork(ModelWork):
         self.borrowed = Response.objects.in_bulk(
             [persona["response"] for persona in self.cast if "response" in persona]
         )
+
+    @property
+    def width(self) -> int:
+        return min(super().width, MOST_AT_ONCE)
 
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
         return {position: self._converse(self.cast[position]) for position in positions}
