@@ -27,7 +27,7 @@ _VARIANTS = [
 
 def page_urls(arguments: Mapping[str, int | str]) -> dict[str, str]:
     urls = {}
-    for pattern in _patterns(get_resolver()):
+    for pattern in patterns(get_resolver()):
         if (name := pattern.name) and name not in _NOT_PAGES.split():
             known = {**arguments, "token": arguments.get(_TOKENS.get(name, ""))}
             urls[name] = reverse(name, kwargs={key: known[key] for key in pattern.pattern.converters})
@@ -43,9 +43,9 @@ def count_queries(client: Client, url: str) -> int:
     return len(queries)
 
 
-def _patterns(resolver: URLResolver) -> Iterator[URLPattern]:
+def patterns(resolver: URLResolver) -> Iterator[URLPattern]:
     for pattern in resolver.url_patterns:
         if not isinstance(pattern, URLResolver):
             yield pattern
         elif pattern.namespace != "admin":
-            yield from _patterns(pattern)
+            yield from patterns(pattern)

@@ -1,6 +1,8 @@
 """Starting, stopping and watching jobs."""
 
 import logging
+import os
+import socket
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -101,6 +103,10 @@ def resume(job: Job) -> None:
             call_cap=F("calls") + call_allowance(left * job.calls_per_unit),
         )
         wake(job.pk)
+
+
+def worker_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
 
 
 def live_workers() -> QuerySet[Worker]:

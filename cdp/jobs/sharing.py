@@ -1,12 +1,11 @@
 """Worker processes that use the same connection split its limits between them."""
 
-import os
-import socket
 import time
 from datetime import timedelta
 
 from django.utils import timezone
 
+from cdp.jobs.control import worker_name
 from cdp.jobs.models import Connection, Presence
 
 ANNOUNCE_SECONDS = 1
@@ -22,7 +21,7 @@ def processes_using(connection: Connection) -> int:
     if time.monotonic() - announced < ANNOUNCE_SECONDS:
         return count
     _last[connection.pk] = (time.monotonic(), count)
-    now, process = timezone.now(), f"{socket.gethostname()}:{os.getpid()}"
+    now, process = timezone.now(), worker_name()
     present = Presence.objects.filter(connection=connection)
     if not present.filter(process=process).update(seen_at=now):
         present.filter(seen_at__lt=now - timedelta(days=1)).delete()

@@ -1,8 +1,6 @@
 """A Celery worker inside this process, with the sweep that makes up for lost messages and dead workers."""
 
 import logging
-import os
-import socket
 import threading
 import time
 from collections.abc import Iterator
@@ -16,7 +14,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from cdp.jobs.celery import BULK_QUEUE, LIVE_QUEUE, app
-from cdp.jobs.control import wake
+from cdp.jobs.control import wake, worker_name
 from cdp.jobs.driver import shutting_down
 from cdp.jobs.leases import claimable
 from cdp.jobs.models import Job, Unit, Worker
@@ -28,10 +26,6 @@ SWEEP_SECONDS = 1
 LONGEST_STOP_SECONDS = 8
 # Nearly all are for students' turns, each of which waits on models.
 THREADS = 200
-
-
-def worker_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
 
 
 @contextmanager

@@ -3,8 +3,9 @@
 import pytest
 from django.contrib import admin
 from django.db import transaction
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import get_resolver, reverse
 
+from benchmarks.visits import patterns
 from cdp.accounts.joining import invite
 from cdp.accounts.models import Invitation, Role
 from critique.choices import current_prompts, judge_in_use
@@ -57,14 +58,6 @@ WHO_MAY = {
 }
 EXPECTED = {name: outcomes for outcomes, names in WHO_MAY.items() for name in names.split()}
 SECRETS = ("39 credits", "whole numbers", "take 0")
-
-
-def patterns(resolver):
-    for pattern in resolver.url_patterns:
-        if not isinstance(pattern, URLResolver):
-            yield pattern
-        elif pattern.namespace != "admin":
-            yield from patterns(pattern)
 
 
 @pytest.fixture

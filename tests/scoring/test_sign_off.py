@@ -8,6 +8,7 @@ from django.contrib import admin
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import get_resolver, reverse
 
+from benchmarks.visits import patterns
 from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import DefaultModel, Job, Spend
@@ -23,7 +24,6 @@ from scoring.setup import CannotRun
 from scoring.stages import stage_of
 from scoring.tally import Tally
 from tests.factories import CRITERIA, WORDING, add, do_jobs, fill, run_now, scores
-from tests.pages.test_access import patterns
 from tests.provider import content
 
 pytestmark = pytest.mark.django_db(transaction=True)
