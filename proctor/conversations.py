@@ -107,11 +107,10 @@ def _begin(turn_id: int) -> tuple[Turn, Caller, Future[Played]] | None:
     bot, turns = turn.conversation.bot, list(turn.conversation.turns.all())
     try:
         player, choices = player_of(bot)
-        spending.require_cap_to_hold(bot.item.workspace_id, choices)
-        left = spending.calls_left(bot.item.workspace_id) if choices else None
-        if left == 0:
+        allowed = spending.calls_allowed(bot.item.workspace_id, CALLS_A_TURN, choices)
+        if choices and not allowed:
             raise ProviderError("The workspace has reached its monthly cap.")
-        caller = Caller(choices, max_calls=min(CALLS_A_TURN, left or CALLS_A_TURN), urgent=True)
+        caller = Caller(choices, max_calls=allowed, urgent=True)
         caller.share_limits()
     except ProviderError as cause:
         _give_up(turn, str(cause))

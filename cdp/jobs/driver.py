@@ -173,7 +173,7 @@ class Driver:
             self.renewed_at = self.checked_at
 
     def _keep_to_monthly_cap(self) -> None:
-        if self.job.model_names and not self.halted and spending.calls_left(self.job.workspace_id) == 0:
+        if self.job.model_names and not self.halted and not spending.calls_allowed(self.job.workspace_id, 1):
             pause(self.job, "This workspace has reached its monthly cap. An admin can raise it in Settings.")
             self._halt()
 

@@ -38,27 +38,23 @@ def record(workspace_id: int, item_id: int | None, usage: Usage) -> None:
         row.update(**added)
 
 
-def calls_left(workspace_id: int) -> int | None:
-    """None if nothing limits them, and 0 once either cap is reached."""
+def calls_allowed(workspace_id: int, wanted: int, choices: Iterable[ModelChoice] = ()) -> int:
+    """As many of those wanted as the monthly caps leave: 0 once either is reached.
+
+    Raises ProviderError if the workspace relies on a dollar cap that cannot see a model's spending.
+    """
     caps = Workspace.objects.values_list("monthly_call_cap", "monthly_cost_cap")
     call_cap, cost_cap = caps.get(pk=workspace_id)
     if call_cap is None and cost_cap is None:
-        return None
+        return wanted
+    if call_cap is None and (unpriced := [each.model for each in choices if each.may_bill_unseen]):
+        raise ProviderError(
+            f"{unpriced[0]} has no known price, so the monthly cap in dollars cannot hold it back. "
+            "An admin can add a monthly cap on calls in Settings."
+        )
     spent = spent_this_month(workspace_id).aggregate(
         calls=Sum("calls", default=0), cost=Sum("cost", default=0)
     )
     if cost_cap is not None and spent["cost"] >= cost_cap:
         return 0
-    return None if call_cap is None else max(0, call_cap - spent["calls"])
-
-
-def require_cap_to_hold(workspace_id: int, choices: Iterable[ModelChoice]) -> None:
-    """Raises ProviderError if the workspace relies on a dollar cap that cannot see a model's spending."""
-    only_dollars = Workspace.objects.filter(pk=workspace_id, monthly_call_cap=None).exclude(
-        monthly_cost_cap=None
-    )
-    if only_dollars.exists() and (unpriced := [each.model for each in choices if each.may_bill_unseen]):
-        raise ProviderError(
-            f"{unpriced[0]} has no known price, so the monthly cap in dollars cannot hold it back. "
-            "An admin can add a monthly cap on calls in Settings."
-        )
+    return wanted if call_cap is None else max(0, min(wanted, call_cap - spent["calls"]))

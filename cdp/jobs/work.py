@@ -10,7 +10,7 @@ from django.db import connection
 from cdp.jobs.calling import Caller, Stopped
 from cdp.jobs.connections import from_pins
 from cdp.jobs.models import Job, Unit
-from cdp.jobs.spending import calls_left, require_cap_to_hold
+from cdp.jobs.spending import calls_allowed
 from cdp.llm.types import Usage
 
 # Local models use every core, so they take turns.
@@ -85,9 +85,8 @@ class ModelWork(Work):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.choices = from_pins(job.pins)
-        require_cap_to_hold(job.workspace_id, self.choices)
-        allowed, left = max(0, job.call_cap - job.calls), calls_left(job.workspace_id)
-        self.caller = Caller(self.choices, max_calls=allowed if left is None else min(allowed, left))
+        allowed = calls_allowed(job.workspace_id, max(0, job.call_cap - job.calls), self.choices)
+        self.caller = Caller(self.choices, max_calls=allowed)
 
     @abstractmethod
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:

@@ -121,7 +121,7 @@ def test_known_costs_count_towards_the_cap_beside_an_unknown_one(item):
     Workspace.objects.update(monthly_cost_cap=5)
     spending.record(item.workspace_id, item.pk, Usage(2, cost=3) + Usage(1, cost=None) + Usage(1, cost=2))
     assert Spend.objects.values_list("calls", "cost", "unpriced_calls").get() == (4, 5, 1)
-    assert spending.calls_left(item.workspace_id) == 0
+    assert spending.calls_allowed(item.workspace_id, 1) == 0
 
 
 def test_a_dead_workers_calls_are_counted_at_an_unknown_cost(item, model):
