@@ -1,4 +1,4 @@
-"""How long students wait when model calls take a second: alone, and as a crowd during a run."""
+"""How long students wait, alone and as a crowd: on the built-in scorer, then on one-second model calls."""
 
 import argparse
 import re
@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks.live_site import MODES, StandIn, Visitor, installation, tagged_sheet
+from benchmarks.harness import print_table
+from benchmarks.live_site import MODES, Creator, StandIn, Visitor, installation, tagged_sheet
 
-CROWD, RUN_SIZE, TURNS_WITH_A_REPLY = 100, 1500, 3
+ALONE, CROWD, RUN_SIZE, TURNS_WITH_A_REPLY = 7, 100, 1500, 3
 HTMX = {"HX-Request": "true"}
 
 
@@ -35,33 +36,36 @@ def sit_down(url: str, link: str) -> tuple[Visitor, str]:
     return student, student.submit(link, {"ticket": ticket, "answer": "7"}).url.path
 
 
+def lesson(creator: Creator, item: str, model: str = "") -> list[str]:
+    """With a model, a run of the whole item begins just as the crowd does."""
+    fields = {"name": "Class", "days": 1, "most_conversations": 500, "most_turns": 4}
+    [link] = re.findall(r"/s/[\w-]+/", creator.submit(f"{item}links/", fields).text)
+    seats = [sit_down(str(creator.base_url), link) for _ in range(CROWD + ALONE)]
+    # The time that students take to type, in which workers load the text model.
+    time.sleep(15)
+    alone = [wait for seat in range(ALONE) for wait in talk(*seats.pop(), CROWD + seat)]
+    progress = creator.start_run(item, model)[1] if model else ""
+    with ThreadPoolExecutor(CROWD) as pool:
+        crowd = [wait for waits in pool.map(talk, *zip(*seats, strict=True), range(CROWD)) for wait in waits]
+    creator.wait_for(progress)
+    unscored = creator.get(f"{item}conversations/export/").text.count("unscored")
+    figures = [f"{each:.1f} s" for each in (median(alone), median(crowd), quantiles(crowd, n=20)[-1])]
+    return [*figures, f"{len(crowd)} of {CROWD * TURNS_WITH_A_REPLY}", str(unscored)]
+
+
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("provider", type=Path, help="the stand-in provider's script")
-    provider = StandIn(parser.parse_args(argv).provider)
-    print("| Installation | One student: median | Crowd: median | p95 | Turns answered | Unscored |")
-    print("| --- " * 6 + "|")
+    provider, rows = StandIn(parser.parse_args(argv).provider), []
     for mode in MODES:
         with installation(mode) as creator, provider.serving("--latency 1"):
+            item = creator.add_item(tagged_sheet(150))
+            creator.wait_for(creator.start_run(item, "builtin")[1])
+            rows.append([mode, "Built-in", *lesson(creator, item)])
             model, item = creator.connect(provider.url), creator.add_item(tagged_sheet(RUN_SIZE))
-            fields = {"name": "Class", "days": 1, "most_conversations": 500, "most_turns": 4}
-            [link] = re.findall(r"/s/[\w-]+/", creator.submit(f"{item}links/", fields).text)
-            seats = [sit_down(str(creator.base_url), link) for _ in range(CROWD + 7)]
-            # The time that students take to type, in which workers load the text model.
-            time.sleep(15)
-            alone = [wait for seat in range(7) for wait in talk(*seats.pop(), CROWD + seat)]
-            _, progress = creator.start_run(item, model)
-            with ThreadPoolExecutor(CROWD) as pool:
-                talks = pool.map(talk, *zip(*seats, strict=True), range(CROWD))
-                crowd = [wait for waits in talks for wait in waits]
-            creator.wait_for(progress)
-            unscored = creator.get(f"{item}conversations/export/").text.count("unscored")
-            figures = [f"{each:.1f} s" for each in (median(alone), median(crowd), quantiles(crowd, n=20)[-1])]
-            print(
-                "|",
-                " | ".join([mode, *figures, f"{len(crowd)} of {CROWD * TURNS_WITH_A_REPLY}", str(unscored)]),
-                "|",
-            )
+            rows.append([mode, "Stand-in", *lesson(creator, item, model)])
+    headings = ["Installation", "Scorer", "Alone: median", "Crowd: median", "p95", "Answered", "Unscored"]
+    print_table(headings, rows)
 
 
 if __name__ == "__main__":

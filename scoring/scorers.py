@@ -1,9 +1,9 @@
 """Scoring one new response exactly as a run would."""
 
 import asyncio
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Protocol
 
 from cdp.jobs.calling import Caller
@@ -15,33 +15,52 @@ from scoring.setup import Setup
 from scoring.verdicts import Rubric
 
 _lane = ThreadPoolExecutor(1, "cdp-builtin")
+# Without it, a class that arrives together would have the labels learnt once for each student.
+_lock = threading.Lock()
 
 
 class Scorer(Protocol):
     async def score(self, caller: Caller, content: Content) -> Scored: ...
 
 
-@dataclass(frozen=True)
 class BuiltinScorer:
-    rubric: Rubric
-    embedding_model: str
-    labelled: list[tuple[Content, str]]
+    """It begins to learn at once, in the background, and keeps no text after that."""
+
+    def __init__(self, rubric: Rubric, embedding_model: str, labelled: list[tuple[Content, str]]) -> None:
+        from scoring.builtin.scorer import score_all  # Language-model runs never load the built-in scorer.
+
+        self._rubric, self._encode = rubric, partial(encode, embedding_model)
+        contents, labels = [content for content, _ in labelled], [label for _, label in labelled]
+        self._lesson = _lane.submit(lambda: score_all(rubric, contents, labels, self._encode).lesson)
+
+    @property
+    def failed_to_learn(self) -> bool:
+        return self._lesson.done() and self._lesson.exception() is not None
 
     async def score(self, caller: Caller, content: Content) -> Scored:
         return await asyncio.get_running_loop().run_in_executor(_lane, self._score, content)
 
     def _score(self, content: Content) -> Scored:
-        from scoring.builtin.scorer import score_all  # Language-model runs never load the built-in scorer.
+        from scoring.builtin.scorer import score_one
 
-        contents, labels = zip((content, ""), *self.labelled, strict=True)
-        scores = score_all(self.rubric, contents, labels, partial(encode, self.embedding_model))
-        return Scored(scores.responses[0].verdicts)
+        return Scored(score_one(self._rubric, content, self._lesson.result(), self._encode).verdicts)
 
 
 def scorer_for(setup: Setup, tested_in: Run | None) -> Scorer:
     """The built-in scorer learns from the labels of the run that tested it, if there was one."""
     if setup.members:
         return setup.scorer
-    results = tested_in.results.defer("verdicts") if tested_in else []
+    # Erasing is all that can change a run's responses.
+    edition = (tested_in.data_key, tested_in.results.filter(text_key="").count()) if tested_in else None
+    key = setup.rubric, setup.settings["embedding_model"], tested_in, edition
+    with _lock:
+        if _builtin_scorer(*key).failed_to_learn:
+            _builtin_scorer.cache_clear()
+        return _builtin_scorer(*key)
+
+
+@lru_cache(maxsize=32)
+def _builtin_scorer(rubric: Rubric, embedding_model: str, run: Run | None, edition: object) -> BuiltinScorer:
+    results = run.results.defer("verdicts", "raw_reply") if run else []
     labelled = [(result.content, result.label) for result in results if result.content.length]
-    return BuiltinScorer(setup.rubric, setup.settings["embedding_model"], labelled)
+    return BuiltinScorer(rubric, embedding_model, labelled)

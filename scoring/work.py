@@ -88,7 +88,7 @@ class BuiltinScoring(Scoring, LocalWork):
             labels + [each.label for each in learn_from or []],
             partial(encode, self.run.settings["embedding_model"]),
         )
-        self.run.learned = scores.learned
+        self.run.learned = scores.lesson is not None
         for result, score in zip(results, scores.responses, strict=False):
             result.set_verdicts(score.verdicts)
             result.by_criteria_alone = score.complete_by_criteria_alone

@@ -5,12 +5,13 @@ Every setting is a constant, so no label can reach its own response through a tu
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
 from datasets.content import CORRECT, INCORRECT, PARTIAL
-from scoring.builtin.likeness import LANDMARKS, coordinates
+from scoring.builtin.likeness import LANDMARKS, Space
 from scoring.builtin.reading import Embeddings, Reading
 from scoring.builtin.text import tokens
 
@@ -28,29 +29,41 @@ def can_learn(labelled: Labelled) -> bool:
     return min(len(correct), len(others)) >= MINIMUM_OF_EACH
 
 
-def predict(priors: dict[Reading, float], labelled: Labelled, embeddings: Embeddings) -> dict[Reading, float]:
-    """Each reading's prior, corrected by a fit without its duplicates. Above 0 is complete."""
-    targets = _targets(labelled)
-    examples = list(targets)
-    readings = sorted(priors)
-    row_of = {reading: row for row, reading in enumerate(readings)}
-    drawn = np.random.default_rng(0).permutation(len(examples))[:LANDMARKS]
-    landmarks = [examples[index] for index in drawn]
-    features = np.column_stack([coordinates(readings, landmarks, embeddings), np.ones(len(readings))])
+@dataclass(frozen=True)
+class Lesson:
+    """What the labels taught. It holds no text, so it may outlive an erasure in memory."""
 
-    known = features[[row_of[example] for example in examples]]
+    space: Space
+    weights: np.ndarray
+    # By the hash of a duplicate key: the weights of a fit without those examples.
+    weights_without: dict[int, np.ndarray]
+
+    def correction(self, reading: Reading, place: np.ndarray) -> float:
+        return float(place @ self.weights_without.get(hash(reading.duplicate_key), self.weights))
+
+
+def learn(
+    priors: dict[Reading, float], labelled: Labelled, embeddings: Embeddings
+) -> tuple[Lesson, dict[Reading, np.ndarray]]:
+    """Also returns every reading's place in the lesson's space, which is costly to find again."""
+    targets = _targets(labelled)
+    examples, readings = list(targets), sorted(priors)
+    drawn = np.random.default_rng(0).permutation(len(examples))[:LANDMARKS]
+    space = Space([examples[index] for index in drawn], embeddings)
+    places = dict(zip(readings, space.place(readings, embeddings), strict=True))
+
+    known = np.array([places[example] for example in examples])
     gaps = np.array([targets[example] - priors[example] for example in examples])
     influence = known @ np.linalg.inv(known.T @ known + RIDGE * np.eye(known.shape[1]))
     weights = gaps @ influence
     residuals = gaps - known @ weights
 
-    corrections = features @ weights
-    rows_of = _rows_by_duplicate_key(readings)
+    weights_without = {}
     for key, own in _rows_by_duplicate_key(examples).items():
         # Woodbury's identity gives exactly the weights of a fresh fit without these examples.
         unseen = np.linalg.solve(np.eye(len(own)) - influence[own] @ known[own].T, residuals[own])
-        corrections[rows_of[key]] = features[rows_of[key]] @ (weights - unseen @ influence[own])
-    return {reading: priors[reading] + float(corrections[row]) for reading, row in row_of.items()}
+        weights_without[hash(key)] = weights - unseen @ influence[own]
+    return Lesson(space, weights, weights_without), places
 
 
 def _targets(labelled: Labelled) -> dict[Reading, float]:

@@ -25,16 +25,20 @@ class _Profiles:
     answer: np.ndarray
 
 
-def coordinates(
-    readings: Sequence[Reading], landmarks: Sequence[Reading], embeddings: Embeddings
-) -> np.ndarray:
-    """A row for each reading, such that dot products give the kernel (Nyström; exact for landmarks)."""
-    anchors = _profile(landmarks, embeddings)
-    values, vectors = np.linalg.eigh(_kernel(anchors, anchors))
-    kept = values > 1e-6
-    whitening = vectors[:, kept] / np.sqrt(values[kept])
-    batches = (readings[start : start + LANDMARKS] for start in range(0, len(readings), LANDMARKS))
-    return np.vstack([_kernel(_profile(batch, embeddings), anchors) @ whitening for batch in batches])
+class Space:
+    """Coordinates whose dot products give the kernel (Nyström; exact for the landmarks)."""
+
+    def __init__(self, landmarks: Sequence[Reading], embeddings: Embeddings) -> None:
+        self._anchors = _profile(landmarks, embeddings)
+        values, vectors = np.linalg.eigh(_kernel(self._anchors, self._anchors))
+        kept = values > 1e-6
+        self._whitening = vectors[:, kept] / np.sqrt(values[kept])
+
+    def place(self, readings: Sequence[Reading], embeddings: Embeddings) -> np.ndarray:
+        """A row for each reading. Its last coordinate is 1, for an intercept."""
+        batches = (readings[start : start + LANDMARKS] for start in range(0, len(readings), LANDMARKS))
+        rows = [_kernel(_profile(batch, embeddings), self._anchors) @ self._whitening for batch in batches]
+        return np.column_stack([np.vstack(rows), np.ones(len(readings))])
 
 
 def _kernel(these: _Profiles, those: _Profiles) -> np.ndarray:
@@ -72,7 +76,7 @@ def _profile(readings: Sequence[Reading], embeddings: Embeddings) -> _Profiles:
         ideas=np.array([_ideas(reading, embeddings) for reading in readings], float),
         ngrams=hstack(ngrams, format="csr"),
         log_length=np.log1p([len(tokens(text)) for text in texts]),
-        answer=np.array([" ".join(tokens(reading.initial_answer)) for reading in readings], dtype=object),
+        answer=np.array([hash(tuple(tokens(reading.initial_answer))) for reading in readings]),
     )
 
 

@@ -6,7 +6,7 @@ from itertools import chain
 
 from datasets.content import Content
 from scoring.builtin.evidence import ENOUGH, Evidence, weigh
-from scoring.builtin.learning import can_learn, predict
+from scoring.builtin.learning import Lesson, can_learn, learn
 from scoring.builtin.reading import Embeddings, Encode, Reading, read
 from scoring.builtin.reasons import explain
 from scoring.builtin.text import key_words, stem
@@ -28,9 +28,9 @@ class ResponseScore:
 
 @dataclass(frozen=True)
 class Scores:
-    """`learned` is False when there were too few labels, and the verdicts rest on the criteria alone."""
+    """There is no lesson when there were too few labels, and the verdicts rest on the criteria alone."""
 
-    learned: bool
+    lesson: Lesson | None
     responses: list[ResponseScore]
 
 
@@ -39,32 +39,49 @@ def score_all(rubric: Rubric, contents: Sequence[Content], labels: Sequence[str]
 
     A response whose label is "" is scored, but has no effect on any other.
     """
-    wordings = accepted_wordings(rubric, encode)
-    wanted_stems = [_stems(" ".join(each)) for each in wordings]
-    readings = [read(content, wanted_stems) for content in contents]
-    texts = [*chain(*wordings), *(passage for reading in readings for passage in reading.key_passages)]
-    words = chain(*map(key_words, chain(*wordings)), *(reading.words for reading in readings))
-    embeddings = Embeddings(chain(texts, words), encode)
-
-    problem_stems = _stems(rubric.problem)
-    evidence = {reading: _best_evidence(reading, wordings, problem_stems, embeddings) for reading in readings}
-    margins = {reading: min(each.strength for each in found) - ENOUGH for reading, found in evidence.items()}
-    priors = {reading: PRIOR_SCALE * margin for reading, margin in margins.items()}
-
-    labelled = [(reading, label) for reading, label in zip(readings, labels, strict=True) if label]
-    learned = can_learn(labelled)
-    final = predict(priors, labelled, embeddings) if learned else priors
+    weighed = _Weighed(rubric, contents, encode)
+    labelled = [(reading, label) for reading, label in zip(weighed.readings, labels, strict=True) if label]
+    if not can_learn(labelled):
+        return Scores(None, [weighed.score(reading) for reading in weighed.readings])
+    lesson, places = learn(weighed.priors, labelled, weighed.embeddings)
     return Scores(
-        learned,
-        [
-            ResponseScore(
-                # Where nearly every label is "correct", a fit would accept even a blank.
-                verdicts=explain(evidence[reading], complete=bool(reading.passages) and final[reading] >= 0),
-                complete_by_criteria_alone=priors[reading] >= 0,
-            )
-            for reading in readings
-        ],
+        lesson, [weighed.score(each, lesson.correction(each, places[each])) for each in weighed.readings]
     )
+
+
+def score_one(rubric: Rubric, content: Content, lesson: Lesson | None, encode: Encode) -> ResponseScore:
+    """What `score_all` would give it, unlabelled, among the responses that taught the lesson."""
+    weighed = _Weighed(rubric, [content], encode)
+    [reading] = weighed.readings
+    if lesson is None:
+        return weighed.score(reading)
+    [place] = lesson.space.place([reading], weighed.embeddings)
+    return weighed.score(reading, lesson.correction(reading, place))
+
+
+class _Weighed:
+    """Responses held against the criteria, before any label is seen."""
+
+    def __init__(self, rubric: Rubric, contents: Sequence[Content], encode: Encode) -> None:
+        wordings = accepted_wordings(rubric, encode)
+        wanted_stems = [_stems(" ".join(each)) for each in wordings]
+        self.readings = [read(content, wanted_stems) for content in contents]
+        texts = [*chain(*wordings), *(passage for each in self.readings for passage in each.key_passages)]
+        words = chain(*map(key_words, chain(*wordings)), *(each.words for each in self.readings))
+        self.embeddings = Embeddings(chain(texts, words), encode)
+        problem_stems = _stems(rubric.problem)
+        self.evidence = {
+            each: _best_evidence(each, wordings, problem_stems, self.embeddings) for each in self.readings
+        }
+        self.priors = {
+            reading: PRIOR_SCALE * (min(each.strength for each in found) - ENOUGH)
+            for reading, found in self.evidence.items()
+        }
+
+    def score(self, reading: Reading, correction: float = 0) -> ResponseScore:
+        # Where nearly every label is "correct", a fit would accept even a blank.
+        complete = bool(reading.passages) and self.priors[reading] + correction >= 0
+        return ResponseScore(explain(self.evidence[reading], complete=complete), self.priors[reading] >= 0)
 
 
 def _stems(text: str) -> set[str]:

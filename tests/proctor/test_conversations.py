@@ -9,11 +9,14 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import DefaultModel, Spend
+from cdp.pages.erasing import erase
 from criteria.versions import save_version
 from proctor import conversations, waiting
 from proctor.models import Conversation, Link, Turn
 from proctor.neutral import QUESTIONS
+from scoring.builtin import scorer as builtin
 from tests.factories import CRITERIA, asked_for, do_jobs, fill, run_now, scores
 from tests.processes import cdp
 from tests.proctor.scripts import CLEAN, LEAK, SUBTLE_LEAK, critique, fair_critic, models
@@ -257,3 +260,17 @@ def test_the_chat_command(tmp_path, provider, model_name, lines, outcome, roles)
     )
     report = json.loads(done.stdout)
     assert (report["outcome"], "".join(turn["role"][0] for turn in report["turns"])) == (outcome, roles)
+
+
+def test_the_built_in_scorer_learns_once_for_a_class_and_again_after_an_erasure(
+    transactional_db, client, item, monkeypatch
+):
+    responses, learnt_from, learn = fill(item, 6), [], builtin.learn
+    run_now(item, ModelChoice())
+    monkeypatch.setattr(builtin, "learn", lambda *given: learnt_from.append(len(given[1])) or learn(*given))
+    link = make_link(client, item)
+    assert Student(link).say("Rides are whole and more goes over").met == 2
+    assert Student(link).say("I guessed").met == 0
+    erase(item.workspace, responses[-1].lineage)
+    assert Student(link).say("I guessed").met == 0
+    assert learnt_from == [18, 17]

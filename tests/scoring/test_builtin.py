@@ -9,7 +9,7 @@ from sklearn.metrics import matthews_corrcoef
 from datasets.content import Content, FollowUp
 from datasets.encoder import encode
 from scoring.builtin import learning
-from scoring.builtin.scorer import score_all
+from scoring.builtin.scorer import score_all, score_one
 from scoring.builtin.wordings import accepted_wordings
 from scoring.verdicts import Rubric, is_complete
 
@@ -66,7 +66,7 @@ def retyped(content):
 def test_labels_teach_what_vague_criteria_leave_out():
     vague = replace(RUBRIC, criteria=("Shows good understanding",))
     scores = score(ROWS, vague)
-    assert scores.learned
+    assert scores.lesson
     assert outcomes(ROWS, vague) == [label == "correct" for _, label in ROWS]
     assert not any(response.complete_by_criteria_alone for response in scores.responses)
     assert "like those labelled correct" in scores.responses[0].verdicts[0]["reason"]
@@ -83,7 +83,7 @@ def test_a_rejection_by_the_labels_falls_on_the_weakest_criterion_and_says_so():
 @pytest.mark.parametrize("rows", [ROWS[:4] + ROWS[8:], ROWS[:8], (ROWS[:1] + ROWS[-1:]) * 10])
 def test_too_few_different_labelled_responses_leave_the_criteria_to_decide(rows):
     scores = score(rows)
-    assert not scores.learned
+    assert scores.lesson is None
     assert outcomes(rows) == [response.complete_by_criteria_alone for response in scores.responses]
 
 
@@ -208,3 +208,10 @@ def test_it_still_learns_with_more_labels_than_landmarks(monkeypatch):
     monkeypatch.setattr(learning, "LANDMARKS", 12)
     vague = replace(RUBRIC, criteria=("Shows good understanding",))
     assert matthews_corrcoef([label == "correct" for _, label in ROWS], outcomes(ROWS, vague)) > 0.7
+
+
+@pytest.mark.parametrize("text", [GOOD, ROWS[0][0].explanation, "Half a ride is not sold.", "idk", "..."])
+def test_one_response_scored_by_a_kept_lesson_gets_what_a_run_would_give_it(text):
+    content = Content("7" if text.strip(".") else "", text)
+    in_a_run = score([*ROWS, (content, "")]).responses[-1]
+    assert score_one(RUBRIC, content, score(ROWS).lesson, embed) == in_a_run
