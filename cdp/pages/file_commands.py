@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from bs4 import UnicodeDammit
 from django.apps import apps
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -17,6 +16,7 @@ from cdp.jobs.driver import drive
 from cdp.jobs.models import Job
 from cdp.pages.item_files import ItemFileError, create_item, read_item_file
 from cdp.stats.metrics import Estimate
+from cdp.ui.text import decode
 from datasets.sheets.errors import SheetError
 from datasets.sheets.layout import guess_layout
 from datasets.sheets.responses import SheetResponse, read_responses
@@ -79,7 +79,7 @@ def read_bytes(path: Path, most: int = -1) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    return UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return decode(read_bytes(path))
 
 
 def load_item(path: Path) -> Item:

@@ -17,15 +17,19 @@ TOO_MANY_ROWS = f"The sheet has more than {MAX_ROWS:,} rows. Split it into small
 
 
 class DateCell(str):
-    """A date or a time, which is what spreadsheets make of 1/3 and 3:4. A time has month and day 0."""
+    """A date or a time, which is what spreadsheets make of 1/3, 5/36 and 3:4."""
 
-    month: int
-    day: int
+    # What may have been typed, for each order of dates. A time has none.
+    fractions: dict[str, str]
 
     @classmethod
-    def of(cls, text: str, month: int = 0, day: int = 0) -> Self:
+    def of(cls, text: str, month: int = 0, *, day: int = 0, year: int | None = None) -> Self:
         cell = cls(text)
-        cell.month, cell.day = month, day
+        cell.fractions = {}
+        if year is not None:
+            cell.fractions = dict.fromkeys(("month/day", "day/month"), f"{month}/{year % 100}")
+        elif day:
+            cell.fractions = {"month/day": f"{month}/{day}", "day/month": f"{day}/{month}"}
         return cell
 
 

@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from bs4 import UnicodeDammit
-
+from cdp.ui.text import decode
 from datasets.sheets.cells import MAX_HEADING_ROWS, DateCell, Row, filled_rows, storable
 from datasets.sheets.errors import SheetError, quoted
-from datasets.sheets.headings import find_heading_row, heading_score
+from datasets.sheets.headings import find_heading_row, heading_score, names_a_role
 
 # The tab is first so that it wins ties: one pasted column of sentences must not split at its commas.
 _SEPARATORS = "\t,;|"
@@ -21,14 +20,14 @@ _CODE_FENCE = re.compile(r"\s*+```\w*\n(.*\n)```\s*+", re.DOTALL)
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])(?:(?P<whole>"(?:[^"]|"")*+"(?![^\t\n]))|"[^\t\n]*)')
 
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
-_SAVED_DATE = re.compile(rf"(0?[1-9]|[12]\d|3[01])-({'|'.join(_MONTHS)})")
+_SAVED_DATE = re.compile(rf"(?:(0?[1-9]|[12]\d|3[01])-)?({'|'.join(_MONTHS)})(?(1)|-(\d\d))")
 _LABEL = r"(?:(?:in|partially )?correct|partial)"
 # A stray quote that a later one happens to close is valid CSV, but leaves a row's end inside a cell.
 _ROW_END = re.compile(rf"[,;\t|]{_LABEL}\n|\n{_LABEL}[,;\t|]\S|\t[^\t\n]*\n[^\n\t]+\t", re.IGNORECASE)
 
 
 def read_delimited(data: bytes) -> list[Row]:
-    text = storable(UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or "")
+    text = storable(decode(data))
     if fenced := _CODE_FENCE.fullmatch(text):
         text = fenced[1]
     if declared := _EXCEL_SEPARATOR_LINE.match(text):
@@ -48,15 +47,18 @@ def _sample(text: str, separator: str) -> list[Row]:
     return [Row(number, cells) for number, cells in enumerate(islice(records, MAX_HEADING_ROWS))]
 
 
-def _fit(text: str, separator: str) -> tuple[int, float]:
-    """Best is the separator that reveals headings; failing that, the one that gives rows of one width."""
+def _fit(text: str, separator: str) -> tuple[float, ...]:
+    """Best is a separator that reveals named headings, then tabs in most rows, then any other evidence."""
     rows = _sample(text, separator)
-    if headings := find_heading_row(rows):
-        return heading_score(headings.cells), len(headings.cells)
+    headings = find_heading_row(rows)
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     share = max(widths.values(), default=0) / max(len(rows), 1)
+    if headings and names_a_role(headings.cells):
+        return 3, heading_score(headings.cells), len(headings.cells)
     if separator == "\t" and share > 0.5:
-        return 0, 1
+        return 2, share
+    if headings:
+        return 1, heading_score(headings.cells), len(headings.cells)
     return 0, share if share > 0.7 else 0
 
 
@@ -111,7 +113,8 @@ def _unclosed_quote(number: int, text: str) -> SheetError:
 
 
 def _date_or_text(cell: str) -> str:
-    """Excel saves the date that it made of 1/3 as 3-Jan."""
-    if match := _SAVED_DATE.fullmatch(cell):
-        return DateCell.of(cell, month=_MONTHS.index(match[2]) + 1, day=int(match[1]))
-    return cell
+    """Excel saves the dates that it made of 1/3 and 5/36 as 3-Jan and May-36."""
+    if not (match := _SAVED_DATE.fullmatch(cell)):
+        return cell
+    day, month, year = match.groups()
+    return DateCell.of(cell, _MONTHS.index(month) + 1, day=int(day or 0), year=int(year) if year else None)

@@ -95,8 +95,19 @@ def heading_score(cells: Sequence[str]) -> int:
     return 2 * len(exact) + len(mentioned)
 
 
+def names_a_role(cells: Sequence[str]) -> bool:
+    return any(read_heading(cell).exact for cell in cells)
+
+
 def find_heading_row(rows: Sequence[Row]) -> Row | None:
-    best = max(rows[:MAX_HEADING_ROWS], key=lambda row: heading_score(row.cells), default=None)
+    candidates, widest = [], 0
+    for row in rows[:MAX_HEADING_ROWS]:
+        width = sum(bool(cell.strip()) for cell in row.cells)
+        # A student may mention "answer" and "why" too, but only titles stand above real headings.
+        if width > widest or names_a_role(row.cells):
+            candidates.append(row)
+        widest = max(widest, width)
+    best = max(candidates, key=lambda row: heading_score(row.cells), default=None)
     return best if best and heading_score(best.cells) else None
 
 

@@ -151,12 +151,11 @@ def _text(row: Row, position: int | None, layout: Layout) -> str:
         )
     if not isinstance(cell, DateCell):
         return cell
-    if cell.day and layout.dates_as_fractions:
-        month_first = layout.dates_as_fractions == "month/day"
-        return f"{cell.month}/{cell.day}" if month_first else f"{cell.day}/{cell.month}"
+    if layout.dates_as_fractions in cell.fractions:
+        return cell.fractions[layout.dates_as_fractions]
     if layout.dates_as_text:
         return str(cell)
-    change = "a fraction such as 1/3 into a date" if cell.day else "a ratio such as 3:4 into a time"
+    change = "a fraction such as 1/3 into a date" if cell.fractions else "a ratio such as 3:4 into a time"
     raise DateError(
         f"Row {row.number} holds {quoted(cell)}: the spreadsheet probably turned {change}. "
         "Format the column as text and type it again, or say in the import preview how to read it."

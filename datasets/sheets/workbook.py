@@ -22,7 +22,7 @@ WORKBOOK_STARTS = (_ZIP_START, b"\xd0\xcf\x11\xe0")
 
 _DAMAGE = (
     *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError),
-    *(EOFError, LookupError, OSError, RuntimeError, ValueError),
+    *(EOFError, LookupError, OSError, OverflowError, RuntimeError, ValueError),
 )
 _REFERENCE_OR_FUNCTION = re.compile(r"[A-Z]\$?\d|[A-Z]{2}\(|\w\[")
 
@@ -95,5 +95,9 @@ def _text(value: object, typing: Typing | None) -> str:
         case CellError():
             return ErrorCell(value.value)
         case datetime.date():
-            return DateCell.of(str(value), value.month, value.day)
+            # 5/36 can be no day of the year, so it is stored as 1 May 1936 and shown without the day.
+            shown = typing.number_format.casefold() if typing else ""
+            if value.day == 1 and (value.year < 2000 or ("y" in shown and "d" not in shown)):
+                return DateCell.of(str(value), value.month, year=value.year)
+            return DateCell.of(str(value), value.month, day=value.day)
     return DateCell.of(re.sub(r"^0(?=\d)|(?<=:\d\d):00$", "", str(value)))

@@ -3,7 +3,7 @@ import datetime
 import pytest
 
 from datasets.sheets.errors import DateError, SheetError
-from tests.datasets.sheets.files import HEADINGS, TOP, read, xlsx
+from tests.datasets.sheets.files import HEADINGS, TOP, read, table_of, xlsx
 
 
 def labels(values, **corrections):
@@ -106,3 +106,29 @@ def test_one_column_cannot_be_two_parts():
 def test_follow_ups_are_read_in_order():
     text = "explanation,reply_2,Follow-up 2,follow_up_1,Reply 1\na,e,d?,b?,c\nf,,,g?,\nh,,,,\n"
     assert [row[1:-1] for row in read(text)] == [["a", "b?", "c", "d?", "e"], ["f", "g?", ""], ["h"]]
+
+
+@pytest.mark.parametrize("order", ["month/day", "day/month"])
+@pytest.mark.parametrize(
+    ("data", "typed"),
+    [
+        (xlsx(Class=[HEADINGS, [(datetime.date(1936, 5, 1), "mmm-yy"), "a", 1]]), "5/36"),
+        (xlsx(Class=[HEADINGS, [(datetime.date(2020, 3, 1), "mmm-yy"), "a", 1]]), "3/20"),
+        (TOP + "May-36,a,1\n", "5/36"),
+    ],
+    ids=["xlsx", "xlsx-this-century", "csv"],
+)
+def test_a_fraction_that_became_a_month_and_year_comes_back_whole(data, typed, order):
+    with pytest.raises(DateError, match="fraction"):
+        read(data)
+    assert read(data, dates_as_fractions=order)[0][0] == typed
+
+
+def test_a_student_who_mentions_the_answer_and_why_is_not_taken_for_the_headings():
+    rows = ["How many rides?,How do you know?", "7,39/5", "The answer is 7,8 is why", "7,no halves"]
+    assert len(read("\n".join(rows), initial_answer=0, explanation=1, undecided={})) == 3
+
+
+def test_pasted_cells_split_at_their_tabs_whatever_their_commas_resemble():
+    rows = ["7\tI divided\t1", "7\tMy answer is 7, and this is why, I think\t0", "8\tI rounded up\t0"]
+    assert [row.cells for row in table_of("\n".join(rows)).rows] == [row.split("\t") for row in rows]
