@@ -15,6 +15,8 @@ _FORMULA = re.compile(r"\\\(((?:(?!\\\().)+?)\\\)|\\\[((?:(?!\\\[).)+?)\\\]", re
 _CHARACTER_REFERENCE = re.compile(r"&#x[0-9A-Fa-f]+;")
 # Macros can expand without bound, and a student has no use for them.
 _MACRO = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|DeclareMathOperator)")
+# To LaTeX, a bare % hides the rest of the line; to a student it is a percentage.
+_BARE_PERCENT = re.compile(r"(\\text\{[^{}]*\}|\\.)|%")
 _LONGEST_FORMULA = 2000
 
 _CLEANER = nh3.Cleaner(
@@ -43,6 +45,7 @@ def _mathml(latex: str, display: str) -> str:
     """Empty for a formula that cannot be drawn."""
     if len(latex) > _LONGEST_FORMULA or _MACRO.search(latex):
         return ""
+    latex = _BARE_PERCENT.sub(lambda match: match[1] or r"\%", latex).replace("{aligned}", "{align*}")
     try:
         root = convert_to_element(latex, display=display)
         # The library's own serialiser unescapes everything, which would turn \text{<b>} into markup.

@@ -53,3 +53,15 @@ def test_a_diff_loses_nothing(old, new):
     pieces = word_diff(old, new)
     assert "".join(text for kind, text in pieces if kind != "removed") == new
     assert "".join("".join(text for kind, text in pieces if kind != "added").split()) == "".join(old.split())
+
+
+@pytest.mark.parametrize(
+    ("latex", "shown"),
+    [
+        (r"25% \times 80", "25%×80"),
+        (r"25\% \times 80", "25%×80"),
+        (r"\begin{aligned}x&=1\end{aligned}", "x=1"),
+    ],
+)
+def test_a_formula_shows_all_that_was_typed(latex, shown):
+    assert shown in parsed(rf"\({latex}\)").math.text
