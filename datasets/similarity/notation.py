@@ -95,7 +95,7 @@ _SPACED = Rewriter(
     (r"\bnegative (?=[b-hj-z]\b)", "- "),
     (r"(?<=\d) \* (?=[b-hj-z]\b)", " "),
     (rf"\( (-?{_OPERAND}) \)", r"\1"),
-    (r"(\.\d*?)0+\b", lambda match: match[1].rstrip(".")),
+    (r"\.\d*0\b", lambda match: match[0].rstrip("0").rstrip(".")),
 )
 
 

@@ -7,7 +7,6 @@ from typing import TypedDict
 
 import numpy as np
 
-from cdp.stats.metrics import Confusion, mcc, point_value
 from datasets.content import CORRECT, Content
 from datasets.similarity.vocabulary import FUNCTION_WORDS
 
@@ -103,15 +102,10 @@ def _style_table(texts: list[str]) -> tuple[list[str], np.ndarray]:
 
 def _held_out_mcc(features: np.ndarray, correct: np.ndarray) -> float:
     """Cross-validated ridge regression. Predictions no better than chance give 0."""
-    # The rows are shuffled within each label, so dealing them out makes folds of equal balance.
-    folds = np.arange(len(correct)) % _FOLDS
-    predicted = np.zeros(len(correct), dtype=bool)
-    for fold in range(_FOLDS):
-        known, truth = features[folds != fold], correct[folds != fold]
-        centred = known - known.mean(axis=0)
-        penalty = _PENALTY * np.eye(features.shape[1])
-        weights = np.linalg.solve(centred.T @ centred + penalty, centred.T @ truth)
-        midpoint = (known[truth].mean(axis=0) + known[~truth].mean(axis=0)) / 2
-        predicted[folds == fold] = (features[folds == fold] - midpoint) @ weights > 0
-    (tn, fp), (fn, tp) = np.bincount(2 * correct + predicted, minlength=4).reshape(2, 2).tolist()
-    return max(0.0, round(point_value(mcc, Confusion(tp, fn, fp, tn)) or 0.0, 3))
+    from sklearn.linear_model import RidgeClassifier
+    from sklearn.metrics import matthews_corrcoef
+    from sklearn.model_selection import cross_val_predict
+
+    model = RidgeClassifier(_PENALTY, class_weight="balanced")
+    predicted = cross_val_predict(model, features, correct, cv=_FOLDS)
+    return max(0.0, round(float(matthews_corrcoef(correct, predicted)), 3))
