@@ -17,7 +17,7 @@ _ESCAPE = re.compile(
       | (?P<control> u000[8cC] | u0009(?=[a-z]) )
       | (?P<json>
             u[dD][89abAB]\w\w\\u\w{4} | u[0-9a-fA-F]{4} | ["\\/] | [tr](?![a-z])
-          | (?!n(?:eq?|eg|u|ot|otin|abla|leq?|geq?|less|gtr|mid|parallel|cong|sim|ewline)(?![a-zA-Z.]))n
+          | (?!n(?:eq?|eg|u|ot|otin|abla|leq?|geq?|gtr|mid|cong|sim|ewline)(?![a-zA-Z.]))n
         )
     )?""",
     re.VERBOSE,
