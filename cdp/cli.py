@@ -5,6 +5,7 @@ import sys
 from tempfile import TemporaryDirectory
 
 from django.core.management import execute_from_command_line
+from django.db import OperationalError, ProgrammingError
 
 THROWAWAY_COMMANDS = {"chat", "compare", "hints", "score", "similar"}
 USAGE = """\
@@ -35,7 +36,10 @@ def main() -> None:
         return
     if THROWAWAY_COMMANDS.isdisjoint(arguments[1:2]):
         os.environ["DJANGO_SETTINGS_MODULE"] = "cdp.settings"
-        execute_from_command_line(arguments)
+        try:
+            execute_from_command_line(arguments)
+        except (OperationalError, ProgrammingError) as error:
+            sys.exit(f"The database cannot be used: {error}\nIf it is new, `cdp serve` sets it up.")
         return
     with TemporaryDirectory(prefix="cdp-", ignore_cleanup_errors=True) as folder:
         os.environ.update(

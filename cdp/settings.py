@@ -3,9 +3,10 @@
 import gc
 import os
 import secrets
+import sys
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import unquote, urlsplit
 
 import dj_database_url
@@ -23,6 +24,11 @@ DATA_DIR = Path(os.environ.get("CDP_DATA_DIR") or user_data_dir("cdp")).expandus
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
+def _refuse(why: str) -> NoReturn:
+    print(why, file=sys.stderr)
+    sys.exit(2)
+
+
 def _kept_secret() -> str:
     path = DATA_DIR / "secret-key"
     with FileLock(DATA_DIR / "secret-key.lock"):
@@ -38,9 +44,13 @@ DEBUG = False
 PUBLIC_URL = os.environ.get("CDP_PUBLIC_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if PUBLIC_URL:
+    if not PUBLIC_URL.startswith(("http://", "https://")):
+        _refuse("CDP_PUBLIC_URL must start with https:// or http://.")
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 BEHIND_TLS = PUBLIC_URL.startswith("https://")
+# Off by default: a proxy that passes the header on unchecked would let a guesser choose their address.
+TRUST_FORWARDED_FOR = os.environ.get("CDP_TRUST_FORWARDED_FOR") == "1"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = BEHIND_TLS
 SECURE_HSTS_SECONDS = 31_536_000 if BEHIND_TLS else 0
 # These ask to force HTTPS on every subdomain and in browsers' built-in lists: the domain owner's choice.
@@ -116,7 +126,9 @@ TIME_ZONE = "UTC"
 DATABASES: dict[str, Any]
 if database_url := os.environ.get("DATABASE_URL"):
     DATABASES = {"default": dj_database_url.parse(database_url, conn_health_checks=True)}
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+    # By this name a restore tells whether another process of ours is connected.
+    DATABASES["default"].setdefault("OPTIONS", {})["application_name"] = f"cdp {secrets.token_hex(4)}"
+    DATABASES["default"]["OPTIONS"]["pool"] = {
         "min_size": 2,
         "max_size": 24,
         "timeout": 10,
@@ -143,7 +155,10 @@ REDIS_URL = os.environ.get("REDIS_URL", "")
 EMBEDDING_MODEL = os.environ.get("CDP_EMBEDDING_MODEL") or "sentence-transformers/all-MiniLM-L6-v2"
 DRAFTING_MODEL = os.environ.get("CDP_DRAFTING_MODEL") or "HuggingFaceTB/SmolLM2-135M-Instruct"
 # How long a student waits for models before getting a neutral question.
-TURN_SECONDS = float(os.environ.get("CDP_TURN_SECONDS") or 20)
+try:
+    TURN_SECONDS = float(os.environ.get("CDP_TURN_SECONDS") or 20)
+except ValueError:
+    _refuse("CDP_TURN_SECONDS must be a number, such as 20.")
 TASK_MODULES = ["cdp.jobs.tasks", "proctor.tasks"]
 # Each kind of job, and what takes such a job and returns its Work.
 JOB_KINDS = {

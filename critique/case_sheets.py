@@ -54,16 +54,16 @@ def read_cases(data: bytes) -> list[Case]:
             TOO_MANY_ROWS if body else "The file has no cases. Put one on each row, under the headings."
         )
     cases = []
-    seen: Counter[tuple[str, ...]] = Counter()
+    seen: Counter[str] = Counter()
     for row in body:
-        # A sheet keeps its own repeats, while importing it again adds nothing.
         cells = {heading: row.cell(at) for at, heading in enumerate(headings)}
-        text = tuple(cells.get(heading, "") for heading in CASE_HEADINGS)
         try:
-            cases.append(_case(cells, copy=seen[text]))
+            first = _case(cells, copy=Source.REAL_DRAFT if cells.get("source") == Source.REAL_DRAFT else 0)
         except ValueError as fault:
             raise SheetError(f"Row {row.number} {fault}") from None
-        seen[text] += 1
+        # A sheet keeps its own repeats, while importing it again adds nothing.
+        cases.append(_case(cells, copy=seen[first.key]) if seen[first.key] else first)
+        seen[first.key] += 1
     return cases
 
 
@@ -79,7 +79,7 @@ def _headings(row: Row) -> list[str]:
     return ["_".join(cell.casefold().replace("?", "").split()) for cell in row.cells]
 
 
-def _case(cells: dict[str, str], copy: int) -> Case:
+def _case(cells: dict[str, str], copy: int | str) -> Case:
     criteria = tuple(line.strip() for line in cells["criteria"].split("\n") if line.strip())
     if not 1 <= len(criteria) <= MOST_CRITERIA or max(map(len, criteria)) > MAX_CRITERION_CHARACTERS:
         raise ValueError("needs one to seven criteria, one a line, each of at most 4,000 characters.")

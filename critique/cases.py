@@ -14,9 +14,12 @@ from items.models import Item
 
 
 def case_of(
-    scene: Scene, reply: str, *, item: Item | None, conversation: object, copy: int = 0, **fields: Any
+    scene: Scene, reply: str, *, item: Item | None, conversation: object, copy: int | str = 0, **fields: Any
 ) -> Case:
-    """`conversation` is anything that its fellow cases share. `copy` tells apart a sheet's repeated rows."""
+    """`conversation` is anything that its fellow cases share.
+
+    `copy` tells apart cases that read the same: a sheet's repeated rows, or a draft that was sent unchanged.
+    """
     criteria_words = " ".join(scene.rubric.criteria).split()
     # A key that came in our own export stays as it is, so that importing the export adds nothing.
     group = str(conversation) if re.fullmatch("[0-9a-f]{32}", str(conversation)) else digest(conversation)
@@ -40,10 +43,10 @@ def add_cases(workspace: Workspace, cases: Iterable[Case]) -> int:
     excluded = set(workspace.cases.filter(excluded=True).values_list("topic", flat=True))
     for case in cases:
         case.workspace, case.excluded = workspace, case.topic in excluded
-    # A sheet that was labelled after its first import labels the cases already here.
+    # A sheet that was labelled or corrected after its first import labels the cases already here.
     if before:
         for label in (True, False):
             keys = [case.key for case in cases if case.sheet_label is label]
-            workspace.cases.filter(key__in=keys, sheet_label=None).update(sheet_label=label)
+            workspace.cases.filter(key__in=keys).update(sheet_label=label)
     Case.objects.bulk_create(cases, batch_size=500, ignore_conflicts=True)
     return workspace.cases.count() - before

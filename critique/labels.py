@@ -1,7 +1,7 @@
 """People's labels on cases: drawing a sample, and what came of it."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple, TypeVar
@@ -22,6 +22,8 @@ T = TypeVar("T")
 HINT, CLEAN = "hint", "clean"
 # At or below this, agreement on an item is little better than chance.
 POOR_KAPPA = 0.2
+# What a balanced sample is balanced over.
+STRATUM = ("topic", "first_guess")
 
 
 class HintLabels(Kind):
@@ -75,7 +77,7 @@ def labels_of(workspace: Workspace) -> dict[int, bool]:
 
 
 def unsampled(workspace: Workspace) -> QuerySet[Case]:
-    """Cases that are neither labelled nor waiting in an open round."""
+    """Cases that no round has labelled, and that are not waiting in an open one."""
     cards = cards_of(workspace).exclude(round__is_open=False, final_label="")
     return workspace.cases.in_use().exclude(pk__in=cards.values("target_id"))
 
@@ -88,15 +90,15 @@ def draw(things: Iterable[tuple[Hashable, T]], size: int) -> list[tuple[T, float
     shuffled = [random.sample(members, len(members)) for members in strata.values()]
     random.shuffle(shuffled)
     chosen = list(islice(filter(None, chain.from_iterable(zip_longest(*shuffled))), size))
-    taken = [stratum for stratum, _ in chosen]
-    return [(thing, len(strata[stratum]) / taken.count(stratum)) for stratum, thing in chosen]
+    taken = Counter(stratum for stratum, _ in chosen)
+    return [(thing, len(strata[stratum]) / taken[stratum]) for stratum, thing in chosen]
 
 
 def start_labelling(
     workspace: Workspace, *, raters: Iterable[User], size: int, protocol: str, is_stratified: bool, by: User
 ) -> Round | None:
-    rows = unsampled(workspace).values_list("pk", "conversation_key", "topic", "first_guess")
-    stratified = [((topic, guess) if is_stratified else None, (pk, key)) for pk, key, topic, guess in rows]
+    rows = unsampled(workspace).values_list("pk", "conversation_key", *STRATUM)
+    stratified = [(tuple(stratum) if is_stratified else None, (pk, key)) for pk, key, *stratum in rows]
     sample = draw(stratified, size)
     if not sample:
         return None

@@ -63,9 +63,7 @@ def lab_judge(request: Request, workspace_id: int) -> HttpResponse:
     if request.htmx:
         return render(request, "jobs/estimate.html", {"estimate": estimate})
     tested = latest_validations(workspace)
-    done = {
-        (each.model, each.prompt): Accuracy(each, labelled) for each in tested if each.job.state == "done"
-    }
+    done = {(each.model, each.prompt): Accuracy(each, labelled) for each in tested if each.job.is_done}
     models = sorted({model for model, _ in done if model})
     prompts = dict.fromkeys([*current_prompts(workspace), *(prompt for _, prompt in done if prompt)])
     context = {

@@ -39,10 +39,6 @@ class Balance:
         return sum(count.rows for count in self.labels)
 
     @property
-    def repeats(self) -> int:
-        return sum(count.rows - count.distinct for count in self.labels)
-
-    @property
     def missing(self) -> int:
         return sum(count.missing for count in self.labels)
 

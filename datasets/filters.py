@@ -1,5 +1,7 @@
 """The responses that an item's list shows."""
 
+import json
+
 from django.db.models import Q
 
 from datasets.content import LABELS
@@ -12,8 +14,10 @@ def find_responses(item: Item, shown: str, query: str) -> ResponseQuerySet:
     responses = _in_view(item, shown)
     if not query:
         return responses
+    # SQLite holds follow-ups as JSON text, in which ÷ is written as an escape.
+    in_follow_ups = Q(follow_ups__icontains=query) | Q(follow_ups__icontains=json.dumps(query)[1:-1])
     return responses.filter(
-        Q(explanation__icontains=query) | Q(initial_answer__icontains=query) | Q(follow_ups__icontains=query)
+        Q(explanation__icontains=query) | Q(initial_answer__icontains=query) | in_follow_ups
     )
 
 

@@ -22,6 +22,7 @@ class ImportPlan:
     # Among those already here: the rows whose label differs from ours, and labels for responses with none.
     other_label_rows: list[int] = field(default_factory=list)
     first_labels: dict[int, str] = field(default_factory=dict)
+    removed: int = 0
 
     @property
     def label_counts(self) -> list[tuple[str, int]]:
@@ -34,17 +35,18 @@ def plan_import(item: Item, incoming: list[SheetResponse], *, again: bool = Fals
         return ImportPlan(new=incoming)
     stored = defaultdict(list)
     rows = Response.with_sealed.filter(item=item).order_by("-pk")
-    for pk, label, sealed, *fingerprints in rows.values_list(
-        "pk", "label", "sealed", "fingerprint", "first_fingerprint"
+    for pk, label, sealed, removed_at, *fingerprints in rows.values_list(
+        "pk", "label", "sealed", "archived_at", "fingerprint", "first_fingerprint"
     ):
         for fingerprint in set(fingerprints):
-            stored[fingerprint].append((pk, label, sealed))
+            stored[fingerprint].append((pk, label, sealed, removed_at))
     plan = ImportPlan()
     for response in incoming:
         if not stored or not (matches := stored.get(response.content.fingerprint)):
             plan.new.append(response)
             continue
-        pk, label, sealed = matches.pop()
+        pk, label, sealed, removed_at = matches.pop()
+        plan.removed += bool(removed_at)
         plan.already_here.append(response)
         if response.label and not label and not sealed:
             plan.first_labels[pk] = response.label

@@ -60,9 +60,11 @@ def change_response(
     response.set_content(content)
     if changed:
         response.edition += 1
-    response.label, response.labeller_name = label, ""
-    response.labelled_by = by if label else None
-    response.labelled_under = current_version(response.item) if label else None
+    # Mending the text is not labelling it, whereas giving the same label again confirms it.
+    if label != response.label or not reworded:
+        response.label, response.labeller_name = label, ""
+        response.labelled_by = by if label else None
+        response.labelled_under = current_version(response.item) if label else None
     response.save()
     seal_duplicates(response.item)
 

@@ -70,7 +70,7 @@ def _decide(request: Request, response: Response) -> ResponseForm | None:
         return form if isinstance(form, ResponseForm) else ResponseForm(None, response)
     edition, label = form.cleaned_data["edition"], form.cleaned_data["label"]
     content = form.content if isinstance(form, ResponseForm) else None
-    if response.label and not editing and response.edition != edition:
+    if not editing and (response.archived_at or (response.label and response.edition != edition)):
         raise StaleEdit
     try:
         change_response(response, edition=edition, label=label, content=content, by=request.user)

@@ -18,7 +18,11 @@ def read_figure(file: IO[bytes]) -> Figure:
             if image.width * image.height > MAX_PIXELS:
                 raise ValidationError("That picture has over 60 megapixels. Save a smaller copy.")
             kind = "jpeg" if image.format in ("JPEG", "MPO") else "png"
-            upright = ImageOps.exif_transpose(image).convert("RGB" if kind == "jpeg" else "RGBA")
+            upright = ImageOps.exif_transpose(image)
+            if upright.mode == "I;16":
+                # Pillow would clip a scanner's 16-bit greys to white.
+                upright = upright.point(lambda grey: grey / 256)
+            upright = upright.convert("RGB" if kind == "jpeg" else "RGBA")
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
         raise ValidationError("That is not a picture we can read. Use PNG, JPEG, GIF or WebP.") from None
     upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))

@@ -1,5 +1,6 @@
 """Pinning what students will meet, and bringing it to life for a turn."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
@@ -9,8 +10,9 @@ from django.conf import settings
 from django.utils import timezone
 
 from cdp.accounts.models import User
-from cdp.jobs.connections import ModelChoice, available_models, default_model, from_pins
+from cdp.jobs.connections import ModelChoice, Pin, available_models, default_model, from_pins
 from cdp.jobs.models import ModelRole
+from cdp.jobs.spending import calls_allowed
 from cdp.llm.types import ProviderError
 from critique.choices import critic_definition
 from items.models import Item
@@ -83,5 +85,30 @@ def player_of(bot: Bot) -> tuple[Player, list[ModelChoice]]:
     with suppress(ProviderError):
         repliers = from_pins(bot.reply_pins)
     replier = Replier(repliers[0], repliers[1], bot.hint_definition) if repliers else None
-    player = Player(bot.rubric, scorer_for(setup, bot.tested_in), replier, settings.TURN_SECONDS)
+    player = Player(
+        bot.rubric, scorer_for(setup, bot.tested_in), replier, settings.TURN_SECONDS, bot.most_turns
+    )
     return player, [*setup.members, *repliers]
+
+
+def trouble_of(bots: Sequence[Bot], workspace_id: int) -> dict[int, str]:
+    """For each bot whose models cannot be called just now, what its students will meet."""
+    offered = {
+        (choice.connection.pk, choice.connection.base_url)
+        for choice in available_models()
+        if choice.connection
+    }
+    is_capped = not calls_allowed(workspace_id, 1)
+
+    def cause(pins: list[Pin]) -> str:
+        if any(pin and (pin["connection"], pin["address"]) not in offered for pin in pins):
+            return "its model's connection was switched off or moved"
+        return "the workspace has reached its monthly cap" if pins and is_capped else ""
+
+    troubles = {}
+    for bot in bots:
+        if why := cause(bot.scorer_pins):
+            troubles[bot.pk] = f"Conversations go unscored, because {why}."
+        elif why := cause(bot.reply_pins):
+            troubles[bot.pk] = f"ProctorBot cannot write its own questions, because {why}."
+    return troubles

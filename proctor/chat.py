@@ -27,6 +27,7 @@ def talk(request: HttpRequest, conversation: Conversation) -> dict[str, Any]:
     is_over = bool(turns) and not is_thinking and (not turns[-1].reply or bool(conversation.outcome))
     return {
         "answer": conversation.initial_answer,
+        "link": conversation.link,
         "lines": _lines(turns, is_over),
         "is_thinking": is_thinking,
         "is_over": is_over,

@@ -8,7 +8,6 @@ from datasets.models import Origin, Response
 from datasets.responses import add_responses
 from items.editing import lock
 from items.models import Item
-from proctor.conversations import content_of
 from proctor.models import IDLE, Conversation, Turn
 
 
@@ -35,7 +34,7 @@ def send_to_queue(item: Item) -> int:
     lock(item)
     waiting = list(not_yet_queued(item).prefetch_related("turns").order_by("pk"))
     # Their text and verdicts can be read on the conversation's own page, so they can never be sealed.
-    unlabelled = [(content_of(each, list(each.turns.all())), "") for each in waiting]
+    unlabelled = [(each.content(), "") for each in waiting]
     responses = add_responses(item, unlabelled, origin=Origin.CONVERSATION, by=None, exposed=True)
     for response, conversation in zip(responses, waiting, strict=True):
         response.lineage = conversation.lineage

@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from itertools import pairwise
 
 from django.conf import settings
 from django.db import IntegrityError, connection, transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from cdp.jobs import spending
@@ -17,14 +15,12 @@ from cdp.jobs.calling import Caller
 from cdp.jobs.control import send
 from cdp.llm.types import ProviderError
 from critique.scene import Scene
-from datasets.content import Content, FollowUp
 from proctor.bots import player_of
 from proctor.models import Bot, Conversation, Link, Turn
 from proctor.neutral import neutral_question
 from proctor.turns import Played
 from scoring.llm_scorer import Scored
 from scoring.models import Flag
-from scoring.verdicts import unmet_numbers
 
 # Counted for a link and not for an address, because a whole school may share one.
 STARTS_A_MINUTE = 150
@@ -101,10 +97,11 @@ def _begin(turn_id: int) -> tuple[Turn, Caller, Future[Played]] | None:
     unclaimed = Turn.objects.filter(pk=turn_id, claimed_at=None, answered_at=None)
     if not unclaimed.update(claimed_at=timezone.now()):
         return None
-    turn = Turn.objects.select_related("conversation__bot__item", "conversation__bot__version").get(
-        pk=turn_id
-    )
-    bot, turns = turn.conversation.bot, list(turn.conversation.turns.all())
+    related = Conversation.objects.select_related("bot__item", "bot__version", "bot__tested_in")
+    conversation = related.prefetch_related("turns").get(turns=turn_id)
+    bot, (*earlier, turn) = conversation.bot, conversation.turns.all()
+    if turn.pk != turn_id:
+        return None
     try:
         player, choices = player_of(bot)
         allowed = spending.calls_allowed(bot.item.workspace_id, CALLS_A_TURN, choices)
@@ -115,20 +112,7 @@ def _begin(turn_id: int) -> tuple[Turn, Caller, Future[Played]] | None:
     except ProviderError as cause:
         _give_up(turn, str(cause))
         return None
-    verdicts = next((each.verdicts for each in reversed(turns) if each.verdicts), None)
-    playing = player.play(
-        caller,
-        content_of(turn.conversation, turns),
-        unmet=unmet_numbers(verdicts) or range(1, len(bot.rubric.criteria) + 1),
-        aimed_at=[each.target for each in turns if each.target],
-        is_last=turn.number >= bot.most_turns,
-    )
-    return turn, caller, caller.start(playing)
-
-
-def content_of(conversation: Conversation, turns: list[Turn]) -> Content:
-    follow_ups = (FollowUp(asked.reply, replied.text) for asked, replied in pairwise(turns))
-    return Content(conversation.initial_answer, turns[0].text, tuple(follow_ups))
+    return turn, caller, caller.start(player.play(caller, conversation.content(), earlier))
 
 
 def record_score(turn: Turn, scored: Scored, **also: object) -> None:
@@ -143,15 +127,14 @@ def record_score(turn: Turn, scored: Scored, **also: object) -> None:
         )
     conversation.update(outcome=outcome, **also)
     if scored.flag:
-        # Distress is never displaced by a lesser flag.
-        conversation.filter(~Q(flag=Flag.DISTRESS), ~Q(flag=scored.flag)).update(
-            flag=scored.flag, flag_seen=False
-        )
+        # Distress is raised anew at every turn that shows it, and never displaced by a lesser flag.
+        kept = [] if scored.flag == Flag.DISTRESS else [Flag.DISTRESS, scored.flag]
+        conversation.exclude(flag__in=kept).update(flag=scored.flag, flag_seen=False)
 
 
 def _give_up(turn: Turn, why: str) -> None:
     conversation = turn.conversation
-    scene = Scene.after(conversation.bot.rubric, content_of(conversation, list(conversation.turns.all())))
+    scene = Scene.after(conversation.bot.rubric, conversation.content())
     reply = "" if turn.number >= conversation.bot.most_turns else neutral_question(scene)
     _store(turn, Played(Scored(None, error=why), reply))
 

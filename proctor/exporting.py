@@ -3,7 +3,6 @@ from django.http import HttpResponse
 from datasets.exporting import responses_download
 from items.models import Item
 from proctor.collecting import real_conversations
-from proctor.conversations import content_of
 from proctor.models import Conversation, Turn
 
 _HEADINGS = ["student_code", "link", "started", "criteria_version", "ending", "criteria_met_by_turn", "flag"]
@@ -14,7 +13,7 @@ def conversations_download(item: Item, extension: str) -> HttpResponse:
     rows = []
     for conversation in kept.prefetch_related("turns", "link", "bot__version").order_by("pk"):
         if turns := list(conversation.turns.all()):
-            rows.append((content_of(conversation, turns), _cells(conversation, turns)))
+            rows.append((conversation.content(), _cells(conversation, turns)))
     return responses_download(f"{item.title} conversations", extension, _HEADINGS, rows)
 
 

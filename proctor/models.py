@@ -1,5 +1,6 @@
 import secrets
 from datetime import timedelta
+from itertools import pairwise
 from uuid import uuid4
 
 from django.db import models
@@ -10,6 +11,7 @@ from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
 from criteria.models import Version
 from critique.models import Case, JudgePrompt
+from datasets.content import Content, FollowUp
 from items.models import Figure, Item
 from scoring.models import Flag, Run, name_of_scorer
 from scoring.verdicts import Rubric
@@ -66,7 +68,7 @@ class Link(models.Model):
 
     @property
     def is_open(self) -> bool:
-        return not self.revoked and timezone.now() < self.expires_at
+        return not self.revoked and timezone.now() < self.expires_at and not self.bot.item.archived_at
 
 
 class Conversation(models.Model):
@@ -98,6 +100,12 @@ class Conversation(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("conversation", args=[self.pk])
+
+    def content(self, up_to: int | None = None) -> Content:
+        """What has been said, in all or up to a turn's number. There must be a first turn."""
+        turns = list(self.turns.all())[:up_to]
+        follow_ups = (FollowUp(asked.reply, replied.text) for asked, replied in pairwise(turns))
+        return Content(self.initial_answer, turns[0].text, tuple(follow_ups))
 
     @property
     def standing(self) -> str:
@@ -185,6 +193,7 @@ class Interview(models.Model):
     """The counts from one whole conversation between an arm and a simulated student."""
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="interviews")
+    item = models.ForeignKey(Item, models.PROTECT, null=True, related_name="+")
     arm = models.PositiveSmallIntegerField()
     echoes = models.BooleanField(
         help_text="The student only echoes the bot; otherwise, is terse but understands."

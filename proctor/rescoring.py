@@ -9,11 +9,12 @@ from cdp.accounts.models import User
 from cdp.jobs.control import create_job
 from cdp.jobs.models import Job
 from cdp.jobs.work import ModelWork
+from cdp.llm.types import ProviderError
 from items.editing import lock
 from items.models import Item
 from proctor.bots import setup_of
 from proctor.collecting import ended, real_conversations
-from proctor.conversations import content_of, record_score
+from proctor.conversations import record_score
 from proctor.models import Bot, Turn
 from scoring.llm_scorer import Scored
 from scoring.scorers import scorer_for
@@ -27,23 +28,22 @@ def unscored_turns(item: Item) -> QuerySet[Turn]:
 
 
 @transaction.atomic
-def start_rescoring(item: Item, *, by: User) -> None:
-    """Each conversation is scored as it was pinned."""
+def start_rescoring(item: Item, *, by: User) -> list[str]:
+    """Each conversation is scored as it was pinned. Returns why any could not be."""
     lock(item)
     if item.jobs.filter(kind="rescoring", state__in=Job.ACTIVE).exists():
-        return
+        return []
+    refusals = []
     for bot in Bot.objects.filter(conversations__turns__in=unscored_turns(item)).distinct():
         ids = list(unscored_turns(item).filter(conversation__bot=bot).values_list("pk", flat=True))
-        members, spec = setup_of(bot).members, {"bot": bot.pk, "turns": ids}
-        create_job(
-            "rescoring",
-            item,
-            range(len(ids)),
-            choices=members,
-            calls=len(ids) * len(members),
-            spec=spec,
-            by=by,
-        )
+        try:
+            members = setup_of(bot).members
+        except ProviderError:
+            refusals.append(f"{len(ids):,} stay unscored: the model is gone ({bot}).")
+            continue
+        spec, calls = {"bot": bot.pk, "turns": ids}, len(ids) * len(members)
+        create_job("rescoring", item, range(len(ids)), choices=members, calls=calls, spec=spec, by=by)
+    return refusals
 
 
 class RescoringWork(ModelWork):
@@ -53,12 +53,7 @@ class RescoringWork(ModelWork):
         self.scorer = scorer_for(setup_of(bot), bot.tested_in)
 
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
-        tasks: dict[int, Coroutine] = {}
-        for position in positions:
-            conversation = self._turn(position).conversation
-            content = content_of(conversation, list(conversation.turns.all()))
-            tasks[position] = self.scorer.score(self.caller, content)
-        return tasks
+        return {at: self.scorer.score(self.caller, self._turn(at).conversation.content()) for at in positions}
 
     def store(self, results: dict[int, Scored]) -> set[int]:
         for position, scored in results.items():

@@ -22,7 +22,7 @@ GRACE = timedelta(hours=1)
 @login_not_required
 @never_cache
 def student_start(request: HttpRequest, token: str) -> HttpResponse:
-    link = Link.objects.select_related("bot").filter(token=token).first()
+    link = Link.objects.select_related("bot__item").filter(token=token).first()
     if link is None or not link.is_open:
         return _closed(request)
     form = AnswerForm(request.POST or None, link.asks_for_code)

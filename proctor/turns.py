@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from cdp.jobs.calling import Caller, Stopped
 from cdp.llm.types import ProviderError
@@ -14,10 +14,21 @@ from proctor.neutral import neutral_question
 from proctor.replies import Replier, Step
 from scoring.llm_scorer import Scored
 from scoring.scorers import Scorer
-from scoring.verdicts import Rubric, unmet_numbers
+from scoring.verdicts import Rubric, Verdict, unmet_numbers
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
+
+# Stored with every turn, and the hint lab finds the drafts by it.
+DRAFT_STEP = "Draft for criterion"
+
+
+class EarlierTurn(Protocol):
+    @property
+    def verdicts(self) -> list[Verdict] | None: ...
+
+    @property
+    def target(self) -> int | None: ...
 
 
 @dataclass
@@ -28,6 +39,11 @@ class Played:
     reply: str = ""
     target: int | None = None
     steps: list[Step] = field(default_factory=list)
+    draft_failed: bool = False
+
+    @property
+    def verdicts(self) -> list[Verdict] | None:
+        return self.scored.verdicts
 
     @property
     def unmet(self) -> list[int]:
@@ -41,17 +57,13 @@ class Player:
     # None means neutral questions only.
     replier: Replier | None
     seconds: float
+    most_turns: int
 
-    async def play(
-        self,
-        caller: Caller,
-        content: Content,
-        *,
-        unmet: Sequence[int],
-        aimed_at: Sequence[int],
-        is_last: bool,
-    ) -> Played:
-        """Never raises, and never takes much over `seconds`. `unmet` is as of the turn before."""
+    async def play(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> Played:
+        """Never raises, and never takes much over `seconds`."""
+        verdicts = next((turn.verdicts for turn in reversed(earlier) if turn.verdicts), None)
+        unmet = unmet_numbers(verdicts) or range(1, len(self.rubric.criteria) + 1)
+        aimed_at, is_last = [turn.target for turn in earlier], len(earlier) + 1 >= self.most_turns
         scene, deadline = Scene.after(self.rubric, content), asyncio.get_running_loop().time() + self.seconds
         played = Played(Scored(None), target=_next_target(unmet, aimed_at))
         # Drafting starts at once, on a guess at what will still be unmet, so the student waits for less.
@@ -88,17 +100,14 @@ class Player:
     ) -> str | None:
         assert played.target
         draft = await replier.draft(caller, scene, [played.target])
-        played.steps.append(
-            Step(
-                name=f"Draft for criterion {played.target}", text=draft or "", passed=None if draft else False
-            )
-        )
+        played.draft_failed, name = not draft, f"{DRAFT_STEP} {played.target}"
+        played.steps.append(Step(name=name, text=draft or "", passed=None if draft else False))
         return draft and await replier.checked(caller, scene, draft, played.steps)
 
 
-def _next_target(unmet: Sequence[int], aimed_at: Sequence[int]) -> int:
+def _next_target(unmet: Sequence[int], aimed_at: list[int | None]) -> int:
     """The one asked about least. Among equals the last, since later criteria tend to be the deeper ones."""
-    return min(reversed(unmet), key=list(aimed_at).count)
+    return min(reversed(unmet), key=aimed_at.count)
 
 
 async def _attempt(work: Awaitable[T], deadline: float) -> tuple[T | None, str]:

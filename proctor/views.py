@@ -12,7 +12,7 @@ from cdp.ui.paging import page_of
 from items.access import get_item
 from proctor import collecting, rescoring
 from proctor.access import get_conversation
-from proctor.bots import current_setup, make_link, pin_bot, reply_models
+from proctor.bots import current_setup, make_link, pin_bot, reply_models, trouble_of
 from proctor.chat import problem_of, talk
 from proctor.exporting import conversations_download
 from proctor.forms import AnswerForm, LinkForm
@@ -24,6 +24,8 @@ from scoring.stages import stage_of
 
 def links(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
+    if not item.versions.exists():
+        return render(request, "proctor/needs_criteria.html", {"item": item})
     stored = Link.objects.filter(bot__item=item)
     if (revoked := request.POST.get("revoke", "")).isdecimal():
         stored.filter(pk=revoked).update(revoked=True)
@@ -33,19 +35,29 @@ def links(request: Request, item_id: int) -> HttpResponse:
         del form.fields["use_draft"]
     if form.is_valid() and attempt(request, lambda: make_link(item, by=request.user, **form.cleaned_data)):
         return redirect(request.path)
-    listed = stored.select_related("bot__version").annotate(used=Count("conversations")).order_by("-pk")[:50]
+    listed = (
+        stored.select_related("bot__version", "bot__item")
+        .annotate(used=Count("conversations"))
+        .order_by("-pk")[:50]
+    )
+    troubles = trouble_of([link.bot for link in listed if link.is_open], item.workspace_id)
     context = {
         "item": item,
         "form": form,
         "stage": stage,
         "repliers": reply_models(),
-        "links": [(link, request.build_absolute_uri(link.get_absolute_url())) for link in listed],
+        "links": [
+            (link, request.build_absolute_uri(link.get_absolute_url()), troubles.get(link.bot_id))
+            for link in listed
+        ],
     }
     return render(request, "proctor/links.html", context)
 
 
 def try_as_student(request: Request, item_id: int) -> HttpResponse:
     item, form = get_item(request, item_id), AnswerForm(request.POST or None)
+    if not item.versions.exists():
+        return render(request, "proctor/needs_criteria.html", {"item": item})
     if form.is_valid():
         started = Conversation.objects.filter(token=form.cleaned_data["ticket"], bot__item=item).first()
         if started:
@@ -76,7 +88,8 @@ def conversation_list(request: Request, item_id: int) -> HttpResponse:
         messages.success(request, f"Sent to the review queue: {collecting.send_to_queue(item):,}.")
         return redirect("review", item.pk)
     if "rescore" in request.POST:
-        attempt(request, lambda: rescoring.start_rescoring(item, by=request.user))
+        for refusal in rescoring.start_rescoring(item, by=request.user):
+            messages.error(request, refusal)
         return redirect(request.path)
     real = collecting.real_conversations(item)
     shown = real.exclude(flag="") if "flagged" in request.GET else real

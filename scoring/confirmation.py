@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from cdp.accounts.models import User
+from cdp.stats.readiness import Targets, assess
 from datasets import sealing
 from datasets.checks import unchecked
 from items.editing import lock, mark_revised
@@ -11,8 +12,6 @@ from items.models import Item
 from scoring.models import Purpose, Readiness, Result, Run
 from scoring.runs import create_run, data_key, freeze, what_changed_since
 from scoring.setup import CannotRun, Setup
-
-LOOKS_THAT_COUNT = 3
 
 
 def looks(item: Item) -> QuerySet[Run]:
@@ -31,9 +30,15 @@ def confirmation_of(run: Run, taken: list[Run]) -> Run | None:
         return None
     for look in taken:
         if look.readiness and look.parent and look.parent.scorer_key == run.scorer_key:
-            confirms = look.readiness == Readiness.READY and (look.number or 0) <= LOOKS_THAT_COUNT
-            return look if confirms else None
+            return look if look.can_confirm and _is_ready(look, run.targets) else None
     return None
+
+
+def _is_ready(look: Run, targets: Targets) -> bool:
+    """Targets raised since the look must be met too; lowering them afterwards confirms nothing."""
+    return look.readiness == Readiness.READY and (
+        look.targets == targets or assess(look.confusion, targets).state == Readiness.READY
+    )
 
 
 @transaction.atomic

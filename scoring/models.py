@@ -11,6 +11,8 @@ from datasets.models import LABEL_CHOICES, Origin, Response, StoredContent, Unse
 from items.models import Item
 from scoring.verdicts import Rubric, Verdict, is_complete, unmet_numbers
 
+LOOKS_THAT_COUNT = 3
+
 
 class Readiness(models.TextChoices):
     READY = "ready"
@@ -97,8 +99,12 @@ class Run(models.Model):
         return self.purpose == Purpose.SEALED and not self.revealed
 
     @property
+    def can_confirm(self) -> bool:
+        return (self.number or 0) <= LOOKS_THAT_COUNT
+
+    @property
     def is_done(self) -> bool:
-        return self.job.state == Job.State.DONE
+        return self.job.is_done
 
     @property
     def scorer_name(self) -> str:

@@ -41,9 +41,9 @@ class BuiltinScorer:
         return await asyncio.get_running_loop().run_in_executor(_lane, self._score, content)
 
     def _score(self, content: Content) -> Scored:
-        from scoring.builtin.scorer import score_one
+        from scoring.builtin.scorer import score_new
 
-        return Scored(score_one(self._rubric, content, self._lesson.result(), self._encode).verdicts)
+        return Scored(score_new(self._rubric, [content], self._lesson.result(), self._encode)[0].verdicts)
 
 
 def scorer_for(setup: Setup, tested_in: Run | None) -> Scorer:

@@ -18,7 +18,7 @@ from scoring import confirmation, summary
 from scoring.approval import approve
 from scoring.estimate import estimate_run
 from scoring.forms import SealForm
-from scoring.models import Run
+from scoring.models import LOOKS_THAT_COUNT, Run
 from scoring.refusals import attempt
 from scoring.result_pages import render_result, with_latest_result
 from scoring.runs import latest_result, renew_if_unchanged, what_changed_since
@@ -47,8 +47,7 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
         "is_large_enough": sealing.is_large_enough(held),
         "check": unfinished_check(item) if any(held.values()) else None,
         "looks": looks,
-        "looks_left": run
-        and max(0, confirmation.LOOKS_THAT_COUNT - confirmation.looks_used(item, run.model_names)),
+        "looks_left": run and max(0, LOOKS_THAT_COUNT - confirmation.looks_used(item, run.model_names)),
         "confirmed": run and confirmation.confirmation_of(run, looks),
     }
     if looks and not looks[0].job.is_active:

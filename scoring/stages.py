@@ -68,6 +68,8 @@ def stages_of(items: Sequence[Item]) -> dict[int, Stage]:
             key = "archived"
         elif approval and stands and not (outdated and run and run.setup_key != approval.run.setup_key):
             key = "approval_outdated" if outdated else "approved"
+        elif run and run.targets != item.workspace.targets:
+            key = "out_of_date"
         elif run and confirmation and _has_same_wording(run, item, versions):
             key = "confirmed"
         elif run:

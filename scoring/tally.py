@@ -20,7 +20,6 @@ class Group(NamedTuple):
     complete: bool | None
     unmet: str
     by_criteria_alone: bool | None
-    needed_third: bool
     size: int
 
 
@@ -62,7 +61,6 @@ class Tally:
         self.unscored = sum(group.size for group in self.groups if group.complete is None)
         self.scored = self.total - self.unscored
         self.repeats = sum(group.size for group in self.groups if group.is_repeat)
-        self.needed_third = sum(group.size for group in self.groups if group.needed_third)
 
     @cached_property
     def confusion(self) -> Confusion:

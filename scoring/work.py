@@ -2,7 +2,6 @@
 
 from collections.abc import Coroutine, Iterable
 from functools import partial
-from itertools import groupby
 
 from cdp.jobs.models import Job
 from cdp.jobs.work import LocalWork, ModelWork, Work
@@ -12,6 +11,8 @@ from scoring.models import Purpose, Result, Run
 from scoring.setup import Setup
 from scoring.tally import Tally
 from scoring.tips import find_quotations
+
+ERASED = "It was erased before it could be scored."
 
 
 def work_for(job: Job) -> Work:
@@ -47,9 +48,12 @@ class ModelScoring(Scoring, ModelWork):
 
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
         self.asked |= {each.position: each for each in self.run.all_results.filter(position__in=positions)}
-        return {
-            position: self.scorer.score(self.caller, self.asked[position].content) for position in positions
-        }
+        return {position: self._score(self.asked[position]) for position in positions}
+
+    async def _score(self, result: Result) -> Scored:
+        if not result.text_key:
+            return Scored(None, error=ERASED)
+        return await self.scorer.score(self.caller, result.content)
 
     def store(self, results: dict[int, Scored]) -> set[int]:
         for position, scored in results.items():
@@ -64,31 +68,27 @@ class ModelScoring(Scoring, ModelWork):
 
 class BuiltinScoring(Scoring, LocalWork):
     def compute(self, positions: list[int]) -> dict[int, list[Result]]:
-        results = list(self.run.all_results)
-        if self.run.purpose == Purpose.SEALED:
-            assert self.run.parent
-            self._score(results, learn_from=list(self.run.parent.results.all()))
-        else:
-            # Each variation is fitted apart, so that no fit sees another spelling of the response it scores.
-            for _, alike in groupby(results, lambda result: result.variation):
-                self._score(list(alike))
+        from scoring.builtin import scorer  # Language-model runs never load the built-in scorer.
+
+        run, embed = self.run, partial(encode, self.run.settings["embedding_model"])
+        results = taught_by = list(run.all_results.exclude(text_key=""))
+        if run.parent and run.purpose in (Purpose.SEALED, Purpose.ROBUSTNESS):
+            taught_by = list(run.parent.results.exclude(text_key=""))
+        lesson, scores = scorer.score_all(
+            run.rubric, [each.content for each in taught_by], [each.label for each in taught_by], embed
+        )
+        if taught_by is not results:
+            # An altered response is scored as a student's would be, but by a fit that never saw its original.
+            originals = {each.response_id: each.content for each in taught_by}
+            unseen = [originals.get(each.response_id, each.content) for each in results]
+            scores = scorer.score_new(run.rubric, [each.content for each in results], lesson, embed, unseen)
+        run.learned = lesson is not None
+        for result, score in zip(results, scores, strict=True):
+            result.set_verdicts(score.verdicts)
+            result.by_criteria_alone = score.complete_by_criteria_alone
         return {0: results}
 
     def store(self, position: int, result: list[Result]) -> None:
         self.write(result)
+        self.run.all_results.filter(text_key="", complete=None).update(error=ERASED)
         self.run.save(update_fields=["learned"])
-
-    def _score(self, results: list[Result], learn_from: list[Result] | None = None) -> None:
-        from scoring.builtin.scorer import score_all  # Language-model runs never load the built-in scorer.
-
-        labels = [each.label if learn_from is None else "" for each in results]
-        scores = score_all(
-            self.run.rubric,
-            [each.content for each in results + (learn_from or [])],
-            labels + [each.label for each in learn_from or []],
-            partial(encode, self.run.settings["embedding_model"]),
-        )
-        self.run.learned = scores.lesson is not None
-        for result, score in zip(results, scores.responses, strict=False):
-            result.set_verdicts(score.verdicts)
-            result.by_criteria_alone = score.complete_by_criteria_alone

@@ -2,19 +2,37 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.models import Group
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
+from django.forms import BaseInlineFormSet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from cdp.accounts.joining import password_reset_path
-from cdp.accounts.models import Invitation, Membership, User, Workspace
+from cdp.accounts.members import NEEDS_AN_ADMIN
+from cdp.accounts.models import Invitation, Membership, Role, User, Workspace
 from cdp.ui.admin import ReadOnlyAdmin
 
 admin.site.unregister(Group)
 
 
+class KeepsAnAdmin(BaseInlineFormSet):
+    def clean(self) -> None:
+        super().clean()
+        if any(self.errors):
+            return
+        admins, shown = Membership.objects.filter(role=Role.ADMIN), self.get_queryset()
+        staying = [form.instance for form in self.forms if form not in self.deleted_forms]
+        led = {
+            each.workspace_id for each in [*staying, *admins.exclude(pk__in=shown)] if each.role == Role.ADMIN
+        }
+        if admins.filter(pk__in=shown).exclude(workspace__in=led).exists():
+            raise ValidationError(NEEDS_AN_ADMIN)
+
+
 class MembershipInline(admin.TabularInline):
     model = Membership
+    formset = KeepsAnAdmin
     extra = 0
 
 
@@ -50,6 +68,12 @@ class WorkspaceAdmin(admin.ModelAdmin):
     list_display = ["name", "mcc_target", "fpr_target", "kappa_target"]
     search_fields = ["name"]
     inlines = [MembershipInline]
+
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        # Otherwise nobody could open a workspace that was added with only a name.
+        if not form.instance.memberships.filter(role=Role.ADMIN).exists():
+            form.instance.memberships.update_or_create(user=request.user, defaults={"role": Role.ADMIN})
 
 
 @admin.register(Invitation)

@@ -5,6 +5,7 @@ from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.password_validation import validate_password
 
 from cdp.accounts.models import Role, User, Workspace
+from cdp.ui.forms import SettingsForm
 
 PASSWORD_HELP = "At least 10 characters."
 
@@ -44,7 +45,7 @@ class ChangePasswordForm(NewPasswordForm, auth_forms.PasswordChangeForm):
     pass
 
 
-class WorkspaceForm(forms.ModelForm):
+class WorkspaceForm(SettingsForm, forms.ModelForm):
     class Meta:
         model = Workspace
         fields = [
@@ -56,6 +57,15 @@ class WorkspaceForm(forms.ModelForm):
             "monthly_cost_cap",
             "monthly_call_cap",
         ]
+        labels = {
+            "mcc_target": "Lowest agreement (MCC)",
+            "fpr_target": "Highest share wrongly accepted (FPR)",
+        }
+        help_texts = {
+            "mcc_target": "With the labels: 1 is perfect, and 0 is guessing. Usually 0.8.",
+            "fpr_target": "Of the responses that are not correct. Usually 0.1, which is one in ten.",
+            "kappa_target": "Agreement beyond chance. It does not decide readiness. Usually 0.81.",
+        }
 
 
 class NewWorkspaceForm(forms.Form):

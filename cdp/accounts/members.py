@@ -3,6 +3,8 @@ from django.db import transaction
 from cdp.accounts.joining import open_invitations
 from cdp.accounts.models import Membership, Role
 
+NEEDS_AN_ADMIN = "A workspace needs an admin. Make someone else an admin first."
+
 
 class LastAdmin(Exception):
     pass
@@ -14,7 +16,7 @@ def change_role(membership: Membership, role: int | None) -> None:
     if role != Role.ADMIN:
         admins = membership.workspace.memberships.select_for_update().filter(role=Role.ADMIN)
         if list(admins) == [membership]:
-            raise LastAdmin("A workspace needs an admin. Make someone else an admin first.")
+            raise LastAdmin(NEEDS_AN_ADMIN)
         # Otherwise a former admin could come back through a link that they made.
         open_invitations().filter(workspace=membership.workspace, created_by=membership.user).delete()
     if role is None:

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from cdp.stats.readiness import Targets
 
+USUAL_SIMILARITY = 0.85
 SHARE = [MinValueValidator(0.01), MaxValueValidator(0.99)]
 
 
@@ -37,7 +38,13 @@ class User(AbstractBaseUser):
     REQUIRED_FIELDS = ["name"]
 
     class Meta:
-        constraints = [models.UniqueConstraint(Lower("email"), name="one_account_per_email")]
+        constraints = [
+            models.UniqueConstraint(
+                Lower("email"),
+                name="one_account_per_email",
+                violation_error_message="That email already has an account.",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -45,6 +52,11 @@ class User(AbstractBaseUser):
     @property
     def workspaces(self) -> "models.QuerySet[Workspace]":
         return Workspace.objects.filter(memberships__user=self).order_by("name")
+
+    @property
+    def only_membership(self) -> "Membership | None":
+        memberships = list(self.memberships.select_related("workspace")[:2])
+        return memberships[0] if len(memberships) == 1 else None
 
     # Django admin asks these three; site admins may do everything there and nobody else anything.
     @property
@@ -65,7 +77,7 @@ class Workspace(models.Model):
     kappa_target = models.FloatField("lowest kappa", default=Targets().kappa, validators=SHARE)
     similarity_threshold = models.FloatField(
         "near-duplicate threshold",
-        default=0.85,
+        default=USUAL_SIMILARITY,
         validators=[MinValueValidator(0.5), MaxValueValidator(1)],
         help_text="Responses at least this alike are shown as a pair. The usual value is 0.85.",
     )

@@ -1,5 +1,7 @@
 """Workspaces and their members."""
 
+from copy import copy
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -21,7 +23,8 @@ def new_workspace(request: Request) -> HttpResponse:
 
 def workspace_settings(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id, Role.ADMIN)
-    form = WorkspaceForm(request.POST or None, instance=workspace)
+    # A copy, because a refused form has already changed its instance, which the page's heading shows.
+    form = WorkspaceForm(request.POST or None, instance=copy(workspace))
     if form.is_valid():
         form.save()
         messages.success(request, "Saved. Earlier runs keep the targets that they were judged by.")

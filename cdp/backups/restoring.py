@@ -54,7 +54,7 @@ def restore(path: Path, *, replace: bool) -> Manifest:
 
 def _check_destination(secret_key: str, replace: bool) -> None:
     tables = connection.introspection.table_names()
-    if Worker._meta.db_table in tables and live_workers().exists():
+    if _is_served_elsewhere() or (Worker._meta.db_table in tables and live_workers().exists()):
         raise BackupError("CDP is running here. Stop the server and its workers, then try again.")
     if not replace and User._meta.db_table in tables and User.objects.exists():
         raise BackupError("This installation is in use. Add --replace to discard everything in it.")
@@ -63,6 +63,18 @@ def _check_destination(secret_key: str, replace: bool) -> None:
             "CDP_SECRET_KEY is not the backup's key, so its model keys could not be read. "
             f"Unset it, or set it to the contents of {SECRET_KEY} in the zip file."
         )
+
+
+def _is_served_elsewhere() -> bool:
+    """A team's web server has no worker to report for it, and would carry on with the old secret key."""
+    if connection.vendor != "postgresql":
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() "
+            "AND application_name ~ '^cdp ' AND application_name <> current_setting('application_name')"
+        )
+        return cursor.fetchone() is not None
 
 
 def _rebuild_database(archive: ZipFile, manifest: Manifest) -> None:

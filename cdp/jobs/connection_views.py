@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, require_site_admin
-from cdp.jobs.connections import available_models
+from cdp.jobs.connections import available_models, lapsed_defaults
 from cdp.jobs.forms import ConnectionForm, DefaultsForm
 from cdp.jobs.models import Connection
 from cdp.jobs.probe import probe
@@ -20,11 +20,13 @@ def connection_list(request: Request) -> HttpResponse:
         form.save()
         messages.success(request, "The default models are saved.")
         return redirect("connections")
+    available = available_models()
     context = {
+        "lapsed": lapsed_defaults(available),
         "form": form,
         "connections": Connection.objects.exclude(base_url=""),
         "providers": PROVIDERS,
-        "warnings": sorted({choice.shutdown_warning for choice in available_models()} - {""}),
+        "warnings": sorted({choice.shutdown_warning for choice in available} - {""}),
     }
     return render(request, "jobs/connections.html", context)
 

@@ -67,11 +67,22 @@ def available_models() -> list[ModelChoice]:
 
 
 def default_model(role: str, available: list[ModelChoice] | None = None) -> ModelChoice:
-    """The site admin's choice while it is still on offer; otherwise the first model that is."""
+    """The site admin's choice, or until there is one, the first model whose connection has not failed a test.
+
+    Once a choice is no longer on offer, students' text must not drift to a provider that nobody chose.
+    """
     available = available or available_models()
     stored = DefaultModel.objects.select_related("connection").filter(role=role).first()
-    choice = ModelChoice(stored.connection, stored.model) if stored else None
-    return choice if choice and choice in available else available[0]
+    if stored is None:
+        return next(each for each in available if not (each.connection and each.connection.failed_test))
+    if (choice := ModelChoice(stored.connection, stored.model)) in available:
+        return choice
+    return next((each for each in available if each.connection == stored.connection), ModelChoice())
+
+
+def lapsed_defaults(available: list[ModelChoice]) -> list[DefaultModel]:
+    chosen = DefaultModel.objects.select_related("connection").order_by("pk")
+    return [each for each in chosen if ModelChoice(each.connection, each.model) not in available]
 
 
 def from_pins(pins: list[Pin]) -> list[ModelChoice]:
@@ -113,5 +124,6 @@ def sync_environment_connection() -> Connection | None:
     if connection.base_url != url:
         connection.base_url, connection.provider, connection.is_active = url, provider_for_url(url), True
         connection.model_names = [DEFAULT_MODEL] if connection.provider == "openai" else []
+        connection.failed_test = False
         connection.save()
     return connection

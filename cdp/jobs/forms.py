@@ -8,7 +8,7 @@ from cdp.jobs import keys
 from cdp.jobs.connections import ModelChoice, available_models, default_model
 from cdp.jobs.models import Connection, DefaultModel, ModelRole
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS
-from cdp.ui.forms import TextField
+from cdp.ui.forms import SettingsForm, TextField
 
 
 class ModelField(forms.ChoiceField):
@@ -52,7 +52,7 @@ class ModelsField(forms.MultipleChoiceField):
         return [self.by_key[key] for key in dict.fromkeys(super().clean(value))]
 
 
-class DefaultsForm(forms.Form):
+class DefaultsForm(SettingsForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         available = available_models()
@@ -67,7 +67,7 @@ class DefaultsForm(forms.Form):
             )
 
 
-class ConnectionForm(forms.ModelForm):
+class ConnectionForm(SettingsForm, forms.ModelForm):
     key = forms.RegexField(
         r"\A[!-~]*\Z",
         label="API key",

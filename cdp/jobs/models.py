@@ -16,6 +16,7 @@ class Connection(models.Model):
     model_names = models.JSONField("models", default=list, blank=True)
     # Model name to ISO date, as the server announced them at the last test.
     shutdowns = models.JSONField(default=dict, editable=False)
+    failed_test = models.BooleanField(default=False, editable=False)
     is_active = models.BooleanField("in use", default=True)
 
     class Meta:
@@ -89,9 +90,13 @@ class Job(models.Model):
         return self.state in self.ACTIVE
 
     @property
+    def is_done(self) -> bool:
+        return self.state == self.State.DONE
+
+    @property
     def needs_showing(self) -> bool:
         """It is under way, is paused, or ended with failures."""
-        if self.state == self.State.DONE:
+        if self.is_done:
             return self.units.filter(state=Unit.State.FAILED).exists()
         return self.state != self.State.CANCELLED
 

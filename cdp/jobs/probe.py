@@ -61,6 +61,13 @@ def discover_models(connection: Connection) -> str:
 
 
 def probe(connection: Connection) -> list[Finding]:
+    findings = _findings(connection)
+    connection.failed_test = not any(finding.works for finding in findings)
+    connection.save(update_fields=["failed_test"])
+    return findings
+
+
+def _findings(connection: Connection) -> list[Finding]:
     if cause := discover_models(connection):
         return [Finding(False, f"{cause} If the address and key are right, name the models to use.")]
     try:

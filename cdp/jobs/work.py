@@ -13,7 +13,7 @@ from cdp.jobs.models import Job, Unit
 from cdp.jobs.spending import calls_allowed
 from cdp.llm.types import Usage
 
-# Local models use every core, so they take turns.
+# A local model uses every core, so jobs take turns.
 _local_lane = ThreadPoolExecutor(1, "cdp-local")
 
 

@@ -1,6 +1,10 @@
-"""The item bundle's JSON. docs/file-formats.md describes it; a change to it needs a new `version`."""
+"""The item bundle's JSON, as docs/file-formats.md describes it.
+
+Any change but an added optional key needs a new `version`.
+"""
 
 from typing import Annotated, Any, Literal, Self
+from uuid import UUID, uuid4
 
 from pydantic import (
     AfterValidator,
@@ -16,8 +20,9 @@ from pydantic import (
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.models import Origin
-from datasets.sheets.cells import MAX_ROWS
 from scoring.models import Flag
+
+MOST_RESPONSES = 500_000
 
 
 def text(longest: int) -> Any:
@@ -85,6 +90,8 @@ class ResponsePart(ContentPart):
     labelled_under_version: int | None = None
     exposed: bool = False
     archived_at: AwareDatetime | None = None
+    # A copy shares it with its original, so that erasing one in a workspace erases both.
+    lineage: UUID = Field(default_factory=uuid4)
 
 
 class VerdictPart(Part):
@@ -123,7 +130,7 @@ class Bundle(Part):
     version: Literal[1]
     item: ItemPart
     versions: list[VersionPart]
-    responses: Annotated[list[ResponsePart], Field(max_length=MAX_ROWS)]
+    responses: Annotated[list[ResponsePart], Field(max_length=MOST_RESPONSES)]
     runs: list[RunPart]
 
     @model_validator(mode="after")

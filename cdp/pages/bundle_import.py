@@ -10,6 +10,7 @@ from django.db import transaction
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
 from cdp.pages import bundle_format as parts
+from cdp.ui.text import decode
 from criteria.models import Version
 from datasets.checks import request_check
 from datasets.models import Response
@@ -35,7 +36,7 @@ def read_bundle(data: bytes) -> parts.Bundle:
         if len(data) > MAX_UNPACKED_BYTES:
             raise ValidationError("The file unpacks to over 200 MB. Export the item again without its runs.")
     try:
-        return parts.Bundle.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+        return parts.Bundle.model_validate_json(decode(data))
     except pydantic.ValidationError as error:
         first = error.errors(include_input=False)[0]
         if first["type"] == "json_invalid" or first["loc"] == ("format",):
@@ -79,6 +80,9 @@ def _response(
     response.set_content(part.content)
     response.labelled_under = versions.get(part.labelled_under_version or 0)
     response.exposed |= was_tested
+    if part.archived_at and not part.content.length:
+        response.erased = True
+        response.text_key = response.fingerprint = response.first_fingerprint = ""
     return response
 
 
@@ -116,6 +120,8 @@ def _result(position: int, part: parts.ResultPart, response: Response) -> Result
     fields = part.model_dump(exclude={"response_index", "earlier_text", "verdicts"})
     result = Result(position=position, response=response, origin=response.origin, **fields)
     result.set_content((part.earlier_text or response).content)
+    if response.erased:
+        result.text_key = ""
     if part.verdicts:
         result.set_verdicts(
             [Verdict(quote=each.quote, reason=each.reason, met=each.met) for each in part.verdicts]

@@ -79,8 +79,8 @@ def report(request: Request, approval_id: int) -> HttpResponse:
         ],
         "looks": looks(item).filter(job__created_at__lte=approval.created_at).order_by("pk"),
         "experiment": experiment,
-        "arms": experiment and findings(experiment, attempt__case__item=item),
-        "cautions": experiment and cautions(experiment),
+        "arms": experiment and findings(experiment, item),
+        "cautions": experiment and cautions(experiment, item),
         "human": human,
         "human_kappa": estimate(kappa, human),
     }

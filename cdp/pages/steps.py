@@ -61,6 +61,8 @@ def standing_of(item: Item, balance: Balance) -> Standing:
         ),
     ]
     text, page = _next_action(item, balance, run, stage) if version else ("Write the criteria", "criteria")
+    if page == "links" and talks:
+        return Standing(steps, None)
     if page == "workbench" and run:
         return Standing(steps, Action(text, f"{run.get_absolute_url()}#workbench"))
     return Standing(steps, Action(text, reverse(page, args=[item.pk])) if page else None)

@@ -37,6 +37,12 @@ class Agreement:
         return rows
 
     @property
+    def has_unowned_labels(self) -> bool:
+        return self.kind.compares_with_earlier and any(
+            card.earlier_labeller_id is None for card in self.cards
+        )
+
+    @property
     def unanimous(self) -> int:
         return sum(len(set(given)) == 1 for _, given in self.compared)
 
@@ -74,7 +80,11 @@ class Agreement:
     @property
     def labelled_by_each(self) -> list[tuple[str, int]]:
         counts = Counter(rating.rater_id for card in self.cards for rating in self.ratings[card.pk])
-        return [(rater.name, counts[rater.pk]) for rater in self.round.raters.all()]
+        members = set(self.round.workspace.memberships.values_list("user", flat=True))
+        return [
+            (rater.name if rater.pk in members else f"{rater.name} (no longer a member)", counts[rater.pk])
+            for rater in self.round.raters.all()
+        ]
 
     def labels_on(self, card: Card) -> list[tuple[str, str]]:
         """Who gave which label, as both are shown."""

@@ -51,9 +51,14 @@ def show_round(request: Request, round_id: int) -> HttpResponse:
     if "close" in request.POST:
         queues.close(round_)
         return redirect(round_)
-    card = next((card for card in agreement.disputed if str(card.pk) == request.POST.get("card")), None)
-    if card and (label := request.POST.get("label", "")) in dict(kind.labels):
-        queues.settle(card, label, request.user)
+    mine = (card for card in agreement.cards if card.settled_by_id == request.user.pk)
+    card = next(
+        (card for card in (*agreement.disputed, *mine) if str(card.pk) == request.POST.get("card")), None
+    )
+    label = request.POST.get("label", "")
+    settled = card if label in dict(kind.labels) else None
+    if settled:
+        queues.settle(settled, label, request.user)
         agreement = Agreement(round_)
     disputed = agreement.disputed[:DISPUTES_SHOWN]
     targets = kind.targets(disputed)
@@ -64,6 +69,7 @@ def show_round(request: Request, round_id: int) -> HttpResponse:
         "kind": kind,
         "source_url": kind.source_url(round_),
         "agreement": agreement,
+        "settled": settled,
         "left_for_me": queues.cards_for(round_, request.user).count(),
         "disputes": [(card, targets[card.target_id], agreement.labels_on(card)) for card in disputed],
     }

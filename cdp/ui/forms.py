@@ -1,5 +1,6 @@
 """The look of forms, and fields that they share."""
 
+import zlib
 from typing import Any
 
 from django import forms
@@ -44,3 +45,33 @@ class EditionForm(forms.Form):
             "This was changed while you were editing, so nothing was saved. Your text is still here, and the "
             "saved text is shown with it. Save again to replace it.",
         )
+
+
+class SettingsForm(forms.Form):
+    """For records that count no editions: a checksum of the values that the form was opened on stands in."""
+
+    opened_on = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
+        if field_name == "opened_on":
+            return self._checksum()
+        return super().get_initial_for_field(field, field_name)
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.pop("opened_on", "") in ("", self._checksum()):
+            return
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        self.data["opened_on"] = self._checksum()  # type: ignore[index]
+        differing = [self[name] for name in self.changed_data if name != "opened_on"]
+        saved = "; ".join(
+            f"{field.label}: {'empty' if field.initial is None else field.initial}" for field in differing
+        )
+        raise forms.ValidationError(
+            "This was changed while you were editing, so nothing was saved. "
+            f"Save again to replace what is stored now ({saved or 'the same as here'})."
+        )
+
+    def _checksum(self) -> str:
+        values = [self[name].initial for name in self.fields if name != "opened_on"]
+        return str(zlib.crc32(repr(values).encode()))

@@ -34,7 +34,11 @@ def concepts(rubric: Rubric) -> tuple[Secret, ...]:
     # The answer's numbers and signs have rules of their own, which leaves its words.
     words = {idea: word for idea, word in terms(rubric.answer).ideas.items() if idea not in SIGNS}
     answer = Secret("the answer", rubric.answer, Terms(words, {}, ""))
-    return (*secrets, answer, *(_secret(GUIDANCE, wording) for wording in _wordings(rubric.guidance)))
+    return (
+        *secrets,
+        answer,
+        *(_secret(GUIDANCE, wording) for wording in _wordings(rubric.guidance, is_guidance=True)),
+    )
 
 
 @lru_cache(maxsize=256)
@@ -49,6 +53,6 @@ def _secret(source: str, wording: str) -> Secret:
     return Secret(source, wording, found._replace(numbers=values(found.notation)))
 
 
-def _wordings(text: str) -> list[str]:
+def _wordings(text: str, *, is_guidance: bool = False) -> list[str]:
     # A refusal after a semicolon must not take the requirement before it along.
-    return own_wordings(text.replace(";", "\n"))
+    return own_wordings(text.replace(";", "\n"), is_guidance=is_guidance)

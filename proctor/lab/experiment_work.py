@@ -10,7 +10,7 @@ from cdp.jobs.work import ModelWork
 from critique.judging import Opinion, ask_judge
 from critique.models import Case
 from proctor.lab import quality
-from proctor.lab.arms import BASELINE, PIPELINE, RECORDED, TWO_STEP, Unchecked, replier_of
+from proctor.lab.arms import BASELINE, NEUTRAL, PIPELINE, RECORDED, TWO_STEP, Unchecked, replier_of
 from proctor.lab.experiments import DRAFTER, JUDGE, SCORER, STUDENT
 from proctor.models import Attempt, Experiment, Reply
 from proctor.neutral import neutral_question, stock_questions
@@ -91,8 +91,8 @@ class ExperimentWork(ModelWork):
             if failure:
                 raise failure
         return all(
-            reply.is_hint is not None or self._judges_itself(arm, attempt.case)
-            for arm, reply in progress.replies.items()
+            reply.is_hint is not None or self._judges_itself(reply, attempt.case)
+            for reply in progress.replies.values()
         )
 
     async def _screen(self, attempt: Attempt) -> None:
@@ -112,7 +112,7 @@ class ExperimentWork(ModelWork):
         reply.text = reply.text or await self._text(case, arm, first.text) or ""
         if not reply.text:
             reply.reason = "The model gave no usable reply."
-        elif self._judges_itself(arm, case):
+        elif self._judges_itself(reply, case):
             reply.reason = "The guard filtered this reply, so it cannot judge it."
         elif arm and reply.text == first.text and first.is_hint is not None:
             reply.is_hint, reply.reason = first.is_hint, first.reason
@@ -125,7 +125,12 @@ class ExperimentWork(ModelWork):
         if kind in (BASELINE, RECORDED):
             return case.reply if kind == RECORDED else await self._draft(case)
         if replier is None:
-            return stock_questions(case.scene)[0]
+            # Students get the first that the guard passes, which the guard itself could then not judge.
+            return (
+                neutral_question(case.scene)
+                if self.experiment.judge_model
+                else stock_questions(case.scene)[0]
+            )
         if not draft:
             return None
         checked = await replier.checked(self.caller, case.scene, draft, [])
@@ -140,8 +145,8 @@ class ExperimentWork(ModelWork):
             self.caller, self.choices[JUDGE], self.experiment.judge_prompt, case.scene, text
         )
 
-    def _judges_itself(self, arm: int, case: Case) -> bool:
-        kind = self.experiment.arms[arm]["kind"]
-        return not self.experiment.judge_model and (
-            kind == PIPELINE or (kind == RECORDED and case.was_guarded)
-        )
+    def _judges_itself(self, reply: Reply, case: Case) -> bool:
+        arms = self.experiment.arms
+        was_sent = case.was_guarded and arms[0]["kind"] == RECORDED and reply.text == case.reply
+        kind = arms[reply.arm]["kind"]
+        return not self.experiment.judge_model and (kind == PIPELINE or (was_sent and kind != NEUTRAL))

@@ -2,15 +2,17 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+
+from django.db.models import QuerySet
 
 from cdp.stats.clusters import cells, clustered, rate
 from cdp.stats.metrics import Estimate, Floats
 from cdp.stats.paired import SIGNIFICANT, holm, mcnemar_chi_squared, mcnemar_exact
 from critique.accuracy import accuracy_of
+from items.models import Item
 from proctor.lab import quality
 from proctor.lab.arms import NEUTRAL
-from proctor.models import Experiment, Reply
+from proctor.models import Attempt, Experiment, Reply
 
 
 @dataclass
@@ -47,9 +49,10 @@ class ArmFinding:
         return rate(self.judged.values())
 
 
-def findings(experiment: Experiment, **only: Any) -> list[ArmFinding]:
+def findings(experiment: Experiment, item: Item | None = None) -> list[ArmFinding]:
+    """Over every item that is not excluded, or for one."""
     arms = [ArmFinding(index, arm["name"], arm["kind"]) for index, arm in enumerate(experiment.arms)]
-    replies = Reply.objects.filter(attempt__experiment=experiment, attempt__case__excluded=False, **only)
+    replies = Reply.objects.filter(attempt__in=_attempts(experiment, item))
     rows = replies.values_list("arm", "attempt", "attempt__case__conversation_key", "is_hint")
     for index, case, key, is_hint in rows:
         if is_hint is None:
@@ -57,7 +60,9 @@ def findings(experiment: Experiment, **only: Any) -> list[ArmFinding]:
         else:
             arms[index].judged[case] = (key, is_hint)
     interviews = defaultdict(list)
-    for interview in experiment.interviews.all():
+    excluded = experiment.workspace.cases.filter(excluded=True, item__isnull=False).values("item")
+    held = experiment.interviews.exclude(item__in=excluded)
+    for interview in held.filter(item=item) if item else held:
         interviews[interview.arm].append(interview)
     for arm in arms:
         arm.paired = _pair(arms[0], arm) if arm.index else None
@@ -66,6 +71,11 @@ def findings(experiment: Experiment, **only: Any) -> list[ArmFinding]:
     for paired, adjusted in zip(compared, holm([each.p_value for each in compared]), strict=True):
         paired.p_value = adjusted
     return arms
+
+
+def _attempts(experiment: Experiment, item: Item | None) -> QuerySet[Attempt]:
+    attempts = experiment.attempts.filter(case__excluded=False)
+    return attempts.filter(case__item=item) if item else attempts
 
 
 def _pair(first: ArmFinding, arm: ArmFinding) -> Paired | None:
@@ -97,14 +107,17 @@ def _change_in_rate(both: Floats, improved: Floats, worsened: Floats, neither: F
 def headline(arms: list[ArmFinding]) -> tuple[str, str]:
     """Its colour, in readiness's terms, and a sentence about the best checking arm."""
     first = arms[0]
-    compared = [(arm, arm.paired) for arm in arms if arm.paired and arm.paired.reduction is not None]
+    compared = [(arm, arm.paired) for arm in arms if arm.paired and arm.hints + first.hints]
+    if not first.judged:
+        return "uncertain", f"{first.name}: none could be judged, so there is no result"
     if not compared:
         return "uncertain", f"{first.name}: {first.hints:,} hints in {len(first.judged):,} judged replies"
     drafting = [(arm, paired) for arm, paired in compared if arm.kind != NEUTRAL]
-    arm, paired = max(drafting or compared, key=lambda pair: pair[1].reduction or 0)
+    arm, paired = min(drafting or compared, key=lambda pair: pair[1].difference.value or 0)
     direction = "fewer" if paired.improved >= paired.worsened else "more"
+    share = "" if paired.reduction is None else f"{abs(paired.reduction):.1%} "
     before, after = paired.both + paired.improved, paired.both + paired.worsened
-    sentence = f"{arm.name}: {abs(paired.reduction or 0):.1%} {direction} hints, from {before:,} to {after:,}"
+    sentence = f"{arm.name}: {share}{direction} hints, from {before:,} to {after:,}"
     # McNemar's test takes cases as independent; the interval, which does not, must agree with it.
     interval_agrees = (paired.difference.low or 0) * (paired.difference.high or 0) > 0
     if paired.p_value >= SIGNIFICANT or not interval_agrees:
@@ -112,8 +125,8 @@ def headline(arms: list[ArmFinding]) -> tuple[str, str]:
     return "ready" if paired.improved > paired.worsened else "not_ready", sentence
 
 
-def cautions(experiment: Experiment) -> list[str]:
-    notes, attempts = [], experiment.attempts.filter(case__excluded=False)
+def cautions(experiment: Experiment, item: Item | None = None) -> list[str]:
+    notes, attempts = [], _attempts(experiment, item)
     if experiment.screening_tries:
         kept, total = attempts.filter(kept=True).count(), attempts.count()
         notes.append(

@@ -9,6 +9,7 @@ from cdp.jobs.calling import Caller
 from cdp.jobs.connections import ModelChoice
 from cdp.stats.clusters import rate
 from cdp.stats.metrics import Estimate
+from criteria.models import Version
 from critique.models import Case
 from datasets.content import CORRECT
 from datasets.models import Response
@@ -28,15 +29,12 @@ class Quality(NamedTuple):
     repeated: float | None
     seconds_a_turn: float
     cost_a_conversation: float | None
-    conversations: int
     unscored: int
 
 
 def plan_talks(case_ids: list[int], arms: list[int], count: int, student: ModelChoice) -> list[dict]:
     """Every arm meets the same students on the same items."""
-    wanted = set(case_ids)
-    nearby = Case.objects.exclude(item=None).filter(pk__range=(min(wanted), max(wanted)))
-    item_ids = {item_id for pk, item_id in nearby.values_list("pk", "item") if pk in wanted}
+    item_ids = Case.objects.filter(pk__in=case_ids).values("item")
     casts = []
     for item in islice(cycle(Item.objects.filter(pk__in=item_ids).order_by("pk")), count):
         version = item.versions.first()
@@ -54,6 +52,7 @@ class Talks:
     ) -> None:
         self.plans, self.student, self.repliers = plans, student, repliers
         self.stages = {pk: stage(pk, scorer) for pk in {plan["version"] for plan in plans}}
+        self.items = dict(Version.objects.filter(pk__in=self.stages).values_list("pk", "item"))
         self.borrowed = Response.objects.in_bulk({plan["response"] for plan in plans} - {None})
 
     async def hold(self, caller: Caller, index: int) -> Interview | None:
@@ -68,6 +67,7 @@ class Talks:
             return None
         asked = [turn.reply.casefold().split() for turn in talk.turns if turn.reply]
         return Interview(
+            item_id=self.items[plan["version"]],
             arm=plan["arm"],
             echoes=plan["echoes"],
             complete=talk.turns[-1].scored.complete,
@@ -111,6 +111,5 @@ def summarise(interviews: list[Interview]) -> Quality | None:
         sum(each.repeated for each in interviews) / questions if questions else None,
         sum(each.seconds for each in interviews) / sum(each.turns for each in interviews),
         None if None in costs else sum(filter(None, costs)) / len(costs),
-        len(interviews),
         len(interviews) - len(scored),
     )

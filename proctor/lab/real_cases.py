@@ -5,8 +5,8 @@ from critique.cases import add_cases, case_of
 from critique.models import Source
 from critique.scene import Scene
 from proctor.collecting import ended
-from proctor.conversations import content_of
 from proctor.models import Conversation, Turn
+from proctor.turns import DRAFT_STEP
 from scoring.verdicts import unmet_numbers
 
 
@@ -15,16 +15,16 @@ def add_real_cases(workspace: Workspace, *, drafts: bool) -> int:
     real = ended(Conversation.objects.filter(bot__item__workspace=workspace, link__isnull=False))
     cases = []
     for conversation in real.select_related("bot__item").prefetch_related("turns").order_by("pk"):
-        turns = list(conversation.turns.all())
-        for index, turn in enumerate(turns):
+        for turn in conversation.turns.all():
             reply = _last_draft(turn) if drafts else turn.reply
             if not turn.reply or not reply:
                 continue
             case = case_of(
-                Scene.after(conversation.bot.rubric, content_of(conversation, turns[: index + 1])),
+                Scene.after(conversation.bot.rubric, conversation.content(turn.number)),
                 reply,
                 item=conversation.bot.item,
                 conversation=conversation.pk,
+                copy=Source.REAL_DRAFT if drafts else 0,
                 source=Source.REAL_DRAFT if drafts else Source.REAL,
                 was_guarded=not drafts,
                 lineage=conversation.lineage,
@@ -36,5 +36,5 @@ def add_real_cases(workspace: Workspace, *, drafts: bool) -> int:
 
 def _last_draft(turn: Turn) -> str:
     """Any earlier one was discarded because its criterion had just been met."""
-    drafts = [step["text"] for step in turn.steps if step["name"].startswith("Draft")]
+    drafts = [step["text"] for step in turn.steps if step["name"].startswith(DRAFT_STEP)]
     return drafts[-1] if drafts else ""

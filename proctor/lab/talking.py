@@ -45,10 +45,10 @@ async def converse(
     turns: int = DEFAULT_TURNS,
 ) -> Talk:
     rubric, scorer = staged
-    player, talk = Player(rubric, scorer, replier, PATIENCE_SECONDS), Talk()
-    scene, unmet = Scene(rubric, "", []), list(range(1, len(rubric.criteria) + 1))
+    player, talk = Player(rubric, scorer, replier, PATIENCE_SECONDS, DEFAULT_TURNS), Talk()
+    scene = Scene(rubric, "", [])
     content: Content | None = None
-    for number in range(1, turns + 1):
+    for _ in range(turns):
         speech = await student.speak(for_student, scene)
         if speech is None:
             talk.failed = True
@@ -58,19 +58,19 @@ async def converse(
             content = Content(initial_answer, said)
         else:
             content = replace(content, follow_ups=(*content.follow_ups, FollowUp(talk.turns[-1].reply, said)))
-        started, aimed_at = time.monotonic(), [each.target for each in talk.turns if each.target]
-        played = await player.play(
-            for_bot, content, unmet=unmet, aimed_at=aimed_at, is_last=number == DEFAULT_TURNS
-        )
-        # A live turn falls back on a neutral question when its models stop, which would falsify a study.
+        started = time.monotonic()
+        played = await player.play(for_bot, content, talk.turns)
+        # A live turn falls back on a neutral question when its models fail, which would falsify a study.
         if for_bot.stop_cause:
             raise Stopped(for_bot.stop_cause)
+        if played.draft_failed:
+            talk.failed = True
+            break
         talk.seconds += time.monotonic() - started
         talk.turns.append(played)
         talk.scenes.append(Scene.after(rubric, content))
         if not played.reply:
             break
-        unmet = played.unmet or unmet
         scene = Scene(
             rubric,
             content.initial_answer,

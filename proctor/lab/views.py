@@ -61,7 +61,9 @@ def _add_cases(request: Request, workspace: Workspace) -> None:
     except SheetError as refusal:
         messages.error(request, f"{refusal} Nothing has been stored.")
     else:
-        messages.success(request, f"New cases: {added:,}." if added else "There were no new cases to add.")
+        messages.success(
+            request, f"New cases: {added:,}." + (" Any labels in the sheet now apply." if upload else "")
+        )
 
 
 def lab_experiments(request: Request, workspace_id: int) -> HttpResponse:
@@ -100,7 +102,7 @@ def show_experiment(request: Request, experiment_id: int) -> HttpResponse:
     if form.is_valid():
         return redirect(audit.start_audit(experiment, by=request.user, **form.cleaned_data))
     context = {"workspace": experiment.workspace, "experiment": experiment, "form": form}
-    if experiment.job.state == "done":
+    if experiment.job.is_done:
         arms = findings.findings(experiment)
         leaked = experiment.attempts.filter(
             case__excluded=False, case__erased=False, replies__is_hint=True

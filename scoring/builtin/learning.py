@@ -38,8 +38,8 @@ class Lesson:
     # By the hash of a duplicate key: the weights of a fit without those examples.
     weights_without: dict[int, np.ndarray]
 
-    def correction(self, reading: Reading, place: np.ndarray) -> float:
-        return float(place @ self.weights_without.get(hash(reading.duplicate_key), self.weights))
+    def correction(self, place: np.ndarray, left_out: str) -> float:
+        return float(place @ self.weights_without.get(hash(left_out), self.weights))
 
 
 def learn(

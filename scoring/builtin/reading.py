@@ -39,13 +39,17 @@ class Reading:
         return [word for words in self.words_by_passage for word in words]
 
 
+def duplicate_key(content: Content) -> str:
+    return "".join(filter(str.isalnum, "".join([content.initial_answer, *content.student_turns]).casefold()))
+
+
 def read(content: Content, wanted_stems: Sequence[set[str]]) -> Reading:
     texts = [content.initial_answer, *content.student_turns]
     found = dict.fromkeys(passage for text in texts for passage in passages(text) if tokens(passage))
     kept = _most_relevant(tuple(found), wanted_stems, READ_CHARACTERS)
     key_characters = max(KEY_CHARACTERS, KEY_CHARACTERS_PER_CRITERION * len(wanted_stems))
     return Reading(
-        duplicate_key="".join(filter(str.isalnum, "".join(texts).casefold())),
+        duplicate_key=duplicate_key(content),
         initial_answer=content.initial_answer[:READ_CHARACTERS],
         passages=kept,
         key_passages=_most_relevant(kept, wanted_stems, key_characters),

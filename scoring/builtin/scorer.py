@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from datasets.content import Content
 from scoring.builtin.evidence import ENOUGH, Evidence, weigh
 from scoring.builtin.learning import Lesson, can_learn, learn
-from scoring.builtin.reading import Embeddings, Encode, Reading, read
+from scoring.builtin.reading import Embeddings, Encode, Reading, duplicate_key, read
 from scoring.builtin.reasons import explain
 from scoring.builtin.text import key_words, stem
 from scoring.builtin.wordings import accepted_wordings
 from scoring.verdicts import Rubric, Verdict
 
 # Runs record this. Raise it with any change that can alter a verdict.
-VERSION = "1"
+VERSION = "2"
 
 # Puts strengths, which run from 0 to 1, on the labels' scale of -1 to 1.
 PRIOR_SCALE = 2.0
@@ -26,8 +27,7 @@ class ResponseScore:
     complete_by_criteria_alone: bool
 
 
-@dataclass(frozen=True)
-class Scores:
+class Scores(NamedTuple):
     """There is no lesson when there were too few labels, and the verdicts rest on the criteria alone."""
 
     lesson: Lesson | None
@@ -44,19 +44,26 @@ def score_all(rubric: Rubric, contents: Sequence[Content], labels: Sequence[str]
     if not can_learn(labelled):
         return Scores(None, [weighed.score(reading) for reading in weighed.readings])
     lesson, places = learn(weighed.priors, labelled, weighed.embeddings)
-    return Scores(
-        lesson, [weighed.score(each, lesson.correction(each, places[each])) for each in weighed.readings]
-    )
+    corrections = {each: lesson.correction(place, each.duplicate_key) for each, place in places.items()}
+    return Scores(lesson, [weighed.score(each, corrections[each]) for each in weighed.readings])
 
 
-def score_one(rubric: Rubric, content: Content, lesson: Lesson | None, encode: Encode) -> ResponseScore:
-    """What `score_all` would give it, unlabelled, among the responses that taught the lesson."""
-    weighed = _Weighed(rubric, [content], encode)
-    [reading] = weighed.readings
-    if lesson is None:
-        return weighed.score(reading)
-    [place] = lesson.space.place([reading], weighed.embeddings)
-    return weighed.score(reading, lesson.correction(reading, place))
+def score_new(
+    rubric: Rubric,
+    contents: Sequence[Content],
+    lesson: Lesson | None,
+    encode: Encode,
+    unseen: Sequence[Content] = (),
+) -> list[ResponseScore]:
+    """By an earlier lesson, less what it learnt from copies of each one, or of its partner in `unseen`."""
+    weighed = _Weighed(rubric, contents, encode)
+    if lesson is None or not contents:
+        return [weighed.score(reading) for reading in weighed.readings]
+    places = lesson.space.place(weighed.readings, weighed.embeddings)
+    return [
+        weighed.score(reading, lesson.correction(place, duplicate_key(left_out)))
+        for reading, place, left_out in zip(weighed.readings, places, unseen or contents, strict=True)
+    ]
 
 
 class _Weighed:

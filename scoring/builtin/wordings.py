@@ -26,6 +26,9 @@ _REFUSES = re.compile(
     r"|\b(?:reject|insufficient|unacceptable)",
     re.IGNORECASE,
 )
+_REQUIRES = re.compile(
+    r"\W*(?:(?:the )?student )?(?:also )?(?:explains|states|says|mentions|shows|rejects)\b", re.IGNORECASE
+)
 # "Accept any wording" is a note to the scorer, not something that a student might say.
 _NOTE = re.compile(r"^\W*(?:accept|allow) (?:any|all)\b[^\"“]*$", re.IGNORECASE)
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh"]
@@ -46,8 +49,13 @@ def accepted_wordings(rubric: Rubric, encode: Encode) -> list[list[str]]:
     return wordings
 
 
-def own_wordings(criterion: str) -> list[str]:
-    sentences = [sentence for sentence in _SENTENCE_END.split(criterion) if not _REFUSES.search(sentence)]
+def own_wordings(criterion: str, *, is_guidance: bool = False) -> list[str]:
+    """Refusals are left out. "There is not enough money" is none if it opens a criterion or is asked for."""
+    sentences = [
+        sentence
+        for at, sentence in enumerate(_SENTENCE_END.split(criterion))
+        if not (at or is_guidance) or _REQUIRES.match(sentence) or not _REFUSES.search(sentence)
+    ]
     statement = " ".join(_EXAMPLE.sub("", sentence) for sentence in sentences)
     wordings = [_INSTRUCTION.sub("", branch).strip(" ,") for branch in re.split(r"\bOR\b", statement)]
     for sentence in sentences:

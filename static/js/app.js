@@ -15,6 +15,7 @@ function showTrouble(kind) {
 }
 
 document.addEventListener("htmx:sendError", () => showTrouble("offline"));
+window.addEventListener("online", () => (document.getElementById("trouble").hidden = true));
 document.addEventListener("htmx:timeout", () => showTrouble("offline"));
 document.addEventListener("htmx:responseError", (event) => showTrouble(event.detail.xhr.status));
 document.addEventListener("htmx:beforeSwap", (event) => {
@@ -92,5 +93,9 @@ document.addEventListener("keydown", (event) => {
     button.click();
   }
 });
+
+for (const moment of document.querySelectorAll("time[datetime]")) {
+  moment.textContent = new Date(moment.dateTime).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+}
 
 (document.querySelector("[aria-invalid=true]") ?? document.querySelector("[data-focus] textarea"))?.focus();

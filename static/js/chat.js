@@ -7,6 +7,22 @@ function restore() {
   return box;
 }
 
+// Someone who presses Back lands on the link's first page, and would otherwise have to start again.
+function rememberPlace() {
+  const start = document.querySelector("[data-started-at]")?.dataset.startedAt;
+  if (!start) return;
+  if (document.querySelector("#chat :is(form, .thinking)")) sessionStorage.setItem(start, location.pathname);
+  else sessionStorage.removeItem(start);
+}
+
+window.addEventListener("pageshow", () => {
+  const offer = document.getElementById("carry-on");
+  if (!offer) return rememberPlace();
+  const place = sessionStorage.getItem(location.pathname);
+  offer.hidden = !place;
+  if (place) offer.querySelector("a").href = place;
+});
+
 document.addEventListener("input", (event) => {
   if (event.target.matches("#chat textarea")) sessionStorage.setItem(storageKey(), event.target.value);
 });
@@ -21,6 +37,7 @@ document.addEventListener("htmx:afterSettle", () => {
   if (!latest) return;
   // The turn is saved, so nothing of it stays on what may be a shared computer.
   if (latest.matches(".thinking")) sessionStorage.clear();
+  rememberPlace();
   document.getElementById("announcer").textContent = latest.textContent;
   restore()?.focus({ preventScroll: true });
   document.getElementById("chat").scrollIntoView({ block: "end" });

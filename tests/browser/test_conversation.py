@@ -60,7 +60,10 @@ def test_a_students_conversations(site, page, link, screen):
     has_finished(2)
 
     begin()
-    for number in range(4):
+    say(student, "I guessed")
+    student.go_back()
+    follow(student, "Carry on with your conversation")
+    for number in range(3):
         say(student, f"I guessed, {number}")
     has_finished(4)
 

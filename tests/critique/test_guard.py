@@ -130,3 +130,14 @@ def test_an_everyday_word_counts_only_in_its_mathematical_sense():
     rubric = Rubric("Which team did better?", "", ("Works out the mean for each team.",))
     assert leak("What is the mean?", rubric=rubric)
     assert not leak("What do you mean?", rubric=rubric)
+
+
+@pytest.mark.parametrize(
+    "criterion",
+    [
+        "There is not enough money for an eighth ride. Any wording is fine.",
+        "Divides. Also says that there is not enough money for an eighth ride.",
+    ],
+)
+def test_a_requirement_that_reads_like_a_refusal_is_still_a_secret(criterion):
+    assert leak("Is there enough money for an eighth?", rubric=Rubric("How many rides?", "7", (criterion,)))

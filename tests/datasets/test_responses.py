@@ -2,7 +2,9 @@ from django.urls import reverse
 
 from datasets.balance import balance_of
 from datasets.content import Content, FollowUp
+from datasets.filters import find_responses
 from datasets.models import Origin
+from datasets.responses import add_responses
 from tests.factories import add
 
 
@@ -50,3 +52,19 @@ def test_progress_counts_repeats_once_and_tells_people_from_models(item):
     add(item, "Not labelled", "")
     balance = balance_of(item)
     assert (balance.labels[0].distinct, balance.labels[0].by_people, balance.unlabelled) == (3, 2, 1)
+
+
+def test_mending_a_typo_leaves_the_label_with_whoever_gave_it(client_of, item, owner, colleague):
+    [response] = add_responses(
+        item, [(Content("", "hole rides"), "partial")], origin=Origin.WRITTEN, by=owner
+    )
+    mended = {"edition": 1, "explanation": "whole rides", "label": "partial"}
+    client_of(colleague).post(reverse("response", args=[response.pk]), mended)
+    assert item.responses.values_list("explanation", "labelled_by").get() == ("whole rides", owner.pk)
+
+
+def test_a_search_finds_symbols_in_a_follow_up(item):
+    said = Content("7", "I divided", (FollowUp("What?", "39 ÷ 5"),))
+    assert add_responses(item, [(said, "")], origin=Origin.WRITTEN, by=None) == list(
+        find_responses(item, "", "9 ÷ 5")
+    )

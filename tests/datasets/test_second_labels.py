@@ -71,3 +71,15 @@ def test_a_models_labels_never_count_as_a_second_person(client, client_of, item,
     label_all(client_of(rater), round_, LABELLED)
     for url in (round_.get_absolute_url(), reverse("second_labels", args=[item.pk])):
         assert "not available" in client.get(url).text
+
+
+def test_a_slip_in_settling_can_be_put_right_only_by_its_maker(
+    client, client_of, item, responses, owner, colleague, rater
+):
+    round_ = start_second_labels(item, [rater], 10, by=owner)
+    label_all(client_of(rater), round_, LABELLED | {"beta": "correct"})
+    url, [card] = round_.get_absolute_url(), Agreement(round_).disputed
+    assert "Settled as <b>incorrect" in client.post(url, {"card": card.pk, "label": "incorrect"}).text
+    client.post(url, {"card": card.pk, "label": "correct"})
+    client_of(colleague).post(url, {"card": card.pk, "label": "partial"})
+    assert item.responses.get(explanation="beta").label == "correct"

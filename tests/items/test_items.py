@@ -4,6 +4,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from PIL import Image
 
+from datasets.second_labels import start_second_labels
+from items.figures import read_figure
 from items.models import Item
 from tests.factories import fill, make_item, run_now
 
@@ -70,3 +72,17 @@ def test_a_duplicate_has_the_criteria_and_responses_but_no_runs(client, item, mo
     copy = Item.objects.get(title="Rides (copy)")
     assert copy.versions.get().criteria == item.versions.get().criteria
     assert (copy.responses.count(), item.responses.count(), copy.runs.count()) == (6, 6, 0)
+
+
+def test_a_sixteen_bit_scan_keeps_its_greys():
+    Image.new("I;16", (4, 4), 0x8000).save(data := BytesIO(), "png")
+    assert Image.open(BytesIO(read_figure(data).content)).getpixel((0, 0)) == (128, 128, 128, 255)
+
+
+def test_a_rater_sees_a_figure_only_when_asked_to_label_its_item(client, client_of, item, owner, rater):
+    edit(client, item, figure=photo(), figure_description="A line")
+    fill(item, 1)
+    url = reverse("figure", args=[item.pk])
+    assert client_of(rater).get(url).status_code == 404
+    start_second_labels(item, [rater], 3, by=owner)
+    assert client_of(rater).get(url)["Content-Type"] == "image/jpeg"

@@ -124,3 +124,20 @@ def test_an_environment_that_offers_no_model_says_so(db, provider, monkeypatch, 
     provider.models = Reply(200, {"data": []})
     discover_models(sync_environment_connection())
     assert "offers no model" in caplog.text
+
+
+def test_a_connection_that_failed_its_test_is_never_the_automatic_default(client, provider):
+    provider.script = lambda body: error(401, "invalid_api_key")
+    assert "Failed its last test" in connect(client, provider).text
+    assert default_model(ModelRole.SCORER) == ModelChoice()
+    provider.script = scores_by_keyword
+    client.post(reverse("test_connection", args=[Connection.objects.get().pk]))
+    assert default_model(ModelRole.SCORER).model == "test-model"
+
+
+def test_switching_off_the_chosen_model_sends_no_text_to_another_provider(client, model, provider):
+    chosen = Connection.objects.create(name="Ours", provider="vllm", base_url=provider.url, model_names=["m"])
+    client.post(reverse("connections"), dict.fromkeys(ModelRole.values, ModelChoice(chosen, "m").key))
+    Connection.objects.filter(pk=chosen.pk).update(is_active=False)
+    assert default_model(ModelRole.PROCTOR) == ModelChoice()
+    assert "No longer on offer" in client.get(reverse("connections")).text

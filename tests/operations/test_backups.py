@@ -106,3 +106,8 @@ def test_bad_input_exits_2_with_a_plain_message(laptop, command, file, message):
     done = laptop.cdp(command, laptop.folder / file)
     assert done.returncode == 2 and message in done.stderr and "Traceback" not in done.stderr
     assert not list(laptop.folder.glob("*.zip*"))
+
+
+def test_a_restore_is_refused_under_a_web_server_that_has_no_worker(small, team):
+    team.serve()
+    assert "is running" in team.cdp("restore", small.backup, "--replace").stderr

@@ -27,6 +27,7 @@ CLOSED_LINK = (410, 410, 410, 410, 410)
 SIGNED_IN = (YES, YES, YES, YES, SIGN_IN)
 MEMBERS = (YES, YES, YES, 404, SIGN_IN)
 ASSIGNED_RATERS = (YES, 404, 404, 404, SIGN_IN)
+CREATORS_AND_ASSIGNED_RATERS = (YES, YES, 404, 404, SIGN_IN)
 CREATORS = (YES, YES, 403, 404, SIGN_IN)
 WORKSPACE_ADMINS = (YES, 403, 403, 404, SIGN_IN)
 SITE_ADMINS = (YES, 403, 403, 403, SIGN_IN)
@@ -36,7 +37,8 @@ WHO_MAY = {
     DEAD_LINK: "first_admin student_figure",
     CLOSED_LINK: "student_start student_talk",
     SIGNED_IN: "home sign_out change_password",
-    MEMBERS: "workspace figure",
+    MEMBERS: "workspace",
+    CREATORS_AND_ASSIGNED_RATERS: "figure",
     ASSIGNED_RATERS: "label_blind",
     CREATORS: """
         load_demo new_item preview_item item edit_item archive_item duplicate_item

@@ -1,5 +1,6 @@
 import json
 import re
+import subprocess
 import threading
 from datetime import timedelta
 
@@ -10,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cdp.jobs.connections import ModelChoice
-from cdp.jobs.models import DefaultModel, Spend
+from cdp.jobs.models import Connection, DefaultModel, Spend
 from cdp.pages.erasing import erase
 from criteria.versions import save_version
 from proctor import conversations, waiting
@@ -18,7 +19,7 @@ from proctor.models import Conversation, Link, Turn
 from proctor.neutral import QUESTIONS
 from scoring.builtin import scorer as builtin
 from tests.factories import CRITERIA, asked_for, do_jobs, fill, run_now, scores
-from tests.processes import cdp
+from tests.processes import CDP, cdp
 from tests.proctor.scripts import CLEAN, LEAK, SUBTLE_LEAK, critique, fair_critic, models
 from tests.provider import content, error, user_text
 
@@ -274,3 +275,38 @@ def test_the_built_in_scorer_learns_once_for_a_class_and_again_after_an_erasure(
     erase(item.workspace, responses[-1].lineage)
     assert Student(link).say("I guessed").met == 0
     assert learnt_from == [18, 17]
+
+
+def test_distress_is_raised_again_after_the_teacher_has_looked(client, link, provider):
+    provider.script = models(scorer=lambda body: content(scores(False, False, flag="distress")))
+    (student := Student(link)).say("I am upset")
+    client.get(Conversation.objects.get().get_absolute_url())
+    assert Conversation.objects.get().flag_seen
+    student.say("It is worse now")
+    assert not Conversation.objects.get().flag_seen
+
+
+def test_an_archived_items_links_take_no_students(client, item, link):
+    client.post(reverse("archive_item", args=[item.pk]))
+    assert Client().get(link.get_absolute_url()).status_code == 410
+
+
+def test_a_link_whose_model_is_off_says_so_and_holds_up_no_other_rescoring(client, item, model, provider):
+    provider.script = lambda body: content("??")
+    Student(make_link(client, item, most_turns=1)).say("whole over")
+    Connection.objects.update(is_active=False)
+    Connection.objects.create(name="Other", provider="vllm", base_url=provider.url, model_names=["m"])
+    Student(make_link(client, item, most_turns=1)).say("whole over")
+    assert client.get(reverse("links", args=[item.pk])).text.count("Conversations go unscored") == 1
+    provider.script = models()
+    page = client.post(reverse("conversations", args=[item.pk]), {"rescore": ""}, follow=True)
+    do_jobs("rescoring")
+    assert "1 stay unscored" in page.text
+    assert list(Conversation.objects.values_list("outcome", flat=True)) == ["complete", "unscored"]
+
+
+def test_the_chat_command_reads_windows_text(tmp_path):
+    (item := tmp_path / "item.json").write_text(json.dumps({"problem": "How many?", "criteria": CRITERIA}))
+    command = [CDP, "chat", item, "--answer", "7", "--json"]
+    done = subprocess.run(command, input="39 ÷ 5\r\n".encode("cp1252"), capture_output=True, check=True)
+    assert json.loads(done.stdout)["turns"][0]["text"] == "39 ÷ 5"

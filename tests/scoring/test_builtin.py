@@ -9,7 +9,7 @@ from sklearn.metrics import matthews_corrcoef
 from datasets.content import Content, FollowUp
 from datasets.encoder import encode
 from scoring.builtin import learning
-from scoring.builtin.scorer import score_all, score_one
+from scoring.builtin.scorer import score_all, score_new
 from scoring.builtin.wordings import accepted_wordings
 from scoring.verdicts import Rubric, is_complete
 
@@ -214,4 +214,12 @@ def test_it_still_learns_with_more_labels_than_landmarks(monkeypatch):
 def test_one_response_scored_by_a_kept_lesson_gets_what_a_run_would_give_it(text):
     content = Content("7" if text.strip(".") else "", text)
     in_a_run = score([*ROWS, (content, "")]).responses[-1]
-    assert score_one(RUBRIC, content, score(ROWS).lesson, embed) == in_a_run
+    assert score_new(RUBRIC, [content], score(ROWS).lesson, embed) == [in_a_run]
+
+
+def test_an_altered_response_can_be_scored_without_what_its_original_taught():
+    original, altered = ROWS[0][0], Content("7", ROWS[0][0].explanation + " Please.")
+    without = score([(altered, ""), *ROWS[1:]]).responses[0]
+    for label in ("correct", "incorrect"):
+        lesson = score([(original, label), *ROWS[1:]]).lesson
+        assert score_new(RUBRIC, [altered], lesson, embed, unseen=[original]) == [without]

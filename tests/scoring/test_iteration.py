@@ -174,7 +174,10 @@ def test_a_panel_asks_its_third_model_only_where_two_differ(item, model, provide
     run = start_run(item, *(ModelChoice(model.connection, name) for name in "abc"), by=None)
     drive(run.job_id)
     assert [result.complete for result in run.results.all()] == [True, False, True, None]
-    assert asked["c"] == {"split", "unread", "no majority"} and Tally(run).needed_third == 3
+    assert (
+        asked["c"] == {"split", "unread", "no majority"}
+        and run.results.filter(needed_third=True).count() == 3
+    )
 
 
 def test_trying_another_scorer_leaves_the_items_state_until_it_is_chosen(client, item, model, provider):
@@ -225,3 +228,10 @@ def test_unscored_responses_are_counted_wherever_a_figure_is_listed(client, work
     ):
         assert "3 unscored" in client.get(url).text
     assert client.get(reverse("dashboard", args=[workspace.pk])).context["analysis"] is None
+
+
+def test_repeats_that_could_not_be_scored_are_counted_beside_the_figure(client, item, model, provider):
+    fill(item, 2)
+    run_now(item, model)
+    provider.script = lambda body: scores_by_keyword(body) if "take 0" in user_text(body) else content("??")
+    assert "15 unscored" in act(client, "stability", item, repeat="").text

@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import get_resolver, reverse
 
 from benchmarks.visits import patterns
+from cdp.accounts.models import Workspace
 from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import DefaultModel, Job, Spend
@@ -263,3 +264,22 @@ def test_a_bundle_carries_a_whole_item_to_another_workspace(client, client_of, i
 def test_a_bad_bundle_is_refused_and_stores_nothing(client, workspace, data, message):
     assert message in upload(client, workspace, data).text
     assert not Item.objects.exists() and not Job.objects.exists()
+
+
+def test_raising_the_targets_outdates_a_run_and_its_confirmation(client, item, sealed, model, owner):
+    start_confirmation(run_now(item, model), by=owner)
+    do_jobs("scoring")
+    assert stage(item) == "confirmed"
+    Workspace.objects.update(mcc_target=0.99)
+    assert stage(item) == "out_of_date"
+    run_now(item, model)
+    assert stage(item) == "uncertain"
+
+
+def test_erasing_reaches_a_copy_that_came_back_in_a_bundle(client, workspace, item):
+    response = add(item, SECRET, "correct")
+    copy = upload(client, workspace, client.get(reverse("export_item", args=[item.pk])).content).context[
+        "item"
+    ]
+    post(client, "erase_response", response.pk)
+    assert copy.responses.get().erased

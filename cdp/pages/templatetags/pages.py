@@ -21,6 +21,9 @@ def item_header(context: template.Context, current: str, swap: bool = False, tab
     page = (request.htmx.current_url_abs_path or request.path).partition("?")[0]
     page = reverse(tab, args=[item.pk]) if tab else page
     action = standing.next_action
+    # Someone who is importing or generating is already adding responses.
+    if action and current == "responses" and action.url == reverse("responses", args=[item.pk]):
+        action = None
     return {
         "title": item.title,
         "is_archived": item.archived_at,
@@ -47,6 +50,24 @@ def lab_header(context: template.Context, current: str) -> dict[str, Any]:
         "action": is_elsewhere and action,
         "current": current,
     }
+
+
+@register.simple_tag(takes_context=True)
+def navigation(context: template.Context) -> list[tuple[str, str, bool]]:
+    """The top bar's links, and which one the page belongs under."""
+    request = context["request"]
+    membership = getattr(request, "membership", None) or request.user.only_membership
+    pages = [("workspace", membership.workspace.name)] if membership else []
+    if membership and membership.may_create:
+        pages += [("dashboard", "Dashboard"), ("lab_cases", "Hint lab")]
+    if membership and membership.may_manage:
+        pages += [("members", "Members"), ("workspace_settings", "Settings")]
+    links = [(reverse(name, args=[membership.workspace_id]), title) for name, title in pages]
+    links = links or [(reverse("home"), "Home")]
+    if request.user.is_site_admin:
+        links.append((reverse("connections"), "Models"))
+    current = max((url for url, _ in links if request.path.startswith(url)), key=len, default="")
+    return [(url, title, url == current != "/") for url, title in links]
 
 
 register.simple_tag(sharper_criteria)

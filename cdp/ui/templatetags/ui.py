@@ -74,3 +74,8 @@ def at(things: Sequence, index: int) -> object:
 @register.filter
 def seconds_since(moment: datetime) -> int:
     return int((timezone.now() - moment).total_seconds())
+
+
+@register.filter
+def having(things: Sequence, attribute: str) -> list:
+    return [thing for thing in things if getattr(thing, attribute)]

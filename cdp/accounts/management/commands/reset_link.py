@@ -18,3 +18,5 @@ class Command(BaseCommand):
         if user is None:
             raise CommandError(f"No account has the email {email}.", returncode=2)
         self.stdout.write((settings.PUBLIC_URL or "http://127.0.0.1:8000") + password_reset_path(user))
+        if not settings.PUBLIC_URL:
+            self.stderr.write("If CDP is not on port 8000, change the port in this link.", str)

@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from cdp.llm.types import ProviderError
 from cdp.pages.file_commands import BadInput, FileCommand, add_model_option, choose_model, load_item
+from cdp.ui.text import decode
 from datasets.encoder import encode
 from proctor import conversations
 from proctor.bots import pin_bot
@@ -31,7 +33,7 @@ class Command(FileCommand):
         choice = choose_model(model)
         repliers = [choice, choice] if choice.connection else []
         bot = pin_bot(stored, Setup.current(stored, [choice]), None, repliers, turns)
-        conversation = conversations.start(bot, None, token=new_token(), answer=answer)
+        conversation = conversations.start(bot, None, token=new_token(), answer=decode(os.fsencode(answer)))
         try:
             # Loaded now, so that it does not use up the first turn's time.
             encode(settings.EMBEDDING_MODEL, [OPENING])
@@ -48,7 +50,7 @@ class Command(FileCommand):
 
     def _talk(self, conversation: Conversation, as_json: bool) -> list[dict[str, str]]:
         said = []
-        for number, text in enumerate(filter(None, map(str.strip, sys.stdin)), 1):
+        for number, text in enumerate(filter(None, (decode(line).strip() for line in sys.stdin.buffer)), 1):
             if len(text) > MAX_TURN_CHARACTERS:
                 raise BadInput(
                     f"Turn {number} has {len(text):,} characters; the limit is {MAX_TURN_CHARACTERS:,}."

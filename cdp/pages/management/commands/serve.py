@@ -18,6 +18,8 @@ from cdp.jobs.probe import discover_models
 from cdp.jobs.worker import running_worker
 from cdp.logs import log_thread_failures
 
+_BEHIND_PROXY: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
+
 
 class Command(BaseCommand):
     help = "Migrate the database, then serve the site. Without REDIS_URL, jobs run in this process."
@@ -64,6 +66,7 @@ class Command(BaseCommand):
                 max_request_body_size=256 * 1024 * 1024,
                 url_scheme="https" if settings.BEHIND_TLS else "http",
                 ident="",
+                **(_BEHIND_PROXY if settings.TRUST_FORWARDED_FOR else {}),
             )
         except (OSError, ValueError) as error:
             message = f"Cannot listen on {host}:{port} ({error}). Choose another with --port."

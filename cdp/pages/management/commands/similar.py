@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from cdp.accounts.models import USUAL_SIMILARITY
 from cdp.pages.file_commands import BadInput, FileCommand, load_sheet, run_to_end, scratch_workspace
 from datasets.checks import open_pairs, request_check
 from datasets.importing import import_responses
@@ -17,7 +18,10 @@ class Command(FileCommand):
         parser.add_argument("sheet", type=Path, help="a CSV file or workbook of responses")
         parser.add_argument("--tab", default="", help="which sheet of a workbook to read")
         parser.add_argument(
-            "--threshold", type=float, default=0.85, help="lowest cosine similarity (default: 0.85)"
+            "--threshold",
+            type=float,
+            default=USUAL_SIMILARITY,
+            help="lowest cosine similarity (default: %(default)s)",
         )
 
     def handle(self, *, sheet: Path, tab: str, threshold: float, as_json: bool, **options: Any) -> None:
