@@ -16,11 +16,10 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
+from criteria.rubric import Rubric
 from critique.guard.check import find_leak
 from critique.guard.terms import terms
-from datasets.encoder import encode
-from scoring.builtin.reading import Encode
-from scoring.verdicts import Rubric
+from datasets.encoder import Encode, encode
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -3,6 +3,7 @@ from django.db import transaction
 from cdp.accounts.models import User
 from cdp.ui.forms import StaleEdit
 from criteria.models import Version
+from criteria.rubric import Rubric
 from items.editing import lock, mark_revised
 from items.models import Item
 
@@ -45,3 +46,8 @@ def restore(version: Version, *, by: User) -> Version:
         edition=current.number,
         by=by,
     )
+
+
+def rubric_of(item: Item, version: Version | None) -> Rubric:
+    criteria, guidance = (tuple(version.criteria), version.guidance) if version else ((), "")
+    return Rubric(item.problem, item.answer, criteria, guidance, item.figure_description)

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
+from criteria.rubric import Rubric
 from critique.cases import case_of
 from critique.models import Case, Source
 from critique.scene import Line, Scene
@@ -14,7 +15,6 @@ from datasets.content import MAX_RESPONSE_CHARACTERS
 from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, Row
 from datasets.sheets.errors import SheetError, quoted
 from datasets.sheets.table import read_table
-from scoring.verdicts import Rubric
 
 CASE_HEADINGS = [
     "problem",

@@ -4,9 +4,9 @@ from django.db import models
 
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
+from criteria.rubric import Rubric
 from critique.scene import Scene
 from items.models import Item
-from scoring.verdicts import Rubric
 
 
 class Source(models.TextChoices):

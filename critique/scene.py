@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
+from criteria.rubric import Rubric
 from datasets.content import Content
-from scoring.verdicts import Rubric
 
 
 class Line(TypedDict):

@@ -3,13 +3,16 @@
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from datasets.local_models import load_cached_first
+
+# `encode`, with its model chosen.
+Encode = Callable[[Sequence[str]], np.ndarray]
 
 # Reruns and conversations meet the same passages again and again. This many take about 35 MB.
 REMEMBERED = 20_000

@@ -6,8 +6,9 @@ from django.conf import settings
 
 from cdp.jobs.models import Job
 from cdp.jobs.work import LocalWork, ModelWork, Work
+from criteria.versions import rubric_of
 from datasets.content import LABELS, Content
-from datasets.drafting.briefs import Brief, Subject
+from datasets.drafting.briefs import Brief
 from datasets.drafting.local import BATCH, draft_locally
 from datasets.drafting.requests import draft_request, read_draft
 from datasets.models import Origin
@@ -25,8 +26,7 @@ class Drafting(Work):
         self.item = item = Item.objects.get(jobs=job)
         self.briefs: list[Brief] = job.spec["briefs"]
         version = item.versions.filter(pk=job.spec["version"]).first()
-        criteria, guidance = (tuple(version.criteria), version.guidance) if version else ((), "")
-        self.subject = Subject(item.problem, item.answer, item.figure_description, criteria, guidance)
+        self.rubric = rubric_of(item, version)
 
     def examples(self, positions: list[int]) -> dict[int, Content]:
         """Read as late as possible, so that one removed or sealed since the start is not shown."""
@@ -60,7 +60,7 @@ class ModelDrafting(Drafting, ModelWork):
     async def _draft(self, brief: Brief, examples: dict[int, Content]) -> Content | None:
         writer, shown = self.choices[0], [examples[pk] for pk in brief["examples"] if pk in examples]
         request = draft_request(
-            self.subject, brief, shown, model=writer.model, show_criteria=self.job.spec["show_criteria"]
+            self.rubric, brief, shown, model=writer.model, show_criteria=self.job.spec["show_criteria"]
         )
         reply = (await self.caller.ask(writer, request)).value
         return read_draft(reply) if reply else None
@@ -81,7 +81,7 @@ class LocalDrafting(Drafting, LocalWork):
             brief["examples"] = [pk for pk in brief["examples"] if pk in examples]
             # The cap grows with each resume, so that trying a failed draft again does not repeat it.
             brief["seed"] += self.job.call_cap
-        drafts = draft_locally(settings.DRAFTING_MODEL, self.subject, briefs, examples)
+        drafts = draft_locally(settings.DRAFTING_MODEL, self.rubric, briefs, examples)
         return dict(zip(positions, drafts, strict=True))
 
     def store(self, position: int, result: Content) -> None:

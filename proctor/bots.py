@@ -14,6 +14,7 @@ from cdp.jobs.connections import ModelChoice, Pin, available_models, default_mod
 from cdp.jobs.models import ModelRole
 from cdp.jobs.spending import calls_allowed
 from cdp.llm.types import ProviderError
+from criteria.versions import rubric_of
 from critique.choices import critic_definition
 from items.models import Item
 from proctor.models import DEFAULT_TURNS, Bot, Link
@@ -22,7 +23,7 @@ from proctor.turns import Player
 from scoring.models import Run
 from scoring.runs import latest_result
 from scoring.scorers import scorer_for
-from scoring.setup import Setup, rubric_of
+from scoring.setup import Setup
 
 
 def current_setup(item: Item) -> tuple[Setup, Run | None]:

@@ -10,11 +10,11 @@ from django.utils import timezone
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
 from criteria.models import Version
+from criteria.rubric import Rubric
 from critique.models import Case, JudgePrompt
 from datasets.content import Content, FollowUp
 from items.models import Figure, Item
 from scoring.models import Flag, Run, name_of_scorer
-from scoring.verdicts import Rubric
 
 DEFAULT_TURNS = 4
 MOST_TURNS = 8

@@ -8,13 +8,14 @@ from typing import Protocol, TypeVar
 
 from cdp.jobs.calling import Caller, Stopped
 from cdp.llm.types import ProviderError
+from criteria.rubric import Rubric
 from critique.scene import Scene
 from datasets.content import Content
 from proctor.neutral import neutral_question
 from proctor.replies import Replier, Step
 from scoring.llm_scorer import Scored
 from scoring.scorers import Scorer
-from scoring.verdicts import Rubric, Verdict, unmet_numbers
+from scoring.verdicts import Verdict, unmet_numbers
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from cdp.accounts.access import Request
+from cdp.jobs.refusals import attempt
 from cdp.ui.paging import page_of
 from items.access import get_item
 from proctor import collecting, rescoring
@@ -18,7 +19,6 @@ from proctor.exporting import conversations_download
 from proctor.forms import AnswerForm, LinkForm
 from proctor.models import Conversation, Link
 from proctor.waiting import wait_for_reply
-from scoring.refusals import attempt
 from scoring.stages import stage_of
 
 

@@ -15,8 +15,9 @@ from pydantic import BaseModel, create_model
 from cdp.jobs.calling import Caller
 from cdp.jobs.connections import ModelChoice
 from cdp.llm.types import Request, ShortText
+from criteria.rubric import Rubric
 from datasets.content import Content
-from scoring.verdicts import Rubric, Verdict, is_complete
+from scoring.verdicts import Verdict, is_complete
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "scorer.txt").read_text(encoding="utf-8"))
 SETTINGS = {"temperature": 0, "max_tokens": 2000}

@@ -6,10 +6,11 @@ from cdp.jobs.models import Job
 from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc, point_value
 from cdp.stats.readiness import Targets
 from criteria.models import Version
+from criteria.rubric import Rubric
 from datasets.content import CORRECT
 from datasets.models import LABEL_CHOICES, Origin, Response, StoredContent, UnsealedManager
 from items.models import Item
-from scoring.verdicts import Rubric, Verdict, is_complete, unmet_numbers
+from scoring.verdicts import Verdict, is_complete, unmet_numbers
 
 LOOKS_THAT_COUNT = 3
 

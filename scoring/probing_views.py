@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 
 from cdp.accounts.access import Request
 from cdp.jobs.estimates import Calls, Estimate
+from cdp.jobs.refusals import attempt
 from cdp.llm.types import ProviderError
 from cdp.rating.queues import cards_for
 from cdp.ui.forms import StaleEdit
@@ -18,7 +19,6 @@ from scoring.comparison import CHANGES_LISTED, describe_comparison
 from scoring.estimate import estimate_run
 from scoring.forms import AdviserForm, ScorerForm
 from scoring.models import Proposal, Purpose, Run
-from scoring.refusals import attempt
 from scoring.result_pages import render_result, with_latest_result
 from scoring.runs import derive_run, start_run, what_changed_since
 from scoring.setup import Setup, models_of

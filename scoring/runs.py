@@ -11,13 +11,13 @@ from cdp.accounts.models import User
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.control import create_job
 from cdp.jobs.models import Unit
-from criteria.versions import current_version
+from criteria.versions import current_version, rubric_of
 from datasets.content import digest
 from datasets.models import Response
 from items.editing import lock
 from items.models import Item
 from scoring.models import Purpose, Result, Run
-from scoring.setup import CannotRun, Setup, rubric_of
+from scoring.setup import CannotRun, Setup
 
 _COPIED = ("initial_answer", "explanation", "follow_ups", "text_key", "label", "origin")
 

@@ -7,12 +7,12 @@ from functools import lru_cache, partial
 from typing import Protocol
 
 from cdp.jobs.calling import Caller
+from criteria.rubric import Rubric
 from datasets.content import Content
 from datasets.encoder import encode
 from scoring.llm_scorer import Scored
 from scoring.models import Run
 from scoring.setup import Setup
-from scoring.verdicts import Rubric
 
 _lane = ThreadPoolExecutor(1, "cdp-builtin")
 # Without it, a class that arrives together would have the labels learnt once for each student.

@@ -9,12 +9,12 @@ from django.conf import settings
 from cdp.jobs.connections import ModelChoice, from_pins
 from cdp.llm.types import ProviderError
 from criteria.models import Version
-from criteria.versions import current_version
+from criteria.rubric import Rubric
+from criteria.versions import current_version, rubric_of
 from datasets.content import digest
 from items.models import Item
 from scoring import llm_scorer
 from scoring.models import Run
-from scoring.verdicts import Rubric
 
 # A panel's third model is asked only where the first two differ.
 SHARE_FOR_THIRD = 0.15
@@ -72,12 +72,6 @@ class Setup:
     @property
     def scorer(self) -> llm_scorer.ModelScorer:
         return llm_scorer.ModelScorer(self.members, self.prompt, len(self.rubric.criteria), self.settings)
-
-
-def rubric_of(item: Item, version: Version) -> Rubric:
-    return Rubric(
-        item.problem, item.answer, tuple(version.criteria), version.guidance, item.figure_description
-    )
 
 
 def models_of(run: Run) -> list[ModelChoice]:

@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from cdp.accounts.access import Request
+from cdp.jobs.refusals import attempt
 from cdp.llm.types import ProviderError
 from datasets import sealing
 from datasets.balance import TARGET_PER_LABEL
@@ -19,7 +20,6 @@ from scoring.approval import approve
 from scoring.estimate import estimate_run
 from scoring.forms import SealForm
 from scoring.models import LOOKS_THAT_COUNT, Run
-from scoring.refusals import attempt
 from scoring.result_pages import render_result, with_latest_result
 from scoring.runs import latest_result, renew_if_unchanged, what_changed_since
 from scoring.setup import Setup

@@ -1,23 +1,7 @@
-"""What every scorer is asked, and what it answers."""
+"""What every scorer answers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, TypedDict
-
-
-@dataclass(frozen=True)
-class Rubric:
-    """The item and criteria that a response is scored against."""
-
-    problem: str
-    answer: str
-    criteria: tuple[str, ...]
-    guidance: str = ""
-    figure_description: str = ""
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Rubric":
-        return cls(**stored | {"criteria": tuple(stored["criteria"])})
+from typing import TypedDict
 
 
 class Verdict(TypedDict):

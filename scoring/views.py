@@ -11,6 +11,7 @@ from django.views.decorators.http import require_GET
 from cdp.accounts.access import Request
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.estimates import Estimate
+from cdp.jobs.refusals import attempt
 from cdp.llm.types import ProviderError
 from cdp.ui.paging import page_of
 from criteria.forms import CriteriaForm
@@ -25,7 +26,6 @@ from scoring.filters import filtered_results, quick_filters
 from scoring.forms import RunForm
 from scoring.history import charts, history
 from scoring.models import Purpose, Run
-from scoring.refusals import attempt
 from scoring.runs import start_run, what_changed_since, working_runs
 from scoring.setup import Setup, models_of
 from scoring.tally import Tally

@@ -12,6 +12,7 @@ from cdp.jobs.models import Job
 from cdp.pages import bundle_format as parts
 from cdp.ui.text import decode
 from criteria.models import Version
+from criteria.rubric import Rubric
 from datasets.checks import request_check
 from datasets.models import Response
 from datasets.sheets.table import MAX_UPLOAD_BYTES
@@ -21,7 +22,7 @@ from items.models import Item
 from scoring.models import Purpose, Result, Run
 from scoring.runs import data_key, renew_if_unchanged
 from scoring.tally import Tally
-from scoring.verdicts import Rubric, Verdict
+from scoring.verdicts import Verdict
 
 
 def read_bundle(data: bytes) -> parts.Bundle:

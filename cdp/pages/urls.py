@@ -1,10 +1,10 @@
 from django.urls import path
 
-from cdp.pages import bundle_views, erasing_views, health, overview_views, views
+from cdp.pages import bundle_views, erasing_views, healthz, overview_views, views
 
 urlpatterns = [
     path("", views.home, name="home"),
-    path("healthz", health.healthz, name="healthz"),
+    path("healthz", healthz.healthz, name="healthz"),
     path("workspaces/<int:workspace_id>/", views.workspace_home, name="workspace"),
     path("workspaces/<int:workspace_id>/demo/", views.load_demo, name="load_demo"),
     path("workspaces/<int:workspace_id>/dashboard/", overview_views.dashboard, name="dashboard"),

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from criteria.rubric import Rubric
 from critique.guard.answer import gives_answer
 from critique.guard.meaning import closest_in_meaning
 from critique.guard.secrets import GUIDANCE, Secret, answers, concepts
 from critique.guard.terms import MATHS_IDEAS, Terms, terms
 from datasets.content import MAX_RESPONSE_CHARACTERS
-from scoring.builtin.reading import Encode
-from scoring.verdicts import Rubric
+from datasets.encoder import Encode
 
 MAX_REPLY_CHARACTERS = 5000
 

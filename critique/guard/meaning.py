@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from critique.guard.secrets import GUIDANCE, Secret
 from critique.guard.terms import Terms
-from scoring.builtin.reading import Encode
+from datasets.encoder import Encode
 
 MAX_WORDS = 30
 SIMILARITY = 0.36

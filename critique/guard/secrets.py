@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from criteria.rubric import Rubric
 from critique.guard.numbers import values
 from critique.guard.terms import SIGNS, Terms, terms
 from scoring.builtin.wordings import own_wordings
-from scoring.verdicts import Rubric
 
 # Guidance mixes accepted ideas with notes to the scorer, so its plain words count for less.
 GUIDANCE = "the guidance"

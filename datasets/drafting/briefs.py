@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import cycle
 from typing import TypedDict
 
@@ -50,17 +49,6 @@ WAYS_OF_GOING_WRONG = {
         "Give no real reason: restate the problem, recite a procedure or admit to a guess.",
     ),
 }
-
-
-@dataclass(frozen=True)
-class Subject:
-    """The item and the criteria that drafts are about."""
-
-    problem: str
-    answer: str
-    figure_description: str
-    criteria: tuple[str, ...]
-    guidance: str
 
 
 class Brief(TypedDict):

@@ -9,8 +9,9 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from string import Template
 
+from criteria.rubric import Rubric
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content
-from datasets.drafting.briefs import Brief, Subject
+from datasets.drafting.briefs import Brief
 from datasets.drafting.sampling import Start, finish_lines
 
 BATCH = 12
@@ -27,7 +28,7 @@ COPY_SIMILARITY = 0.8
 
 
 def draft_locally(
-    model_name: str, subject: Subject, briefs: Sequence[Brief], examples: Mapping[int, Content]
+    model_name: str, rubric: Rubric, briefs: Sequence[Brief], examples: Mapping[int, Content]
 ) -> list[Content | None]:
     """A draft for each brief, or None where no try was usable. Quickest for briefs of one label.
 
@@ -39,9 +40,9 @@ def draft_locally(
     by_label: dict[str, list[Content]] = {}
     for brief, contents in zip(briefs, shown, strict=True):
         by_label.setdefault(brief["label"], []).extend(contents)
-    prompts = {label: _prompt(subject, contents) for label, contents in by_label.items()}
+    prompts = {label: _prompt(rubric, contents) for label, contents in by_label.items()}
     # The model cannot do the maths, so each draft borrows an answer that suits its label.
-    answers = [contents[0].initial_answer if contents else subject.answer for contents in shown]
+    answers = [contents[0].initial_answer if contents else rubric.answer for contents in shown]
     starts = [
         Start(prompts[brief["label"]], _opening(answer), brief["seed"])
         for brief, answer in zip(briefs, answers, strict=True)
@@ -89,13 +90,13 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
 
 
-def _prompt(subject: Subject, examples: Sequence[Content]) -> str:
+def _prompt(rubric: Rubric, examples: Sequence[Content]) -> str:
     listed = ""
     for example in dict.fromkeys(examples):
         entry = f"{_opening(example.initial_answer)} {_said(example)}\n\n"
         if len(listed) + len(entry) <= EXAMPLES_LENGTH:
             listed += entry
-    problem = _one_line(f"{subject.problem} {subject.figure_description}", PROBLEM_LENGTH)
+    problem = _one_line(f"{rubric.problem} {rubric.figure_description}", PROBLEM_LENGTH)
     return PROMPT.substitute(problem=problem) + listed
 
 

@@ -8,8 +8,9 @@ from string import Template
 from pydantic import BaseModel
 
 from cdp.llm.types import Request
+from criteria.rubric import Rubric
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content
-from datasets.drafting.briefs import Brief, Subject
+from datasets.drafting.briefs import Brief
 
 PROMPTS = Path(__file__).parent / "prompts"
 PROMPT = Template((PROMPTS / "drafter.txt").read_text(encoding="utf-8"))
@@ -24,11 +25,11 @@ class Draft(BaseModel):
 
 
 def draft_request(
-    subject: Subject, brief: Brief, examples: Sequence[Content], *, model: str, show_criteria: bool
+    rubric: Rubric, brief: Brief, examples: Sequence[Content], *, model: str, show_criteria: bool
 ) -> Request:
     """A brief that `lacks` a criterion needs `show_criteria`."""
     instructions = PROMPT.substitute(
-        item=_describe_item(subject, show_criteria),
+        item=_describe_item(rubric, show_criteria),
         labels=LABELS_WITH_CRITERIA if show_criteria else LABELS_WITHOUT_CRITERIA,
     )
     return Request(model, instructions, _describe_brief(brief, examples), Draft, temperature=1)
@@ -41,15 +42,15 @@ def read_draft(reply: BaseModel) -> Content | None:
     return content if content.explanation and content.length <= MAX_RESPONSE_CHARACTERS else None
 
 
-def _describe_item(subject: Subject, show_criteria: bool) -> str:
+def _describe_item(rubric: Rubric, show_criteria: bool) -> str:
     described: dict[str, object] = {
-        "problem": subject.problem,
-        "figure": subject.figure_description,
-        "right_answer": subject.answer,
+        "problem": rubric.problem,
+        "figure": rubric.figure_description,
+        "right_answer": rubric.answer,
     }
     if show_criteria:
-        described["criteria"] = {_name(number): text for number, text in enumerate(subject.criteria, 1)}
-        described["guidance"] = subject.guidance
+        described["criteria"] = {_name(number): text for number, text in enumerate(rubric.criteria, 1)}
+        described["guidance"] = rubric.guidance
     return _as_json(described)
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from cdp.jobs.calling import Caller, Stopped
 from cdp.jobs.connections import ModelChoice
 from criteria.models import Version
+from criteria.rubric import Rubric
+from criteria.versions import rubric_of
 from critique.scene import Scene
 from datasets.content import Content, FollowUp
 from proctor.lab.students import Student
@@ -14,8 +16,7 @@ from proctor.replies import Replier
 from proctor.turns import Played, Player
 from scoring.runs import latest_result
 from scoring.scorers import Scorer, scorer_for
-from scoring.setup import Setup, rubric_of
-from scoring.verdicts import Rubric
+from scoring.setup import Setup
 
 # Nobody is waiting, so a slow or rate-limited model is given all the time that it needs.
 PATIENCE_SECONDS = 3600

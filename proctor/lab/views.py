@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Workspace
+from cdp.jobs.refusals import attempt
 from cdp.rating.forms import RoundForm
 from cdp.ui.paging import page_of
 from critique.accuracy import accuracy_of
@@ -21,7 +22,6 @@ from proctor.lab.exporting import experiment_download
 from proctor.lab.forms import ExperimentForm, SimulationForm
 from proctor.lab.real_cases import add_real_cases
 from proctor.models import Experiment
-from scoring.refusals import attempt
 
 
 def lab_cases(request: Request, workspace_id: int) -> HttpResponse:

@@ -1,15 +1,14 @@
 """The part of a response that the scorer reads, with its embeddings."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from datasets.content import Content
+from datasets.encoder import Encode
 from scoring.builtin.text import key_words, passages, stem, tokens
-
-Encode = Callable[[Sequence[str]], np.ndarray]
 
 READ_CHARACTERS = 2_000
 # Embedding sentences takes most of the time, so a long response has only its key passages embedded.

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
+from criteria.rubric import Rubric
 from datasets.content import Content
+from datasets.encoder import Encode
 from scoring.builtin.evidence import ENOUGH, Evidence, weigh
 from scoring.builtin.learning import Lesson, can_learn, learn
-from scoring.builtin.reading import Embeddings, Encode, Reading, duplicate_key, read
+from scoring.builtin.reading import Embeddings, Reading, duplicate_key, read
 from scoring.builtin.reasons import explain
 from scoring.builtin.text import key_words, stem
 from scoring.builtin.wordings import accepted_wordings
-from scoring.verdicts import Rubric, Verdict
+from scoring.verdicts import Verdict
 
 # Runs record this. Raise it with any change that can alter a verdict.
 VERSION = "2"

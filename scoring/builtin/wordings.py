@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from scoring.builtin.reading import Encode
+from criteria.rubric import Rubric
+from datasets.encoder import Encode
 from scoring.builtin.text import key_words
-from scoring.verdicts import Rubric
 
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”]))(?<!e\.g\.)(?<!i\.e\.)\s+(?=[A-Z])|\n")
 _QUOTED = re.compile(r"[\"“]([^\"“”]+)[\"”]|(?<!\w)['‘](.+?)['’](?!\w)")

@@ -3,9 +3,9 @@ from functools import partial
 
 import pytest
 
+from criteria.rubric import Rubric
 from critique.guard.check import find_leak
 from datasets.encoder import encode
-from scoring.verdicts import Rubric
 
 embed = partial(encode, "sentence-transformers/all-MiniLM-L6-v2")
 

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import matthews_corrcoef
 
+from criteria.rubric import Rubric
 from datasets.content import Content, FollowUp
 from datasets.encoder import encode
 from scoring.builtin import learning
 from scoring.builtin.scorer import score_all, score_new
 from scoring.builtin.wordings import accepted_wordings
-from scoring.verdicts import Rubric, is_complete
+from scoring.verdicts import is_complete
 
 WHOLE = "Explains that you cannot buy part of a ride"
 DOWN = "Explains that you round down because the credits run out"

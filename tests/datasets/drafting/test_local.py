@@ -1,12 +1,13 @@
 import pytest
 
+from criteria.rubric import Rubric
 from datasets.content import Content
-from datasets.drafting.briefs import Subject, plan_briefs
+from datasets.drafting.briefs import plan_briefs
 from datasets.drafting.local import draft_locally, usable_explanation
 from datasets.local_models import ModelUnavailable
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-SUBJECT = Subject("Four friends share 12 apples. How many does each get?", "3", "", (), "")
+RUBRIC = Rubric("Four friends share 12 apples. How many does each get?", "3", ())
 EXAMPLES = {
     1: Content("3 each", "I made four equal groups and there were three apples in every group."),
     2: Content("8", "I took 4 away from 12 because sharing makes it smaller."),
@@ -15,15 +16,15 @@ BRIEFS = plan_briefs({"correct": 2, "partial": 1, "incorrect": 1}, {"correct": [
 
 
 def test_each_brief_gets_a_new_draft_that_its_neighbours_do_not_affect():
-    drafts = draft_locally(MODEL, SUBJECT, BRIEFS, EXAMPLES)
+    drafts = draft_locally(MODEL, RUBRIC, BRIEFS, EXAMPLES)
     assert [draft.initial_answer for draft in drafts] == ["3 each", "3 each", "3", "8"]
     assert len({content.explanation for content in [*drafts, *EXAMPLES.values()]}) == 6
-    assert draft_locally(MODEL, SUBJECT, BRIEFS[-1:], EXAMPLES) == drafts[-1:]
+    assert draft_locally(MODEL, RUBRIC, BRIEFS[-1:], EXAMPLES) == drafts[-1:]
 
 
 def test_a_missing_model_is_named_in_the_error(tmp_path):
     with pytest.raises(ModelUnavailable, match="absent"):
-        draft_locally(str(tmp_path / "absent"), SUBJECT, BRIEFS, EXAMPLES)
+        draft_locally(str(tmp_path / "absent"), RUBRIC, BRIEFS, EXAMPLES)
 
 
 def test_a_line_that_was_cut_short_ends_at_its_last_whole_sentence_or_clause():

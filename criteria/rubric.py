@@ -1,0 +1,17 @@
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """The item and criteria that a response is scored against."""
+
+    problem: str
+    answer: str
+    criteria: tuple[str, ...]
+    guidance: str = ""
+    figure_description: str = ""
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Rubric":
+        return cls(**stored | {"criteria": tuple(stored["criteria"])})
