@@ -103,7 +103,7 @@ def trouble_of(bots: Sequence[Bot], workspace_id: int) -> dict[int, str]:
 
     def cause(pins: list[Pin]) -> str:
         if any(pin and (pin["connection"], pin["address"]) not in offered for pin in pins):
-            return "its model's connection was switched off or moved"
+            return "the model's connection was switched off or moved"
         return "the workspace has reached its monthly cap" if pins and is_capped else ""
 
     troubles = {}
