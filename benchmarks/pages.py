@@ -1,4 +1,4 @@
-"""Time every page and export at the usual size and at multiples of it, then many creators at once.
+"""Time every page, export and common click at the usual size and at multiples of it, then a crowd.
 
 python -m benchmarks.pages [--scales 1 10 100] [--creators 50] [--keep FOLDER]
 """
@@ -6,15 +6,21 @@ python -m benchmarks.pages [--scales 1 10 100] [--creators 50] [--keep FOLDER]
 import argparse
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from benchmarks.crowd import report_crowd
 from benchmarks.harness import in_installation, percentile_95, print_table, signed_in
-from benchmarks.visits import count_queries, page_urls
+from benchmarks.visits import clicks, page_urls
 from tests.provider import Provider
+from tests.services import Postgres
 
 
 class Timing(NamedTuple):
@@ -37,15 +43,38 @@ def time_pages(scale: int, record: Path, visits: int) -> dict[str, Timing]:
             record.write_text(json.dumps(seed("maths", Size().times(scale), connect(provider.url))))
     arguments = json.loads(record.read_text())
     client, timings = signed_in(User.objects.get(pk=arguments["user_id"])), {}
+    if connection.vendor == "postgresql":
+        # A live database has had time to gather its statistics.
+        connection.cursor().execute("VACUUM ANALYZE")
     for name, url in page_urls(arguments).items():
-        queries, seconds, cpu_seconds = count_queries(client, url), [], []
-        for _ in range(1 if name.startswith("export") else visits):
-            started, cpu_started = time.perf_counter(), time.thread_time()
-            client.get(url)
-            seconds.append(time.perf_counter() - started)
-            cpu_seconds.append(time.thread_time() - cpu_started)
-        timings[name] = Timing(percentile_95(seconds), percentile_95(cpu_seconds), queries)
+        timings[name] = _time(partial(client.get, url), 1 if name.startswith("export") else visits)
+    for name, post in clicks(client, arguments).items():
+        timings[name] = _time(post, visits)
     return timings
+
+
+def _time(visit: Callable[[], Any], visits: int) -> Timing:
+    with CaptureQueriesContext(connection) as queries:
+        assert visit().status_code < 400
+    count, seconds, cpu_seconds = len(queries), [], []
+    for _ in range(visits):
+        started, cpu_started = time.perf_counter(), time.thread_time()
+        visit()
+        seconds.append(time.perf_counter() - started)
+        cpu_seconds.append(time.thread_time() - cpu_started)
+    return Timing(percentile_95(seconds), percentile_95(cpu_seconds), count)
+
+
+def report_pages(folder: Path, scales: list[int], visits: int, *, on_postgresql: bool) -> None:
+    columns, headings = [], ["Page, on PostgreSQL" if on_postgresql else "Page, on SQLite"]
+    for scale in scales:
+        with Postgres() if on_postgresql else nullcontext() as postgres:
+            url, site = postgres.url if postgres else "", folder / f"times-{scale}"
+            columns.append(
+                in_installation(site, time_pages, scale, site / "seed.json", visits, database_url=url)
+            )
+        headings += [f"{scale}x: p95 ms", "CPU ms", "Queries"]
+    print_table(headings, ([name, *(column[name] for column in columns)] for name in columns[0]))
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -53,16 +82,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--scales", type=int, nargs="*", default=[1, 10, 100], help="times the usual size")
     parser.add_argument("--visits", type=int, default=20, help="to each page; an export is timed once")
     parser.add_argument("--creators", type=int, default=50, help="at once on PostgreSQL; 0 skips this")
-    parser.add_argument("--keep", type=Path, help="a folder in which seeded databases are kept and reused")
+    parser.add_argument("--keep", type=Path, help="a folder in which seeded SQLite files are kept and reused")
     options = parser.parse_args(argv)
     with TemporaryDirectory(prefix="cdp-benchmark-") as scratch:
-        columns, headings = [], ["Page"]
-        for scale in options.scales:
-            folder = (options.keep or Path(scratch)) / f"times-{scale}"
-            columns.append(in_installation(folder, time_pages, scale, folder / "seed.json", options.visits))
-            headings += [f"{scale}x: p95 ms", "CPU ms", "Queries"]
-        if columns:
-            print_table(headings, ([name, *(column[name] for column in columns)] for name in columns[0]))
+        if options.scales:
+            report_pages(options.keep or Path(scratch), options.scales, options.visits, on_postgresql=False)
+            report_pages(Path(scratch) / "postgresql", options.scales, options.visits, on_postgresql=True)
         if options.creators:
             report_crowd(Path(scratch) / "crowd", options.creators)
 

@@ -1,6 +1,8 @@
 """Every page and export that a seeded workspace has, found from the site's own URLs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
+from typing import Any
 
 from django.db import connection
 from django.test import Client
@@ -34,6 +36,21 @@ def page_urls(arguments: Mapping[str, int | str]) -> dict[str, str]:
     for name, query in _VARIANTS:
         urls[f"{name}?{query.partition('=')[0]}"] = f"{urls[name]}?{query.format(**arguments)}"
     return dict(sorted(urls.items()))
+
+
+def clicks(client: Client, arguments: Mapping[str, int | str]) -> dict[str, Callable[[], Any]]:
+    """The posts that a creator makes over and over. Each call changes something."""
+    editions, numbers, item = count(1), count(), [arguments["item_id"]]
+
+    def relabel() -> Any:
+        fields = {"edition": (edition := next(editions)), "label": ("partial", "incorrect")[edition % 2]}
+        return client.post(reverse("label_response", args=[arguments["response_id"]]), fields)
+
+    def write() -> Any:
+        fields = {"explanation": f"I counted up to {next(numbers)}", "label": "partial"}
+        return client.post(reverse("responses", args=item), fields)
+
+    return {"click: relabel a response": relabel, "click: write a response": write}
 
 
 def count_queries(client: Client, url: str) -> int:

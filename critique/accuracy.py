@@ -12,7 +12,7 @@ from cdp.jobs.models import Job
 from cdp.stats import metrics
 from cdp.stats.clusters import cells, clustered
 from cdp.stats.metrics import Estimate
-from critique.labels import STRATUM, cards_of, labels_of, rounds_of
+from critique.labels import STRATUM, cards_of, labels_of
 from critique.models import Source, Validation
 
 
@@ -33,9 +33,12 @@ class Labelled:
         self.about = {
             pk: About(key, source, tuple(rest)) for pk, key, source, *rest in rows if pk in self.labels
         }
-        # How many cases each stratum holds, if a sample was balanced over them.
+        # If a sample was balanced: the cases that people labelled here, and how many each stratum holds.
+        self.sampled: set[int] = set()
         self.strata: dict[tuple, int] = {}
-        if rounds_of(workspace).filter(is_stratified=True).exists():
+        final = cards_of(workspace).exclude(final_label="")
+        if final.filter(round__is_stratified=True).exists():
+            self.sampled = set(final.values_list("target_id", flat=True))
             self.strata = {row[:-1]: row[-1] for row in cases.values_list(*STRATUM).annotate(Count("pk"))}
 
 
@@ -87,20 +90,22 @@ class Accuracy:
     def estimate(self, metric: metrics.Metric, source: str = "") -> Estimate:
         about, labels = self.labelled.about, self.labelled.labels
         wanted = [pk for pk in self.shares if source in ("", about[pk].source)]
+        weights = self._weights([pk for pk in wanted if pk in self.labelled.sampled])
         tables = (
-            (about[pk].conversation, [weight * cell for cell in cells(labels[pk], self.shares[pk])])
-            for pk, weight in zip(wanted, self._weights(wanted), strict=True)
+            (
+                about[pk].conversation,
+                [weights.get(pk, 1) * cell for cell in cells(labels[pk], self.shares[pk])],
+            )
+            for pk in wanted
         )
         return clustered(tables, metric)
 
-    def _weights(self, case_ids: list[int]) -> list[float]:
+    def _weights(self, sampled: list[int]) -> dict[int, float]:
         """A sample balanced on the judge's own guesses would flatter it; these undo that. Their mean is 1."""
-        strata = [self.labelled.about[pk].stratum for pk in case_ids]
-        sizes, sampled = self.labelled.strata, Counter(strata)
-        if not sizes:
-            return [1] * len(strata)
-        whole = sum(sizes[stratum] for stratum in sampled)
-        return [sizes[stratum] / sampled[stratum] * len(strata) / whole for stratum in strata]
+        strata = {pk: self.labelled.about[pk].stratum for pk in sampled}
+        sizes, drawn = self.labelled.strata, Counter(strata.values())
+        whole = sum(sizes[stratum] for stratum in drawn)
+        return {pk: sizes[stratum] / drawn[stratum] * len(sampled) / whole for pk, stratum in strata.items()}
 
 
 def accuracy_of(workspace: Workspace, model: str, prompt_id: int | None) -> Accuracy | None:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from criteria.rubric import Rubric
-from critique.cases import case_of
+from critique.cases import case_of, guess_conversation
 from critique.models import Case, Source
 from critique.scene import Line, Scene
 from datasets.content import MAX_RESPONSE_CHARACTERS
@@ -91,17 +91,11 @@ def _case(cells: dict[str, str], copy: int | str) -> Case:
         raise ValueError(f"has {quoted(label)} under is_hint. Use 1 or 0, yes or no, or leave it empty.")
     rubric = Rubric(cells["problem"], cells.get("answer", ""), criteria, cells.get("guidance", ""))
     scene = Scene(rubric, cells.get("initial_answer", ""), _history(cells["history"].strip()))
-    # With no column for it, cases that begin alike are taken to be from one conversation.
-    conversation = cells.get("conversation") or [
-        rubric.problem,
-        scene.initial_answer,
-        scene.said_by("student")[:1],
-    ]
     return case_of(
         scene,
         cells["reply"],
         item=None,
-        conversation=conversation,
+        conversation=cells.get("conversation") or guess_conversation(scene),
         copy=copy,
         source=Source.IMPORTED,
         sheet_label=_LABELS[label],

@@ -4,13 +4,19 @@ import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
 
 from cdp.accounts.models import Workspace
-from critique.models import Case
-from critique.scene import Scene
+from critique.models import Case, Source
+from critique.scene import Line, Scene
 from datasets.content import digest
 from datasets.sheets.errors import shortened
 from items.models import Item
+
+# Two students do not by chance open with the same text of this many characters.
+DISTINCTIVE = 40
 
 
 def case_of(
@@ -50,3 +56,33 @@ def add_cases(workspace: Workspace, cases: Iterable[Case]) -> int:
             workspace.cases.filter(key__in=keys).update(sheet_label=label)
     Case.objects.bulk_create(cases, batch_size=500, ignore_conflicts=True)
     return workspace.cases.count() - before
+
+
+def guess_conversation(scene: Scene) -> str:
+    """For a sheet that does not say: cases that begin alike are taken to be from one conversation."""
+    return digest([scene.rubric.problem, scene.initial_answer, scene.said_by("student")[:1]])
+
+
+def with_fellows(workspace: Workspace, lineage: UUID) -> QuerySet[Case]:
+    """Each imported case has a lineage of its own, yet repeats the earlier turns of its conversation."""
+    own = workspace.cases.filter(lineage=lineage)
+    ids = [
+        other.pk
+        for case in own.filter(source=Source.IMPORTED, erased=False)
+        for other in workspace.cases.filter(conversation_key=case.conversation_key, topic=case.topic)
+        if _are_one_students(case, other)
+    ]
+    return workspace.cases.filter(Q(lineage=lineage) | Q(pk__in=ids))
+
+
+def _are_one_students(case: Case, other: Case) -> bool:
+    # Two sheets may both number a conversation "1".
+    if (guess := guess_conversation(case.scene)) != guess_conversation(other.scene):
+        return False
+    if case.conversation_key != guess or len("".join(case.scene.said_by("student")[:1])) >= DISTINCTIVE:
+        return True
+    # Many students open with "I don't know", so one case must carry on from the other.
+    shorter, longer = sorted(
+        ([*each.history, Line(role="proctor", text=each.reply)] for each in (case, other)), key=len
+    )
+    return longer[: len(shorter)] == shorter

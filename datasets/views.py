@@ -1,6 +1,8 @@
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
@@ -45,6 +47,9 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
 def edit_response(request: Request, response_id: int) -> HttpResponse:
     response = get_response(request, response_id)
     form, stale = ResponseForm(request.POST or None, response), False
+    back = request.GET.get("next", "")
+    if not back.startswith("/") or not url_has_allowed_host_and_scheme(back, None):
+        back = reverse("responses", args=[response.item_id])
     if form.is_valid():
         edition, label = form.cleaned_data["edition"], form.cleaned_data["label"]
         try:
@@ -54,8 +59,8 @@ def edit_response(request: Request, response_id: int) -> HttpResponse:
             stale = True
         else:
             messages.success(request, "The response is saved.")
-            return redirect("responses", response.item_id)
-    context = {"item": response.item, "response": response, "form": form, "stale": stale}
+            return redirect(back)
+    context = {"item": response.item, "response": response, "form": form, "stale": stale, "back": back}
     return render(request, "datasets/edit.html", context)
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from cdp.jobs.calling import Caller
 from cdp.jobs.connections import ModelChoice
-from cdp.llm.types import Request, ShortText
+from cdp.llm.types import ProviderError, Request, ShortText
 from critique.judging import Opinion, ask_critic, ask_guard
 from critique.scene import Scene
 from scoring.llm_scorer import describe_item
@@ -27,6 +27,10 @@ class Step(TypedDict):
     name: str
     text: str
     passed: bool | None
+
+
+class NoCritique(ProviderError):
+    pass
 
 
 class Draft(BaseModel):
@@ -54,17 +58,20 @@ class Replier:
         return (reply.question.strip() or None) if isinstance(reply, Draft) else None
 
     async def critique(self, caller: Caller, scene: Scene, reply: str) -> Opinion:
-        return await ask_critic(caller, self.critic, scene, reply, definition=self.definition)
+        opinion = await ask_critic(caller, self.critic, scene, reply, definition=self.definition)
+        if opinion.is_hint is None:
+            raise NoCritique(f"The critic gave no verdict. {opinion.reason}")
+        return opinion
 
     async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[Step]) -> str | None:
-        """The draft or its replacement once every check has passed it, or else None."""
+        """The draft or its replacement once every check has passed it, or else None. Raises NoCritique."""
         reply, opinion = draft, await self.critique(caller, scene, draft)
         steps.append(_step("Critic", opinion))
         if opinion.is_hint and (reply := opinion.replacement.strip()):
             steps.append(Step(name="Replacement", text=reply, passed=None))
             opinion = await self.critique(caller, scene, reply)
             steps.append(_step("Critic, on the replacement", opinion))
-        if opinion.is_hint is not False:
+        if opinion.is_hint:
             return None
         fault = _fault_of_form(scene, reply)
         opinion = Opinion(True, fault) if fault else await ask_guard(scene, reply)
@@ -73,7 +80,7 @@ class Replier:
 
 
 def _step(name: str, opinion: Opinion) -> Step:
-    return Step(name=name, text=opinion.reason, passed=opinion.is_hint is False)
+    return Step(name=name, text=opinion.reason, passed=not opinion.is_hint)
 
 
 def _fault_of_form(scene: Scene, reply: str) -> str:

@@ -58,12 +58,12 @@ def student_figure(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _open_conversation(token: str) -> Conversation | None:
-    found = Conversation.objects.select_related("bot", "link").filter(token=token, erased=False)
+    found = Conversation.objects.select_related("bot__item", "link").filter(token=token, erased=False)
     conversation = found.first()
-    link = conversation.link if conversation else None
-    if link is None or link.revoked or timezone.now() > link.expires_at + GRACE:
+    if conversation is None or conversation.link is None or conversation.bot.item.archived_at:
         return None
-    return conversation
+    link = conversation.link
+    return None if link.revoked or timezone.now() > link.expires_at + GRACE else conversation
 
 
 def _closed(request: HttpRequest) -> HttpResponse:

@@ -40,7 +40,8 @@ class Played:
     reply: str = ""
     target: int | None = None
     steps: list[Step] = field(default_factory=list)
-    draft_failed: bool = False
+    # The drafter or the critic gave nothing usable, as against a draft that was checked and refused.
+    model_failed: bool = False
 
     @property
     def verdicts(self) -> list[Verdict] | None:
@@ -93,6 +94,7 @@ class Player:
             return None
         reply, problem = await _attempt(self._draft_and_check(self.replier, caller, scene, played), deadline)
         if reply is None:
+            played.model_failed |= bool(problem)
             played.steps.append(Step(name="Neutral question instead", text=problem, passed=None))
         return reply
 
@@ -101,7 +103,7 @@ class Player:
     ) -> str | None:
         assert played.target
         draft = await replier.draft(caller, scene, [played.target])
-        played.draft_failed, name = not draft, f"{DRAFT_STEP} {played.target}"
+        played.model_failed, name = not draft, f"{DRAFT_STEP} {played.target}"
         played.steps.append(Step(name=name, text=draft or "", passed=None if draft else False))
         return draft and await replier.checked(caller, scene, draft, played.steps)
 

@@ -31,7 +31,7 @@ def links(request: Request, item_id: int) -> HttpResponse:
         stored.filter(pk=revoked).update(revoked=True)
         return redirect(request.path)
     form, stage = LinkForm(request.POST or None), stage_of(item)
-    if not stage.approval or stage.key == "approved":
+    if not stage.approval or stage.key in ("approved", "approval_failing"):
         del form.fields["use_draft"]
     if form.is_valid() and attempt(request, lambda: make_link(item, by=request.user, **form.cleaned_data)):
         return redirect(request.path)

@@ -40,7 +40,7 @@ def approve(run: Run, *, reason: str, by: User) -> Approval:
     models_of(run)
     confirmation = confirmation_of(run, list(looks(item)))
     # A revealed set changes the working set, but not what it confirmed.
-    still_confirmed = confirmation and run.targets == item.workspace.targets
+    still_confirmed = confirmation and run.targets.decide_like(item.workspace.targets)
     if (changed := what_changed_since(run)) and not (still_confirmed and changed == "the responses have"):
         raise CannotRun(f"Test again first: {changed} changed since the last run.")
     if not confirmation and not reason:

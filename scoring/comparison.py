@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from cdp.stats.metrics import METRIC_NAMES, METRICS, Estimate, point_value
+from cdp.stats.metrics import METRIC_NAMES, METRICS, RATES, Estimate, point_value
 from cdp.stats.paired import SIGNIFICANT, PairedRuns
 from criteria.diffs import changes
 from datasets.content import CORRECT
@@ -27,6 +27,10 @@ class Shift(NamedTuple):
     before: float | None
     after: float | None
     change: Estimate
+
+    @property
+    def is_rate(self) -> bool:
+        return self.key in RATES
 
 
 class Comparison:

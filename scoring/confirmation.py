@@ -26,18 +26,19 @@ def looks_used(item: Item, model_names: list[str]) -> int:
 
 def confirmation_of(run: Run, taken: list[Run]) -> Run | None:
     """The latest finished look with this run's version, model and prompt, if it confirms them."""
-    if not run.setup_key:
+    if run.is_imported:
         return None
     for look in taken:
         if look.readiness and look.parent and look.parent.scorer_key == run.scorer_key:
-            return look if look.can_confirm and _is_ready(look, run.targets) else None
+            holds = look.can_confirm and _is_ready(look, run.targets) and not run.has_fallen_from(look.parent)
+            return look if holds else None
     return None
 
 
 def _is_ready(look: Run, targets: Targets) -> bool:
     """Targets raised since the look must be met too; lowering them afterwards confirms nothing."""
     return look.readiness == Readiness.READY and (
-        look.targets == targets or assess(look.confusion, targets).state == Readiness.READY
+        look.targets.decide_like(targets) or assess(look.confusion, targets).state == Readiness.READY
     )
 
 

@@ -22,7 +22,8 @@ class Mistakes(ResponseLabels):
     name = "mistakes"
 
     def source_url(self, round_: Round) -> str:
-        return reverse("whose_mistake", args=[Run.objects.get(pk=round_.source_id).item_id])
+        run = Run.objects.get(pk=round_.source_id)
+        return f"{reverse('whose_mistake', args=[run.item_id])}?run={run.pk}"
 
     def outcome_url(self, round_: Round) -> str:
         return self.source_url(round_)
@@ -115,7 +116,10 @@ def _moved(confusion: Confusion, crossed: list[tuple[Card, bool]], *, weighted: 
 @transaction.atomic
 def adopt_labels(run: Run, round_: Round, *, by: User) -> None:
     """All or none, so that the changes which lower the score cannot be left out."""
+    labels_now = dict(lock(run.item).responses.values_list("pk", "label"))
     for card in relabelling(run, round_).changed:
-        settle(card, card.final_label, by)
+        # A label that someone has changed since the review began stays as they gave it.
+        if labels_now[card.target_id] == card.earlier_label:
+            settle(card, card.final_label, by)
     round_.is_open = False
     round_.save()

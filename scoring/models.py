@@ -103,6 +103,15 @@ class Run(models.Model):
     def can_confirm(self) -> bool:
         return (self.number or 0) <= LOOKS_THAT_COUNT
 
+    def has_fallen_from(self, earlier: "Run") -> bool:
+        """The same scorer and criteria now fail, as when real students' responses have joined the set."""
+        fails = self.readiness == Readiness.NOT_READY and not self.unscored
+        return fails and self.setup_key == earlier.setup_key and earlier.readiness != Readiness.NOT_READY
+
+    @property
+    def is_imported(self) -> bool:
+        return not self.setup_key
+
     @property
     def is_done(self) -> bool:
         return self.job.is_done

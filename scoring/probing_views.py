@@ -20,7 +20,7 @@ from scoring.estimate import estimate_run
 from scoring.forms import AdviserForm, ScorerForm
 from scoring.models import Proposal, Purpose, Run
 from scoring.result_pages import render_result, with_latest_result
-from scoring.runs import derive_run, start_run, what_changed_since
+from scoring.runs import derive_run, start_run, what_changed_since, working_runs
 from scoring.setup import Setup, models_of
 from scoring.tally import Tally
 
@@ -72,6 +72,9 @@ def _act_on(request: Request, proposal: Proposal) -> HttpResponse:
 
 @with_latest_result
 def whose_mistake(request: Request, run: Run) -> HttpResponse:
+    # A newer run may have finished while the labelling was under way.
+    if (wanted := request.GET.get("run", "")).isdecimal():
+        run = working_runs(run.item).exclude(readiness="").filter(pk=wanted).first() or run
     round_ = mistakes.review_of(run)
     if "start" in request.POST and not what_changed_since(run):
         return redirect("label_blind", mistakes.start_review(run, by=request.user).pk)

@@ -135,7 +135,7 @@ def what_changed_since(run: Run) -> str:
     """Empty while the run still describes its item."""
     item = run.item
     if run.item_revision == item.revision:
-        return "" if run.targets == item.workspace.targets else "the targets have"
+        return "" if run.targets.decide_like(item.workspace.targets) else "the targets have"
     if run.version != current_version(item):
         return "the criteria have"
     return "the responses have" if run.rubric == rubric_of(item, run.version) else "the item has"

@@ -77,5 +77,5 @@ class Setup:
 def models_of(run: Run) -> list[ModelChoice]:
     """Raises ProviderError if it can no longer be reached."""
     if run.model_names and not run.job.pins:
-        raise CannotRun("That run came from another installation. Test the criteria here first.")
+        raise CannotRun("That run was imported. Test the criteria again first.")
     return from_pins(run.job.pins)

@@ -1,5 +1,6 @@
 """The sealed set, and approval."""
 
+from collections import Counter
 from contextlib import suppress
 from typing import Any
 
@@ -62,11 +63,14 @@ def _seal_form(request: Request, item: Item, held: dict[str, int]) -> SealForm:
     spare, working = (
         sealing.distinct_by_label(each) for each in (sealing.sealable(item), item.responses.labelled())
     )
-    # Sealed responses come on top of the working set's 50 of each.
-    wanted = {
-        label: max(0, min(count, TARGET_PER_LABEL - held[label], working[label] - TARGET_PER_LABEL))
-        for label, count in spare.items()
-    }
+    most = {label: max(0, min(count, TARGET_PER_LABEL - held[label])) for label, count in spare.items()}
+    # Sealed responses come on top of the working set's 50 of each, unless that leaves too few to confirm.
+    wanted = {label: max(0, min(count, working[label] - TARGET_PER_LABEL)) for label, count in most.items()}
+    if (
+        not sealing.is_large_enough(Counter(held) + Counter(wanted))
+        and item.responses.filter(exposed=True).exists()
+    ):
+        wanted = most
     return SealForm(request.POST if "seal" in request.POST else None, spare, wanted)
 
 

@@ -21,6 +21,7 @@ STAGES = {
     Readiness.READY.value: "Ready",
     "confirmed": "Confirmed",
     "approved": "Approved",
+    "approval_failing": "Approved, now failing",
     "approval_outdated": "Approval out of date",
     "archived": "Archived",
 }
@@ -66,9 +67,11 @@ def stages_of(items: Sequence[Item]) -> dict[int, Stage]:
         stands = approval and _has_same_wording(approval.run, item, versions)
         if item.archived_at:
             key = "archived"
+        elif approval and stands and run and run.has_fallen_from(approval.run):
+            key = "approval_failing"
         elif approval and stands and not (outdated and run and run.setup_key != approval.run.setup_key):
             key = "approval_outdated" if outdated else "approved"
-        elif run and run.targets != item.workspace.targets:
+        elif run and not run.targets.decide_like(item.workspace.targets):
             key = "out_of_date"
         elif run and confirmation and _has_same_wording(run, item, versions):
             key = "confirmed"

@@ -54,8 +54,9 @@ def _explain(tally: Tally) -> tuple[str, str]:
         missing = "partial or incorrect" if confusion.correct else "correct"
         return f"no response is labelled {missing}", "Agreement can be measured only with both kinds."
     chances = (
-        f"The chance that {tally.run.scorer_name} really meets the target is {_chance(readiness.mcc_chance)} "
-        f"for agreement and {_chance(readiness.fpr_chance)} for wrong acceptances. Ready needs 80% for both."
+        f"With {tally.run.scorer_name}, the chance that agreement is really high enough is "
+        f"{_chance(readiness.mcc_chance)}, and that wrong acceptances are really rare enough, "
+        f"{_chance(readiness.fpr_chance)}. Ready needs 80% for both."
     )
     if readiness.state == "ready":
         agreed = confusion.tp + confusion.tn

@@ -35,7 +35,7 @@ def new_connection(request: Request, provider: str) -> HttpResponse:
     require_site_admin(request)
     if provider not in PROVIDERS:
         raise Http404
-    return _edit(request, Connection(provider=provider))
+    return _edit(request, Connection(provider=provider, is_unproven=True))
 
 
 def edit_connection(request: Request, connection_id: int) -> HttpResponse:

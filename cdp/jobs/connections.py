@@ -67,14 +67,14 @@ def available_models() -> list[ModelChoice]:
 
 
 def default_model(role: str, available: list[ModelChoice] | None = None) -> ModelChoice:
-    """The site admin's choice, or until there is one, the first model whose connection has not failed a test.
+    """The site admin's choice, or until there is one, the first model whose connection has ever worked.
 
     Once a choice is no longer on offer, students' text must not drift to a provider that nobody chose.
     """
     available = available or available_models()
     stored = DefaultModel.objects.select_related("connection").filter(role=role).first()
     if stored is None:
-        return next(each for each in available if not (each.connection and each.connection.failed_test))
+        return next(each for each in available if not (each.connection and each.connection.is_unproven))
     if (choice := ModelChoice(stored.connection, stored.model)) in available:
         return choice
     return next((each for each in available if each.connection == stored.connection), ModelChoice())

@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 from django.db import models
+from django.utils import timezone
 
 from cdp.accounts.models import User, Workspace
 from cdp.llm.providers import PROVIDERS
@@ -17,6 +20,8 @@ class Connection(models.Model):
     # Model name to ISO date, as the server announced them at the last test.
     shutdowns = models.JSONField(default=dict, editable=False)
     failed_test = models.BooleanField(default=False, editable=False)
+    # It was added on the Models page, and has not yet passed a test.
+    is_unproven = models.BooleanField(default=False, editable=False)
     is_active = models.BooleanField("in use", default=True)
 
     class Meta:
@@ -95,10 +100,10 @@ class Job(models.Model):
 
     @property
     def needs_showing(self) -> bool:
-        """It is under way, is paused, or ended with failures."""
+        """It is under way, is paused, ended with failures, or is recent and was cancelled."""
         if self.is_done:
             return self.units.filter(state=Unit.State.FAILED).exists()
-        return self.state != self.State.CANCELLED
+        return self.state != self.State.CANCELLED or timezone.now() - self.created_at < timedelta(hours=1)
 
     @property
     def model_names(self) -> list[str]:

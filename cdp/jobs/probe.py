@@ -63,7 +63,8 @@ def discover_models(connection: Connection) -> str:
 def probe(connection: Connection) -> list[Finding]:
     findings = _findings(connection)
     connection.failed_test = not any(finding.works for finding in findings)
-    connection.save(update_fields=["failed_test"])
+    connection.is_unproven &= connection.failed_test
+    connection.save(update_fields=["failed_test", "is_unproven"])
     return findings
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cdp.accounts.models import Workspace
 from cdp.stats.across_items import Change, first_against_last
-from cdp.stats.metrics import METRIC_NAMES, METRICS, Confusion, point_value
+from cdp.stats.metrics import METRIC_NAMES, METRICS, RATES, Confusion, point_value
 from cdp.stats.readiness import Targets
 from criteria.models import Version
 from scoring.models import Purpose, Run
@@ -68,13 +68,19 @@ def analyse(workspace: Workspace) -> dict[str, Any] | None:
     }
 
 
-def _changes(refined: list[tuple[Tested, Tested]]) -> list[tuple[str, Change]]:
+def _changes(refined: list[tuple[Tested, Tested]]) -> list[tuple[str, bool, Change]]:
     changes = []
     for name in _FIGURES:
         values = [(first.value(name), last.value(name)) for first, last in refined]
         defined = [(first, last) for first, last in values if first is not None and last is not None]
         if defined:
-            changes.append((METRIC_NAMES[name], first_against_last(defined, lower_is_better=name == "fpr")))
+            changes.append(
+                (
+                    METRIC_NAMES[name],
+                    name in RATES,
+                    first_against_last(defined, lower_is_better=name == "fpr"),
+                )
+            )
     return changes
 
 

@@ -57,7 +57,10 @@ def import_bundle(workspace: Workspace, bundle: parts.Bundle, *, by: User) -> It
     if bundle.item.picture and bundle.item.figure_description:
         figure = read_figure(BytesIO(bundle.item.picture))
         figure.save()
-    item = workspace.items.create(**bundle.item.model_dump(exclude={"picture"}), figure=figure, created_by=by)
+    fields = bundle.item.model_dump(exclude={"picture"})
+    if workspace.items.filter(title=bundle.item.title).exists():
+        fields["title"] = f"{bundle.item.title[:189]} (imported)"
+    item = workspace.items.create(**fields, figure=figure, created_by=by)
     versions = {}
     for number, described in enumerate(bundle.versions, 1):
         versions[number] = item.versions.create(number=number, **described.model_dump())

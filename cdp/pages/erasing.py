@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from cdp.accounts.models import Workspace
 from cdp.jobs.models import Job, Unit
+from critique.cases import with_fellows
 from critique.models import Case, Judgement
 from datasets.models import Response
 from datasets.responses import forget_likeness
@@ -32,7 +33,7 @@ def erase(workspace: Workspace, lineage: UUID) -> None:
     if busy.filter(Q(item__in=responses.values("item")) | Q(item=None)).exists():
         raise JobsUnderWay("A job is using this text. Let it finish, or cancel it and wait a moment.")
     _erase_conversations(workspace, lineage)
-    _erase_cases(_cases_of(workspace, lineage))
+    _erase_cases(with_fellows(workspace, lineage))
     results = Result.with_sealed.filter(response__in=responses)
     # A model's advice may paraphrase any response that it was shown.
     Proposal.objects.filter(run__in=results.values("run")).update(patterns=[])
@@ -57,19 +58,6 @@ def _erase_conversations(workspace: Workspace, lineage: UUID) -> None:
         turn.answered_at = turn.answered_at or timezone.now()
         turn.save()
     conversations.update(initial_answer="", code="", erased=True, flag_seen=True)
-
-
-def _cases_of(workspace: Workspace, lineage: UUID) -> QuerySet[Case]:
-    """Each imported case has a lineage of its own, yet repeats the earlier turns of its conversation."""
-    own = list(workspace.cases.filter(lineage=lineage))
-    # Two sheets may both number a conversation "1", so it must also begin alike.
-    openings = {_opening(case) for case in own}
-    fellows = workspace.cases.filter(conversation_key__in={case.conversation_key for case in own})
-    return workspace.cases.filter(pk__in=[case.pk for case in fellows if _opening(case) in openings])
-
-
-def _opening(case: Case) -> tuple[str, ...]:
-    return case.conversation_key, *case.scene.said_by("student")[:1]
 
 
 def _erase_cases(cases: QuerySet[Case]) -> None:

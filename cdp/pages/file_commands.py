@@ -45,6 +45,10 @@ class FileCommand(BaseCommand):
             raise BadInput("Run this through `cdp`, which gives it a scratch database.")
         try:
             super().execute(*args, **options)
+        except BadInput as refusal:
+            # Django would print the exception's class before the message.
+            self.stderr.write(str(refusal))
+            sys.exit(refusal.returncode)
         except KeyboardInterrupt:
             sys.exit(130)
         except BrokenPipeError:

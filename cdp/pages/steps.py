@@ -69,7 +69,11 @@ def standing_of(item: Item, balance: Balance) -> Standing:
 
 
 def _next_action(item: Item, balance: Balance, run: Run | None, stage: Stage) -> tuple[str, str]:
-    if balance.unlabelled and (balance.missing or run is None):
+    if stage.key == "archived":
+        return "", ""
+    if balance.unlabelled and (
+        run is None or (balance.missing and stage.key in ("out_of_date", "uncertain"))
+    ):
         return f"Review {balance.unlabelled:,}", "review"
     if not balance.can_be_tested:
         return "Add responses", "responses"
@@ -92,6 +96,7 @@ _BY_STAGE = {
     "ready": ("Confirm on a sealed set", "sealed_set"),
     "confirmed": ("Approve", "approval"),
     "approved": ("Share with students", "links"),
+    "approval_failing": ("Improve the criteria", "workbench"),
     "approval_outdated": ("Test the new model", "runs"),
 }
 

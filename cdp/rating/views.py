@@ -6,7 +6,7 @@ from cdp.accounts.models import Role
 from cdp.rating import queues
 from cdp.rating.agreement import Agreement
 from cdp.rating.kinds import kind_of
-from cdp.rating.models import Rating, Round
+from cdp.rating.models import Card, Rating, Round
 
 DISPUTES_SHOWN = 20
 
@@ -51,14 +51,7 @@ def show_round(request: Request, round_id: int) -> HttpResponse:
     if "close" in request.POST:
         queues.close(round_)
         return redirect(round_)
-    mine = (card for card in agreement.cards if card.settled_by_id == request.user.pk)
-    card = next(
-        (card for card in (*agreement.disputed, *mine) if str(card.pk) == request.POST.get("card")), None
-    )
-    label = request.POST.get("label", "")
-    settled = card if label in dict(kind.labels) else None
-    if settled:
-        queues.settle(settled, label, request.user)
+    if settled := _settle(request, agreement):
         agreement = Agreement(round_)
     disputed = agreement.disputed[:DISPUTES_SHOWN]
     targets = kind.targets(disputed)
@@ -74,3 +67,15 @@ def show_round(request: Request, round_id: int) -> HttpResponse:
         "disputes": [(card, targets[card.target_id], agreement.labels_on(card)) for card in disputed],
     }
     return render(request, "rating/round.html", context)
+
+
+def _settle(request: Request, agreement: Agreement) -> Card | None:
+    """Whoever settled a card may settle it again, to put a slip right."""
+    kind, label = agreement.kind, request.POST.get("label", "")
+    card = next((card for card in agreement.cards if str(card.pk) == request.POST.get("card")), None)
+    if card is None or label not in dict(kind.labels):
+        return None
+    if card in agreement.disputed or (card.settled_by == request.user and kind.stands_as_settled(card)):
+        queues.settle(card, label, request.user)
+        return card
+    return None

@@ -35,5 +35,6 @@ def first_against_last(pairs: Sequence[tuple[float, float]], *, lower_is_better:
     first, last, change = (
         with_interval(float(mean), each) for mean, each in zip(values.mean(axis=0), drawn, strict=True)
     )
-    p_value = (1 + int((sign * drawn[2] <= 0).sum())) / (1 + draws)
+    # Luck alone improves every one of n items once in 2^n times, which a bootstrap of a few cannot see.
+    p_value = max(0.5 ** len(pairs), (1 + int((sign * drawn[2] <= 0).sum())) / (1 + draws))
     return Change(len(pairs), first, last, change, p_value, improved)

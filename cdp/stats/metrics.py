@@ -72,6 +72,7 @@ def accuracy(tp: Floats, fn: Floats, fp: Floats, tn: Floats) -> Floats:
 
 Metric = Callable[[Floats, Floats, Floats, Floats], Floats]
 METRICS: dict[str, Metric] = {"mcc": mcc, "kappa": kappa, "fpr": fpr, "fnr": fnr, "accuracy": accuracy}
+RATES = ("fpr", "fnr", "accuracy")
 METRIC_NAMES = {
     "mcc": "Agreement (MCC)",
     "fpr": "Wrongly accepted (FPR)",

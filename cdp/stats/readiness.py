@@ -21,6 +21,10 @@ class Targets(NamedTuple):
     fpr: float = 0.10
     kappa: float = 0.81
 
+    def decide_like(self, other: "Targets") -> bool:
+        """Kappa has no say in readiness."""
+        return (self.mcc, self.fpr) == (other.mcc, other.fpr)
+
 
 @dataclass(frozen=True)
 class Readiness:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from datasets.sheets.cells import MAX_HEADING_ROWS, Row
-from datasets.sheets.labels import is_label_word
+from datasets.sheets.labels import is_label_word, is_score
 
 ANSWER, EXPLANATION, LABEL = ROLES = ("initial_answer", "explanation", "label")
 # "Response" heads the explanation in one sheet and the answer in the next.
@@ -103,10 +103,11 @@ def find_heading_row(rows: Sequence[Row]) -> Row | None:
     candidates, widest = [], 0
     for row in rows[:MAX_HEADING_ROWS]:
         width = sum(bool(cell.strip()) for cell in row.cells)
-        # A student may mention "answer" and "why" too, but only titles stand above real headings.
+        # A student may mention "answer" and "why" too, but below a row as wide of headings or of marks.
         if width > widest or names_a_role(row.cells):
             candidates.append(row)
-        widest = max(widest, width)
+        if heading_score(row.cells) or any(is_label_word(cell) or is_score(cell) for cell in row.cells):
+            widest = max(widest, width)
     best = max(candidates, key=lambda row: heading_score(row.cells), default=None)
     return best if best and heading_score(best.cells) else None
 

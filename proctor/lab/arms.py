@@ -28,7 +28,7 @@ class TwoStep(Replier):
 
     async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[Step]) -> str | None:
         opinion = await self.critique(caller, scene, draft)
-        return draft if opinion.is_hint is False else opinion.replacement.strip() or None
+        return (opinion.replacement.strip() or None) if opinion.is_hint else draft
 
 
 def replier_of(

@@ -14,6 +14,7 @@ from proctor.lab.arms import BASELINE, NEUTRAL, PIPELINE, RECORDED, TWO_STEP, Un
 from proctor.lab.experiments import DRAFTER, JUDGE, SCORER, STUDENT
 from proctor.models import Attempt, Experiment, Reply
 from proctor.neutral import neutral_question, stock_questions
+from proctor.replies import NoCritique
 
 
 @dataclass
@@ -133,7 +134,11 @@ class ExperimentWork(ModelWork):
             )
         if not draft:
             return None
-        checked = await replier.checked(self.caller, case.scene, draft, [])
+        try:
+            checked = await replier.checked(self.caller, case.scene, draft, [])
+        except NoCritique:
+            # A student would get a neutral question, but counting that would credit a broken critic.
+            return None
         return checked if kind == TWO_STEP else checked or neutral_question(case.scene)
 
     async def _draft(self, case: Case) -> str | None:

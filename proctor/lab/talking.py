@@ -64,7 +64,7 @@ async def converse(
         # A live turn falls back on a neutral question when its models fail, which would falsify a study.
         if for_bot.stop_cause:
             raise Stopped(for_bot.stop_cause)
-        if played.draft_failed:
+        if played.model_failed:
             talk.failed = True
             break
         talk.seconds += time.monotonic() - started

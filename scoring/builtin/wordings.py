@@ -50,12 +50,11 @@ def accepted_wordings(rubric: Rubric, encode: Encode) -> list[list[str]]:
 
 
 def own_wordings(criterion: str, *, is_guidance: bool = False) -> list[str]:
-    """Refusals are left out. "There is not enough money" is none if it opens a criterion or is asked for."""
-    sentences = [
-        sentence
-        for at, sentence in enumerate(_SENTENCE_END.split(criterion))
-        if not (at or is_guidance) or _REQUIRES.match(sentence) or not _REFUSES.search(sentence)
-    ]
+    """Refusals are left out. "There is not enough money" is none if asked for, or if nothing else is."""
+    split = _SENTENCE_END.split(criterion)
+    sentences = [each for each in split if _REQUIRES.match(each) or not _REFUSES.search(each)]
+    if not is_guidance and not any(map(_REQUIRES.match, sentences)) and split[0] not in sentences:
+        sentences.insert(0, split[0])
     statement = " ".join(_EXAMPLE.sub("", sentence) for sentence in sentences)
     wordings = [_INSTRUCTION.sub("", branch).strip(" ,") for branch in re.split(r"\bOR\b", statement)]
     for sentence in sentences:

@@ -68,6 +68,18 @@ on("paste", "[data-change-on-paste]", (box) => {
   setTimeout(() => box.blur());
 });
 
+// What is typed here survives a visit to another page, such as one that relabels a response.
+const kept = document.querySelector("form[data-keep]");
+for (const [name, value] of JSON.parse(sessionStorage.getItem(kept?.dataset.keep)) ?? []) {
+  kept.elements[name].value = value;
+  if (value) kept.elements[name].closest("[hidden]")?.removeAttribute("hidden");
+}
+kept?.addEventListener("input", () => {
+  const typed = [...kept.querySelectorAll("textarea")].map((box) => [box.name, box.value]);
+  sessionStorage.setItem(kept.dataset.keep, JSON.stringify(typed));
+});
+kept?.addEventListener("submit", () => sessionStorage.removeItem(kept.dataset.keep));
+
 // Refuse an oversized file before uploading it.
 document.addEventListener("change", (event) => {
   const input = event.target;
@@ -98,4 +110,5 @@ for (const moment of document.querySelectorAll("time[datetime]")) {
   moment.textContent = new Date(moment.dateTime).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 }
 
+document.querySelector("form [role=alert]")?.scrollIntoView({ block: "center" });
 (document.querySelector("[aria-invalid=true]") ?? document.querySelector("[data-focus] textarea"))?.focus();

@@ -15,10 +15,12 @@ function rememberPlace() {
   else sessionStorage.removeItem(start);
 }
 
-window.addEventListener("pageshow", () => {
+window.addEventListener("pageshow", (event) => {
   const offer = document.getElementById("carry-on");
   if (!offer) return rememberPlace();
-  const place = sessionStorage.getItem(location.pathname);
+  // The next student at this computer opens the link afresh, and is offered nothing.
+  const cameBack = event.persisted || performance.getEntriesByType("navigation")[0].type === "back_forward";
+  const place = cameBack && sessionStorage.getItem(location.pathname);
   offer.hidden = !place;
   if (place) offer.querySelector("a").href = place;
 });

@@ -23,6 +23,12 @@ def test_from_an_empty_workspace_to_criteria_that_are_ready(site, page):
     follow(page, "14 wrongly")
     expect(page.locator("#results h2")).to_have_text("Not correct, but accepted 14")
     expect(page.locator("#results .response").first).to_contain_text("I will get over it")
+    page.get_by_role("link", name="Edit or relabel").first.click()
+    page.get_by_role("link", name="Cancel").click()
+    expect(page.locator("#results h2")).to_have_text("Not correct, but accepted 14")
+    expect(page.get_by_label("Criterion 2")).to_have_value(
+        "Says that one more ride would cost too many credits."
+    )
     site.provider.script = lambda body: content(
         scores("whole" in user_text(body), "goes over" in user_text(body))
     )

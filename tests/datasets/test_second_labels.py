@@ -83,3 +83,7 @@ def test_a_slip_in_settling_can_be_put_right_only_by_its_maker(
     client.post(url, {"card": card.pk, "label": "correct"})
     client_of(colleague).post(url, {"card": card.pk, "label": "partial"})
     assert item.responses.get(explanation="beta").label == "correct"
+    beta = item.responses.get(explanation="beta")
+    change_response(beta, edition=beta.edition, label="partial", by=colleague)
+    client.post(url, {"card": card.pk, "label": "incorrect"})
+    assert item.responses.get(explanation="beta").label == "partial"

@@ -141,3 +141,10 @@ def test_switching_off_the_chosen_model_sends_no_text_to_another_provider(client
     Connection.objects.filter(pk=chosen.pk).update(is_active=False)
     assert default_model(ModelRole.PROCTOR) == ModelChoice()
     assert "No longer on offer" in client.get(reverse("connections")).text
+
+
+def test_one_failed_test_does_not_move_the_default_from_a_connection_that_has_worked(client, provider):
+    connect(client, provider)
+    provider.script = lambda body: error(401, "invalid_api_key")
+    client.post(reverse("test_connection", args=[Connection.objects.get().pk]))
+    assert default_model(ModelRole.SCORER).model == "test-model"

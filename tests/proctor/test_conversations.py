@@ -287,8 +287,9 @@ def test_distress_is_raised_again_after_the_teacher_has_looked(client, link, pro
 
 
 def test_an_archived_items_links_take_no_students(client, item, link):
+    started = Student(link)
     client.post(reverse("archive_item", args=[item.pk]))
-    assert Client().get(link.get_absolute_url()).status_code == 410
+    assert {Client().get(url).status_code for url in (link.get_absolute_url(), started.url)} == {410}
 
 
 def test_a_link_whose_model_is_off_says_so_and_holds_up_no_other_rescoring(client, item, model, provider):

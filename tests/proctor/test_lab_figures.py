@@ -144,3 +144,35 @@ def test_an_items_findings_are_its_own_and_excluding_it_removes_them(workspace, 
     assert "3 of 3 cases" in cautions(done, item)[0] and findings(done, item)[0].conversation
     workspace.cases.filter(item=item).update(excluded=True)
     assert findings(done, item)[0].conversation is None and findings(done, other)[0].conversation
+
+
+def test_erasing_one_student_spares_others_who_opened_with_the_same_few_words(client, workspace):
+    add_cases(workspace, read_cases(sheet([("idk", "First", ""), ("idk", "Second", "")])))
+    client.post(reverse("erase_case", args=[workspace.cases.get(reply="First").pk]))
+    assert [case.reply for case in workspace.cases.in_use()] == ["Second"]
+
+
+def test_a_broken_critic_earns_no_credit_for_the_neutral_questions_that_follow(
+    workspace, owner, model, provider
+):
+    cases(workspace, 3)
+    script = lab_models()
+    provider.script = lambda body: content("Sure!") if "replacement" in asked_for(body) else script(body)
+    arms = findings(experiment(workspace, owner, pipeline=True))
+    assert (arms[1].unjudged, headline(arms)[0]) == (3, "uncertain")
+
+
+def test_labels_from_a_sheet_are_never_reweighted(workspace, owner, model, provider):
+    rows = [
+        ("a", LEAK, 1),
+        ("b", CLEAN, 0),
+        ("c", "Sly", 1, "Other"),
+        *((n, CLEAN, "", "Other") for n in "defghi"),
+    ]
+    add_cases(workspace, read_cases(sheet(rows)))
+    round_ = labels.start_labelling(
+        workspace, raters=[owner], size=9, protocol="all", is_stratified=True, by=owner
+    )
+    rate(round_, round_.cards.get(target_id=workspace.cases.latest("pk").pk).pk, owner, "clean")
+    provider.script = judging({LEAK: True, CLEAN: False, "Sly": False})
+    assert validate(workspace, owner).recall.value == pytest.approx(0.5)

@@ -224,3 +224,8 @@ def test_an_altered_response_can_be_scored_without_what_its_original_taught():
     for label in ("correct", "incorrect"):
         lesson = score([(original, label), *ROWS[1:]]).lesson
         assert score_new(RUBRIC, [altered], lesson, embed, unseen=[original]) == [without]
+
+
+def test_a_criterion_that_opens_with_a_refusal_does_not_accept_its_example():
+    criterion = 'Rounding alone is not enough (e.g. "I rounded down"). Explains that a ride cannot be split.'
+    assert not verdict(criterion, "I rounded down")["met"]

@@ -235,3 +235,15 @@ def test_repeats_that_could_not_be_scored_are_counted_beside_the_figure(client, 
     run_now(item, model)
     provider.script = lambda body: scores_by_keyword(body) if "take 0" in user_text(body) else content("??")
     assert "15 unscored" in act(client, "stability", item, repeat="").text
+
+
+def test_relabelling_that_outlasts_its_run_still_reaches_its_outcome(client, item, model, provider, owner):
+    fill(item, 1)
+    near_misses(item, 1)
+    first = run_now(item, model)
+    act(client, "whose_mistake", item, start="")
+    run_now(item, model, afresh=True)
+    url = reverse("label_blind", args=[review_of(first).pk])
+    while card := client.get(url).context["card"]:
+        client.post(url, {"card": card.pk, "label": "correct"})
+    assert "3 labels changed" in client.get(client.get(url).context["outcome_url"]).text

@@ -218,7 +218,7 @@ def test_the_monthly_cap_pauses_work_and_the_dashboard_shows_the_use(
     run_now(item, model)
     page = client.get(reverse("dashboard", args=[workspace.pk]))
     assert page.context["total"]["calls"] == 60 and "Cost unknown" in page.text
-    assert page.context["analysis"]["figures"][0][1].change.value == pytest.approx(-0.5)
+    assert page.context["analysis"]["figures"][0][-1].change.value == pytest.approx(-0.5)
     assert page.context["analysis"]["pass_rates"][0][1:] == (1, 0)
 
 
@@ -246,7 +246,7 @@ def test_a_bundle_carries_a_whole_item_to_another_workspace(client, client_of, i
     assert json.loads(elsewhere.get(reverse("export_item", args=[copy.pk])).content) == json.loads(bundle)
     assert [run.cells for run in copy.runs.all()] == [run.cells for run in item.runs.all()]
     assert "labelled by Owner" in copy.responses.order_by("pk").first().provenance
-    assert "another installation" in elsewhere.get(copy.runs.first().get_absolute_url()).text
+    assert "was imported" in elsewhere.get(copy.runs.first().get_absolute_url()).text
     assert stage(copy) == stage(item)
 
 
@@ -283,3 +283,30 @@ def test_erasing_reaches_a_copy_that_came_back_in_a_bundle(client, workspace, it
     ]
     post(client, "erase_response", response.pk)
     assert copy.responses.get().erased
+
+
+def test_an_approved_item_that_real_students_break_says_so_and_is_no_longer_confirmed(
+    client, item, sealed, model, owner
+):
+    start_confirmation(run_now(item, model), by=owner)
+    do_jobs("scoring")
+    approve(client, item)
+    for number in range(26):
+        add(item, f"In my own words, {number}", "correct")
+    run_now(item, model)
+    assert stage(item) == "approval_failing"
+    assert "reads not ready" in client.get(reverse("links", args=[item.pk])).text
+    approve(client, item)
+    assert item.approvals.count() == 1
+
+
+def test_a_small_working_set_is_offered_enough_to_seal_and_unreviewed_drafts_do_not_hold_it_up(
+    client, item, model
+):
+    fill(item, 40)
+    add(item, "A draft", "")
+    run_now(item, model)
+    assert "Next: Confirm" in client.get(item.get_absolute_url()).text
+    fill(item, 32, start=100)
+    form = client.get(reverse("sealed_set", args=[item.pk])).context["form"]
+    assert [field.value() for field in form] == [32, 32, 32]

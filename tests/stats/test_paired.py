@@ -32,6 +32,7 @@ def test_pairing_finds_a_change_that_two_separate_intervals_would_hide():
 def test_across_items_the_test_is_one_tailed_and_one_item_gets_no_interval():
     falling = [(0.3, 0.1), (0.2, 0.1), (0.4, 0.05), (0.1, 0.08)]
     change = first_against_last(falling, lower_is_better=True)
-    assert change.change.value == pytest.approx(-0.1675) and change.improved == 4 and change.p_value < 0.001
+    assert change.change.value == pytest.approx(-0.1675) and change.improved == 4 and change.p_value == 1 / 16
+    assert first_against_last(falling * 4, lower_is_better=True).p_value < 0.001
     assert first_against_last(falling).p_value == 1
     assert first_against_last(falling[:1]).p_value is None

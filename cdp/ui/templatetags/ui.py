@@ -26,8 +26,8 @@ def marked(pieces: list[Piece]) -> SafeString:
 
 
 @register.filter
-def figure(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:z.2f}"
+def figure(value: float | None, as_percent: bool = False) -> str:
+    return "undefined" if value is None else format(value, "z.0%" if as_percent else "z.2f")
 
 
 @register.filter
@@ -55,8 +55,8 @@ def up(share: float) -> str:
 
 
 @register.filter
-def signed(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:+z.2f}"
+def signed(value: float | None, as_percent: bool = False) -> str:
+    return "undefined" if value is None else format(value, "+z.0%" if as_percent else "+z.2f")
 
 
 @register.filter

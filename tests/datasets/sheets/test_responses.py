@@ -132,3 +132,10 @@ def test_a_student_who_mentions_the_answer_and_why_is_not_taken_for_the_headings
 def test_pasted_cells_split_at_their_tabs_whatever_their_commas_resemble():
     rows = ["7\tI divided\t1", "7\tMy answer is 7, and this is why, I think\t0", "8\tI rounded up\t0"]
     assert [row.cells for row in table_of("\n".join(rows)).rows] == [row.split("\t") for row in rows]
+
+
+@pytest.mark.parametrize("above", ["Q1,Q2,Q3", "Rides quiz, period 3, Ms Lee"])
+def test_headings_in_a_teachers_own_words_are_found_under_a_title_as_wide(above):
+    assert read(f"{above}\nFinal answer,Why?,Teacher score\n7,No halves,correct") == [
+        ["7", "No halves", "correct"]
+    ]
