@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 
 from datasets.content import CORRECT, LABELS
 from datasets.models import Pair, Response, ResponseQuerySet
@@ -69,10 +69,9 @@ def seal_duplicates(item: Item) -> None:
 
 
 def _duplicates_of(responses: ResponseQuerySet) -> Q:
-    # None of these subqueries depends on the outer row, so each runs once.
-    ids, same = responses.values("pk"), Pair.objects.filter(kind=Pair.Kind.DUPLICATE)
-    return (
-        Q(fingerprint__in=responses.values("fingerprint"))
-        | Q(pk__in=same.filter(second__in=ids).values("first"))
-        | Q(pk__in=same.filter(first__in=ids).values("second"))
-    )
+    # Not asked row by row, as pairs are: SQLite would then read the item's every response for each one.
+    found = Q(fingerprint__in=responses.values("fingerprint"))
+    for this, other in (("first", "second"), ("second", "first")):
+        pairs = Pair.objects.filter(kind=Pair.Kind.DUPLICATE, **{this: OuterRef("pk")})
+        found |= Q(Exists(pairs.filter(Exists(responses.filter(pk=OuterRef(other))))))
+    return found
