@@ -22,12 +22,12 @@ def all_sealed(item: Item) -> ResponseQuerySet:
 def testable(item: Item) -> ResponseQuerySet:
     """The sealed responses, less any whose duplicate has been seen in a working run."""
     sealed = all_sealed(item).labelled()
-    return sealed.exclude(_duplicates_of(item.responses.filter(exposed=True)))
+    return sealed.exclude(_duplicates_of(item, item.responses.filter(exposed=True)))
 
 
 def sealable(item: Item) -> ResponseQuerySet:
     unexposed = item.responses.labelled().filter(exposed=False)
-    return unexposed.exclude(_duplicates_of(item.responses.filter(exposed=True)))
+    return unexposed.exclude(_duplicates_of(item, item.responses.filter(exposed=True)))
 
 
 def distinct_by_label(responses: ResponseQuerySet) -> dict[str, int]:
@@ -64,14 +64,14 @@ def seal_duplicates(item: Item) -> None:
     if not sealed.exists():
         return
     # Those just sealed may have duplicates of their own.
-    while item.responses.filter(_duplicates_of(sealed), exposed=False).update(sealed=True):
+    while item.responses.filter(_duplicates_of(item, sealed), exposed=False).update(sealed=True):
         mark_revised(item)
 
 
-def _duplicates_of(responses: ResponseQuerySet) -> Q:
-    # Not asked row by row, as pairs are: SQLite would then read the item's every response for each one.
+def _duplicates_of(item: Item, responses: ResponseQuerySet) -> Q:
+    """No part depends on the row asked about, so each runs once. Row by row would be quadratic."""
     found = Q(fingerprint__in=responses.values("fingerprint"))
+    pairs = item.pairs.filter(kind=Pair.Kind.DUPLICATE)
     for this, other in (("first", "second"), ("second", "first")):
-        pairs = Pair.objects.filter(kind=Pair.Kind.DUPLICATE, **{this: OuterRef("pk")})
-        found |= Q(Exists(pairs.filter(Exists(responses.filter(pk=OuterRef(other))))))
+        found |= Q(pk__in=pairs.filter(Exists(responses.filter(pk=OuterRef(other)))).values(this))
     return found
