@@ -56,7 +56,7 @@ def standing_of(item: Item, balance: Balance) -> Standing:
         step(
             "students",
             "conversations" if talks else "try_as_student",
-            f"{talks:,} conversation{pluralize(talks)}",
+            f"{talks:,} conversation{pluralize(talks)}" if talks else "None yet",
             bool(talks),
         ),
     ]
