@@ -9,14 +9,14 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from cdp.accounts.models import Workspace
-from critique.models import Case, Source
+from critique.models import Case
 from critique.scene import Line, Scene
 from datasets.content import digest
 from datasets.sheets.errors import shortened
 from items.models import Item
 
 # Two students do not by chance open with the same text of this many characters.
-DISTINCTIVE = 40
+DISTINCTIVE = 20
 
 
 def case_of(
@@ -65,17 +65,19 @@ def guess_conversation(scene: Scene) -> str:
 
 def with_fellows(workspace: Workspace, lineage: UUID) -> QuerySet[Case]:
     """Each imported case has a lineage of its own, yet repeats the earlier turns of its conversation."""
-    own = workspace.cases.filter(lineage=lineage)
+    own = list(workspace.cases.filter(lineage=lineage, erased=False))
+    near = workspace.cases.filter(conversation_key__in={case.conversation_key for case in own})
     ids = [
         other.pk
-        for case in own.filter(source=Source.IMPORTED, erased=False)
-        for other in workspace.cases.filter(conversation_key=case.conversation_key, topic=case.topic)
-        if _are_one_students(case, other)
+        for other in near.exclude(lineage=lineage)
+        if any(_are_one_students(case, other) for case in own)
     ]
     return workspace.cases.filter(Q(lineage=lineage) | Q(pk__in=ids))
 
 
 def _are_one_students(case: Case, other: Case) -> bool:
+    if case.conversation_key != other.conversation_key:
+        return False
     # Two sheets may both number a conversation "1".
     if (guess := guess_conversation(case.scene)) != guess_conversation(other.scene):
         return False

@@ -4,7 +4,7 @@ from django.urls import reverse
 from cdp.accounts.models import User
 from cdp.jobs.models import Job
 from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc, point_value
-from cdp.stats.readiness import Targets
+from cdp.stats.readiness import Targets, assess
 from criteria.models import Version
 from criteria.rubric import Rubric
 from datasets.content import CORRECT
@@ -105,8 +105,17 @@ class Run(models.Model):
 
     def has_fallen_from(self, earlier: "Run") -> bool:
         """The same scorer and criteria now fail, as when real students' responses have joined the set."""
-        fails = self.readiness == Readiness.NOT_READY and not self.unscored
-        return fails and self.setup_key == earlier.setup_key and earlier.readiness != Readiness.NOT_READY
+        if (
+            self.pk <= earlier.pk
+            or self.readiness != Readiness.NOT_READY
+            or earlier.readiness == self.readiness
+        ):
+            return False
+        # Whichever release of the built-in scorer was tested, students meet the one installed.
+        both_builtin = self.is_builtin and earlier.is_builtin and self.rubric == earlier.rubric
+        # Unscored responses alone also make a run not ready, but say nothing against the criteria.
+        fails = not self.unscored or assess(self.confusion, self.targets).state == Readiness.NOT_READY
+        return fails and (both_builtin or self.setup_key == earlier.setup_key)
 
     @property
     def is_imported(self) -> bool:

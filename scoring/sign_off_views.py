@@ -66,10 +66,8 @@ def _seal_form(request: Request, item: Item, held: dict[str, int]) -> SealForm:
     most = {label: max(0, min(count, TARGET_PER_LABEL - held[label])) for label, count in spare.items()}
     # Sealed responses come on top of the working set's 50 of each, unless that leaves too few to confirm.
     wanted = {label: max(0, min(count, working[label] - TARGET_PER_LABEL)) for label, count in most.items()}
-    if (
-        not sealing.is_large_enough(Counter(held) + Counter(wanted))
-        and item.responses.filter(exposed=True).exists()
-    ):
+    left = Counter(working) - Counter(most)
+    if sealing.is_large_enough(left) and not sealing.is_large_enough(Counter(held) + Counter(wanted)):
         wanted = most
     return SealForm(request.POST if "seal" in request.POST else None, spare, wanted)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Max
+from django.db.models import F, Max, QuerySet
 
 from criteria.models import Version
 from items.editing import SEEN_BY_MODELS
@@ -35,6 +35,8 @@ class Stage:
     confirmation: Run | None
     approval: Approval | None
     outdated_because: str
+    # The latest run of what was approved, if it has begun to fail.
+    failing: Run | None
 
     @property
     def name(self) -> str:
@@ -58,6 +60,7 @@ def stages_of(items: Sequence[Item]) -> dict[int, Stage]:
         taken[look.item_id].append(look)
     signed = Approval.objects.filter(item__in=ids).select_related("run__job").order_by("pk")
     approvals = {approval.item_id: approval for approval in signed}
+    failing = _failing_runs(finished, approvals)
     versions = dict(Version.objects.filter(item__in=ids).order_by().values_list("item").annotate(Max("pk")))
     site, stages = SiteModels() if approvals else None, {}
     for item in items:
@@ -67,7 +70,7 @@ def stages_of(items: Sequence[Item]) -> dict[int, Stage]:
         stands = approval and _has_same_wording(approval.run, item, versions)
         if item.archived_at:
             key = "archived"
-        elif approval and stands and run and run.has_fallen_from(approval.run):
+        elif stands and item.pk in failing:
             key = "approval_failing"
         elif approval and stands and not (outdated and run and run.setup_key != approval.run.setup_key):
             key = "approval_outdated" if outdated else "approved"
@@ -79,8 +82,17 @@ def stages_of(items: Sequence[Item]) -> dict[int, Stage]:
             key = run.readiness if run.item_revision == item.revision else "out_of_date"
         else:
             key = "draft"
-        stages[item.pk] = Stage(key, run, confirmation, approval, outdated)
+        stages[item.pk] = Stage(key, run, confirmation, approval, outdated, failing.get(item.pk))
     return stages
+
+
+def _failing_runs(finished: QuerySet[Run], approvals: dict[int, Approval]) -> dict[int, Run]:
+    working = finished.filter(purpose=Purpose.WORKING, item__in=approvals).order_by()
+    newest = working.values("item", "setup_key").annotate(last=Max("pk")).values("last")
+    since_approval = working.filter(
+        pk__in=newest, pk__gt=F("item__approvals__run"), readiness=Readiness.NOT_READY
+    )
+    return {run.item_id: run for run in since_approval if run.has_fallen_from(approvals[run.item_id].run)}
 
 
 def _has_same_wording(run: Run, item: Item, versions: dict[int, int]) -> bool:

@@ -49,7 +49,9 @@ def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
         "in_distress": Conversation.objects.filter(
             bot__item__workspace=workspace, link__isnull=False, flag=Flag.DISTRESS, flag_seen=False
         ).select_related("bot__item")[:5],
-        "outdated": any(stage.key == "approval_outdated" for stage in stages.values()),
+        "outdated": any(
+            stage.outdated_because and stage.key.startswith("approval_") for stage in stages.values()
+        ),
         "states": STAGES,
         "grades": grades,
         **wanted,

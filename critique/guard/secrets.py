@@ -37,7 +37,7 @@ def concepts(rubric: Rubric) -> tuple[Secret, ...]:
     return (
         *secrets,
         answer,
-        *(_secret(GUIDANCE, wording) for wording in _wordings(rubric.guidance, is_guidance=True)),
+        *(_secret(GUIDANCE, wording) for wording in _wordings(rubric.guidance)),
     )
 
 
@@ -53,6 +53,6 @@ def _secret(source: str, wording: str) -> Secret:
     return Secret(source, wording, found._replace(numbers=values(found.notation)))
 
 
-def _wordings(text: str, *, is_guidance: bool = False) -> list[str]:
+def _wordings(text: str) -> list[str]:
     # A refusal after a semicolon must not take the requirement before it along.
-    return own_wordings(text.replace(";", "\n"), is_guidance=is_guidance)
+    return own_wordings(text.replace(";", "\n"))

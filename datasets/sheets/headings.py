@@ -55,6 +55,7 @@ _MENTIONS = [
     )
 ]
 _MARKUP = re.compile(r"</?[a-z][^<>]*>|&\w+;")
+_FIRST_PERSON = re.compile(r"\bI [a-z]|\b[Mm]y answer is\b")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
 
 
@@ -100,14 +101,16 @@ def names_a_role(cells: Sequence[str]) -> bool:
 
 
 def find_heading_row(rows: Sequence[Row]) -> Row | None:
-    candidates, widest = [], 0
+    candidates, widest, widest_title = [], 0, 0
     for row in rows[:MAX_HEADING_ROWS]:
         width = sum(bool(cell.strip()) for cell in row.cells)
-        # A student may mention "answer" and "why" too, but below a row as wide of headings or of marks.
-        if width > widest or names_a_role(row.cells):
+        # A student may mention "answer" and "why" too, but under a row as wide: headings, marks or a title.
+        is_spoken = width <= widest_title and any(map(_FIRST_PERSON.search, row.cells))
+        if (width > widest and not is_spoken) or names_a_role(row.cells):
             candidates.append(row)
         if heading_score(row.cells) or any(is_label_word(cell) or is_score(cell) for cell in row.cells):
             widest = max(widest, width)
+        widest_title = max(widest_title, width)
     best = max(candidates, key=lambda row: heading_score(row.cells), default=None)
     return best if best and heading_score(best.cells) else None
 

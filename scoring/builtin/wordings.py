@@ -26,8 +26,12 @@ _REFUSES = re.compile(
     r"|\b(?:reject|insufficient|unacceptable)",
     re.IGNORECASE,
 )
+# These hold a refusal's words, yet are what the student must say: that there is not enough money.
 _REQUIRES = re.compile(
-    r"\W*(?:(?:the )?student )?(?:also )?(?:explains|states|says|mentions|shows|rejects)\b", re.IGNORECASE
+    r"^\W*(?:(?:the )?student )?(?:also )?(?:(?:should|must) (?:also )?(?:explain|state|say|show|reject)"
+    r"|explains|states|says|mentions|shows|recogni[sz]es|identifies|rejects)\b"
+    r"|\bthere (?:is|are|was|were|would be)(?: not|n['’]t) enough\b",
+    re.IGNORECASE,
 )
 # "Accept any wording" is a note to the scorer, not something that a student might say.
 _NOTE = re.compile(r"^\W*(?:accept|allow) (?:any|all)\b[^\"“]*$", re.IGNORECASE)
@@ -49,12 +53,10 @@ def accepted_wordings(rubric: Rubric, encode: Encode) -> list[list[str]]:
     return wordings
 
 
-def own_wordings(criterion: str, *, is_guidance: bool = False) -> list[str]:
-    """Refusals are left out. "There is not enough money" is none if asked for, or if nothing else is."""
-    split = _SENTENCE_END.split(criterion)
-    sentences = [each for each in split if _REQUIRES.match(each) or not _REFUSES.search(each)]
-    if not is_guidance and not any(map(_REQUIRES.match, sentences)) and split[0] not in sentences:
-        sentences.insert(0, split[0])
+def own_wordings(criterion: str) -> list[str]:
+    sentences = [
+        each for each in _SENTENCE_END.split(criterion) if _REQUIRES.search(each) or not _REFUSES.search(each)
+    ]
     statement = " ".join(_EXAMPLE.sub("", sentence) for sentence in sentences)
     wordings = [_INSTRUCTION.sub("", branch).strip(" ,") for branch in re.split(r"\bOR\b", statement)]
     for sentence in sentences:

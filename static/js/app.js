@@ -53,6 +53,7 @@ on("click", "[data-edit]", (button) => {
 on("click", "[data-fill]", (button) => {
   const values = JSON.parse(document.getElementById(button.dataset.fill).textContent);
   for (const [name, value] of Object.entries(values)) button.form.elements[name].value = value;
+  button.form.dispatchEvent(new Event("input"));
 });
 
 on("click", "[data-print]", () => print());
@@ -73,9 +74,14 @@ const kept = document.querySelector("form[data-keep]");
 for (const [name, value] of JSON.parse(sessionStorage.getItem(kept?.dataset.keep)) ?? []) {
   kept.elements[name].value = value;
   if (value) kept.elements[name].closest("[hidden]")?.removeAttribute("hidden");
+  kept.querySelector("[data-restored]").hidden = false;
 }
+kept?.addEventListener("reset", () => {
+  sessionStorage.removeItem(kept.dataset.keep);
+  kept.querySelector("[data-restored]").hidden = true;
+});
 kept?.addEventListener("input", () => {
-  const typed = [...kept.querySelectorAll("textarea")].map((box) => [box.name, box.value]);
+  const typed = [...kept.querySelectorAll("textarea, [type=text]")].map((box) => [box.name, box.value]);
   sessionStorage.setItem(kept.dataset.keep, JSON.stringify(typed));
 });
 kept?.addEventListener("submit", () => sessionStorage.removeItem(kept.dataset.keep));

@@ -227,5 +227,7 @@ def test_an_altered_response_can_be_scored_without_what_its_original_taught():
 
 
 def test_a_criterion_that_opens_with_a_refusal_does_not_accept_its_example():
-    criterion = 'Rounding alone is not enough (e.g. "I rounded down"). Explains that a ride cannot be split.'
+    criterion = (
+        'Rounding alone is not enough (e.g. "I rounded down"). Must explain that a ride cannot be split.'
+    )
     assert not verdict(criterion, "I rounded down")["met"]

@@ -298,6 +298,10 @@ def test_an_approved_item_that_real_students_break_says_so_and_is_no_longer_conf
     assert "reads not ready" in client.get(reverse("links", args=[item.pk])).text
     approve(client, item)
     assert item.approvals.count() == 1
+    run_now(item, ModelChoice(model.connection, "other-model"))
+    assert stage(item) == "approval_failing"
+    post(client, "criteria", item.pk, edition=1, criterion_1="Only one", note="Fewer")
+    assert "reads not ready" in client.get(reverse("links", args=[item.pk])).text
 
 
 def test_a_small_working_set_is_offered_enough_to_seal_and_unreviewed_drafts_do_not_hold_it_up(
@@ -310,3 +314,12 @@ def test_a_small_working_set_is_offered_enough_to_seal_and_unreviewed_drafts_do_
     fill(item, 32, start=100)
     form = client.get(reverse("sealed_set", args=[item.pk])).context["form"]
     assert [field.value() for field in form] == [32, 32, 32]
+
+
+def test_the_offer_to_seal_never_empties_the_working_set(client, item, model):
+    fill(item, 2)
+    run_now(item, model)
+    fill(item, 48, start=100)
+    assert not any(
+        field.value() for field in client.get(reverse("sealed_set", args=[item.pk])).context["form"]
+    )

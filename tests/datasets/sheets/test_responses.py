@@ -139,3 +139,8 @@ def test_headings_in_a_teachers_own_words_are_found_under_a_title_as_wide(above)
     assert read(f"{above}\nFinal answer,Why?,Teacher score\n7,No halves,correct") == [
         ["7", "No halves", "correct"]
     ]
+
+
+def test_a_students_own_words_under_headings_that_say_nothing_are_not_headings():
+    rows = "Q1,Q2\nx = 4,I subtracted\nMy answer is x = 4,the reason is I subtracted\nx = 5,guess"
+    assert len(read(rows, initial_answer=0, explanation=1, undecided={})) == 3
