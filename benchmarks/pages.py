@@ -14,11 +14,10 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from benchmarks.crowd import report_crowd
 from benchmarks.harness import in_installation, percentile_95, print_table, signed_in
-from benchmarks.visits import clicks, page_urls
+from benchmarks.visits import clicks, count_queries, page_urls
 from tests.provider import Provider
 from tests.services import Postgres
 
@@ -54,9 +53,7 @@ def time_pages(scale: int, record: Path, visits: int) -> dict[str, Timing]:
 
 
 def _time(visit: Callable[[], Any], visits: int) -> Timing:
-    with CaptureQueriesContext(connection) as queries:
-        assert visit().status_code < 400
-    count, seconds, cpu_seconds = len(queries), [], []
+    count, seconds, cpu_seconds = count_queries(visit), [], []
     for _ in range(visits):
         started, cpu_started = time.perf_counter(), time.thread_time()
         visit()

@@ -53,10 +53,10 @@ def clicks(client: Client, arguments: Mapping[str, int | str]) -> dict[str, Call
     return {"click: relabel a response": relabel, "click: write a response": write}
 
 
-def count_queries(client: Client, url: str) -> int:
+def count_queries(visit: Callable[[], Any]) -> int:
     with CaptureQueriesContext(connection) as queries:
-        status = client.get(url).status_code
-    assert status < 400, f"{url} answered {status}"
+        reply = visit()
+    assert reply.status_code < 400, f"{reply.wsgi_request.get_full_path()} answered {reply.status_code}"
     return len(queries)
 
 

@@ -104,5 +104,5 @@ def latest_validations(workspace: Workspace) -> list[Validation]:
     found = workspace.validations.filter(is_guessing=False).select_related("job", "prompt").defer("job__spec")
     latest = {}
     for validation in found.order_by("pk"):
-        latest[validation.model, validation.prompt_id, validation.job.state == Job.State.DONE] = validation
+        latest[validation.model, validation.prompt_id, validation.job.is_done] = validation
     return list(latest.values())

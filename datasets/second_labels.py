@@ -32,8 +32,8 @@ class ResponseLabels(Kind):
     def targets(self, cards: list[Card]) -> dict[int, Any]:
         return Response.objects.select_related("item").in_bulk([card.target_id for card in cards])
 
-    def stands_as_settled(self, card: Card) -> bool:
-        return Response.objects.filter(pk=card.target_id, label=card.final_label).exists()
+    def still_has(self, card: Card, label: str) -> bool:
+        return Response.objects.filter(pk=card.target_id, label=label).exists()
 
     def apply(self, card: Card, by: User) -> None:
         response = Response.objects.get(pk=card.target_id)

@@ -44,10 +44,8 @@ def preview(request: Request, workspace_id: int) -> HttpResponse:
 @cache_control(private=True, max_age=3600)
 def figure(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id, Role.RATER)
-    stored, asked_to_label = (
-        item.figure,
-        request.user.rounds.filter(workspace=item.workspace_id, source_id=item.pk),
-    )
+    stored = item.figure
+    asked_to_label = request.user.rounds.filter(workspace=item.workspace_id, source_id=item.pk)
     if stored is None or not (request.membership.may_create or asked_to_label.exists()):
         raise Http404
     return HttpResponse(bytes(stored.content), content_type=stored.media_type)

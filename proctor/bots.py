@@ -10,7 +10,15 @@ from django.conf import settings
 from django.utils import timezone
 
 from cdp.accounts.models import User
-from cdp.jobs.connections import ModelChoice, Pin, available_models, default_model, from_pins
+from cdp.jobs.connections import (
+    ModelChoice,
+    Pin,
+    available_models,
+    connections_in_use,
+    default_model,
+    from_pins,
+    is_reachable,
+)
 from cdp.jobs.models import ModelRole
 from cdp.jobs.spending import calls_allowed
 from cdp.llm.types import ProviderError
@@ -94,15 +102,11 @@ def player_of(bot: Bot) -> tuple[Player, list[ModelChoice]]:
 
 def trouble_of(bots: Sequence[Bot], workspace_id: int) -> dict[int, str]:
     """For each bot whose models cannot be called just now, what its students will meet."""
-    offered = {
-        (choice.connection.pk, choice.connection.base_url)
-        for choice in available_models()
-        if choice.connection
-    }
+    connections = connections_in_use([pin for bot in bots for pin in bot.scorer_pins + bot.reply_pins])
     is_capped = not calls_allowed(workspace_id, 1)
 
     def cause(pins: list[Pin]) -> str:
-        if any(pin and (pin["connection"], pin["address"]) not in offered for pin in pins):
+        if not all(is_reachable(pin, connections) for pin in pins):
             return "the model's connection was switched off or moved"
         return "the workspace has reached its monthly cap" if pins and is_capped else ""
 

@@ -101,6 +101,7 @@ def _begin(turn_id: int) -> tuple[Turn, Caller, Future[Played]] | None:
     conversation = related.prefetch_related("turns").get(turns=turn_id)
     bot, (*earlier, turn) = conversation.bot, conversation.turns.all()
     if turn.pk != turn_id:
+        # It was given up on just after the claim, and the student has moved on.
         return None
     try:
         player, choices = player_of(bot)

@@ -103,7 +103,8 @@ class Player:
     ) -> str | None:
         assert played.target
         draft = await replier.draft(caller, scene, [played.target])
-        played.model_failed, name = not draft, f"{DRAFT_STEP} {played.target}"
+        played.model_failed = not draft
+        name = f"{DRAFT_STEP} {played.target}"
         played.steps.append(Step(name=name, text=draft or "", passed=None if draft else False))
         return draft and await replier.checked(caller, scene, draft, played.steps)
 

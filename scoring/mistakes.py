@@ -116,10 +116,9 @@ def _moved(confusion: Confusion, crossed: list[tuple[Card, bool]], *, weighted: 
 @transaction.atomic
 def adopt_labels(run: Run, round_: Round, *, by: User) -> None:
     """All or none, so that the changes which lower the score cannot be left out."""
-    labels_now = dict(lock(run.item).responses.values_list("pk", "label"))
+    lock(run.item)
     for card in relabelling(run, round_).changed:
-        # A label that someone has changed since the review began stays as they gave it.
-        if labels_now[card.target_id] == card.earlier_label:
+        if Mistakes().still_has(card, card.earlier_label):
             settle(card, card.final_label, by)
     round_.is_open = False
     round_.save()

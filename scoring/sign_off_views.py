@@ -31,7 +31,8 @@ from scoring.tally import Tally
 def sealed_set(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     run, held = latest_result(item), sealing.distinct_by_label(sealing.testable(item))
-    form = _seal_form(request, item, held)
+    spare = sealing.distinct_by_label(sealing.sealable(item))
+    form = _seal_form(request, item, held, spare)
     if request.method == "POST" and (form.is_valid() or not form.is_bound):
         _act(request, item, run, form)
         return redirect(request.path)
@@ -41,7 +42,7 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
         "run": run,
         "changed": run and what_changed_since(run),
         "form": form,
-        "can_seal": sealing.sealable(item).exists(),
+        "can_seal": any(spare.values()),
         "held": held,
         "sealed_rows": sealed_rows,
         "set_aside": sealed_rows - sealing.testable(item).count(),
@@ -59,10 +60,8 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
     return render(request, "scoring/sealed.html", context)
 
 
-def _seal_form(request: Request, item: Item, held: dict[str, int]) -> SealForm:
-    spare, working = (
-        sealing.distinct_by_label(each) for each in (sealing.sealable(item), item.responses.labelled())
-    )
+def _seal_form(request: Request, item: Item, held: dict[str, int], spare: dict[str, int]) -> SealForm:
+    working = sealing.distinct_by_label(item.responses.labelled())
     most = {label: max(0, min(count, TARGET_PER_LABEL - held[label])) for label, count in spare.items()}
     # Sealed responses come on top of the working set's 50 of each, unless that leaves too few to confirm.
     wanted = {label: max(0, min(count, working[label] - TARGET_PER_LABEL)) for label, count in most.items()}

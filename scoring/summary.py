@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from cdp.stats import metrics
 from cdp.stats.metrics import METRIC_NAMES, Estimate, estimate
-from cdp.stats.readiness import FEWEST_PER_SIDE, responses_to_settle
+from cdp.stats.readiness import FEWEST_PER_SIDE, meets, responses_to_settle
 from scoring.models import Readiness
 from scoring.tally import Tally
 
@@ -33,8 +33,7 @@ class Figure:
         """The plain pass mark, which takes no account of luck."""
         if self.target is None or self.estimate.value is None:
             return None
-        margin = round(self.estimate.value - self.target, 12)
-        return margin <= 0 if self.lower_is_better else margin >= 0
+        return meets(self.estimate.value, self.target, lower_is_better=self.lower_is_better)
 
 
 def headline(tally: Tally) -> Headline:

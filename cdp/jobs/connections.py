@@ -87,17 +87,25 @@ def lapsed_defaults(available: list[ModelChoice]) -> list[DefaultModel]:
 
 def from_pins(pins: list[Pin]) -> list[ModelChoice]:
     """Raises ProviderError if one can no longer be reached as it was."""
-    connections = Connection.objects.filter(is_active=True).in_bulk(
-        [pin["connection"] for pin in pins if pin]
-    )
+    connections = connections_in_use(pins)
     for pin in filter(None, pins):
-        if pin["connection"] not in connections or connections[pin["connection"]].base_url != pin["address"]:
+        if not is_reachable(pin, connections):
             raise ProviderError(
                 f"The connection to {pin['model']} was switched off or moved. Choose a model again."
             )
     return [
         ModelChoice(connections[pin["connection"]], pin["model"]) if pin else ModelChoice() for pin in pins
     ]
+
+
+def connections_in_use(pins: list[Pin]) -> dict[int, Connection]:
+    return Connection.objects.filter(is_active=True).in_bulk({pin["connection"] for pin in pins if pin})
+
+
+def is_reachable(pin: Pin, connections: dict[int, Connection]) -> bool:
+    if pin is None:
+        return True
+    return pin["connection"] in connections and connections[pin["connection"]].base_url == pin["address"]
 
 
 def endpoint_of(connection: Connection) -> Endpoint:

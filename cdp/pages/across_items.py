@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from cdp.accounts.models import Workspace
 from cdp.stats.across_items import Change, first_against_last
 from cdp.stats.metrics import METRIC_NAMES, METRICS, RATES, Confusion, point_value
-from cdp.stats.readiness import Targets
+from cdp.stats.readiness import Targets, meets
 from criteria.models import Version
 from scoring.models import Purpose, Run
 
@@ -32,12 +32,12 @@ class Tested(NamedTuple):
     @property
     def meets_mcc(self) -> bool:
         mcc = self.value("mcc")
-        return mcc is not None and round(mcc, 12) >= self.targets.mcc
+        return mcc is not None and meets(mcc, self.targets.mcc)
 
     @property
     def meets_both(self) -> bool:
         fpr = self.value("fpr")
-        return self.meets_mcc and fpr is not None and round(fpr, 12) <= self.targets.fpr
+        return self.meets_mcc and fpr is not None and meets(fpr, self.targets.fpr, lower_is_better=True)
 
 
 def analyse(workspace: Workspace) -> dict[str, Any] | None:
@@ -74,13 +74,8 @@ def _changes(refined: list[tuple[Tested, Tested]]) -> list[tuple[str, bool, Chan
         values = [(first.value(name), last.value(name)) for first, last in refined]
         defined = [(first, last) for first, last in values if first is not None and last is not None]
         if defined:
-            changes.append(
-                (
-                    METRIC_NAMES[name],
-                    name in RATES,
-                    first_against_last(defined, lower_is_better=name == "fpr"),
-                )
-            )
+            change = first_against_last(defined, lower_is_better=name == "fpr")
+            changes.append((METRIC_NAMES[name], name in RATES, change))
     return changes
 
 

@@ -34,8 +34,8 @@ class Kind(ABC):
     def outcome_url(self, round_: Round) -> str:
         return round_.get_absolute_url()
 
-    def stands_as_settled(self, card: Card) -> bool:
-        """False once someone has changed the label elsewhere, which settling again would overwrite."""
+    def still_has(self, card: Card, label: str) -> bool:
+        """False once someone has changed the label elsewhere, which settling the card would overwrite."""
         return True
 
     def apply(self, card: Card, by: User) -> None:  # noqa: B027

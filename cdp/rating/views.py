@@ -75,7 +75,9 @@ def _settle(request: Request, agreement: Agreement) -> Card | None:
     card = next((card for card in agreement.cards if str(card.pk) == request.POST.get("card")), None)
     if card is None or label not in dict(kind.labels):
         return None
-    if card in agreement.disputed or (card.settled_by == request.user and kind.stands_as_settled(card)):
+    if card in agreement.disputed or (
+        card.settled_by == request.user and kind.still_has(card, card.final_label)
+    ):
         queues.settle(card, label, request.user)
         return card
     return None

@@ -26,6 +26,12 @@ class Targets(NamedTuple):
         return (self.mcc, self.fpr) == (other.mcc, other.fpr)
 
 
+def meets(value: float, target: float, *, lower_is_better: bool = False) -> bool:
+    """The plain pass mark. Rounded, so that a figure exactly on its target passes."""
+    margin = round(value - target, 12)
+    return margin <= 0 if lower_is_better else margin >= 0
+
+
 @dataclass(frozen=True)
 class Readiness:
     state: State

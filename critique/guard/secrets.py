@@ -34,11 +34,7 @@ def concepts(rubric: Rubric) -> tuple[Secret, ...]:
     # The answer's numbers and signs have rules of their own, which leaves its words.
     words = {idea: word for idea, word in terms(rubric.answer).ideas.items() if idea not in SIGNS}
     answer = Secret("the answer", rubric.answer, Terms(words, {}, ""))
-    return (
-        *secrets,
-        answer,
-        *(_secret(GUIDANCE, wording) for wording in _wordings(rubric.guidance)),
-    )
+    return (*secrets, answer, *(_secret(GUIDANCE, wording) for wording in _wordings(rubric.guidance)))
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,7 @@
 """No page asks the database more often because it has more to show."""
 
+from functools import partial
+
 from benchmarks.seeding import Size, connect, seed
 from benchmarks.visits import count_queries, page_urls
 from cdp.accounts.models import User
@@ -13,6 +15,6 @@ def test_every_page_makes_as_many_queries_in_a_larger_workspace(db, client_of, p
     def counts(name, size):
         arguments = seed(name, size, connection)
         client = client_of(User.objects.get(pk=arguments["user_id"]))
-        return {page: count_queries(client, url) for page, url in page_urls(arguments).items()}
+        return {page: count_queries(partial(client.get, url)) for page, url in page_urls(arguments).items()}
 
     assert counts("small", SMALL) == counts("larger", SMALL.times(3))

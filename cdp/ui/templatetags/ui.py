@@ -27,7 +27,9 @@ def marked(pieces: list[Piece]) -> SafeString:
 
 @register.filter
 def figure(value: float | None, as_percent: bool = False) -> str:
-    return "undefined" if value is None else format(value, "z.0%" if as_percent else "z.2f")
+    if as_percent:
+        return percent(value)
+    return "undefined" if value is None else f"{value:z.2f}"
 
 
 @register.filter
