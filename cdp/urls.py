@@ -7,6 +7,7 @@ admin.site.index_title = "Records"
 urlpatterns = [
     path("", include("cdp.pages.urls")),
     path("", include("proctor.urls")),
+    path("", include("proctor.lab.urls")),
     path("", include("critique.urls")),
     path("", include("scoring.urls")),
     path("", include("datasets.urls")),

@@ -9,7 +9,7 @@ from django.db.models import Max
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.connections import ModelChoice, default_model, from_pins
 from cdp.jobs.models import ModelRole
-from cdp.llm.types import ProviderError
+from cdp.refusal import Refusal
 from critique.judging import DEFAULT_DEFINITION, PROMPTS
 from critique.models import JudgePrompt, LabChoice
 
@@ -57,7 +57,7 @@ def judge_in_use(workspace: Workspace) -> Judge:
         LabChoice.objects.select_related("judge__job", "judge__prompt").filter(workspace=workspace).first()
     )
     if chosen and chosen.judge:
-        with suppress(ProviderError):
+        with suppress(Refusal):
             return Judge(from_pins(chosen.judge.job.pins)[0], chosen.judge.prompt)
     return with_default_prompt(workspace, default_model(ModelRole.JUDGE))
 

@@ -21,7 +21,7 @@ from cdp.jobs.connections import (
 )
 from cdp.jobs.models import ModelRole
 from cdp.jobs.spending import calls_allowed
-from cdp.llm.types import ProviderError
+from cdp.refusal import Refusal
 from criteria.versions import rubric_of
 from critique.choices import critic_definition
 from items.models import Item
@@ -91,7 +91,7 @@ def setup_of(bot: Bot) -> Setup:
 def player_of(bot: Bot) -> tuple[Player, list[ModelChoice]]:
     setup, repliers = setup_of(bot), []
     # Without its drafter or critic the bot asks neutral questions, and scoring goes on.
-    with suppress(ProviderError):
+    with suppress(Refusal):
         repliers = from_pins(bot.reply_pins)
     replier = Replier(repliers[0], repliers[1], bot.hint_definition) if repliers else None
     player = Player(

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
@@ -10,12 +9,8 @@ from django.conf import settings
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
-from cdp.jobs import spending
-from cdp.jobs.calling import Caller
 from cdp.jobs.control import send
-from cdp.llm.types import ProviderError
 from critique.scene import Scene
-from proctor.bots import player_of
 from proctor.models import Bot, Conversation, Link, Turn
 from proctor.neutral import neutral_question
 from proctor.turns import Played
@@ -24,8 +19,6 @@ from scoring.models import Flag
 
 # Counted for a link and not for an address, because a whole school may share one.
 STARTS_A_MINUTE = 150
-# Scoring, two drafts and three critiques, each with room for retries.
-CALLS_A_TURN = 30
 ANSWER_TURN, WARM_UP = "cdp.answer_turn", "cdp.warm_up"
 
 _turnstile = threading.Semaphore(2)
@@ -72,48 +65,9 @@ def nudge(turn: Turn) -> None:
     """Makes up for a lost message or a dead worker while the student waits."""
     waited = (timezone.now() - turn.created_at).total_seconds()
     if waited > settings.TURN_SECONDS + 5:
-        _give_up(turn, "No worker answered in time.")
+        give_up(turn, "No worker answered in time.")
     elif turn.claimed_at is None and waited > 3:
         send(ANSWER_TURN, turn.pk, live=True)
-
-
-def answer(turn_id: int) -> None:
-    with taking_turns():
-        begun = _begin(turn_id)
-    if begun is None:
-        return
-    turn, caller, playing = begun
-    played, item = playing.result(), turn.conversation.bot.item
-    caller.halt()
-    with taking_turns(), transaction.atomic():
-        _store(turn, played)
-        spending.record(item.workspace_id, item.pk, caller.take_usage())
-    if (abandoned := caller.final_usage()).calls:
-        with taking_turns():
-            spending.record(item.workspace_id, item.pk, abandoned)
-
-
-def _begin(turn_id: int) -> tuple[Turn, Caller, Future[Played]] | None:
-    unclaimed = Turn.objects.filter(pk=turn_id, claimed_at=None, answered_at=None)
-    if not unclaimed.update(claimed_at=timezone.now()):
-        return None
-    related = Conversation.objects.select_related("bot__item", "bot__version", "bot__tested_in")
-    conversation = related.prefetch_related("turns").get(turns=turn_id)
-    bot, (*earlier, turn) = conversation.bot, conversation.turns.all()
-    if turn.pk != turn_id:
-        # It was given up on just after the claim, and the student has moved on.
-        return None
-    try:
-        player, choices = player_of(bot)
-        allowed = spending.calls_allowed(bot.item.workspace_id, CALLS_A_TURN, choices)
-        if choices and not allowed:
-            raise ProviderError("The workspace has reached its monthly cap.")
-        caller = Caller(choices, max_calls=allowed, urgent=True)
-        caller.share_limits()
-    except ProviderError as cause:
-        _give_up(turn, str(cause))
-        return None
-    return turn, caller, caller.start(player.play(caller, conversation.content(), earlier))
 
 
 def record_score(turn: Turn, scored: Scored, **also: object) -> None:
@@ -133,15 +87,15 @@ def record_score(turn: Turn, scored: Scored, **also: object) -> None:
         conversation.exclude(flag__in=kept).update(flag=scored.flag, flag_seen=False)
 
 
-def _give_up(turn: Turn, why: str) -> None:
+def give_up(turn: Turn, why: str) -> None:
     conversation = turn.conversation
     scene = Scene.after(conversation.bot.rubric, conversation.content())
     reply = "" if turn.number >= conversation.bot.most_turns else neutral_question(scene)
-    _store(turn, Played(Scored(None, error=why), reply))
+    store_answer(turn, Played(Scored(None, error=why), reply))
 
 
 @transaction.atomic
-def _store(turn: Turn, played: Played) -> None:
+def store_answer(turn: Turn, played: Played) -> None:
     """Only the first answer to a turn is kept, and none once it has been erased."""
     waiting = Turn.objects.filter(pk=turn.pk, answered_at=None)
     if waiting.update(

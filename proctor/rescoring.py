@@ -9,7 +9,7 @@ from cdp.accounts.models import User
 from cdp.jobs.control import create_job
 from cdp.jobs.models import Job
 from cdp.jobs.work import ModelWork
-from cdp.llm.types import ProviderError
+from cdp.refusal import Refusal
 from items.editing import lock
 from items.models import Item
 from proctor.bots import setup_of
@@ -38,7 +38,7 @@ def start_rescoring(item: Item, *, by: User) -> list[str]:
         ids = list(unscored_turns(item).filter(conversation__bot=bot).values_list("pk", flat=True))
         try:
             members = setup_of(bot).members
-        except ProviderError:
+        except Refusal:
             refusals.append(f"{len(ids):,} stay unscored: the model is gone ({bot}).")
             continue
         spec, calls = {"bot": bot.pk, "turns": ids}, len(ids) * len(members)

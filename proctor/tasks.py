@@ -5,22 +5,22 @@ from django.db import connection
 
 from cdp.jobs.calling import Caller
 from cdp.jobs.celery import app
-from cdp.llm.types import ProviderError
+from cdp.refusal import Refusal
 from datasets.encoder import encode
-from proctor import conversations
+from proctor import answering, conversations
 from proctor.bots import player_of
 from proctor.models import Bot
 
 
 @app.task(name=conversations.ANSWER_TURN)
 def answer_turn(turn_id: int) -> None:
-    conversations.answer(turn_id)
+    answering.answer(turn_id)
 
 
 @app.task(name=conversations.WARM_UP)
 def warm_up(bot_id: int) -> None:
     """Loads the libraries and the text model while the student is still typing."""
-    with suppress(ProviderError):
+    with suppress(Refusal):
         try:
             Caller(player_of(Bot.objects.get(pk=bot_id))[1], max_calls=0)
         finally:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
 from cdp.jobs.calling import Caller, Stopped
-from cdp.llm.types import ProviderError
+from cdp.refusal import Refusal
 from criteria.rubric import Rubric
 from critique.scene import Scene
 from datasets.content import Content
@@ -121,7 +121,7 @@ async def _attempt(work: Awaitable[T], deadline: float) -> tuple[T | None, str]:
             return await work, ""
     except TimeoutError:
         return None, "The model took too long."
-    except (Stopped, ProviderError) as cause:
+    except (Stopped, Refusal) as cause:
         return None, str(cause)
     except Exception as error:
         logger.error("A conversation's turn raised %s", type(error).__name__)

@@ -1,7 +1,6 @@
 from django.urls import path
 
 from proctor import student_views, views
-from proctor.lab import views as lab_views
 
 urlpatterns = [
     path("s/<slug:token>/", student_views.student_start, name="student_start"),
@@ -14,8 +13,4 @@ urlpatterns = [
         "items/<int:item_id>/conversations/export/", views.export_conversations, name="export_conversations"
     ),
     path("conversations/<int:conversation_id>/", views.show_conversation, name="conversation"),
-    path("workspaces/<int:workspace_id>/lab/", lab_views.lab_cases, name="lab_cases"),
-    path("workspaces/<int:workspace_id>/lab/experiments/", lab_views.lab_experiments, name="lab_experiments"),
-    path("experiments/<int:experiment_id>/", lab_views.show_experiment, name="experiment"),
-    path("experiments/<int:experiment_id>/export/", lab_views.export_experiment, name="export_experiment"),
 ]

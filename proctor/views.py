@@ -96,7 +96,8 @@ def conversation_list(request: Request, item_id: int) -> HttpResponse:
     context = {
         "item": item,
         "page": page_of(request, shown.select_related("link").prefetch_related("turns")),
-        "outcomes": dict(real.order_by().values_list("outcome").annotate(Count("pk"))),
+        "outcomes": dict.fromkeys(Conversation.Outcome.values, 0)
+        | dict(real.order_by().values_list("outcome").annotate(Count("pk"))),
         "flagged": real.exclude(flag="").filter(flag_seen=False).count(),
         "unscored": rescoring.unscored_turns(item).count(),
         "unqueued": collecting.not_yet_queued(item).count(),

@@ -7,13 +7,14 @@ from django.db import transaction
 from cdp.accounts.models import User
 from cdp.jobs.connections import ModelChoice, available_models, default_model
 from cdp.jobs.models import ModelRole
+from cdp.refusal import Refusal
 from datasets.second_labels import human_agreement
 from items.editing import lock
 from scoring import steadiness
 from scoring.confirmation import confirmation_of, looks
 from scoring.models import Approval, Purpose, Run
 from scoring.runs import what_changed_since
-from scoring.setup import CannotRun, models_of
+from scoring.setup import models_of
 
 
 class SiteModels:
@@ -42,9 +43,9 @@ def approve(run: Run, *, reason: str, by: User) -> Approval:
     # A revealed set changes the working set, but not what it confirmed.
     still_confirmed = confirmation and run.targets.decide_like(item.workspace.targets)
     if (changed := what_changed_since(run)) and not (still_confirmed and changed == "the responses have"):
-        raise CannotRun(f"Test again first: {changed} changed since the last run.")
+        raise Refusal(f"Test again first: {changed} changed since the last run.")
     if not confirmation and not reason:
-        raise CannotRun("This is not confirmed on a sealed set. Say why you are approving it all the same.")
+        raise Refusal("This is not confirmed on a sealed set. Say why you are approving it all the same.")
     return item.approvals.create(
         run=run,
         confirmation=confirmation,

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from cdp.accounts.models import User
+from cdp.refusal import Refusal
 from cdp.stats.readiness import Targets, assess
 from datasets import sealing
 from datasets.checks import unchecked
@@ -11,7 +12,7 @@ from items.editing import lock, mark_revised
 from items.models import Item
 from scoring.models import Purpose, Readiness, Result, Run
 from scoring.runs import create_run, data_key, freeze, what_changed_since
-from scoring.setup import CannotRun, Setup
+from scoring.setup import Setup
 
 
 def looks(item: Item) -> QuerySet[Run]:
@@ -47,12 +48,12 @@ def start_confirmation(run: Run, *, by: User) -> Run:
     """The same scorer on the same set is not a new look: it gets the earlier one."""
     item = run.item = lock(run.item)
     if changed := what_changed_since(run):
-        raise CannotRun(f"Test on the working set again first: {changed} changed since the last run.")
+        raise Refusal(f"Test on the working set again first: {changed} changed since the last run.")
     if unchecked(item).exists():
-        raise CannotRun("The responses are still being checked for duplicates. Try again when that is done.")
+        raise Refusal("The responses are still being checked for duplicates. Try again when that is done.")
     responses = sealing.testable(item)
     if not sealing.is_large_enough(sealing.distinct_by_label(responses)):
-        raise CannotRun("A sealed set needs at least 30 correct responses and 60 others.")
+        raise Refusal("A sealed set needs at least 30 correct responses and 60 others.")
     key = data_key(responses.values_list("text_key", "label"))
     for look in looks(item).filter(revealed=False, data_key=key):
         if look.parent and look.parent.scorer_key == run.scorer_key:

@@ -10,8 +10,8 @@ from django.shortcuts import redirect, render
 from cdp.accounts.access import Request
 from cdp.jobs.estimates import Calls, Estimate
 from cdp.jobs.refusals import attempt
-from cdp.llm.types import ProviderError
 from cdp.rating.queues import cards_for
+from cdp.refusal import Refusal
 from cdp.ui.forms import StaleEdit
 from criteria.diffs import changes
 from scoring import adviser, mistakes, steadiness
@@ -50,7 +50,7 @@ def advice(request: Request, run: Run) -> HttpResponse:
             (pattern["summary"], run.results.filter(position__in=pattern["positions"]))
             for pattern in proposal.patterns[:8]
         ]
-        with suppress(ProviderError):
+        with suppress(Refusal):
             context["trial_estimate"] = estimate_run(adviser.proposed_setup(proposal), run.results.all())
         if proposal.trial and proposal.trial.is_done:
             context |= describe_comparison(run, proposal.trial)
@@ -110,7 +110,7 @@ def stability(request: Request, run: Run) -> HttpResponse:
         "times": REPEATS,
         "most": CHANGES_LISTED,
     }
-    with suppress(ProviderError):
+    with suppress(Refusal):
         setup, texts = Setup.frozen_in(run), run.results.filter(is_repeat=False)
         context["repeat_estimate"] = estimate_run(setup, texts, times=REPEATS)
         context["alter_estimate"] = estimate_run(setup, texts, times=len(steadiness.VARIATIONS))

@@ -11,13 +11,14 @@ from cdp.accounts.models import User
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.control import create_job
 from cdp.jobs.models import Unit
+from cdp.refusal import Refusal
 from criteria.versions import current_version, rubric_of
 from datasets.content import digest
 from datasets.models import Response
 from items.editing import lock
 from items.models import Item
 from scoring.models import Purpose, Result, Run
-from scoring.setup import CannotRun, Setup
+from scoring.setup import Setup
 
 _COPIED = ("initial_answer", "explanation", "follow_ups", "text_key", "label", "origin")
 
@@ -73,7 +74,7 @@ def create_run(
     item: Item, setup: Setup, results: list[Result], *, reuse: bool = False, by: User | None, **fields: Any
 ) -> Run:
     if not results:
-        raise CannotRun("Label some responses first.")
+        raise Refusal("Label some responses first.")
     for position, result in enumerate(results):
         result.position = position
     if setup.members and reuse:

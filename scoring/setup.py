@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from cdp.jobs.connections import ModelChoice, from_pins
-from cdp.llm.types import ProviderError
+from cdp.refusal import Refusal
 from criteria.models import Version
 from criteria.rubric import Rubric
 from criteria.versions import current_version, rubric_of
@@ -18,10 +18,6 @@ from scoring.models import Run
 
 # A panel's third model is asked only where the first two differ.
 SHARE_FOR_THIRD = 0.15
-
-
-class CannotRun(ProviderError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ class Setup:
     def current(cls, item: Item, choices: Sequence[ModelChoice]) -> "Setup":
         version = current_version(item)
         if version is None:
-            raise CannotRun("Write the criteria first.")
+            raise Refusal("Write the criteria first.")
         return cls.of(version, rubric_of(item, version), choices)
 
     @classmethod
@@ -77,5 +73,5 @@ class Setup:
 def models_of(run: Run) -> list[ModelChoice]:
     """Raises ProviderError if it can no longer be reached."""
     if run.model_names and not run.job.pins:
-        raise CannotRun("That run was imported. Test the criteria again first.")
+        raise Refusal("That run was imported. Test the criteria again first.")
     return from_pins(run.job.pins)

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 
 from cdp.accounts.access import Request
 from cdp.jobs.refusals import attempt
-from cdp.llm.types import ProviderError
+from cdp.refusal import Refusal
 from datasets import sealing
 from datasets.balance import TARGET_PER_LABEL
 from datasets.checks import unfinished_check
@@ -55,7 +55,7 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
     if looks and not looks[0].job.is_active:
         context |= summary.describe(Tally(looks[0]))
     if run:
-        with suppress(ProviderError):
+        with suppress(Refusal):
             context["estimate"] = estimate_run(Setup.frozen_in(run), sealing.testable(item))
     return render(request, "scoring/sealed.html", context)
 

@@ -12,7 +12,7 @@ from cdp.accounts.access import Request
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.estimates import Estimate
 from cdp.jobs.refusals import attempt
-from cdp.llm.types import ProviderError
+from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from criteria.forms import CriteriaForm
 from criteria.versions import current_version
@@ -92,7 +92,7 @@ def show_run(request: Request, run_id: int) -> HttpResponse:
     context |= {"tips": advise(tally), "earlier": run.parent or earlier}
     try:
         context["estimate"] = _estimate(run.item, models_of(run), afresh=True)
-    except ProviderError as refusal:
+    except Refusal as refusal:
         context["cannot_rerun"] = refusal
     return render(request, "scoring/run.html", context)
 

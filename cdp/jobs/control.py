@@ -16,6 +16,7 @@ from django.utils import timezone
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Job, Unit, Worker
+from cdp.refusal import Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +57,14 @@ def create_job(
     Unit.objects.bulk_create((Unit(job=job, position=position) for position in positions), batch_size=2000)
     wake(job.pk)
     return job
+
+
+def refuse_while_unfinished(jobs: QuerySet[Job], work: str) -> None:
+    """Keeps to one job of a kind at a time. `work` names it, as in "An experiment". Call under a lock."""
+    if jobs.filter(state__in=Job.ACTIVE).exists():
+        raise Refusal(f"{work} is already under way, so another was not started.", "under_way")
+    if jobs.filter(state=Job.State.PAUSED).exists():
+        raise Refusal(f"{work} is paused. Resume it or dismiss it before you start another.", "paused")
 
 
 def wake(job_id: int) -> None:

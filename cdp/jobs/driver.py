@@ -18,7 +18,8 @@ from cdp.jobs.leases import LEASE, KeepsLapsing, Leases
 from cdp.jobs.models import Job, Unit
 from cdp.jobs.outages import note_outage
 from cdp.jobs.work import Work
-from cdp.llm.types import ProviderError, Usage
+from cdp.llm.types import Usage
+from cdp.refusal import Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ def drive(job_id: int) -> None:
     logger.info("Job %s started", job_id, extra=_fields("job_started", job))
     try:
         Driver(job, import_string(settings.JOB_KINDS[job.kind])(job)).run()
-    except (KeepsLapsing, ProviderError) as cause:
+    except (KeepsLapsing, Refusal) as cause:
         pause(job, str(cause))
     except (OperationalError, InterfaceError):
         logger.warning("The database is unreachable; job %s carries on when it returns", job_id)
@@ -108,6 +109,8 @@ class Driver:
 
     @transaction.atomic
     def _claim(self, most: int) -> list[int]:
+        if not self.work.may_claim():
+            return []
         positions = self.leases.claim(most)
         self._count_lost_calls(self.leases.taken_over)
         return positions

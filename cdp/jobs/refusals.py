@@ -4,13 +4,13 @@ from typing import Any
 from django.contrib import messages
 
 from cdp.accounts.access import Request
-from cdp.llm.types import ProviderError
+from cdp.refusal import Refusal
 
 
 def attempt(request: Request, action: Callable[[], Any]) -> Any:
     """The action's result, or None with its refusal as a message."""
     try:
         return action()
-    except ProviderError as refusal:
+    except Refusal as refusal:
         messages.error(request, str(refusal))
         return None

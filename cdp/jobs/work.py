@@ -34,6 +34,10 @@ class Work(ABC):
     def wait_cause(self) -> str:
         return ""
 
+    def may_claim(self) -> bool:
+        """False to take no units just now. Asked inside the transaction that would lease them."""
+        return True
+
     @abstractmethod
     def begin(self, positions: list[int]) -> dict[int, Future]: ...
 

@@ -5,12 +5,17 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from cdp.refusal import Refusal
+
 # For a sentence or two in a reply. Some servers enforce the length; a longer reply still counts.
 ShortText = Annotated[str, Field(json_schema_extra={"maxLength": 500})]
 
 
-class ProviderError(Exception):
-    """The provider could not do what was asked. The message is a sentence for the user."""
+class ProviderError(Refusal):
+    """The provider could not do what was asked."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "provider")
 
 
 @dataclass(frozen=True)

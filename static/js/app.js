@@ -17,7 +17,12 @@ function showTrouble(kind) {
 document.addEventListener("htmx:sendError", () => showTrouble("offline"));
 window.addEventListener("online", () => (document.getElementById("trouble").hidden = true));
 document.addEventListener("htmx:timeout", () => showTrouble("offline"));
-document.addEventListener("htmx:responseError", (event) => showTrouble(event.detail.xhr.status));
+document.addEventListener("htmx:responseError", (event) => {
+  const { status, responseText } = event.detail.xhr;
+  // An action's refusal arrives as a sentence.
+  if (status === 409) document.querySelector("[data-trouble='409']").textContent = responseText;
+  showTrouble(status);
+});
 document.addEventListener("htmx:beforeSwap", (event) => {
   if (event.detail.shouldSwap) document.getElementById("trouble").hidden = true;
 });

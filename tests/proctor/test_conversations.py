@@ -14,7 +14,7 @@ from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Connection, DefaultModel, Spend
 from cdp.pages.erasing import erase
 from criteria.versions import save_version
-from proctor import conversations, waiting
+from proctor import answering, conversations, waiting
 from proctor.models import Conversation, Link, Turn
 from proctor.neutral import QUESTIONS
 from scoring.builtin import scorer as builtin
@@ -38,7 +38,7 @@ class Student:
         return Turn.objects.order_by("pk").last()
 
     def say(self, text):
-        conversations.answer((turn := self.send(text)).pk)
+        answering.answer((turn := self.send(text)).pk)
         self.page = self.client.get(self.url)
         turn.refresh_from_db()
         return turn
@@ -152,7 +152,7 @@ def test_sending_twice_doubles_nothing_and_a_second_tabs_text_is_handed_back(lin
     turn = student.send("First")
     student.client.post(student.url, {"number": 1, "text": "First"})
     for _ in range(2):
-        conversations.answer(turn.pk)
+        answering.answer(turn.pk)
     assert (
         "From another tab" in student.client.post(student.url, {"number": 1, "text": "From another tab"}).text
     )
@@ -176,7 +176,7 @@ def test_with_no_worker_the_student_still_goes_on(link, provider, monkeypatch):
     assert student.client.get(student.url + "?waiting").status_code == 204
     Turn.objects.update(created_at=timezone.now() - timedelta(minutes=1))
     student.client.get(student.url + "?waiting")
-    conversations.answer(turn.pk)
+    answering.answer(turn.pk)
     assert Turn.objects.get().reply in QUESTIONS and not provider.requests
 
 

@@ -13,6 +13,7 @@ from cdp.accounts.models import Workspace
 from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import DefaultModel, Job, Spend
+from cdp.refusal import Refusal
 from criteria.versions import save_version
 from datasets import sealing
 from datasets.content import Content
@@ -21,7 +22,6 @@ from datasets.responses import add_responses
 from items.models import Item
 from scoring.confirmation import start_confirmation
 from scoring.models import Run
-from scoring.setup import CannotRun
 from scoring.stages import stage_of
 from scoring.tally import Tally
 from tests.factories import CRITERIA, WORDING, add, do_jobs, fill, run_now, scores
@@ -97,10 +97,10 @@ def test_a_small_set_or_an_outdated_run_cannot_confirm(item, model, owner):
     fill(item, 30)
     run = run_now(item, model)
     do_jobs()
-    with pytest.raises(CannotRun, match="at least 30"):
+    with pytest.raises(Refusal, match="at least 30"):
         start_confirmation(run, by=owner)
     add(item, "One more", "correct")
-    with pytest.raises(CannotRun, match="again first"):
+    with pytest.raises(Refusal, match="again first"):
         start_confirmation(run, by=owner)
 
 

@@ -6,11 +6,11 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from cdp.llm.types import ProviderError
 from cdp.pages.file_commands import BadInput, FileCommand, add_model_option, choose_model, load_item
+from cdp.refusal import Refusal
 from cdp.ui.text import decode
 from datasets.encoder import encode
-from proctor import conversations
+from proctor import answering, conversations
 from proctor.bots import pin_bot
 from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Conversation, new_token
 from proctor.neutral import OPENING
@@ -37,7 +37,7 @@ class Command(FileCommand):
         try:
             # Loaded now, so that it does not use up the first turn's time.
             encode(settings.EMBEDDING_MODEL, [OPENING])
-        except ProviderError as error:
+        except Refusal as error:
             raise CommandError(str(error)) from None
         self.stderr.write(f"ProctorBot: {OPENING}", str)
         said = self._talk(conversation, as_json)
@@ -57,7 +57,7 @@ class Command(FileCommand):
                 )
             turn = conversations.say(conversation, number, text)
             assert turn
-            conversations.answer(turn.pk)
+            answering.answer(turn.pk)
             turn.refresh_from_db()
             conversation.refresh_from_db()
             if turn.error:
