@@ -1,6 +1,6 @@
 from django.urls import path
 
-from datasets import check_views, generation_views, import_views, review_views, views
+from datasets import check_views, generation_views, import_views, review_views, second_label_views, views
 
 urlpatterns = [
     path("items/<int:item_id>/responses/", views.response_list, name="responses"),
@@ -11,7 +11,9 @@ urlpatterns = [
     path("items/<int:item_id>/responses/duplicates/", check_views.duplicates, name="duplicates"),
     path("items/<int:item_id>/responses/health/", check_views.set_health, name="set_health"),
     path("items/<int:item_id>/responses/confirm-labels/", check_views.confirm_labels, name="confirm_labels"),
-    path("items/<int:item_id>/responses/second-labels/", views.second_labels, name="second_labels"),
+    path(
+        "items/<int:item_id>/responses/second-labels/", second_label_views.second_labels, name="second_labels"
+    ),
     path("responses/<int:response_id>/", views.edit_response, name="response"),
     path("responses/<int:response_id>/label/", views.label_response, name="label_response"),
     path("responses/<int:response_id>/archive/", views.archive_response, name="archive_response"),

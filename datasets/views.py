@@ -6,8 +6,6 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
-from cdp.rating.forms import RoundForm
-from cdp.stats.metrics import estimate, kappa
 from cdp.ui.forms import StaleEdit
 from cdp.ui.paging import page_of, search_text
 from datasets.access import get_response
@@ -17,7 +15,6 @@ from datasets.filters import find_responses
 from datasets.forms import LabelForm, ResponseForm
 from datasets.models import Origin, Response
 from datasets.responses import add_responses, change_response, set_archived
-from datasets.second_labels import human_agreement, rounds_of, start_second_labels
 from items.access import get_item
 
 
@@ -99,22 +96,3 @@ def export_responses(request: Request, item_id: int) -> HttpResponse:
     rows = [(each.content, [each.label, each.origin, each.drafted_by, each.labeller]) for each in responses]
     headings = ["label", "origin", "generated_by", "labelled_by"]
     return responses_download(f"{item.title} responses", request.GET.get("as", "csv"), headings, rows)
-
-
-def second_labels(request: Request, item_id: int) -> HttpResponse:
-    item = get_item(request, item_id)
-    form = RoundForm(request.POST or None, item.workspace)
-    if form.is_valid():
-        raters, size = list(form.cleaned_data["raters"]), form.cleaned_data["size"]
-        if round_ := start_second_labels(item, raters, size, by=request.user):
-            return redirect(round_)
-        form.add_error("raters", "There are no responses labelled by someone else for them to check.")
-    cells = human_agreement(item)
-    context = {
-        "item": item,
-        "form": form,
-        "rounds": rounds_of(item),
-        "cells": cells,
-        "kappa": estimate(kappa, cells),
-    }
-    return render(request, "datasets/second_labels.html", context)

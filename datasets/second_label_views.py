@@ -1,0 +1,27 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from cdp.accounts.access import Request
+from cdp.rating.forms import RoundForm
+from cdp.stats.metrics import estimate, kappa
+from datasets.second_labels import human_agreement, rounds_of, start_second_labels
+from items.access import get_item
+
+
+def second_labels(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    form = RoundForm(request.POST or None, item.workspace)
+    if form.is_valid():
+        raters, size = list(form.cleaned_data["raters"]), form.cleaned_data["size"]
+        if round_ := start_second_labels(item, raters, size, by=request.user):
+            return redirect(round_)
+        form.add_error("raters", "There are no responses labelled by someone else for them to check.")
+    cells = human_agreement(item)
+    context = {
+        "item": item,
+        "form": form,
+        "rounds": rounds_of(item),
+        "cells": cells,
+        "kappa": estimate(kappa, cells),
+    }
+    return render(request, "datasets/second_labels.html", context)
