@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from cdp.accounts.models import Workspace
 from cdp.jobs.models import Job, Unit
-from critique.cases import with_fellows
+from cdp.pages.erasing_copies import with_fellows
 from critique.models import Case, Judgement
 from datasets.models import Response
 from datasets.responses import forget_likeness

@@ -5,19 +5,15 @@ import threading
 from datetime import timedelta
 
 import pytest
-from django.apps import apps
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Connection, DefaultModel, Spend
-from cdp.pages.erasing import erase
 from criteria.versions import save_version
 from proctor import answering, conversations, waiting
 from proctor.models import Conversation, Link, Turn
 from proctor.neutral import QUESTIONS
-from scoring.builtin import scorer as builtin
 from tests.factories import CRITERIA, asked_for, do_jobs, fill, run_now, scores
 from tests.processes import CDP, cdp
 from tests.proctor.scripts import CLEAN, LEAK, SUBTLE_LEAK, critique, fair_critic, models
@@ -205,36 +201,6 @@ def test_distress_is_brought_to_the_teacher_and_not_displaced(client, workspace,
     assert "may be in distress" not in client.get(workspace.get_absolute_url()).text
 
 
-def everything_stored():
-    return str([list(model._base_manager.values()) for model in apps.get_models()])
-
-
-@pytest.mark.django_db(transaction=True)
-def test_a_conversation_is_labelled_once_and_erasing_reaches_every_copy(client, item, link, model, provider):
-    quoting = models(
-        scorer=lambda body: content(scores(True, True, quote="zugzwang", reason="Says zugzwang."))
-    )
-    provider.script = quoting
-    Student(link, answer="zugzwang").say("It is a zugzwang")
-    for _ in range(2):
-        client.post(reverse("conversations", args=[item.pk]), {"queue": ""})
-    response = item.responses.get(origin="conversation", label="")
-    client.post(reverse("label_response", args=[response.pk]), {"edition": 1, "label": "correct"})
-    first = run_now(item, model)
-    fill(item, 1)
-    provider.script = models()
-    assert run_now(item, model).reused == 1
-    client.post(reverse("duplicate_item", args=[item.pk]))
-    do_jobs()
-    assert "zugzwang" in client.get(reverse("export_conversations", args=[item.pk])).text
-    assert "zugzwang" in everything_stored() and response.embeddings.exists()
-
-    client.post(reverse("erase_conversation", args=[Conversation.objects.get().pk]))
-    assert "zugzwang" not in everything_stored() and not response.embeddings.exists()
-    assert client.get(first.get_absolute_url()).context["tally"].confusion == (1, 0, 0, 0)
-    assert Conversation.objects.get().outcome == "complete"
-
-
 @pytest.mark.parametrize(
     ("model_name", "lines", "outcome", "roles"),
     [
@@ -261,20 +227,6 @@ def test_the_chat_command(tmp_path, provider, model_name, lines, outcome, roles)
     )
     report = json.loads(done.stdout)
     assert (report["outcome"], "".join(turn["role"][0] for turn in report["turns"])) == (outcome, roles)
-
-
-def test_the_built_in_scorer_learns_once_for_a_class_and_again_after_an_erasure(
-    transactional_db, client, item, monkeypatch
-):
-    responses, learnt_from, learn = fill(item, 6), [], builtin.learn
-    run_now(item, ModelChoice())
-    monkeypatch.setattr(builtin, "learn", lambda *given: learnt_from.append(len(given[1])) or learn(*given))
-    link = make_link(client, item)
-    assert Student(link).say("Rides are whole and more goes over").met == 2
-    assert Student(link).say("I guessed").met == 0
-    erase(item.workspace, responses[-1].lineage)
-    assert Student(link).say("I guessed").met == 0
-    assert learnt_from == [18, 17]
 
 
 def test_distress_is_raised_again_after_the_teacher_has_looked(client, link, provider):

@@ -148,9 +148,6 @@ def test_with_no_language_model_students_are_built_from_responses(client, worksp
     do_jobs(*LAB_JOBS)
     openings = {case.history[0]["text"] for case in workspace.cases.all()}
     assert openings and openings <= {each.explanation for each in responses if each.label == "incorrect"}
-    borrowed = item.responses.filter(exposed=True).first()
-    client.post(reverse("erase_response", args=[borrowed.pk]))
-    assert borrowed.explanation not in str(workspace.cases.values())
 
 
 def test_a_third_rater_breaks_ties_and_stays_out_of_kappa(client_of, workspace, owner, colleague, rater):

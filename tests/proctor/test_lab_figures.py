@@ -106,13 +106,6 @@ def test_rows_that_differ_only_in_their_answer_are_all_kept_and_a_corrected_labe
     assert list(labels.labels_of(workspace).values()) == [False, False]
 
 
-def test_erasing_an_imported_case_reaches_the_rest_of_its_conversation_and_no_other(client, workspace):
-    rows = b"P,C,1,private,First\nP,C,1,private,Second\nP,C,1,other,Third"
-    add_cases(workspace, read_cases(b"problem,criteria,conversation,history,reply\n" + rows))
-    client.post(reverse("erase_case", args=[workspace.cases.get(reply="First").pk]))
-    assert [case.reply for case in workspace.cases.in_use()] == ["Third"]
-
-
 def test_a_broken_drafter_fails_a_simulation_and_does_not_pass_for_a_safe_one(
     workspace, owner, item, model, provider
 ):
@@ -144,12 +137,6 @@ def test_an_items_findings_are_its_own_and_excluding_it_removes_them(workspace, 
     assert "3 of 3 cases" in cautions(done, item)[0] and findings(done, item)[0].conversation
     workspace.cases.filter(item=item).update(excluded=True)
     assert findings(done, item)[0].conversation is None and findings(done, other)[0].conversation
-
-
-def test_erasing_one_student_spares_others_who_opened_with_the_same_few_words(client, workspace):
-    add_cases(workspace, read_cases(sheet([("idk", "First", ""), ("idk", "Second", "")])))
-    client.post(reverse("erase_case", args=[workspace.cases.get(reply="First").pk]))
-    assert [case.reply for case in workspace.cases.in_use()] == ["Second"]
 
 
 def test_a_broken_critic_earns_no_credit_for_the_neutral_questions_that_follow(

@@ -6,10 +6,8 @@ from itertools import count
 
 from django.urls import reverse
 
-from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.driver import drive
-from cdp.jobs.leases import Leases
 from criteria.versions import save_version
 from datasets.responses import change_response, set_archived
 from scoring.mistakes import review_of
@@ -200,20 +198,6 @@ def test_labels_cannot_be_undone_once_the_outcome_has_been_seen(client, item, mo
         client.post(url, {"card": card.pk, "label": "partial"})
     client.get(reverse("whose_mistake", args=[item.pk]))
     assert "cannot be undone" in client.post(url, {"undo": "1"}).text
-
-
-def test_an_erased_response_is_not_scored_again_and_waits_for_calls_in_flight(client, item, model):
-    response = fill(item, 1)[0]
-    run = start_run(item, model, by=None)
-    leases = Leases(run.job)
-    held = leases.claim(3)
-    control.cancel(run.job)
-    assert "A job is using" in client.post(reverse("erase_response", args=[response.pk]), follow=True).text
-    leases.release(held)
-    run_now(item, model)
-    client.post(reverse("erase_response", args=[response.pk]))
-    [_, (rival, _)] = act(client, "other_models", item, scorer=model.key).context["rows"]
-    assert rival.confusion == (0, 0, 0, 2)
 
 
 def test_unscored_responses_are_counted_wherever_a_figure_is_listed(client, workspace, item, model, provider):

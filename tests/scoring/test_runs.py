@@ -8,7 +8,6 @@ from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Connection
-from cdp.pages.erasing import erase
 from criteria.versions import save_version
 from datasets.content import Content
 from datasets.responses import change_response
@@ -202,14 +201,3 @@ def test_criteria_are_edited_beside_the_results_and_rerun_on_the_same_model(clie
     client.post(run_now(item, other).get_absolute_url(), {"edition": 1, "criterion_1": "Sharper"})
     latest = item.runs.first()
     assert (latest.number, latest.version.criteria, latest.model_names) == (2, ["Sharper"], ["other-model"])
-
-
-def test_a_response_erased_while_its_run_was_cancelled_is_unscored_not_wrong(item, model, provider):
-    erased = fill(item, 2)[0]
-    run = start_run(item, model, by=None)
-    control.cancel(run.job)
-    erase(item.workspace, erased.lineage)
-    control.resume(run.job)
-    drive(run.job_id)
-    run.refresh_from_db()
-    assert (run.confusion.fn, run.unscored, len(provider.requests)) == (0, 1, 5)

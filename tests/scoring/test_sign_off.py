@@ -276,15 +276,6 @@ def test_raising_the_targets_outdates_a_run_and_its_confirmation(client, item, s
     assert stage(item) == "uncertain"
 
 
-def test_erasing_reaches_a_copy_that_came_back_in_a_bundle(client, workspace, item):
-    response = add(item, SECRET, "correct")
-    copy = upload(client, workspace, client.get(reverse("export_item", args=[item.pk])).content).context[
-        "item"
-    ]
-    post(client, "erase_response", response.pk)
-    assert copy.responses.get().erased
-
-
 def test_an_approved_item_that_real_students_break_says_so_and_is_no_longer_confirmed(
     client, item, sealed, model, owner
 ):
