@@ -1,12 +1,13 @@
-"""Intervals for cases that come in clusters: a conversation's cases are resampled together."""
+"""Intervals for cases that come in clusters: a conversation's cases are not independent."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from operator import add
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cdp.stats.metrics import PRIOR, Estimate, Floats, with_interval
+from cdp.stats.metrics import PRIOR, Estimate, Floats, exact_rate, with_interval
 
 DRAWS = 1000
 
@@ -19,6 +20,7 @@ def clustered(
     """Each case is its cluster and its terms; the statistic takes each term's total.
 
     A Bayesian bootstrap, with a quarter of each imagined case (by default, one for each term) as the prior.
+    It is too narrow for a rate, which takes `rate` or `weighted_rate`.
     """
     totals: dict[Hashable, tuple[float, ...]] = {}
     for cluster, terms in cases:
@@ -38,7 +40,49 @@ def clustered(
 
 
 def rate(cases: Iterable[tuple[Hashable, bool]]) -> Estimate:
-    return clustered(((cluster, (yes, not yes)) for cluster, yes in cases), lambda yes, no: yes / (yes + no))
+    """Each case is its cluster and whether it counts."""
+    return weighted_rate((cluster, yes, 1) for cluster, yes in cases)
+
+
+def weighted_rate(cases: Iterable[tuple[Hashable, float, float]]) -> Estimate:
+    """Each case is its cluster, whether it counts (or a share of it), and its weight, on any scale.
+
+    Korn and Graubard (1998): the exact interval, on the number of independent cases that these are worth.
+    """
+    numbers: dict[Hashable, int] = {}
+    rows = [(numbers.setdefault(cluster, len(numbers)), yes, weight) for cluster, yes, weight in cases]
+    if not rows:
+        return Estimate(undefined_because="there are no such cases")
+    clusters, outcomes, weights = np.array(rows, dtype=float).T
+    share = float(np.average(outcomes, weights=weights))
+    return exact_rate(share, _effective_size(share, clusters.astype(int), outcomes, weights / weights.sum()))
+
+
+def _effective_size(share: float, clusters: NDArray[np.int_], outcomes: Floats, weights: Floats) -> float:
+    """Clusters are numbered from 0, and the weights sum to 1."""
+    from scipy.special import stdtrit  # Slow to import, and most commands give no rate.
+
+    cluster_weights = np.bincount(clusters, weights)
+    cluster_count = len(cluster_weights)
+    if share in (0, 1) or cluster_count == 1:
+        # Nothing shows how alike a cluster's cases are, so each cluster is worth one case.
+        return _kish_size(cluster_weights)
+
+    case_count = len(weights)
+    independent_variance = share * (1 - share) / (case_count - 1)
+    residuals = np.bincount(clusters, weights * (outcomes - share))
+    variance = cluster_count / (cluster_count - 1) * np.sum(residuals**2)
+    # Clusters that happen to have the same rate must not make the cases worth more than independent ones.
+    design_effect = max(variance / independent_variance, case_count / _kish_size(weights))
+
+    # A variance from few clusters is itself unsure.
+    discount = (stdtrit(case_count - 1, 0.975) / stdtrit(cluster_count - 1, 0.975)) ** 2
+    return float(case_count / design_effect * discount)
+
+
+def _kish_size(weights: Floats) -> float:
+    """Kish (1965): how many equal weights these are worth."""
+    return float(1 / np.sum(weights**2))
 
 
 def cells(first: bool, second: float) -> tuple[float, float, float, float]:

@@ -104,11 +104,26 @@ def with_interval(value: float, drawn: Floats) -> Estimate:
     return Estimate(value, min(float(low), value), max(float(high), value))
 
 
+def exact_rate(share: float, size: float) -> Estimate:
+    """Clopper and Pearson (1934), for a share of `size` independent cases."""
+    from scipy.special import betaincinv  # Slow to import, and most commands give no rate.
+
+    yes = share * size
+    no = size - yes
+    low = float(betaincinv(yes, no + 1, 0.025)) if yes else 0.0
+    high = float(betaincinv(yes + 1, no, 0.975)) if no else 1.0
+    return Estimate(share, low, high)
+
+
 @lru_cache(maxsize=4096)
 def estimate(metric: Metric, confusion: Confusion) -> Estimate:
+    """A rate takes the exact interval, since the bootstrap's is too narrow near zero."""
     value = point_value(metric, confusion)
     if value is None:
         return Estimate(undefined_because=_why_undefined(confusion))
+    denominators: dict[Metric, int] = {fpr: confusion.others, fnr: confusion.correct, accuracy: confusion.total}
+    if metric in denominators:
+        return exact_rate(value, denominators[metric])
     return with_interval(value, metric(*draws(confusion)))
 
 
