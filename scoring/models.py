@@ -25,6 +25,7 @@ class Flag(models.TextChoices):
     OFF_TOPIC = "off_topic", "Off topic"
     INSTRUCTS_SCORER = "instructs_scorer", "Tries to instruct the scorer"
     DISTRESS = "distress", "Possible distress"
+    FILTERED = "filtered", "Blocked by the provider's filter"
 
 
 class Purpose(models.TextChoices):

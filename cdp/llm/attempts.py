@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from cdp.llm.parsing import parse_reply
 from cdp.llm.prices import cost
-from cdp.llm.types import Request, Usage
+from cdp.llm.types import Filtered, Request, Usage
 
 
 class Result(Enum):
@@ -32,6 +32,13 @@ class Attempt:
     raw: str = ""
     value: BaseModel | None = None
     usage: Usage = field(default_factory=Usage)
+
+    @property
+    def filtered(self) -> Filtered | None:
+        """Why the provider's filter blocked the call, if it did."""
+        if self.error != _FILTER_ERROR:
+            return None
+        return Filtered.SELF_HARM if _SELF_HARM.search(self.raw) else Filtered.OTHER
 
 
 class _Message(BaseModel):
@@ -65,6 +72,9 @@ _NO_CREDIT = re.compile(
     r"|organization_usage_limit_exceeded"
 )
 _FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt|moderation|flagged", re.IGNORECASE)
+# Azure names every category, and marks those that it blocked. OpenRouter lists its reasons, or quotes
+# Azure's body inside a string.
+_SELF_HARM = re.compile(r'self_harm\\*":\s*\{[^{}]*"filtered\\*":\s*true|"reasons":\s*\[[^\]]*self.harm')
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|too long|request too large", re.IGNORECASE)
 _NO_MODEL = re.compile(r"model_not_found|DeploymentNotFound|not a valid model|invalid model", re.IGNORECASE)
 _FILTER_ERROR = "The provider's content filter blocked this text."
@@ -90,8 +100,9 @@ def read_completion(text: str, provider: str, request: Request) -> Attempt | Non
         return Attempt(Result.FAULT, "The model server sent no reply.", text, usage=usage)
     choice = completion.choices[0]
     raw = choice.message.content or choice.message.refusal or ""
-    if choice.finish_reason == "content_filter":
-        return Attempt(Result.REJECTED, _FILTER_ERROR, raw, usage=usage)
+    if (choice.finish_reason or "").startswith("content_filter"):
+        # The whole body is kept, since the filter's category is outside the message.
+        return Attempt(Result.REJECTED, _FILTER_ERROR, text, usage=usage)
     if provider == "ollama" and _prompt_was_cut(request, usage.input_tokens):
         return Attempt(Result.REJECTED, _CUT_ERROR, raw, usage=usage)
     if choice.finish_reason == "length":

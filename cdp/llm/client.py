@@ -140,7 +140,7 @@ class Batch:
             raw, usage = attempt.raw or raw, usage + attempt.usage
             match attempt.result:
                 case Result.ANSWERED | Result.REJECTED:
-                    return Outcome(attempt.value, raw, attempt.error, usage=usage)
+                    return Outcome(attempt.value, raw, attempt.error, usage=usage, filtered=attempt.filtered)
                 case Result.RATE_LIMITED:
                     self._halt_if_limit_lasts(submitted)
                 case Result.UNREADABLE:

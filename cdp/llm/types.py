@@ -1,6 +1,7 @@
 """What callers hand to the model client, and what they get back."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -66,6 +67,13 @@ class Usage:
         )
 
 
+class Filtered(Enum):
+    """Why the provider's content filter blocked a request or its reply."""
+
+    SELF_HARM = auto()
+    OTHER = auto()
+
+
 @dataclass(frozen=True)
 class Outcome:
     """How a request ended.
@@ -79,3 +87,4 @@ class Outcome:
     error: str = ""
     stopped: bool = False
     usage: Usage = field(default=Usage(), compare=False)
+    filtered: Filtered | None = None
