@@ -143,6 +143,7 @@ class Pair(models.Model):
         DUPLICATE = "duplicate", "Same content"
         NUMBERS_DIFFER = "numbers_differ", "Numbers differ"
         MEANING_DIFFERS = "meaning_differs", "Meaning differs"
+        CLOSE = "close", "Worded differently"
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="pairs")
     first = models.ForeignKey(Response, models.CASCADE, related_name="+", db_index=False)
@@ -150,12 +151,18 @@ class Pair(models.Model):
     similarity = models.FloatField()
     kind = models.CharField(max_length=20, choices=Kind.choices)
     both_kept = models.BooleanField(default=False)
+    # The two labels that a person saw on keeping both. Their decision covers no other conflict.
+    kept_labels = models.CharField(max_length=21, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["first", "second"], name="one_row_per_pair")]
 
     def __str__(self) -> str:
         return f"Responses {self.first_id} and {self.second_id}"
+
+    @property
+    def labels(self) -> str:
+        return f"{self.first.label}/{self.second.label}"
 
     @property
     def is_conflict(self) -> bool:
