@@ -32,7 +32,7 @@ def lab_labels(request: Request, workspace_id: int) -> HttpResponse:
         return redirect(request.path)
     form = SampleForm(request.POST or None, workspace)
     if form.is_valid():
-        if round_ := labels.start_labelling(workspace, by=request.user, **form.cleaned_data):
+        if round_ := form.start_once(labels.start_labelling, workspace, by=request.user):
             return redirect(round_)
         form.add_error(None, "Every case is in a round already. Make more cases first.")
     count = unguessed.count()

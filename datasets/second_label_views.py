@@ -11,11 +11,9 @@ from items.access import get_item
 def second_labels(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     form = RoundForm(request.POST or None, item.workspace)
-    if form.is_valid():
-        raters, size = list(form.cleaned_data["raters"]), form.cleaned_data["size"]
-        if round_ := start_second_labels(item, raters, size, by=request.user):
-            return redirect(round_)
-        form.add_error("raters", "There are no responses labelled by someone else for them to check.")
+    if form.is_valid() and (round_ := form.start_once(start_second_labels, item, by=request.user)):
+        return redirect(round_)
+
     cells = human_agreement(item)
     context = {
         "item": item,

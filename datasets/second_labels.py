@@ -1,6 +1,7 @@
 """A colleague labels responses blind, to show how far two people agree."""
 
 import random
+from collections.abc import Collection
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -9,7 +10,8 @@ from django.urls import reverse
 from cdp.accounts.models import User
 from cdp.rating.kinds import Kind
 from cdp.rating.models import Card, Rating, Round
-from cdp.rating.queues import open_round
+from cdp.rating.queues import cards_given_to, open_round
+from cdp.refusal import Refusal
 from cdp.stats.metrics import Confusion
 from datasets.content import CORRECT
 from datasets.models import LABEL_CHOICES, Response
@@ -61,14 +63,25 @@ def rounds_of(item: Item) -> QuerySet[Round]:
     return Round.objects.filter(kind=SecondLabels.name, source_id=item.pk).prefetch_related("raters")
 
 
-def start_second_labels(item: Item, raters: list[User], size: int, *, by: User) -> Round | None:
-    """None if there is nothing that these people did not label themselves."""
-    responses = item.responses.labelled().only("item", "fingerprint", "label", "labelled_by")
+def start_second_labels(item: Item, raters: Collection[User], size: int, *, by: User) -> Round:
+    """Sends a random sample of distinct responses that are new to these people."""
+    if item.archived_at:
+        raise Refusal("This item is archived. Restore it to ask for second labels.", "archived")
+
+    given = cards_given_to(raters, SecondLabels.name, item.pk)
+    responses = item.responses.labelled().exclude(fingerprint__in=given.values("fingerprint"))
     if len(raters) == 1:
-        responses = responses.exclude(labelled_by=raters[0])
+        their_own = item.responses.labelled().filter(labelled_by__in=raters)
+        responses = responses.exclude(fingerprint__in=their_own.values("fingerprint"))
+    responses = responses.only("item", "fingerprint", "label", "labelled_by")
     distinct = list({response.fingerprint: response for response in responses}.values())
     if not distinct:
-        return None
+        raise Refusal(
+            "There are no labelled responses that are new to everyone you chose. "
+            "Nobody is sent what they have labelled, or already have waiting.",
+            "nothing_to_sample",
+        )
+
     cards = [card_for(response) for response in random.sample(distinct, min(size, len(distinct)))]
     title = f"Second labels: {item.title}"
     return open_round(

@@ -1,12 +1,17 @@
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
+from django.db import transaction
 
 from cdp.accounts.models import User, Workspace
+from cdp.rating.models import Round
 from cdp.rating.queues import MOST_CARDS
+from cdp.refusal import Refusal
+from cdp.ui.once import OnceForm
 
 
-class RoundForm(forms.Form):
+class RoundForm(OnceForm):
     raters = forms.ModelMultipleChoiceField(
         User.objects.none(),
         label="Who labels",
@@ -17,5 +22,24 @@ class RoundForm(forms.Form):
 
     def __init__(self, data: Any, workspace: Workspace, **options: Any) -> None:
         super().__init__(data, **options)
+        self.workspace = workspace
         members = User.objects.filter(memberships__workspace=workspace, is_active=True).order_by("name")
         self.fields["raters"].queryset = members  # type: ignore[attr-defined]
+
+    def start_once(self, start: Callable[..., Round | None], *args: Any, **options: Any) -> Round | None:
+        """Calls `start` with the form's answers. The same form sent again gets the round that it began.
+
+        A refusal becomes the form's error, and gives None.
+        """
+        try:
+            with transaction.atomic():
+                # Two samples drawn at the same moment could overlap.
+                self.workspace.lock()
+                round_ = self.workspace.rounds.filter(form_key=self.key).first()
+                if round_ is None and (round_ := start(*args, **options, **self.answers)):
+                    round_.form_key = self.key
+                    round_.save(update_fields=["form_key"])
+                return round_
+        except Refusal as refusal:
+            self.add_error(None, str(refusal))
+            return None

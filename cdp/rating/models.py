@@ -22,6 +22,8 @@ class Round(models.Model):
     # Those who have been shown other labels, or the outcome, and so can no longer change their own.
     unblinded = models.ManyToManyField(User, related_name="+")
     is_open = models.BooleanField(default=True)
+    # Of the form that started it, so that sending that form again starts no other.
+    form_key = models.CharField(max_length=64, blank=True, default="")
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -41,6 +41,13 @@ def cards_for(round_: Round, rater: User) -> QuerySet[Card]:
     return cards if round_.is_open and rater in round_.raters.all() else cards.none()
 
 
+def cards_given_to(raters: Iterable[User], kind: str, source_id: int) -> QuerySet[Card]:
+    """What any of these people has labelled, or has waiting. A new sample for them leaves these out."""
+    labelled = Q(pk__in=Rating.objects.filter(rater__in=raters).values("card"))
+    waiting = Q(round__in=Round.objects.filter(is_open=True, raters__in=raters), final_label="")
+    return Card.objects.filter(labelled | waiting, round__kind=kind, round__source_id=source_id)
+
+
 def queues_of(rater: User, workspace: Workspace) -> list[tuple[Round, int]]:
     rounds = rater.rounds.filter(workspace=workspace, is_open=True).prefetch_related("raters")
     return [(round_, left) for round_ in rounds if (left := cards_for(round_, rater).count())]

@@ -99,8 +99,8 @@ def get_experiment(request: Request, experiment_id: int) -> Experiment:
 def show_experiment(request: Request, experiment_id: int) -> HttpResponse:
     experiment = get_experiment(request, experiment_id)
     form = RoundForm(request.POST or None, experiment.workspace)
-    if form.is_valid():
-        return redirect(audit.start_audit(experiment, by=request.user, **form.cleaned_data))
+    if form.is_valid() and (round_ := form.start_once(audit.start_audit, experiment, by=request.user)):
+        return redirect(round_)
     context = {"workspace": experiment.workspace, "experiment": experiment, "form": form}
     if experiment.job.is_done:
         arms = findings.findings(experiment)
