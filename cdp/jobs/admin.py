@@ -1,9 +1,10 @@
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from cdp.jobs import control
 from cdp.jobs.models import Connection, Job, Worker
+from cdp.refusal import Refusal
 from cdp.ui.admin import ReadOnlyAdmin
 
 
@@ -28,7 +29,10 @@ class JobAdmin(ReadOnlyAdmin):
     @admin.action(description="Resume")
     def resume(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:
         for job in jobs:
-            control.resume(job)
+            try:
+                control.resume(job)
+            except Refusal as refusal:
+                self.message_user(request, f"{job}: {refusal}", messages.ERROR)
 
 
 @admin.register(Worker)

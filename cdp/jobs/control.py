@@ -14,7 +14,7 @@ from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 
 from cdp.accounts.models import User, Workspace
-from cdp.jobs.connections import ModelChoice
+from cdp.jobs.connections import ModelChoice, from_pins
 from cdp.jobs.models import Job, Unit, Worker
 from cdp.refusal import Refusal
 
@@ -89,29 +89,64 @@ def send(task: str, record_id: int, *, live: bool = False, copies: int = 1) -> N
         transaction.on_commit(publish)
 
 
-def cancel(job: Job) -> None:
-    Job.objects.filter(pk=job.pk).exclude(state=Job.State.DONE).update(state=Job.State.CANCELLED, cause="")
+def cancel(job: Job) -> bool:
+    """Stops it, keeping what is done. False if it had already finished."""
+    unfinished = Job.objects.filter(pk=job.pk).exclude(state=Job.State.DONE)
+    return bool(unfinished.update(state=Job.State.CANCELLED, cause=""))
 
 
-def pause(job: Job, cause: str) -> None:
-    Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE).update(state=Job.State.PAUSED, cause=cause)
+def pause(job: Job, cause: str = "") -> bool:
+    """Stops it until somebody resumes or dismisses it. False if it was not under way."""
+    active = Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE)
+    return bool(active.update(state=Job.State.PAUSED, cause=cause))
 
 
 @transaction.atomic
-def resume(job: Job) -> None:
-    """Carry on with whatever is unfinished, and try failed units again."""
+def dismiss(job: Job) -> None:
+    """Puts away a job that has stopped. A paused one is cancelled, so that it holds up no other."""
     job = Job.objects.select_for_update().get(pk=job.pk)
     if job.is_active:
-        return
-    left = job.units.exclude(state=Unit.State.DONE).update(state=Unit.State.PENDING, lapses=0)
-    if left or job.state != Job.State.DONE:
-        Job.objects.filter(pk=job.pk).update(
-            state=Job.State.QUEUED,
-            cause="",
-            finished_at=None,
-            call_cap=F("calls") + call_allowance(left * job.calls_per_unit),
-        )
-        wake(job.pk)
+        raise Refusal("This work is under way again. Pause it or cancel it first.", "under_way")
+    cancel(job)
+    Job.objects.filter(pk=job.pk).update(is_dismissed=True)
+
+
+@transaction.atomic
+def resume(job: Job) -> bool:
+    """Carries on with whatever is unfinished, and tries failed units again. False if nothing is left.
+
+    Raises Refusal if it cannot go on.
+    """
+    job = Job.objects.select_for_update().get(pk=job.pk)
+    if job.is_active:
+        return True
+    unfinished = job.units.exclude(state=Unit.State.DONE)
+    if job.is_done and not unfinished.exists():
+        return False
+    if obstacle := why_not_resumable(job):
+        raise Refusal(obstacle, "cannot_resume")
+
+    left = unfinished.update(state=Unit.State.PENDING, lapses=0)
+    Job.objects.filter(pk=job.pk).update(
+        state=Job.State.QUEUED,
+        cause="",
+        is_dismissed=False,
+        finished_at=None,
+        call_cap=F("calls") + call_allowance(left * job.calls_per_unit),
+    )
+    wake(job.pk)
+    return True
+
+
+def why_not_resumable(job: Job) -> str:
+    """What somebody must put right before a stopped job can go on, or "" if nothing."""
+    if job.item and job.item.archived_at:
+        return "The item is archived. Restore it to carry on."
+    try:
+        from_pins(job.pins)
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
 
 
 def worker_name() -> str:

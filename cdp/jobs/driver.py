@@ -73,6 +73,9 @@ class Driver:
             self._keep_to_monthly_cap()
             if self.work.stop_cause and not self.halted:
                 pause(self.job, self.work.stop_cause)
+            if self.work.wait_cause:
+                # It could claim nothing, and the panel says why until the sweep wakes it again.
+                self._note_running()
             self._finish_if_complete()
         finally:
             self.work.halt()
@@ -166,14 +169,18 @@ class Driver:
 
     def _check_in(self) -> None:
         self.checked_at = time.monotonic()
-        active = Job.objects.filter(pk=self.job.pk, state__in=Job.ACTIVE)
-        if not active.update(state=Job.State.RUNNING, cause=self.work.wait_cause):
+        if not self._note_running():
             self._halt()
         self._keep_to_monthly_cap()
         self._keep_to_own_cap()
         if self.checked_at - self.renewed_at > LEASE.total_seconds() / 5:
             self.leases.renew(list(self.under_way))
             self.renewed_at = self.checked_at
+
+    def _note_running(self) -> bool:
+        """False if somebody has paused or cancelled the job."""
+        active = Job.objects.filter(pk=self.job.pk, state__in=Job.ACTIVE)
+        return bool(active.update(state=Job.State.RUNNING, cause=self.work.wait_cause))
 
     def _keep_to_monthly_cap(self) -> None:
         if self.job.model_names and not self.halted and not spending.calls_allowed(self.job.workspace_id, 1):

@@ -1,7 +1,4 @@
-from datetime import timedelta
-
 from django.db import models
-from django.utils import timezone
 
 from cdp.accounts.models import User, Workspace
 from cdp.llm.providers import PROVIDERS
@@ -73,6 +70,8 @@ class Job(models.Model):
     spec = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State.choices, default=State.QUEUED, db_index=True)
     cause = models.TextField(blank=True, help_text="Why it is waiting or has stopped.")
+    # Somebody has seen that it stopped short, and wants no more reminders.
+    is_dismissed = models.BooleanField(default=False)
     # The models that it asks, each as ModelChoice.pin gives it.
     pins = models.JSONField(default=list)
     calls_per_unit = models.PositiveSmallIntegerField(default=1)
@@ -100,10 +99,10 @@ class Job(models.Model):
 
     @property
     def needs_showing(self) -> bool:
-        """It is under way, is paused, ended with failures, or is recent and was cancelled."""
-        if self.is_done:
-            return self.units.filter(state=Unit.State.FAILED).exists()
-        return self.state != self.State.CANCELLED or timezone.now() - self.created_at < timedelta(hours=1)
+        """It is under way, or it stopped short and nobody has dismissed it."""
+        if self.is_dismissed:
+            return False
+        return not self.is_done or self.units.filter(state=Unit.State.FAILED).exists()
 
     @property
     def model_names(self) -> list[str]:

@@ -1,5 +1,6 @@
 """The progress panel that every kind of job shares."""
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
@@ -18,19 +19,34 @@ def get_job(request: Request, job_id: int) -> Job:
 
 def job_progress(request: Request, job_id: int) -> HttpResponse:
     job = get_job(request, job_id)
-    response = render(request, "jobs/panel.html#counts", {"job": job, "progress": control.progress_of(job)})
+    response = render(request, "jobs/counts.html", {"job": job, "progress": control.progress_of(job)})
     if not job.is_active:
         response["HX-Trigger"] = "jobEnded"
     return response
 
 
 @require_POST
+def pause_job(request: Request, job_id: int) -> HttpResponse:
+    if not control.pause(get_job(request, job_id)):
+        messages.info(request, "That work had already stopped.")
+    return HttpResponseClientRefresh()
+
+
+@require_POST
 def cancel_job(request: Request, job_id: int) -> HttpResponse:
-    control.cancel(get_job(request, job_id))
+    if not control.cancel(get_job(request, job_id)):
+        messages.info(request, "That work had already finished, so nothing was cancelled.")
     return HttpResponseClientRefresh()
 
 
 @require_POST
 def resume_job(request: Request, job_id: int) -> HttpResponse:
-    control.resume(get_job(request, job_id))
+    if not control.resume(get_job(request, job_id)):
+        messages.info(request, "That work has finished, and nothing is left to try.")
+    return HttpResponseClientRefresh()
+
+
+@require_POST
+def dismiss_job(request: Request, job_id: int) -> HttpResponse:
+    control.dismiss(get_job(request, job_id))
     return HttpResponseClientRefresh()
