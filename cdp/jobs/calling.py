@@ -10,7 +10,7 @@ from cdp.jobs.connections import ModelChoice, endpoint_of
 from cdp.jobs.sharing import processes_using
 from cdp.llm.client import Batch
 from cdp.llm.runtime import event_loop
-from cdp.llm.types import Outcome, Request, Usage
+from cdp.llm.types import Filtered, Outcome, Request, Usage
 
 T = TypeVar("T")
 
@@ -32,6 +32,8 @@ class Caller:
         }
         self._open: set[Future[Outcome]] = set()
         self.spent = Usage()
+        # Why the provider's content filter blocked calls, abandoned ones included.
+        self.filtered: set[Filtered] = set()
 
     def share_limits(self) -> None:
         """Call this every so often while there is something to ask, from an ordinary thread."""
@@ -39,9 +41,10 @@ class Caller:
             batch.share_with(processes_using(connection))
 
     def metered(self) -> "Caller":
-        """The same caller, with a `spent` of its own."""
+        """The same caller, with a `spent` and a `filtered` of its own."""
         twin = copy(self)
         twin.spent = Usage()
+        twin.filtered = set()
         return twin
 
     def start(self, coroutine: Coroutine[Any, Any, T]) -> Future[T]:
@@ -59,8 +62,11 @@ class Caller:
         return outcome
 
     def _settle(self, asked: Future[Outcome]) -> None:
+        outcome = asked.result()
+        if outcome.filtered:
+            self.filtered.add(outcome.filtered)
+        self.spent += outcome.usage
         self._open.discard(asked)
-        self.spent += asked.result().usage
 
     def halt(self) -> None:
         for batch in self._batches.values():
