@@ -5,10 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdp.stats.metrics import DRAWS, Estimate, with_interval
+from cdp.stats.metrics import DRAWS, Estimate, Floats, with_interval
 
 # Beyond 100 items the draws are fewer, so that the work does not grow with a bank.
-MOST_PICKS, FEWEST_DRAWS = 1_000_000, 2000
+MOST_PICKS = 1_000_000
+FEWEST_DRAWS = 2000
+# Up to this many changes, every way of flipping their signs is counted.
+MOST_COUNTED = 32
+# Beyond that, the sum of the changes' sizes is cut into this many steps.
+STEPS = 50_000
+# Figures closer than this differ only by rounding.
+TIE = 1e-9
 
 
 class Change(NamedTuple):
@@ -24,17 +31,54 @@ def first_against_last(pairs: Sequence[tuple[float, float]], *, lower_is_better:
     """Means with a bootstrap over items, and a one-tailed p. One item has no spread, so it gets neither."""
     values = np.array(pairs)
     values = np.column_stack([values, values[:, 1] - values[:, 0]])
-    sign = -1 if lower_is_better else 1
-    improved = int((sign * values[:, 2] > 0).sum())
+    gains = -values[:, 2] if lower_is_better else values[:, 2]
+    improved = int((gains > TIE).sum())
     if len(pairs) == 1:
         first, last, change = (Estimate(float(value)) for value in values[0])
         return Change(1, first, last, change, None, improved)
+
     draws = min(DRAWS, max(FEWEST_DRAWS, MOST_PICKS // len(pairs)))
     picks = np.random.default_rng(0).integers(len(pairs), size=(draws, len(pairs)))
     drawn = [column[picks].mean(axis=1) for column in values.T]
     first, last, change = (
         with_interval(float(mean), each) for mean, each in zip(values.mean(axis=0), drawn, strict=True)
     )
-    # Luck alone improves every one of n items once in 2^n times, which a bootstrap of a few cannot see.
-    p_value = max(0.5 ** len(pairs), (1 + int((sign * drawn[2] <= 0).sum())) / (1 + draws))
-    return Change(len(pairs), first, last, change, p_value, improved)
+    return Change(len(pairs), first, last, change, sign_flip_p(gains), improved)
+
+
+def sign_flip_p(gains: Floats) -> float:
+    """Fisher (1935): the chance of so large a total, if each gain were as likely to have been a loss.
+
+    A total is at least as large just when its losses sum to no more than the real ones do.
+    """
+    gains = gains[abs(gains) > TIE]
+    if len(gains) <= MOST_COUNTED:
+        return _p_by_counting(gains)
+    return _p_by_steps(gains)
+
+
+def _p_by_counting(gains: Floats) -> float:
+    """Each half's sums are listed and then matched, which takes the square root of the work."""
+    lost = -gains[gains < 0].sum()
+    left, right = (_subset_sums(half) for half in np.array_split(abs(gains), 2))
+    ways = np.searchsorted(np.sort(right), lost - left + TIE).sum()
+    return float(ways / 2 ** len(gains))
+
+
+def _subset_sums(sizes: Floats) -> Floats:
+    sums = np.zeros(1)
+    for size in sizes:
+        sums = np.concatenate([sums, sums + size])
+    return sums
+
+
+def _p_by_steps(gains: Floats) -> float:
+    """With sizes in whole steps, the chance of each sum of losses is built up one item at a time."""
+    steps = np.rint(gains / abs(gains).sum() * STEPS).astype(int)
+    lost = -steps[steps < 0].sum()
+    chances = np.zeros(lost + 1)
+    chances[0] = 1
+    for size in abs(steps[steps != 0]):
+        chances[size:] += chances[:-size]
+        chances /= 2
+    return min(1.0, float(chances.sum()))

@@ -121,7 +121,11 @@ def estimate(metric: Metric, confusion: Confusion) -> Estimate:
     value = point_value(metric, confusion)
     if value is None:
         return Estimate(undefined_because=_why_undefined(confusion))
-    denominators: dict[Metric, int] = {fpr: confusion.others, fnr: confusion.correct, accuracy: confusion.total}
+    denominators: dict[Metric, int] = {
+        fpr: confusion.others,
+        fnr: confusion.correct,
+        accuracy: confusion.total,
+    }
     if metric in denominators:
         return exact_rate(value, denominators[metric])
     return with_interval(value, metric(*draws(confusion)))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from cdp.stats.metrics import Confusion, Floats, bootstrap, draws, fpr, mcc
+from cdp.stats.metrics import Confusion, Estimate, Floats, bootstrap, draws, estimate, fpr, mcc
 
 State = Literal["ready", "uncertain", "not_ready"]
 
@@ -42,14 +42,15 @@ class Readiness:
 
 @lru_cache(maxsize=4096)
 def assess(confusion: Confusion, targets: Targets, unscored: int = 0) -> Readiness:
-    chances = _chances(draws(confusion), targets)
+    mcc_chance, fpr_chance = _chances(draws(confusion), targets)
+    fpr_chance = _no_surer_than(estimate(fpr, confusion), targets.fpr, fpr_chance)
     too_few = min(confusion.correct, confusion.others) < FEWEST_PER_SIDE
-    state = _state(*chances)
+    state = _state(mcc_chance, fpr_chance)
     if unscored:
         state = "not_ready"
     elif state == "ready" and too_few:
         state = "uncertain"
-    return Readiness(state, *chances, too_few)
+    return Readiness(state, mcc_chance, fpr_chance, too_few)
 
 
 @lru_cache(maxsize=1024)
@@ -64,6 +65,13 @@ def responses_to_settle(confusion: Confusion, targets: Targets) -> int | None:
 
 def _chances(drawn: Floats, targets: Targets) -> tuple[float, float]:
     return float(np.mean(mcc(*drawn) >= targets.mcc)), float(np.mean(fpr(*drawn) <= targets.fpr))
+
+
+def _no_surer_than(interval: Estimate, target: float, chance: float) -> float:
+    """A rate's exact interval is wider than the draws'. While it spans the target, nothing is 99% sure."""
+    if interval.low is None or interval.high is None or not interval.low < target < interval.high:
+        return chance
+    return min(max(chance, 0.025), 0.975)
 
 
 def _state(mcc_chance: float, fpr_chance: float) -> State:

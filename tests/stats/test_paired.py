@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
-from cdp.stats.across_items import first_against_last
+from cdp.stats.across_items import first_against_last, sign_flip_p
 from cdp.stats.metrics import mcc
 from cdp.stats.paired import PairedRuns, holm, mcnemar_chi_squared, mcnemar_exact
 
@@ -36,3 +37,29 @@ def test_across_items_the_test_is_one_tailed_and_one_item_gets_no_interval():
     assert first_against_last(falling * 4, lower_is_better=True).p_value < 0.001
     assert first_against_last(falling).p_value == 1
     assert first_against_last(falling[:1]).p_value is None
+
+
+def test_three_gains_and_two_ties_could_be_luck():
+    change = first_against_last([(0.6, 0.8), (0.7, 0.75), (0.5, 0.9), (0.8, 0.8), (0.3, 0.1 + 0.2)])
+    assert change.p_value == 0.125
+    assert change.improved == 3
+    assert first_against_last([(0.8, 0.8)] * 3).p_value == 1
+
+
+def test_the_sign_flip_test_agrees_with_scipy():
+    random = np.random.default_rng(5)
+    for items in range(2, 13):
+        gains = random.integers(-3, 6, items) / 10
+        total = stats.permutation_test([gains], np.sum, permutation_type="samples", alternative="greater")
+        assert sign_flip_p(gains) == pytest.approx(total.pvalue)
+
+
+@pytest.mark.parametrize(("gained", "lost"), [(25, 15), (2560, 2440)])
+def test_over_a_bank_equal_changes_give_the_sign_test(gained, lost):
+    expected = stats.binomtest(gained, gained + lost, alternative="greater").pvalue
+    assert sign_flip_p(np.repeat([0.1, -0.1], [gained, lost])) == pytest.approx(expected)
+
+
+def test_over_a_bank_the_sign_flip_test_nears_the_normal_curve():
+    gains = np.random.default_rng(6).normal(0.002, 0.1, 5000)
+    assert sign_flip_p(gains) == pytest.approx(stats.norm.sf(gains.sum() / np.linalg.norm(gains)), abs=0.005)
