@@ -1,17 +1,19 @@
 """How two responses that an embedding finds close differ.
 
-Only mathematical ideas, negations, numbers and the roles that words play are compared. Any other
-change of wording is taken for a synonym or a filler.
+Only a retyping is a duplicate. Meaning differs where mathematical ideas, negations or the roles that
+words play do. Any other change of wording may or may not matter, so such a pair is only close.
 """
 
-from typing import Literal
+from typing import Literal, get_args
 
 from datasets.content import Content
 from datasets.similarity.notation import is_number
 from datasets.similarity.reading import Reading, read, without_typos
+from datasets.similarity.retyping import is_retyping
 from datasets.similarity.vocabulary import IDEAS, OPERATIONS, RIVALS
 
-Kind = Literal["duplicate", "numbers_differ", "meaning_differs"]
+# From the least difference to the greatest.
+Kind = Literal["duplicate", "close", "numbers_differ", "meaning_differs"]
 
 _NEGATING_PREFIXES = ("un", "in", "im", "ir", "non", "dis")
 _TWO_WAY_LINKS = {"+", "*", "="}
@@ -19,19 +21,19 @@ _ANSWER_FILLERS = {"the", "it", "is", "i", "think", "answer"}
 
 
 def kind_of(first: Content, second: Content) -> Kind:
-    """The kind of a pair already known to be close. A change of meaning outranks one of numbers."""
+    """The kind of a close pair: its answers' or its explanations', whichever differ more."""
     kinds = {
         _answer_kind(read(first.initial_answer), read(second.initial_answer)),
         _explanation_kind(read(" . ".join(first.student_turns)), read(" . ".join(second.student_turns))),
     }
-    if "meaning_differs" in kinds:
-        return "meaning_differs"
-    return "numbers_differ" if "numbers_differ" in kinds else "duplicate"
+    return max(kinds, key=get_args(Kind).index)
 
 
 def _answer_kind(one: Reading, other: Reading) -> Kind:
-    if not one.words or not other.words or one.words == other.words:
+    if one.words == other.words:
         return "duplicate"
+    if not one.words or not other.words:
+        return "close"
     kind = _explanation_kind(one, other)
     if not one.numbers or not other.numbers:
         # With no number to go by, every word counts: "Shop A" is not "Shop B".
@@ -39,10 +41,10 @@ def _answer_kind(one: Reading, other: Reading) -> Kind:
         same_words = set(one.words) - _ANSWER_FILLERS == set(other.words) - _ANSWER_FILLERS
         return kind if same_words else "meaning_differs"
     if _is_bare_number(one) or _is_bare_number(other):
-        # "12" says the same as "12 metres" and "x = 12", but not as "x > 12".
+        # "12" agrees with "12 metres" and "x = 12", but not with "x > 12".
         if set(one.operations) - {"/"} != set(other.operations) - {"/"} or len(one.negated + other.negated):
             return "meaning_differs"
-        return "duplicate" if _same_numbers(one, other) else "numbers_differ"
+        return _wording_kind(one, other) if _same_numbers(one, other) else "numbers_differ"
     return kind
 
 
@@ -53,10 +55,14 @@ def _is_bare_number(answer: Reading) -> bool:
 def _explanation_kind(one: Reading, other: Reading) -> Kind:
     one, other = without_typos(one, other)
     if one.clauses == other.clauses:
-        return "duplicate"
+        return _wording_kind(one, other) if one.numbers == other.numbers else "close"
     if any(differ(one, other) for differ in (_operations_differ, _ideas_differ, _negations_differ, _swapped)):
         return "meaning_differs"
-    return "duplicate" if _same_numbers(one, other) else "numbers_differ"
+    return _wording_kind(one, other) if _same_numbers(one, other) else "numbers_differ"
+
+
+def _wording_kind(one: Reading, other: Reading) -> Kind:
+    return "duplicate" if is_retyping(one, other) else "close"
 
 
 def _operations_differ(one: Reading, other: Reading) -> bool:

@@ -30,7 +30,7 @@ _PARTS = {"half": 2, "halves": 2, "quarter": 4, "quarters": 4}
 _PLACES = {"10": "tenths", "100": "hundredths", "1000": "thousandths"}
 _UNITS = {"cm": "centimetres", "mm": "millimetres", "km": "kilometres", "kg": "kilograms", "ft": "feet"}
 _SPELLINGS = _UNITS | {
-    "bc": "because", "cuz": "because", "coz": "because", "u": "you", "im": "i am",
+    "bc": "because", "cuz": "because", "coz": "because", "u": "you", "im": "i am", "teh": "the",
     "meters": "metres", "centimeters": "centimetres", "kilometers": "kilometres", "sqrt": "root",
     "thats": "that is", "its": "it is", "multipled": "multiplied", "idk": "i do not know",
 }  # fmt: skip
@@ -62,6 +62,7 @@ _TYPED = Rewriter(
     (r"(?<![\w.)])\.(?=\d)", "0."),
     (r"!=|=/=", " not = "),
     (r"\*\*", "^"),
+    (r"\|(?! )([^|]{1,40})(?<! )\|", r" absolute \1 "),
     (r"(?<=\d)x(?=\d)", " * "),
     (r"(?<=[a-z]{2}) -[$£€]?(?=\d)", " negative "),
 )

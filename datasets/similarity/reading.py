@@ -73,9 +73,12 @@ def _is_telling(word: str) -> bool:
     return len(word) > 3 and meaning(word) in IDEAS
 
 
+def is_known(word: str) -> bool:
+    return word in FUNCTION_WORDS or meaning(word) in IDEAS or meaning(word) in RIVALS
+
+
 def _may_be_typo(word: str) -> bool:
-    known = word in FUNCTION_WORDS or meaning(word) in IDEAS or meaning(word) in RIVALS
-    return 3 < len(word) < 30 and word.isalpha() and not known
+    return 3 < len(word) < 30 and word.isalpha() and not is_known(word)
 
 
 @lru_cache(maxsize=20_000)

@@ -26,9 +26,9 @@ def test_a_pair_gets_its_kind_either_way_round(first, second, kind):
     [
         ("12", "twelve", "duplicate"),
         ("12", "x = 12", "duplicate"),
-        ("12", "12 metres", "duplicate"),
+        ("12", "12 metres", "close"),
         ("0.5", "1/2", "duplicate"),
-        ("", "12", "duplicate"),
+        ("", "12", "close"),
         ("12", "13", "numbers_differ"),
         ("1/2", "2", "numbers_differ"),
         ("12", "x > 12", "meaning_differs"),
