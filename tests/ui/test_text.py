@@ -61,7 +61,41 @@ def test_a_diff_loses_nothing(old, new):
         (r"25% \times 80", "25%×80"),
         (r"25\% \times 80", "25%×80"),
         (r"\begin{aligned}x&=1\end{aligned}", "x=1"),
+        (r"\begin{aligned}x&=1\\[4pt]y&=2\end{aligned}", "x=1y=2"),
+        (r"\text{\$5}", "$5"),
+        (r"a\not=b", "a≠b"),
     ],
 )
 def test_a_formula_shows_all_that_was_typed(latex, shown):
     assert shown in parsed(rf"\({latex}\)").math.text
+
+
+def test_a_spaced_row_break_does_not_open_a_formula():
+    page = parsed(r"\[\begin{aligned}x&=1\\[4pt]y&=2\end{aligned}\]")
+    assert [row.text for row in page("mtr")] == ["x=1", "y=2"]
+    assert page.text == "x=1y=2"
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"x=1\\2y=4",
+        r"\color{red}{5}6",
+        r"\cancelto{1}{5}",
+        r"a\not\le b",
+        r"\mathbb{RQ}",
+        r"\frac{1}",
+        r"\begin{unknown}a&b\end{unknown}",
+        "2^10",
+        "10^-3",
+        "2^(n+1)",
+    ],
+)
+def test_a_formula_that_would_be_drawn_wrongly_stays_as_typed(latex):
+    assert parsed(rf"\({latex}\)").text == rf"\({latex}\)"
+
+
+def test_a_tables_rules_stay_between_the_same_rows_and_columns():
+    page = parsed(r"\[\begin{array}{|c||cc}\hline 1&2&3\\4&5&6\\\hline\hline 7&8&9\end{array}\]")
+    assert [row.text for row in page.select("mtr[data-ruled]")] == ["456"]
+    assert [cell.text for cell in page.select("mtd[data-ruled]")] == ["1", "4", "7"]
