@@ -23,3 +23,8 @@ def word_diff(old: str, new: str) -> list[Piece]:
         else:
             pieces += [Piece("removed", "".join(before[i:j])), Piece("added", "".join(after[k:m]))]
     return [piece for piece in pieces if piece.text]
+
+
+def likeness(old: str, new: str) -> float:
+    """The share of their words that two texts have in common and in order, from 0 to 1."""
+    return SequenceMatcher(None, old.split(), new.split()).ratio()

@@ -1,3 +1,4 @@
+import pytest
 from django.urls import reverse
 
 from criteria.diffs import changes
@@ -39,6 +40,31 @@ def test_a_stale_form_shows_both_wordings_and_saves_neither_over_the_other(clien
 def test_the_version_page_marks_changed_words(client, item):
     save(client, item, CRITERIA[0].replace("Says", "Explains"), CRITERIA[1])
     assert "<del>Says </del><ins>Explains </ins>" in client.get(reverse("version", args=[item.pk, 2])).text
+
+
+def test_removing_one_criterion_while_editing_the_next_shows_which_went(client, item):
+    kept, gone, edited = (
+        "Names the entry fee",
+        "Says why 8 is too many",
+        "Says that rides come in whole numbers",
+    )
+    save(client, item, kept, gone, edited)
+    save(client, item, kept, edited.replace("whole", "counting"), edition=2)
+    page = client.get(reverse("version", args=[item.pk, 3])).text
+    assert f"<del>{gone}</del>" in page
+    assert "<del>whole </del><ins>counting </ins>" in page
+
+
+@pytest.mark.parametrize(
+    ("new", "headings"),
+    [
+        (["Rounds down", "Names the fee"], ["Criterion 1 (was 2)", "Criterion 2 (was 1)"]),
+        (["Draws a graph", "Names the fee", "Rounds down"], ["Criterion 1", "Criterion 2", "Criterion 3"]),
+        (["Names the fee", "Something else entirely"], ["Criterion 1", "Criterion 2"]),
+    ],
+)
+def test_a_moved_criterion_is_marked_and_a_rewritten_one_keeps_its_place(new, headings):
+    assert [row.heading for row in changes(["Names the fee", "Rounds down"], new, "", "")] == headings
 
 
 def test_removing_a_criterion_leaves_the_others_unmarked():
