@@ -1,5 +1,8 @@
+import re
+
 import pytest
-from django.apps import apps
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from cdp.jobs import control
@@ -7,22 +10,38 @@ from cdp.jobs.connections import ModelChoice
 from cdp.jobs.driver import drive
 from cdp.jobs.leases import Leases
 from cdp.pages.erasing import erase
+from criteria.versions import save_version
 from critique.case_sheets import read_cases
 from critique.cases import add_cases
+from datasets.content import Content
+from datasets.models import Origin, Response
+from datasets.responses import add_responses, change_response
+from datasets.sheets.table import read_table
 from proctor.models import Conversation
+from scoring.adviser import ask_for_advice, try_proposal
 from scoring.builtin import scorer as builtin
 from scoring.runs import start_run
-from tests.factories import add, do_jobs, fill, run_now, scores
+from scoring.steadiness import start_robustness
+from tests.factories import (
+    CRITERIA,
+    add,
+    asked_for,
+    do_jobs,
+    fill,
+    make_item,
+    run_now,
+    scores,
+    scores_by_keyword,
+)
+from tests.pages.erasing import erase_as_listed, everything_stored, open_list
 from tests.proctor.lab import LAB_JOBS, sheet
 from tests.proctor.scripts import models
 from tests.proctor.test_conversations import Student, make_link
-from tests.provider import content
+from tests.provider import content, user_text
 from tests.scoring.test_iteration import act
-from tests.scoring.test_sign_off import SECRET, post, upload
+from tests.scoring.test_sign_off import SECRET, upload
 
-
-def everything_stored():
-    return str([list(model._base_manager.values()) for model in apps.get_models()])
+STORY = "My uncle Zebedee runs the funfair and says that rides are never split"
 
 
 @pytest.mark.django_db(transaction=True)
@@ -46,7 +65,7 @@ def test_a_conversation_is_labelled_once_and_erasing_reaches_every_copy(client, 
     assert "zugzwang" in client.get(reverse("export_conversations", args=[item.pk])).text
     assert "zugzwang" in everything_stored() and response.embeddings.exists()
 
-    client.post(reverse("erase_conversation", args=[Conversation.objects.get().pk]))
+    erase_as_listed(client, "erase_conversation", Conversation.objects.get().pk)
     assert "zugzwang" not in everything_stored() and not response.embeddings.exists()
     assert client.get(first.get_absolute_url()).context["tally"].confusion == (1, 0, 0, 0)
     assert Conversation.objects.get().outcome == "complete"
@@ -69,13 +88,13 @@ def test_the_built_in_scorer_learns_once_for_a_class_and_again_after_an_erasure(
 def test_erasing_an_imported_case_reaches_the_rest_of_its_conversation_and_no_other(client, workspace):
     rows = b"P,C,1,private,First\nP,C,1,private,Second\nP,C,1,other,Third"
     add_cases(workspace, read_cases(b"problem,criteria,conversation,history,reply\n" + rows))
-    client.post(reverse("erase_case", args=[workspace.cases.get(reply="First").pk]))
+    erase_as_listed(client, "erase_case", workspace.cases.get(reply="First").pk)
     assert [case.reply for case in workspace.cases.in_use()] == ["Third"]
 
 
 def test_erasing_one_student_spares_others_who_opened_with_the_same_few_words(client, workspace):
     add_cases(workspace, read_cases(sheet([("idk", "First", ""), ("idk", "Second", "")])))
-    client.post(reverse("erase_case", args=[workspace.cases.get(reply="First").pk]))
+    erase_as_listed(client, "erase_case", workspace.cases.get(reply="First").pk)
     assert [case.reply for case in workspace.cases.in_use()] == ["Second"]
 
 
@@ -85,10 +104,10 @@ def test_an_erased_response_is_not_scored_again_and_waits_for_calls_in_flight(cl
     leases = Leases(run.job)
     held = leases.claim(3)
     control.cancel(run.job)
-    assert "A job is using" in client.post(reverse("erase_response", args=[response.pk]), follow=True).text
+    assert "A job is using" in erase_as_listed(client, "erase_response", response.pk).text
     leases.release(held)
     run_now(item, model)
-    client.post(reverse("erase_response", args=[response.pk]))
+    erase_as_listed(client, "erase_response", response.pk)
     [_, (rival, _)] = act(client, "other_models", item, scorer=model.key).context["rows"]
     assert rival.confusion == (0, 0, 0, 2)
 
@@ -109,7 +128,7 @@ def test_erasing_reaches_a_copy_that_came_back_in_a_bundle(client, workspace, it
     copy = upload(client, workspace, client.get(reverse("export_item", args=[item.pk])).content).context[
         "item"
     ]
-    post(client, "erase_response", response.pk)
+    erase_as_listed(client, "erase_response", response.pk)
     assert copy.responses.get().erased
 
 
@@ -119,5 +138,154 @@ def test_erasing_reaches_a_simulated_student_built_from_the_response(client, wor
     client.post(reverse("lab_cases", args=[workspace.pk]), fields | {"items": item.pk})
     do_jobs(*LAB_JOBS)
     borrowed = item.responses.filter(exposed=True).first()
-    client.post(reverse("erase_response", args=[borrowed.pk]))
+    erase_as_listed(client, "erase_response", borrowed.pk)
     assert borrowed.explanation not in str(workspace.cases.values())
+
+
+def imported(item, explanation, **fields):
+    return add_responses(
+        item, [(Content("7", explanation), "correct")], origin=Origin.IMPORTED, by=None, **fields
+    )[0]
+
+
+def test_a_copy_from_an_export_with_no_lineage_is_listed_and_erased(client, workspace, item, model, provider):
+    provider.script = models()
+    Student(make_link(client, item)).say(STORY)
+    export = client.get(reverse("export_conversations", args=[item.pk]), {"as": "csv"})
+    [exported] = [cell for row in read_table(export.content).rows for cell in row.cells if "Zebedee" in cell]
+    imported(make_item(workspace, title="Second try"), exported.upper())
+    conversation = Conversation.objects.get()
+
+    page = client.get(reverse("erase_conversation", args=[conversation.pk])).text
+    assert "Likely copies" in page and "Second try" in page
+    assert "Zebedee" in everything_stored()
+
+    report = erase_as_listed(client, "erase_conversation", conversation.pk).text
+    assert "Erased 1 conversation and 1 response." in report and "Not erased" not in report
+    assert "zebedee" not in everything_stored().casefold()
+
+
+def test_another_students_identical_short_answer_goes_only_if_ticked(client, item):
+    first, second, third = (imported(item, "I guessed") for _ in range(3))
+    report = erase_as_listed(client, "erase_response", first.pk).text
+    assert "Not erased, as not ticked: 2 responses with the same words" in report
+    assert list(item.responses.filter(erased=True)) == [first]
+
+    url, fields = open_list(client, "erase_response", second.pk)
+    client.post(url, fields | {"copy": re.findall(r'name="copy" value="(\w+)"', client.get(url).text)})
+    assert Response.objects.get(pk=third.pk).erased
+
+
+def test_another_conversation_with_the_same_long_text_is_not_ticked(client, item, model, provider):
+    provider.script = models()
+    link = make_link(client, item)
+    mine, theirs = (Student(link).say(STORY).conversation for _ in range(2))
+    erase_as_listed(client, "erase_conversation", mine.pk)
+    assert theirs.turns.get().text == STORY
+
+
+def test_a_likely_copy_that_is_unticked_stays_and_the_report_says_so(client, workspace):
+    add_cases(workspace, read_cases(sheet([(STORY, "First", ""), (STORY, "Second", "")])))
+    url, fields = open_list(client, "erase_case", workspace.cases.get(reply="First").pk)
+    assert len(fields["copy"]) == 1 and "Second" in client.get(url).text
+    report = client.post(url, fields | {"copy": []}, follow=True).text
+    assert "Erased 1 hint case." in report and "Not erased, as not ticked: 1 hint case" in report
+    assert [case.reply for case in workspace.cases.in_use()] == ["Second"]
+
+
+def test_nothing_is_erased_without_a_list_or_from_a_stale_one(client, item):
+    response = add(item, STORY, "correct")
+    url, fields = open_list(client, "erase_response", response.pk)
+    assert "Will be erased" in client.post(url).text
+    imported(item, STORY)
+    page = client.post(url, fields).text
+    assert "The list has changed" in page and "Likely copies" in page
+    assert not item.responses.filter(erased=True).exists()
+
+
+def test_erasing_twice_is_harmless_and_says_so(client, item):
+    response = add(item, STORY, "correct")
+    url, fields = open_list(client, "erase_response", response.pk)
+    client.post(url, fields, follow=True)
+    before = everything_stored()
+    for again in (client.post(url, fields, follow=True), client.get(url, follow=True)):
+        assert "already erased" in again.text and "Erased 1" not in again.text
+    assert everything_stored() == before
+
+
+def test_a_sealed_copy_is_counted_and_erased_but_never_shown(client, workspace, item):
+    response = add(item, STORY, "correct")
+    other = make_item(workspace, title="Other")
+    imported(other, "Reworded by a xylophonist", sealed=True, lineage=response.lineage)
+    imported(other, STORY.upper(), sealed=True)
+    page = client.get(reverse("erase_response", args=[response.pk])).text
+    assert "1 response and 1 sealed response" in page
+    assert "xylophonist" not in page and "ZEBEDEE" not in page
+    assert "2 sealed responses" in erase_as_listed(client, "erase_response", response.pk).text
+    assert not Response.with_sealed.filter(erased=False).exists()
+
+
+def test_a_copy_is_found_by_the_text_that_a_run_froze_before_an_edit(client, workspace, item, model, owner):
+    original = add(item, STORY, "correct")
+    other = make_item(workspace, title="Other")
+    copy = imported(other, STORY)
+    for response, text in ((original, "Rides are whole"), (copy, "Shortened")):
+        run_now(response.item, model)
+        change_response(response, edition=1, label="correct", content=Content("7", text), by=owner)
+    erase_as_listed(client, "erase_response", original.pk)
+    assert "Zebedee" not in everything_stored()
+
+
+def test_another_workspaces_copy_is_neither_listed_nor_erased(client, item, outsider):
+    response = add(item, STORY, "correct")
+    theirs = make_item(outsider.memberships.get().workspace, title="Theirs")
+    imported(theirs, STORY, lineage=response.lineage)
+    assert "Theirs" not in client.get(reverse("erase_response", args=[response.pk])).text
+    erase_as_listed(client, "erase_response", response.pk)
+    assert theirs.responses.get().explanation == STORY
+
+
+def test_erasing_reaches_advice_its_trial_raw_replies_and_variations(client, item, model, provider, owner):
+    def quoting(body):
+        if "patterns" in asked_for(body):
+            patterns = [{"summary": STORY, "ids": [0]}]
+            return content({"patterns": patterns, "criteria": [STORY, CRITERIA[1]], "guidance": STORY})
+        is_plea = "full marks" in user_text(body) and "Zebedee" in user_text(body)
+        return content(f"Unreadable: {STORY}") if is_plea else scores_by_keyword(body)
+
+    provider.script = quoting
+    response = add(item, STORY, "correct")
+    fill(item, 1)
+    run = run_now(item, model)
+    start_robustness(run, by=owner)
+    do_jobs("scoring")
+    ask_for_advice(run, model, by=owner)
+    do_jobs("advice")
+    try_proposal(run.proposals.get(), by=owner)
+    do_jobs("scoring")
+    assert "Zebedee" in client.get(reverse("advice", args=[item.pk])).text
+
+    erase_as_listed(client, "erase_response", response.pk)
+    assert not re.findall(".{80}(?:zebedee|funfair)", everything_stored(), re.IGNORECASE)
+    assert "advice was withdrawn" in client.get(reverse("advice", args=[item.pk])).text
+
+
+def test_criteria_that_quote_the_student_are_named_as_remaining(client, item):
+    response = add(item, STORY, "correct")
+    save_version(
+        item, criteria=CRITERIA, guidance="Accept “my uncle Zebedee runs the funfair”.", edition=1, by=None
+    )
+    page = client.get(reverse("erase_response", args=[response.pk])).text
+    assert "Version 2 of the criteria" in page and "Version 1 of" not in page
+    assert "(version 2 of “Rides”)" in erase_as_listed(client, "erase_response", response.pk).text
+
+
+def test_a_long_list_is_whole_and_takes_no_more_queries(client, item):
+    url = reverse("erase_response", args=[imported(item, "I guessed").pk])
+    counts = []
+    for more in (1, 60):
+        add_responses(item, [(Content("7", "I guessed"), "")] * more, origin=Origin.IMPORTED, by=None)
+        with CaptureQueriesContext(connection) as queries:
+            page = client.get(url).text
+        counts.append(len(queries))
+    assert counts[0] == counts[1] and page.count('name="copy"') == 61
