@@ -1,8 +1,9 @@
 """Finding a workspace's items."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from cdp.accounts.models import Workspace
+from cdp.ui.search import contains
 from items.models import Item
 from scoring.stages import stages_of
 
@@ -12,9 +13,7 @@ def search_items(
 ) -> QuerySet[Item]:
     items = workspace.items.filter(archived_at__isnull=state != "archived")
     for word in query.split():
-        items = items.filter(
-            Q(title__icontains=word) | Q(standard_code__icontains=word) | Q(problem__icontains=word)
-        )
+        items = items.filter(contains(word, "title", "standard_code", "problem"))
     if grade:
         items = items.filter(grade=grade)
     if state:
