@@ -11,6 +11,7 @@ from django.urls import URLPattern, URLResolver, get_resolver, reverse
 
 # These take only posts, or need a one-time link or a picture.
 _NOT_PAGES = """
+    keep_pair reopen_pair remove_from_pair
     sign_out load_demo preview_item archive_item duplicate_item restore_version label_response
     archive_response confirm_labels cancel_job resume_job change_member revoke_invitation test_connection
     erase_response erase_conversation erase_case first_admin join password_reset_confirm figure student_figure

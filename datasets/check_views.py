@@ -1,42 +1,61 @@
 """Near-duplicates and the health of a set."""
 
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
 from cdp.ui.diff import word_diff
 from cdp.ui.paging import page_of
-from criteria.versions import current_version
-from datasets import health
+from datasets import health, pairs
 from datasets.balance import balance_of
-from datasets.checks import open_pairs, unfinished_check
+from datasets.checks import kept_pairs, open_pairs, unfinished_check
 from datasets.content import Content
 from datasets.models import Pair, Survey
-from datasets.responses import set_archived
 from items.access import get_item
 
 MAP_WIDTH, MAP_HEIGHT, MAP_MARGIN = 400, 360, 12
 
 
 def duplicates(request: Request, item_id: int) -> HttpResponse:
-    """Posting settles one pair: `keep` both, or `remove` one of its responses."""
     item = get_item(request, item_id)
-    if (pair_id := request.POST.get("pair", "")).isdecimal():
-        pair = get_object_or_404(item.pairs, pk=pair_id)
-        if side := {"first": pair.first, "second": pair.second}.get(request.POST.get("remove", "")):
-            set_archived(side, True)
-        else:
-            Pair.objects.filter(pk=pair.pk).update(both_kept=True)
-    page = page_of(request, open_pairs(item).select_related("first", "second"), 15)
+    shows_kept = request.GET.get("show") == "kept"
+    listed = kept_pairs(item) if shows_kept else open_pairs(item)
+    page = page_of(request, listed.select_related("first", "second"), 15)
     context = {
         "item": item,
         "job": unfinished_check(item),
         "page": page,
         "pairs": [(pair, _sides(pair)) for pair in page],
+        "shows_kept": shows_kept,
+        "kept": kept_pairs(item).count(),
     }
     return render(request, "datasets/duplicates.html", context)
+
+
+@require_POST
+def keep_pair(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    pairs.keep_both(item, request.POST.get("pair", ""), labels_seen=request.POST.get("labels", ""))
+    return _back_to_pairs(request, item_id)
+
+
+@require_POST
+def reopen_pair(request: Request, item_id: int) -> HttpResponse:
+    pairs.reopen_pair(get_item(request, item_id), request.POST.get("pair", ""))
+    return _back_to_pairs(request, item_id)
+
+
+@require_POST
+def remove_from_pair(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    pairs.remove_one(item, request.POST.get("pair", ""), side=request.POST.get("remove", ""))
+    return _back_to_pairs(request, item_id)
+
+
+def _back_to_pairs(request: Request, item_id: int) -> HttpResponse:
+    return redirect(reverse("duplicates", args=[item_id], query=request.GET))
 
 
 def _sides(pair: Pair) -> list[tuple]:
@@ -80,11 +99,3 @@ def set_health(request: Request, item_id: int) -> HttpResponse:
 
 def _place(share: float, size: int) -> str:
     return f"{MAP_MARGIN + share * (size - 2 * MAP_MARGIN):.0f}"
-
-
-@require_POST
-def confirm_labels(request: Request, item_id: int) -> HttpResponse:
-    item = get_item(request, item_id)
-    health.labelled_under_older_criteria(item).update(labelled_under=current_version(item))
-    messages.success(request, "The labels now stand under the current criteria.")
-    return redirect("set_health", item.pk)

@@ -4,7 +4,8 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
+from django.db.models.functions import Concat
 from django.utils import timezone
 
 from cdp.jobs.control import create_job
@@ -19,6 +20,8 @@ DUPLICATES, SURVEY = 0, 1
 CONFLICT = Q(kind=Pair.Kind.DUPLICATE, first__label__gt="", second__label__gt="") & ~Q(
     first__label=F("second__label")
 )
+# Keeping both settles a conflict only if the person saw those very labels.
+KEPT = Q(both_kept=True) & (~CONFLICT | Q(kept_labels=Concat("first__label", Value("/"), "second__label")))
 
 
 @transaction.atomic
@@ -53,10 +56,9 @@ def unfinished_check(item: Item, *, survey: bool = False) -> Job | None:
     return request_check(item, survey=survey) if survey or unchecked(item).exists() else None
 
 
-def open_pairs(item: Item) -> QuerySet[Pair]:
-    """Those still to be looked at, most pressing first."""
+def current_pairs(item: Item) -> QuerySet[Pair]:
+    """The close pairs in the working set, most pressing first."""
     pairs = item.pairs.filter(
-        both_kept=False,
         similarity__gte=item.workspace.similarity_threshold,
         first__archived_at=None,
         second__archived_at=None,
@@ -65,3 +67,11 @@ def open_pairs(item: Item) -> QuerySet[Pair]:
     )
     urgency = Case(When(CONFLICT, then=0), When(kind=Pair.Kind.DUPLICATE, then=1), default=2)
     return pairs.order_by(urgency, "-similarity", "pk")
+
+
+def open_pairs(item: Item) -> QuerySet[Pair]:
+    return current_pairs(item).exclude(KEPT)
+
+
+def kept_pairs(item: Item) -> QuerySet[Pair]:
+    return current_pairs(item).filter(KEPT)

@@ -25,10 +25,18 @@ class ResponseForm(LabelForm):
     initial_answer = TextField(rows=1, required=False)
     explanation = TextField(required=False)
 
-    def __init__(self, data: Any, response: Response | None = None) -> None:
-        shown = ("edition", "label", "initial_answer", "explanation")
-        super().__init__(data, initial={name: getattr(response, name) for name in shown} if response else {})
-        follow_ups = response.follow_ups if response else []
+    def __init__(self, data: Any, response: Response | None = None, content: Content | None = None) -> None:
+        """The boxes start with `content`, or else with the response's own text."""
+        content = content or (response.content if response else Content("", ""))
+        initial: dict[str, Any] = {
+            "initial_answer": content.initial_answer,
+            "explanation": content.explanation,
+        }
+        if response:
+            initial |= {"edition": response.edition, "label": response.label}
+        super().__init__(data, initial=initial)
+
+        follow_ups = content.follow_ups
         self.turns = range(max(FOLLOW_UPS_OFFERED, len(follow_ups) + 1))
         for turn in self.turns:
             question, reply = follow_ups[turn] if turn < len(follow_ups) else ("", "")

@@ -4,12 +4,13 @@ import secrets
 from collections.abc import Mapping
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from cdp.accounts.models import User
 from cdp.jobs.connections import ModelChoice
-from cdp.jobs.control import create_job
+from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.models import Job
+from cdp.refusal import Refusal
 from criteria.versions import current_version
 from datasets.balance import Balance
 from datasets.content import LABELS
@@ -22,10 +23,6 @@ MOST_PER_LABEL = 200
 MOST_EXAMPLES = 200
 
 
-class CannotGenerate(Exception):
-    pass
-
-
 def counts_to_fill(item: Item, balance: Balance) -> dict[str, int]:
     """Drafts that already await review count toward the 50."""
     waiting = dict(item.responses.unreviewed().values_list("intended_label").annotate(Count("pk")))
@@ -33,23 +30,27 @@ def counts_to_fill(item: Item, balance: Balance) -> dict[str, int]:
 
 
 def latest_generation(item: Item) -> Job | None:
-    return item.jobs.filter(kind="generation").defer("spec").order_by("pk").last()
+    """The one that is unfinished, since it holds up the next, or else the newest."""
+    jobs = item.jobs.filter(kind="generation").defer("spec")
+    is_unfinished = Q(state__in=[*Job.ACTIVE, Job.State.PAUSED])
+    return jobs.alias(is_unfinished=is_unfinished).order_by("is_unfinished", "pk").last()
 
 
 @transaction.atomic
 def start_generation(
     item: Item, choice: ModelChoice, counts: Mapping[str, int], *, lacks: int, show_criteria: bool, by: User
 ) -> Job:
-    """A second click gets the first click's job."""
+    """Starts drafting this many of each label, unless the item's earlier drafting is unfinished."""
     lock(item)
-    if (latest := latest_generation(item)) and latest.is_active:
-        return latest
+    refuse_while_unfinished(item.jobs.filter(kind="generation"), "Drafting")
+
     examples = {label: _example_ids(item, label) for label in LABELS}
     bare = [label for label in LABELS if counts[label] and not examples[label]]
     if bare and choice.connection is None:
-        raise CannotGenerate(
+        raise Refusal(
             f"The local model only continues examples. Write some {' and '.join(bare)} responses first."
         )
+
     version = current_version(item)
     briefs = plan_briefs(counts, examples, lacks=lacks, seed=secrets.randbits(31))
     return create_job(

@@ -3,10 +3,11 @@ from django.shortcuts import redirect, render
 
 from cdp.accounts.access import Request
 from cdp.jobs.estimates import Calls, Estimate
+from cdp.refusal import Refusal
 from criteria.versions import current_version
 from datasets.balance import TARGET_PER_LABEL, balance_of
 from datasets.forms import GenerationForm
-from datasets.generation import CannotGenerate, counts_to_fill, latest_generation, start_generation
+from datasets.generation import counts_to_fill, latest_generation, start_generation
 from items.access import get_item
 from items.models import Item
 
@@ -52,6 +53,6 @@ def _start(request: Request, item: Item, form: GenerationForm) -> bool:
             show_criteria=not typed["hide_criteria"],
             by=request.user,
         )
-    except CannotGenerate as refusal:
+    except Refusal as refusal:
         form.add_error(None, str(refusal))
     return not form.errors

@@ -6,10 +6,10 @@ from django.db.models import Count
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
-from criteria.versions import current_version
 from datasets.balance import Balance
-from datasets.checks import CONFLICT, open_pairs
-from datasets.models import Pair, ResponseQuerySet, Survey
+from datasets.checks import CONFLICT, KEPT, current_pairs, unchecked
+from datasets.label_age import labelled_under_older_criteria
+from datasets.models import Pair, Survey
 from datasets.similarity.shortcuts import SHORTCUT_MCC, Shortcuts
 from items.models import Item
 
@@ -21,11 +21,6 @@ class Finding(NamedTuple):
     text: str
     remedy: str = ""
     url: str = ""
-
-
-def labelled_under_older_criteria(item: Item) -> ResponseQuerySet:
-    responses = item.responses.labelled()
-    return responses.filter(labelled_under__isnull=False).exclude(labelled_under=current_version(item))
 
 
 def findings(item: Item, balance: Balance, survey: Survey | None) -> list[Finding]:
@@ -45,17 +40,39 @@ def _balance(item: Item, balance: Balance) -> Finding:
 
 def _pairs(item: Item) -> list[Finding]:
     url = reverse("duplicates", args=[item.pk])
-    pairs = open_pairs(item).filter(kind=Pair.Kind.DUPLICATE)
-    counts = pairs.aggregate(total=Count("pk"), conflicts=Count("pk", filter=CONFLICT))
-    return [_conflicts(counts["conflicts"], url), _duplicates(counts["total"] - counts["conflicts"], url)]
+    counts = (
+        current_pairs(item)
+        .filter(kind=Pair.Kind.DUPLICATE)
+        .aggregate(
+            open_conflicts=Count("pk", filter=CONFLICT & ~KEPT),
+            kept_conflicts=Count("pk", filter=CONFLICT & KEPT),
+            repeats=Count("pk", filter=~CONFLICT & ~KEPT),
+        )
+    )
+    found = [
+        _conflicts(counts["open_conflicts"], counts["kept_conflicts"], url),
+        _duplicates(counts["repeats"], url),
+    ]
+    if not unchecked(item).exists():
+        return found
+
+    # Until every response has been compared, finding nothing is not good news.
+    text = "Some responses have not been compared yet, so duplicates and conflicts may be missing here."
+    troubles = [finding for finding in found if finding.remedy]
+    return [*troubles, Finding("Not yet compared", text, "See the pairs so far", url)]
 
 
-def _conflicts(count: int, url: str) -> Finding:
+def _conflicts(undecided: int, kept: int, url: str) -> Finding:
     topic = "Conflicting labels"
-    if not count:
-        return Finding(topic, "No two responses with the same content await a decision on their labels.")
-    text = f"{_count(count, 'pair')} with the same content but two labels. No scorer can match both."
-    return Finding(topic, text, "Settle them", url)
+    if not undecided and not kept:
+        return Finding(topic, "No two responses have the same content and different labels.")
+
+    text = (
+        f"{_count(undecided + kept, 'pair')} with the same content but two labels. No scorer can match both."
+    )
+    if undecided:
+        return Finding(topic, text, "Settle them", url)
+    return Finding(topic, text, "See the pairs that you kept", f"{url}?show=kept")
 
 
 def _duplicates(count: int, url: str) -> Finding:

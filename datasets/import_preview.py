@@ -44,6 +44,11 @@ class Preview:
         return bool(self.layout_key) and self.posted.get("layout_key") == self.layout_key
 
     @property
+    def matches(self) -> int | None:
+        """The `matches` of the plan that the page was showing."""
+        return self._number("matches")
+
+    @property
     def parts(self) -> list[tuple[str, str, str]]:
         """Each part's field name, heading and chosen column."""
         assert self.layout

@@ -23,20 +23,29 @@ from items.models import Item
 def add_responses(
     item: Item, labelled: Iterable[tuple[Content, str]], *, origin: str, by: User | None, **fields: Any
 ) -> list[Response]:
-    version, responses = current_version(item), []
+    version = current_version(item)
+    responses = []
     for content, label in labelled:
         response = Response(item_id=item.pk, origin=origin, label=label, **fields)
         response.set_content(content)
         if label:
-            response.labelled_by, response.labelled_under = by, version
+            response.labelled_by = by
+            response.labelled_under = version
         responses.append(response)
+
+    store_responses(item, responses)
+    return responses
+
+
+@transaction.atomic
+def store_responses(item: Item, responses: list[Response]) -> None:
+    """Saves new responses, and has them compared with the others."""
     if responses:
         request_check(item)
     Response.objects.bulk_create(responses, batch_size=1000)
     if any(response.label and not response.sealed for response in responses):
         mark_revised(item)
     seal_duplicates(item)
-    return responses
 
 
 @transaction.atomic
@@ -45,7 +54,7 @@ def change_response(
 ) -> None:
     lock(response.item)
     response.refresh_from_db()
-    if response.sealed:
+    if response.sealed or response.erased:
         raise Http404
     content = content or response.content
     reworded = content != response.content
@@ -71,6 +80,14 @@ def change_response(
 
 @transaction.atomic
 def set_archived(response: Response, archived: bool) -> None:
+    """Removes the response or puts it back. Doing so a second time changes nothing."""
+    lock(response.item)
+    response.refresh_from_db()
+    if response.sealed or response.erased:
+        raise Http404
+    if bool(response.archived_at) == archived:
+        return
+
     if response.label:
         mark_revised(response.item)
     response.archived_at = timezone.now() if archived else None

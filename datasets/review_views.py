@@ -1,5 +1,7 @@
 """The keyboard queue in which a person verifies drafts and labels whatever has no label."""
 
+from typing import NamedTuple
+
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -13,82 +15,97 @@ from datasets.content import LABELS
 from datasets.forms import LabelForm, ResponseForm
 from datasets.generation import latest_generation
 from datasets.models import LABEL_CHOICES, Response
-from datasets.responses import change_response, set_archived
+from datasets.review import Step, content_of, give_label, read_history, reject, undo, write_history
 from items.access import get_item
 from items.models import Item
 
-UNDO_DEPTH = 50
 TAKEN = "Someone else changed that response first, so it was left as they have it."
+EDIT_UNDONE = "This is the text before your edit. Press E to carry on with what you typed."
+
+
+class Card(NamedTuple):
+    """What to show after a post. With no response, it is the next one in the queue."""
+
+    response: Response | None = None
+    form: ResponseForm | None = None
+    notice: str = ""
 
 
 def review(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    # The page carries its own history, as "id:edition", so that two tabs never undo each other's work.
-    history = request.POST.get("history", "").split()
-    response, form, notice = None, None, ""
+    history = read_history(request.POST.get("history", ""))
     try:
-        if "undo" in request.POST and history:
-            response = _undo(request, item, history.pop())
-        elif decided := _find(item, request.POST.get("response", "")):
-            form = _decide(request, decided)
-            if form is None:
-                history.append(f"{decided.pk}:{decided.edition}")
-            else:
-                response = decided
+        card = _act(request, item, history)
     except StaleEdit:
-        notice = TAKEN
-    response = response or item.responses.unreviewed().order_by("pk").first()
+        card = Card(notice=TAKEN)
+
+    response = card.response or item.responses.unreviewed().order_by("pk").first()
     context = {
         "item": item,
         "version": current_version(item),
         "balance": balance_of(item),
         "job": latest_generation(item),
         "response": response,
-        "form": form or ResponseForm(None, response),
+        "form": card.form or ResponseForm(None, response),
         "twin": response and _closest_reviewed(item, response),
         "labels": LABEL_CHOICES,
-        "history": " ".join(history[-UNDO_DEPTH:]),
-        "notice": notice,
+        "history": write_history(history),
+        "notice": card.notice,
     }
-    return render(request, "datasets/review_step.html" if request.htmx else "datasets/review.html", context)
+    is_step = request.htmx and request.method == "POST"
+    return render(request, "datasets/review_step.html" if is_step else "datasets/review.html", context)
 
 
-def _find(item: Item, pk: str) -> Response | None:
-    return item.responses.filter(pk=pk, erased=False).first() if pk.isdecimal() else None
+def _act(request: Request, item: Item, history: list[Step]) -> Card:
+    """Carries out the key that was pressed, and brings the history up to date."""
+    if "undo" in request.POST:
+        return _undo(request, item, history.pop()) if history else Card()
 
+    response_id = request.POST.get("response", "")
+    if not response_id.isdecimal():
+        return Card()
+    response = _find(item, int(response_id))
+    editor = ResponseForm(request.POST, response) if request.POST.get("editing") else None
 
-def _decide(request: Request, response: Response) -> ResponseForm | None:
-    """Returns the form if an edit was refused."""
     if "reject" in request.POST:
-        if response.label:
-            raise StaleEdit
-        set_archived(response, True)
-        return None
-    editing = request.POST.get("editing")
-    form = ResponseForm(request.POST, response) if editing else LabelForm(request.POST)
+        history.append(reject(response, typed=editor.content if editor and editor.is_valid() else None))
+        return Card()
+    return _label(request, response, editor, history)
+
+
+def _label(request: Request, response: Response, editor: ResponseForm | None, history: list[Step]) -> Card:
+    form = editor or LabelForm(request.POST)
     if not form.is_valid() or form.cleaned_data["label"] not in LABELS:
-        return form if isinstance(form, ResponseForm) else ResponseForm(None, response)
-    edition, label = form.cleaned_data["edition"], form.cleaned_data["label"]
-    content = form.content if isinstance(form, ResponseForm) else None
-    if not editing and (response.archived_at or (response.label and response.edition != edition)):
-        raise StaleEdit
+        return Card(response, editor)
+
+    label = form.cleaned_data["label"]
+    edition = form.cleaned_data["edition"]
+    typed = editor.content if editor else None
     try:
-        change_response(response, edition=edition, label=label, content=content, by=request.user)
+        history.append(give_label(response, label, typed=typed, edition=edition, by=request.user))
     except StaleEdit:
-        if not isinstance(form, ResponseForm):
+        if editor is None or response.erased or response.sealed:
             raise
-        form.reopen(response.edition)
-        return form
-    return None
+        if response.archived_at:
+            editor.add_error(None, "Someone removed this response. Put it back from All to save your text.")
+        else:
+            editor.reopen(response.edition)
+        return Card(response, editor)
+    return Card()
 
 
-def _undo(request: Request, item: Item, step: str) -> Response | None:
-    pk, _, edition = step.partition(":")
-    response = _find(item, pk)
-    if response and response.archived_at:
-        set_archived(response, False)
-    elif response and edition.isdecimal():
-        change_response(response, edition=int(edition), label="", by=request.user)
+def _undo(request: Request, item: Item, step: Step) -> Card:
+    response = _find(item, step.response_id)
+    undo(response, step, by=request.user)
+    if step.typed_text is None:
+        return Card(response)
+    return Card(response, ResponseForm(None, response, content_of(step.typed_text)), EDIT_UNDONE)
+
+
+def _find(item: Item, response_id: int) -> Response:
+    response = item.responses.filter(pk=response_id, erased=False).first()
+    if response is None:
+        raise StaleEdit
     return response
 
 

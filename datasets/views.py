@@ -1,13 +1,15 @@
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
 from cdp.ui.forms import StaleEdit
 from cdp.ui.paging import page_of, search_text
+from datasets import label_age
 from datasets.access import get_response
 from datasets.balance import balance_of
 from datasets.exporting import responses_download
@@ -15,6 +17,7 @@ from datasets.filters import find_responses
 from datasets.forms import LabelForm, ResponseForm
 from datasets.models import Origin, Response
 from datasets.responses import add_responses, change_response, set_archived
+from datasets.sheets.sources import SOURCE_HEADINGS
 from items.access import get_item
 
 
@@ -37,6 +40,8 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
         "page": page_of(request, responses.prefetch_related("labelled_by").order_by("-pk")),
         "shown": shown,
         "query": query,
+        "filter_query": "?" + urlencode({"show": shown, "q": query}),
+        "list_url": request.get_full_path(),
     }
     return render(request, "datasets/list.html", context)
 
@@ -85,14 +90,32 @@ def _changed_row(request: Request, response: Response, *, stale: bool = False) -
         "item": response.item,
         "response": response,
         "stale": stale,
+        "list_url": request.htmx.current_url_abs_path or reverse("responses", args=[response.item_id]),
         "balance": balance_of(response.item),
     }
     return render(request, "datasets/changed_row.html", context)
 
 
-def export_responses(request: Request, item_id: int) -> HttpResponse:
+@require_POST
+def confirm_labels(request: Request, item_id: int) -> HttpResponse:
+    """Confirms the older labels that the list's search finds."""
     item = get_item(request, item_id)
-    responses = item.responses.kept().prefetch_related("labelled_by").order_by("pk")
-    rows = [(each.content, [each.label, each.origin, each.drafted_by, each.labeller]) for each in responses]
-    headings = ["label", "origin", "generated_by", "labelled_by"]
+    found = find_responses(item, "older", search_text(request))
+    count = label_age.confirm_labels(item, found, version_number=request.POST.get("version", ""))
+    messages.success(request, f"Confirmed {count:,} label{pluralize(count)} under the current criteria.")
+
+    if label_age.labelled_under_older_criteria(item).exists():
+        return redirect(reverse("responses", args=[item.pk], query={"show": "older"}))
+    return redirect("set_health", item.pk)
+
+
+def export_responses(request: Request, item_id: int) -> HttpResponse:
+    """Downloads every response that the list's filter and search find."""
+    item = get_item(request, item_id)
+    found = find_responses(item, request.GET.get("show", ""), search_text(request))
+    rows = [
+        (each.content, [each.label, each.origin, each.drafted_by, each.labeller, str(each.lineage)])
+        for each in found.prefetch_related("labelled_by").order_by("pk")
+    ]
+    headings = ["label", *SOURCE_HEADINGS]
     return responses_download(f"{item.title} responses", request.GET.get("as", "csv"), headings, rows)

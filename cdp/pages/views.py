@@ -1,13 +1,14 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
 from cdp.pages.bank import search_items
 from cdp.pages.demo import add_demo
-from cdp.pages.duplication import duplicate_item
+from cdp.pages.duplication import duplicate_item, untested
 from cdp.rating.queues import queues_of
 from cdp.ui.paging import page_of, search_text
 from criteria.versions import current_version
@@ -79,6 +80,16 @@ def item_overview(request: Request, item_id: int) -> HttpResponse:
 
 @require_POST
 def duplicate(request: Request, item_id: int) -> HttpResponse:
-    copy = duplicate_item(get_item(request, item_id), by=request.user)
-    messages.success(request, "This is the copy, with the current criteria and the working responses.")
+    """Copies the item, first asking about any responses that copying would keep from being sealed."""
+    item = get_item(request, item_id)
+    at_stake = untested(item).count()
+    choice = request.POST.get("untested")
+    if at_stake and not choice:
+        return render(request, "pages/duplicate.html", {"item": item, "untested": at_stake})
+
+    copy = duplicate_item(item, with_untested=choice == "copy", by=request.user)
+    copied = copy.responses.count()
+    messages.success(
+        request, f"This is the copy, with the current criteria and {copied:,} response{pluralize(copied)}."
+    )
     return redirect(copy)

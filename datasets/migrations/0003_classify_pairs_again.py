@@ -1,10 +1,12 @@
+from typing import Any
+
 from django.db import migrations
 
 from datasets.content import Content, FollowUp
 from datasets.similarity.kinds import kind_of
 
 
-def classify_pairs_again(apps, schema_editor):
+def classify_pairs_again(apps: Any, schema_editor: Any) -> None:
     """Gives each stored pair the kind that it would get today. Decisions to keep both stand."""
     pairs = apps.get_model("datasets", "Pair").objects.using(schema_editor.connection.alias)
 
@@ -17,7 +19,7 @@ def classify_pairs_again(apps, schema_editor):
     pairs.bulk_update(changed, ["kind"], batch_size=500)
 
 
-def content_of(response):
+def content_of(response: Any) -> Content:
     follow_ups = tuple(map(FollowUp._make, response.follow_ups))
     return Content(response.initial_answer, response.explanation, follow_ups)
 

@@ -10,6 +10,7 @@ from datasets.sheets.errors import DateError, SheetError, quoted
 from datasets.sheets.headings import ANSWER, EXPLANATION, LABEL, ROLES, words
 from datasets.sheets.labels import is_label_word, is_score
 from datasets.sheets.layout import Layout, body_rows, heading_row, label_value, label_values
+from datasets.sheets.sources import Source, read_source, source_columns
 from datasets.sheets.table import Table
 
 _NO_RESPONSES = "The file has no responses. Put one on each row, under the headings."
@@ -21,6 +22,7 @@ class SheetResponse(NamedTuple):
     row: int
     content: Content
     label: str
+    source: Source = Source()
 
 
 def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
@@ -35,6 +37,7 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
     if not table.sheet:
         _check_widths(rows, layout, headings)
     turns = _turn_columns(layout, headings)
+    sources = source_columns(headings)
     meanings = {value.value: value.meaning for value in label_values(table, layout)}
     responses = []
     for row in rows:
@@ -42,7 +45,7 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
         label = _label(row, layout, meanings)
         # A row with neither text nor label is a student who handed nothing in.
         if label or any(part.strip() for part in content.parts):
-            responses.append(SheetResponse(row.number, content, label))
+            responses.append(SheetResponse(row.number, content, label, read_source(row, sources)))
     if not responses:
         raise SheetError(_NO_RESPONSES)
     return responses

@@ -1,6 +1,9 @@
 import json
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from django.db import connection
 from django.urls import reverse
 
 from criteria.versions import save_version
@@ -25,13 +28,84 @@ def health(client, item):
     return page, {finding.topic for finding in page.context["findings"] if finding.remedy}
 
 
+def decide(client, action, pair, **fields):
+    posted = {"pair": pair.pk, "labels": pair.labels} | fields
+    return client.post(reverse(action, args=[pair.item_id]), posted, headers={"HX-Request": "true"})
+
+
+def relabel(client, response, label):
+    response.refresh_from_db()
+    client.post(reverse("label_response", args=[response.pk]), {"edition": response.edition, "label": label})
+
+
+@pytest.fixture
+def repeat(item):
+    """Two responses with the same content and the same label."""
+    add(item, DOWN, "correct")
+    add(item, DOWN + ".", "correct")
+    do_jobs()
+    return open_pairs(item).get()
+
+
+def test_keeping_a_repeat_does_not_hide_a_later_conflict(client, item, repeat):
+    decide(client, "keep_pair", repeat)
+    assert not health(client, item)[1] & {"Duplicates", "Conflicting labels"}
+
+    relabel(client, repeat.second, "incorrect")
+    assert "The labels conflict" in client.get(reverse("duplicates", args=[item.pk])).text
+    assert "Conflicting labels" in health(client, item)[1]
+
+
+def test_a_conflict_is_kept_only_by_someone_who_saw_it_and_stays_in_health(client, item, repeat):
+    relabel(client, repeat.second, "incorrect")
+    assert decide(client, "keep_pair", repeat, labels="correct/correct").status_code == 409
+
+    decide(client, "keep_pair", open_pairs(item).get())
+    assert not open_pairs(item)
+    assert "See the pairs that you kept" in health(client, item)[0].text
+
+
+def test_kept_pairs_are_listed_and_can_be_reopened(client, item, repeat):
+    url = reverse("duplicates", args=[item.pk])
+    decide(client, "keep_pair", repeat)
+    assert "Kept pairs (1)" in client.get(url).text
+    assert list(client.get(url, {"show": "kept"}).context["page"]) == [repeat]
+
+    decide(client, "reopen_pair", repeat)
+    assert list(client.get(url).context["page"]) == [repeat]
+
+
+def test_two_tabs_cannot_remove_both_sides_of_a_pair(client, item, repeat):
+    decide(client, "remove_from_pair", repeat, remove="first")
+    second = decide(client, "remove_from_pair", repeat, remove="second")
+    assert (second.status_code, list(item.responses.kept())) == (409, [repeat.second])
+    assert "already been removed" in second.text
+
+
+def test_health_gives_no_good_news_of_responses_that_it_has_not_compared(client, item):
+    add(item, DOWN, "correct")
+    add(item, DOWN, "incorrect")
+    topics = {each.topic for each in client.get(reverse("set_health", args=[item.pk])).context["findings"]}
+    assert "Not yet compared" in topics and "Conflicting labels" not in topics
+
+
+def test_an_upgrade_classifies_stored_pairs_again_and_keeps_decisions(item):
+    add(item, DOWN, "correct")
+    add(item, UP, "incorrect")
+    do_jobs()
+    item.pairs.update(kind="duplicate", both_kept=True)
+    migration = import_module("datasets.migrations.0003_classify_pairs_again")
+    migration.classify_pairs_again(apps, connection.schema_editor())
+    assert item.pairs.values_list("kind", "both_kept").get() == ("meaning_differs", True)
+
+
 def test_pairs_are_flagged_with_their_kind_and_keeping_both_is_remembered(client, item):
     add(item, DOWN, "correct"), add(item, UP, "incorrect"), add(item, "idk", "incorrect")
     do_jobs()
     url, pair = reverse("duplicates", args=[item.pk]), open_pairs(item).get()
     page = client.get(url).text
     assert "Meaning differs" in page and "<ins>down </ins>" in page and "<ins>up </ins>" in page
-    client.post(url, {"pair": pair.pk})
+    decide(client, "keep_pair", pair)
     add(item, "Something about triangles", "incorrect")
     do_jobs()
     assert not open_pairs(item) and item.responses.kept().count() == 4
@@ -64,11 +138,9 @@ def test_health_names_conflicts_and_old_labels_until_they_are_dealt_with(client,
     save_version(item, criteria=["Something stricter"], edition=1, by=None)
     page, troubles = health(client, item)
     assert troubles >= {"Balance", "Conflicting labels", "Age of labels"}
-    assert f'href="{reverse("response", args=[first.pk])}"' in page.text
-    client.post(
-        reverse("duplicates", args=[item.pk]), {"pair": open_pairs(item).get().pk, "remove": "second"}
-    )
-    client.post(reverse("confirm_labels", args=[item.pk]))
+    assert f'href="{reverse("response", args=[first.pk])}?' in page.text
+    decide(client, "remove_from_pair", open_pairs(item).get(), remove="second")
+    client.post(reverse("confirm_labels", args=[item.pk]), {"version": 2})
     assert not health(client, item)[1] & {"Conflicting labels", "Age of labels"}
 
 

@@ -90,3 +90,30 @@ def test_drafts_that_failed_are_reported_with_a_way_to_retry(client, item, model
     provider.script = lambda body: content("not JSON")
     generate(client, item, model, correct=1)
     assert "Try the failed ones again" in client.get(reverse("review", args=[item.pk])).text
+
+
+@pytest.mark.parametrize(("state", "reason"), [("queued", "already under way"), ("paused", "is paused")])
+def test_a_second_generation_is_refused_aloud_and_keeps_its_numbers(client, item, model, state, reason):
+    url = reverse("generate", args=[item.pk])
+    client.post(url, {"writer": model.key, "correct": 2})
+    Job.objects.update(state=state)
+    form = client.post(url, {"writer": model.key, "partial": 17}).context["form"]
+    assert reason in form.non_field_errors()[0] and form["partial"].value() == "17"
+    assert Job.objects.filter(kind="generation").count() == 1
+
+
+@pytest.mark.parametrize("decision", [{"label": "correct"}, {"reject": "1"}])
+def test_undo_restores_the_text_and_keeps_what_was_typed_in_the_editor(client, item, decision):
+    draft = add(item, "As drafted", "")
+    page = decide(client, item, draft, editing="1", explanation="As typed", **decision)
+    page = client.post(reverse("review", args=[item.pk]), {"undo": "1", "history": page.context["history"]})
+    assert item.responses.unreviewed().get().explanation == "As drafted"
+    assert page.context["form"]["explanation"].value() == "As typed"
+
+
+def test_undo_does_not_put_back_what_a_colleague_removed(client, client_of, colleague, item):
+    draft = add(item, "One", "")
+    history = decide(client, item, draft, label="correct").context["history"]
+    client_of(colleague).post(reverse("archive_response", args=[draft.pk]))
+    page = client.post(reverse("review", args=[item.pk]), {"undo": "1", "history": history})
+    assert "Someone else changed" in page.text and not item.responses.kept()

@@ -67,6 +67,22 @@ def test_importing_twice_adds_nothing_unasked(client, item, owner):
     assert len(stored(item)) == 8
 
 
+def test_a_double_click_adds_every_row_once(client, item):
+    ImportPage(client, item, SHEET).confirm()
+    page = ImportPage(client, item, SHEET).send(again="on")
+    shown = page.fields
+    for _ in range(2):
+        page.fields = shown
+        page.confirm(again="on")
+    assert len(stored(item)) == 8
+
+
+def test_a_sheet_can_be_chosen_again_after_one_of_its_responses_is_removed(client, item):
+    ImportPage(client, item, SHEET).confirm()
+    client.post(reverse("archive_response", args=[item.responses.first().pk]))
+    assert "1 had been removed" in ImportPage(client, item, SHEET).text
+
+
 def test_a_sheet_labelled_later_labels_the_responses_already_here(client, item):
     ImportPage(client, item, SHEET).confirm()
     ImportPage(client, item, SHEET.replace(b"idk,", b"idk,incorrect")).confirm()

@@ -1,3 +1,5 @@
+import pytest
+from bs4 import BeautifulSoup
 from django.urls import reverse
 
 from datasets.balance import balance_of
@@ -5,7 +7,7 @@ from datasets.content import Content, FollowUp
 from datasets.filters import find_responses
 from datasets.models import Origin
 from datasets.responses import add_responses
-from tests.factories import add
+from tests.factories import add, fill, make_item
 
 
 def test_a_response_may_be_a_whole_conversation(client, item, owner):
@@ -68,3 +70,40 @@ def test_a_search_finds_symbols_in_a_follow_up(item):
     assert add_responses(item, [(said, "")], origin=Origin.WRITTEN, by=None) == list(
         find_responses(item, "", "9 ÷ 5")
     )
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("[", ["In [0, 7]"]),
+        ('"', ["Asked"]),
+        ("u00", []),
+        (".*", []),
+        ("%", []),
+        ("\\frac", ["Asked"]),
+        ("É", ["Un café", "Un cafe\u0301", "Asked"]),
+        ("CAFÉ", ["Un café", "Un cafe\u0301"]),
+    ],
+)
+def test_a_search_takes_text_literally_and_ignores_case(client, item, query, found):
+    for text in ("In [0, 7]", "Un café", "Un cafe\u0301"):
+        add(item, text, "correct")
+    asked = Content("7", "Asked", (FollowUp("Why?", r'"Évident": \frac{39}{5}'),))
+    add_responses(item, [(asked, "")], origin=Origin.WRITTEN, by=None)
+    page = client.get(reverse("responses", args=[item.pk]), {"q": query}).context["page"]
+    assert [response.explanation for response in page][::-1] == found
+
+
+def test_the_bank_is_searched_whatever_the_case_of_an_accented_letter(client, workspace, item):
+    wanted = make_item(workspace, title="Le café")
+    page = client.get(reverse("workspace", args=[workspace.pk]), {"q": "CAFÉ"}).context["page"]
+    assert list(page) == [wanted]
+
+
+def test_saving_an_edit_returns_to_the_same_place_in_the_list(client, item):
+    fill(item, 51)
+    place = reverse("responses", args=[item.pk], query={"show": "partial", "q": "take", "page": 2})
+    row = BeautifulSoup(client.get(place).text, "html.parser").select_one(".response")
+    edited = {"edition": 1, "explanation": "Another take", "label": "partial"}
+    saved = client.post(row.find("a", string="Edit")["href"], edited)
+    assert saved.url == f"{place}#{row['id']}"

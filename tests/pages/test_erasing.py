@@ -60,7 +60,7 @@ def test_a_conversation_is_labelled_once_and_erasing_reaches_every_copy(client, 
     fill(item, 1)
     provider.script = models()
     assert run_now(item, model).reused == 1
-    client.post(reverse("duplicate_item", args=[item.pk]))
+    client.post(reverse("duplicate_item", args=[item.pk]), {"untested": "copy"})
     do_jobs()
     assert "zugzwang" in client.get(reverse("export_conversations", args=[item.pk])).text
     assert "zugzwang" in everything_stored() and response.embeddings.exists()

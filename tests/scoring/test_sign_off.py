@@ -146,7 +146,7 @@ def test_nothing_sealed_reaches_a_page_an_export_or_a_prompt_until_revealed(
     post(client, "generate", item.pk, writer=model.key, correct=20)
     post(client, "advice", item.pk, adviser=model.key)
     post(client, "set_health", item.pk)
-    post(client, "duplicate_item", item.pk)
+    post(client, "duplicate_item", item.pk, untested="copy")
     assert len(provider.requests) > 20 and SECRET not in str(provider.requests)
     assert not Item.objects.exclude(pk=item.pk).get().responses.filter(explanation__contains=SECRET)
 

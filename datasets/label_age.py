@@ -1,0 +1,29 @@
+"""Labels that were given under other criteria than the item has now."""
+
+from django.db import transaction
+
+from cdp.refusal import Refusal
+from criteria.versions import current_version
+from datasets.models import ResponseQuerySet
+from items.editing import lock
+from items.models import Item
+
+
+def labelled_under_older_criteria(item: Item) -> ResponseQuerySet:
+    """Includes labels given before there were any criteria. A restored version's labels are current."""
+    wordings = list(item.versions.values_list("pk", "criteria", "guidance"))
+    if not wordings:
+        return item.responses.labelled().none()
+
+    _, *current = wordings[0]
+    worded_alike = [pk for pk, *wording in wordings if wording == current]
+    return item.responses.labelled().exclude(labelled_under__in=worded_alike)
+
+
+@transaction.atomic
+def confirm_labels(item: Item, responses: ResponseQuerySet, *, version_number: str) -> int:
+    """Lets these labels stand under the version that the person was shown. Returns how many there were."""
+    version = current_version(lock(item))
+    if version is None or str(version.number) != version_number:
+        raise Refusal("The criteria have changed since you opened this list, so no label was confirmed.")
+    return responses.update(labelled_under=version)

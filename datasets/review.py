@@ -1,0 +1,100 @@
+"""A person's decisions on responses that have no label, and undoing them."""
+
+from dataclasses import dataclass
+
+from django.core import signing
+from django.db import transaction
+
+from cdp.accounts.models import User
+from cdp.ui.forms import StaleEdit
+from datasets.content import Content, FollowUp
+from datasets.models import Response
+from datasets.responses import change_response, set_archived
+from items.editing import lock
+
+UNDO_DEPTH = 50
+# The history is posted with every decision, and Django refuses a form of over 2.5 MB.
+MOST_HISTORY_CHARACTERS = 500_000
+
+
+@dataclass
+class Step:
+    """One decision, with what it takes to undo it. Texts are a Content's `parts`."""
+
+    response_id: int
+    edition: int
+    rejected: bool = False
+    replaced_text: list[str] | None = None
+    typed_text: list[str] | None = None
+
+
+def read_history(posted: str) -> list[Step]:
+    """The page carries its own history, so that two tabs never undo each other's work."""
+    try:
+        return [Step(**fields) for fields in signing.loads(posted, salt=__name__)]
+    except signing.BadSignature:
+        return []
+
+
+def write_history(steps: list[Step]) -> str:
+    """The latest steps that fit, or "" if there are none."""
+    steps = steps[-UNDO_DEPTH:]
+    while steps:
+        written = signing.dumps([vars(step) for step in steps], salt=__name__, compress=True)
+        if len(written) <= MOST_HISTORY_CHARACTERS:
+            return written
+        steps = steps[1:]
+    return ""
+
+
+@transaction.atomic
+def give_label(
+    response: Response, label: str, *, typed: Content | None, edition: int | None, by: User
+) -> Step:
+    """Labels the response, with the text that was typed in the editor if it was open."""
+    _reload(response)
+    if response.archived_at or response.edition != edition:
+        raise StaleEdit
+
+    before = response.content
+    change_response(response, edition=edition, label=label, content=typed, by=by)
+    if typed is None or typed == before:
+        return Step(response.pk, response.edition)
+    return Step(response.pk, response.edition, replaced_text=before.parts, typed_text=typed.parts)
+
+
+@transaction.atomic
+def reject(response: Response, *, typed: Content | None) -> Step:
+    _reload(response)
+    if response.label or response.archived_at:
+        raise StaleEdit
+
+    set_archived(response, True)
+    typed_text = typed.parts if typed and typed != response.content else None
+    return Step(response.pk, response.edition, rejected=True, typed_text=typed_text)
+
+
+@transaction.atomic
+def undo(response: Response, step: Step, *, by: User) -> None:
+    """Puts the response back as it was before the step, unless someone has changed it since."""
+    _reload(response)
+    if response.edition != step.edition or bool(response.archived_at) != step.rejected:
+        raise StaleEdit
+
+    if step.rejected:
+        set_archived(response, False)
+    else:
+        earlier = content_of(step.replaced_text) if step.replaced_text else None
+        change_response(response, edition=step.edition, label="", content=earlier, by=by)
+
+
+def content_of(parts: list[str]) -> Content:
+    answer, explanation, *turns = parts
+    return Content(answer, explanation, tuple(map(FollowUp, turns[::2], turns[1::2])))
+
+
+def _reload(response: Response) -> None:
+    lock(response.item)
+    response.refresh_from_db()
+    if response.erased or response.sealed:
+        raise StaleEdit
