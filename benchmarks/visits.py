@@ -15,6 +15,7 @@ _NOT_PAGES = """
     sign_out load_demo preview_item archive_item duplicate_item restore_version label_response
     archive_response confirm_labels cancel_job resume_job change_member revoke_invitation test_connection
     erase_response erase_conversation erase_case first_admin join password_reset_confirm figure student_figure
+    student_carry_on close_link send_conversations rescore_conversations
 """
 _TOKENS = {"student_start": "link_token", "student_talk": "conversation_token"}
 _VARIANTS = [

@@ -1,14 +1,23 @@
-"""Students' real conversations, and sending those that have ended to be labelled."""
+"""Students' real conversations, and sending those that a creator chooses to be labelled."""
+
+from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from cdp.refusal import Refusal
 from datasets.models import Origin, Response
 from datasets.responses import add_responses
 from items.editing import lock
 from items.models import Item
-from proctor.models import IDLE, Conversation, Turn
+from proctor.models import GRACE, IDLE, Conversation, Turn
+
+
+@dataclass(frozen=True)
+class Sending:
+    sent: int
+    held_back: int
 
 
 def real_conversations(item: Item) -> QuerySet[Conversation]:
@@ -16,27 +25,47 @@ def real_conversations(item: Item) -> QuerySet[Conversation]:
 
 
 def ended(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
-    """Finished or abandoned, with something said."""
-    is_over = ~Q(outcome="") | Q(active_at__lt=timezone.now() - IDLE)
-    return conversations.filter(
-        is_over, Exists(Turn.objects.filter(conversation=OuterRef("pk"))), erased=False
+    """Those that are no longer under way, and in which something was explained."""
+    now = timezone.now()
+    is_cut_off = (
+        Q(link__revoked=True) | Q(link__expires_at__lt=now - GRACE) | Q(bot__item__archived_at__isnull=False)
     )
+    is_over = ~Q(outcome="") | Q(active_at__lt=now - IDLE) | is_cut_off
+    has_turns = Exists(Turn.objects.filter(conversation=OuterRef("pk")))
+    return conversations.filter(is_over, has_turns, erased=False)
 
 
-def not_yet_queued(item: Item) -> QuerySet[Conversation]:
-    queued = Response.with_sealed.filter(item=item, lineage=OuterRef("lineage"))
-    return ended(real_conversations(item)).filter(~Exists(queued))
+def fit_for_raters(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
+    """Those that have ended with no flag. A flagged one is for its teacher alone, even once it is read."""
+    return ended(conversations).filter(flag="")
+
+
+def sendable(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
+    return fit_for_raters(conversations).filter(~_is_a_response())
+
+
+def already_sent(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
+    return conversations.filter(_is_a_response())
+
+
+def _is_a_response() -> Exists:
+    return Exists(Response.with_sealed.filter(item=OuterRef("bot__item"), lineage=OuterRef("lineage")))
 
 
 @transaction.atomic
-def send_to_queue(item: Item) -> int:
-    """They arrive with no label and no verdict, so that the person's label is their own."""
+def send_to_queue(item: Item, chosen: QuerySet[Conversation]) -> Sending:
+    """Adds the sendable ones as responses, with no label or verdict, so that a rater's label is their own."""
     lock(item)
-    waiting = list(not_yet_queued(item).prefetch_related("turns").order_by("pk"))
+    waiting = list(sendable(chosen).prefetch_related("turns").order_by("pk"))
+    if not waiting:
+        raise Refusal(
+            "Nothing was sent. Choose conversations that have ended, are not flagged and are not yet sent."
+        )
+
     # Their text and verdicts can be read on the conversation's own page, so they can never be sealed.
     unlabelled = [(each.content(), "") for each in waiting]
     responses = add_responses(item, unlabelled, origin=Origin.CONVERSATION, by=None, exposed=True)
     for response, conversation in zip(responses, waiting, strict=True):
         response.lineage = conversation.lineage
     Response.with_sealed.bulk_update(responses, ["lineage"], batch_size=500)
-    return len(responses)
+    return Sending(sent=len(responses), held_back=chosen.exclude(flag="").count())

@@ -10,10 +10,14 @@ from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from cdp.jobs.control import send
+from cdp.llm.types import Filtered
+from cdp.refusal import Refusal
 from critique.scene import Scene
-from proctor.models import Bot, Conversation, Link, Turn
+from proctor.distress import SUPPORT
+from proctor.models import Bot, Conversation, Link, Turn, new_token
 from proctor.neutral import neutral_question
 from proctor.turns import Played
+from scoring.flags import BY_GRAVITY, flag_for_filters
 from scoring.llm_scorer import Scored
 from scoring.models import Flag
 
@@ -24,41 +28,87 @@ ANSWER_TURN, WARM_UP = "cdp.answer_turn", "cdp.warm_up"
 _turnstile = threading.Semaphore(2)
 
 
-class LinkClosed(Exception):
-    pass
-
-
 @transaction.atomic
 def start(bot: Bot, link: Link | None, *, token: str, answer: str, code: str = "") -> Conversation:
-    """The page makes the token, so sending it twice gives one conversation."""
+    """Begins a conversation. The page makes the token, so sending it twice gives only one."""
     if link:
         link = Link.objects.select_for_update(no_key=True).get(pk=link.pk)
-    if existing := Conversation.objects.filter(token=token, bot=bot).first():
-        return existing
+    if existing := Conversation.objects.filter(token=token).first():
+        if (existing.bot_id, existing.initial_answer, existing.code) == (bot.pk, answer, code):
+            return existing
+        # Somebody else has filled in the same page.
+        token = new_token()
     if link:
         _check_room(link)
+
     send(WARM_UP, bot.pk, live=True)
-    return Conversation.objects.create(bot=bot, link=link, token=token, initial_answer=answer, code=code)
+    conversation = Conversation.objects.create(
+        bot=bot, link=link, token=token, initial_answer=answer, code=code
+    )
+    _listen(conversation, answer)
+    return conversation
 
 
 def _check_room(link: Link) -> None:
     if link.conversations.count() >= link.most_conversations:
-        raise LinkClosed("This link has been used as many times as your teacher allowed. Please tell them.")
+        raise Refusal("This link has been used as many times as your teacher allowed. Please tell them.")
     recent = link.conversations.filter(created_at__gt=timezone.now() - timedelta(minutes=1))
     if recent.count() >= STARTS_A_MINUTE:
-        raise LinkClosed("Many people are starting at once. Wait a minute, then press Continue again.")
+        raise Refusal("Many people are starting at once. Wait a minute, then press Continue again.")
 
 
 def say(conversation: Conversation, number: int, text: str) -> Turn | None:
-    """Saves the student's turn. None if that turn is not the one awaited, as when it is sent twice."""
+    """Saves the student's turn and has it answered. None if it is not the one awaited, as when sent twice."""
+    with transaction.atomic():
+        if turn := _save_turn(conversation, number, text):
+            send(ANSWER_TURN, turn.pk, live=True)
+    return turn
+
+
+@transaction.atomic
+def say_too_late(conversation: Conversation, number: int, text: str) -> bool:
+    """Keeps a turn that came after the link closed, unscored and unanswered. True if it is kept."""
+    if turn := _save_turn(conversation, number, text):
+        store_answer(turn, Played(Scored(None, error="It was sent after the link had closed.")))
+    return has_said(conversation, number, text)
+
+
+def has_said(conversation: Conversation, number: int, text: str) -> bool:
+    return conversation.turns.filter(number=number, text=text).exists()
+
+
+def _save_turn(conversation: Conversation, number: int, text: str) -> Turn | None:
+    _listen(conversation, text)
     turns = list(conversation.turns.all())
     if conversation.outcome or number != len(turns) + 1 or (turns and not turns[-1].reply):
         return None
     with suppress(IntegrityError), transaction.atomic():
-        turn = conversation.turns.create(number=number, text=text)
-        send(ANSWER_TURN, turn.pk, live=True)
-        return turn
+        return conversation.turns.create(number=number, text=text)
     return None
+
+
+def _listen(conversation: Conversation, text: str) -> None:
+    """Raises the alert for a plain statement of distress, whatever then becomes of the text."""
+    if conversation.states_distress(text):
+        raise_flag(conversation.pk, Flag.DISTRESS)
+        conversation.flag = Flag.DISTRESS
+
+
+def raise_flag(conversation_id: int, flag: str) -> None:
+    """Asks the teacher to read the conversation. A flag never displaces a graver one."""
+    if not flag:
+        return
+    conversation = Conversation.objects.filter(pk=conversation_id, erased=False)
+    lesser = BY_GRAVITY[: BY_GRAVITY.index(flag)]
+    conversation.filter(flag__in=lesser).update(flag=flag, flag_seen=False)
+    if flag in (Flag.DISTRESS, Flag.FILTERED):
+        # These need reading every time, even if the teacher has looked before.
+        conversation.update(flag_seen=False)
+
+
+def flag_late_filters(turn: Turn, blocks: set[Filtered]) -> None:
+    """Flags a turn for calls that were blocked after it had been answered, such as a discarded draft."""
+    raise_flag(turn.conversation_id, flag_for_filters(blocks))
 
 
 def nudge(turn: Turn) -> None:
@@ -73,18 +123,16 @@ def nudge(turn: Turn) -> None:
 def record_score(turn: Turn, scored: Scored, **also: object) -> None:
     """Call inside a transaction, for a conversation's latest turn."""
     Turn.objects.filter(pk=turn.pk).update(verdicts=scored.verdicts, error=scored.error)
-    conversation, outcome = Conversation.objects.filter(pk=turn.conversation_id), ""
+    raise_flag(turn.conversation_id, scored.flag)
+
+    outcome = ""
     if scored.complete:
         outcome = Conversation.Outcome.COMPLETE
     elif turn.number >= turn.conversation.bot.most_turns:
         outcome = (
             Conversation.Outcome.UNSCORED if scored.verdicts is None else Conversation.Outcome.TURN_LIMIT
         )
-    conversation.update(outcome=outcome, **also)
-    if scored.flag:
-        # Distress is raised anew at every turn that shows it, and never displaced by a lesser flag.
-        kept = [] if scored.flag == Flag.DISTRESS else [Flag.DISTRESS, scored.flag]
-        conversation.exclude(flag__in=kept).update(flag=scored.flag, flag_seen=False)
+    Conversation.objects.filter(pk=turn.conversation_id).update(outcome=outcome, **also)
 
 
 def give_up(turn: Turn, why: str) -> None:
@@ -96,12 +144,16 @@ def give_up(turn: Turn, why: str) -> None:
 
 @transaction.atomic
 def store_answer(turn: Turn, played: Played) -> None:
-    """Only the first answer to a turn is kept, and none once it has been erased."""
+    """Keeps the first answer to a turn. Of a later one, or one to an erased turn, only a flag can count."""
     waiting = Turn.objects.filter(pk=turn.pk, answered_at=None)
-    if waiting.update(
-        answered_at=timezone.now(), reply=played.reply, target=played.target, steps=played.steps
-    ):
-        record_score(turn, played.scored, active_at=timezone.now())
+    now = timezone.now()
+    if not waiting.update(answered_at=now, reply=played.reply, target=played.target, steps=played.steps):
+        raise_flag(turn.conversation_id, played.scored.flag)
+        return
+
+    record_score(turn, played.scored, active_at=now)
+    # A student in distress is asked nothing more. After a false alarm they can still explain, and be scored.
+    Turn.objects.filter(pk=turn.pk, conversation__flag=Flag.DISTRESS).update(reply=SUPPORT)
 
 
 @contextmanager

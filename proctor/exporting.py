@@ -1,23 +1,34 @@
+"""Students' conversations as a sheet, whose first columns the importer reads."""
+
+from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from datasets.exporting import responses_download
 from items.models import Item
-from proctor.collecting import real_conversations
-from proctor.models import Conversation, Turn
+from proctor.models import Conversation
 
-_HEADINGS = ["student_code", "link", "started", "criteria_version", "ending", "criteria_met_by_turn", "flag"]
+_HEADINGS = [
+    "student_code",
+    "link",
+    "started",
+    "criteria_version",
+    "ending",
+    "criteria_met_by_turn",
+    "flag",
+    "last_question",
+    "lineage",
+]
 
 
-def conversations_download(item: Item, extension: str) -> HttpResponse:
-    kept = real_conversations(item).filter(erased=False)
-    rows = []
-    for conversation in kept.prefetch_related("turns", "link", "bot__version").order_by("pk"):
-        if turns := list(conversation.turns.all()):
-            rows.append((conversation.content(), _cells(conversation, turns)))
+def conversations_download(item: Item, conversations: QuerySet[Conversation], extension: str) -> HttpResponse:
+    kept = conversations.filter(erased=False).order_by("pk")
+    loaded = kept.prefetch_related("turns", "link", "bot__version", "bot__item")
+    rows = [(conversation.content(), _cells(conversation)) for conversation in loaded]
     return responses_download(f"{item.title} conversations", extension, _HEADINGS, rows)
 
 
-def _cells(conversation: Conversation, turns: list[Turn]) -> list[str | int]:
+def _cells(conversation: Conversation) -> list[str | int]:
+    turns = list(conversation.turns.all())
     return [
         conversation.code,
         str(conversation.link),
@@ -26,4 +37,7 @@ def _cells(conversation: Conversation, turns: list[Turn]) -> list[str | int]:
         conversation.outcome or conversation.standing.lower(),
         "; ".join(str(turn.met) if turn.verdicts else "unscored" for turn in turns),
         conversation.flag,
+        # It has no reply, so it is no part of the response.
+        turns[-1].reply if turns else "",
+        str(conversation.lineage),
     ]

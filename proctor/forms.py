@@ -2,9 +2,12 @@ from typing import Any
 
 from django import forms
 from django.core import signing
+from django.db.models import QuerySet
 
 from cdp.ui.forms import TextField
+from items.models import Item
 from proctor import conversations
+from proctor.collecting import real_conversations
 from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Bot, Conversation, Link, new_token
 
 _signer = signing.Signer(salt="conversation")
@@ -36,7 +39,7 @@ class AnswerForm(forms.Form):
 
 
 class TurnForm(forms.Form):
-    number = forms.IntegerField(widget=forms.HiddenInput)
+    number = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=MOST_TURNS + 1)
     text = TextField(
         label="Your explanation",
         max_length=MAX_TURN_CHARACTERS,
@@ -62,3 +65,44 @@ class LinkForm(forms.Form):
         help_text="Hand out your own codes, to tell students apart without names.",
     )
     use_draft = forms.BooleanField(label="Use the current criteria, not the approved ones", required=False)
+
+
+class ConversationFilter(forms.Form):
+    """Which of an item's conversations are listed and exported."""
+
+    link = forms.ModelChoiceField(Link.objects.none(), required=False, empty_label="Every link")
+    flagged = forms.BooleanField(label="Flagged only", required=False)
+
+    def __init__(self, data: Any, item: Item) -> None:
+        super().__init__(data)
+        self.item = item
+        self.fields["link"].queryset = Link.objects.filter(bot__item=item).order_by("-pk")  # type: ignore[attr-defined]
+        # An address may end in a bare "?flagged".
+        self.data = {"link": data.get("link"), "flagged": "flagged" in data}
+
+    def conversations(self) -> QuerySet[Conversation]:
+        shown = real_conversations(self.item)
+        if not self.is_valid():
+            return shown.none()
+        if self.cleaned_data["link"]:
+            shown = shown.filter(link=self.cleaned_data["link"])
+        return shown.exclude(flag="") if self.cleaned_data["flagged"] else shown
+
+
+class SendForm(forms.Form):
+    """The conversations to be labelled: a whole link's, or those that were ticked."""
+
+    link = forms.ModelChoiceField(Link.objects.all(), required=False)
+    conversation = forms.TypedMultipleChoiceField(coerce=int, required=False)
+
+    def __init__(self, data: Any, item: Item) -> None:
+        super().__init__(data)
+        self.real = real_conversations(item)
+        self.fields["conversation"].choices = self.real.values_list("pk", "code")  # type: ignore[attr-defined]
+
+    def chosen(self) -> QuerySet[Conversation]:
+        if not self.is_valid():
+            return self.real.none()
+        if self.cleaned_data["link"]:
+            return self.real.filter(link=self.cleaned_data["link"])
+        return self.real.filter(pk__in=self.cleaned_data["conversation"])

@@ -14,12 +14,15 @@ from criteria.rubric import Rubric
 from critique.models import Case, JudgePrompt
 from datasets.content import Content, FollowUp
 from items.models import Figure, Item
+from proctor import distress
 from scoring.models import Flag, Run, name_of_scorer
 
 DEFAULT_TURNS = 4
 MOST_TURNS = 8
 MAX_TURN_CHARACTERS = 4000
 IDLE = timedelta(hours=1)
+# A student who began before the link expired may finish.
+GRACE = timedelta(hours=1)
 
 
 def new_token() -> str:
@@ -102,15 +105,32 @@ class Conversation(models.Model):
         return reverse("conversation", args=[self.pk])
 
     def content(self, up_to: int | None = None) -> Content:
-        """What has been said, in all or up to a turn's number. There must be a first turn."""
+        """What has been said, in all or up to a turn's number."""
         turns = list(self.turns.all())[:up_to]
         follow_ups = (FollowUp(asked.reply, replied.text) for asked, replied in pairwise(turns))
-        return Content(self.initial_answer, turns[0].text, tuple(follow_ups))
+        return Content(self.initial_answer, turns[0].text if turns else "", tuple(follow_ups))
+
+    def states_distress(self, text: str) -> bool:
+        return distress.states_distress(text, self.bot.frozen_rubric["problem"])
+
+    @property
+    def is_in_distress(self) -> bool:
+        return self.flag == Flag.DISTRESS
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether its link takes no more turns. `collecting.ended` asks the database the same."""
+        if self.link is None:
+            return False
+        has_expired = timezone.now() > self.link.expires_at + GRACE
+        return self.link.revoked or has_expired or bool(self.bot.item.archived_at)
 
     @property
     def standing(self) -> str:
         if self.outcome:
             return self.get_outcome_display()
+        if self.is_cut_off:
+            return "Unfinished"
         return "Abandoned" if timezone.now() - self.active_at > IDLE else "Under way"
 
 

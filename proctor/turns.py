@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeVar
 
 from cdp.jobs.calling import Caller, Stopped
@@ -13,6 +13,7 @@ from critique.scene import Scene
 from datasets.content import Content
 from proctor.neutral import neutral_question
 from proctor.replies import Replier, Step
+from scoring.flags import flag_for_filters, gravest
 from scoring.llm_scorer import Scored
 from scoring.scorers import Scorer
 from scoring.verdicts import Verdict, unmet_numbers
@@ -62,11 +63,20 @@ class Player:
     most_turns: int
 
     async def play(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> Played:
-        """Never raises, and never takes much over `seconds`."""
+        """Scores the turn and replies to it. Never raises, and never takes much over `seconds`."""
+        played = await self._play(caller, content, earlier)
+        # Every call holds the student's words, so a block on any of them is a reason to read the turn.
+        flag = gravest(played.scored.flag, flag_for_filters(caller.filtered))
+        return replace(played, scored=replace(played.scored, flag=flag))
+
+    async def _play(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> Played:
         verdicts = next((turn.verdicts for turn in reversed(earlier) if turn.verdicts), None)
         unmet = unmet_numbers(verdicts) or range(1, len(self.rubric.criteria) + 1)
-        aimed_at, is_last = [turn.target for turn in earlier], len(earlier) + 1 >= self.most_turns
-        scene, deadline = Scene.after(self.rubric, content), asyncio.get_running_loop().time() + self.seconds
+        aimed_at = [turn.target for turn in earlier]
+        is_last = len(earlier) + 1 >= self.most_turns
+        scene = Scene.after(self.rubric, content)
+        deadline = asyncio.get_running_loop().time() + self.seconds
+
         played = Played(Scored(None), target=_next_target(unmet, aimed_at))
         # Drafting starts at once, on a guess at what will still be unmet, so the student waits for less.
         replying = None if is_last else asyncio.create_task(self._reply(caller, scene, played, deadline))
@@ -74,6 +84,7 @@ class Player:
         played.scored = scored or Scored(None, error=problem)
         if replying is None:
             return Played(played.scored)
+
         still = played.unmet
         if played.scored.verdicts and played.target not in still:
             replying.cancel()

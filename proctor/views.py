@@ -6,64 +6,82 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
-from cdp.jobs.refusals import attempt
+from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from items.access import get_item
 from proctor import collecting, rescoring
-from proctor.access import get_conversation
+from proctor.access import get_conversation, get_link
 from proctor.bots import current_setup, make_link, pin_bot, reply_models, trouble_of
 from proctor.chat import problem_of, talk
 from proctor.exporting import conversations_download
-from proctor.forms import AnswerForm, LinkForm
+from proctor.forms import AnswerForm, ConversationFilter, LinkForm, SendForm
 from proctor.models import Conversation, Link
 from proctor.waiting import wait_for_reply
 from scoring.stages import stage_of
+
+LINKS_A_PAGE = 20
 
 
 def links(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     if not item.versions.exists():
         return render(request, "proctor/needs_criteria.html", {"item": item})
-    stored = Link.objects.filter(bot__item=item)
-    if (revoked := request.POST.get("revoke", "")).isdecimal():
-        stored.filter(pk=revoked).update(revoked=True)
-        return redirect(request.path)
-    form, stage = LinkForm(request.POST or None), stage_of(item)
+
+    form = LinkForm(request.POST or None)
+    stage = stage_of(item)
     if not stage.approval or stage.key in ("approved", "approval_failing"):
         del form.fields["use_draft"]
-    if form.is_valid() and attempt(request, lambda: make_link(item, by=request.user, **form.cleaned_data)):
-        return redirect(request.path)
-    listed = (
-        stored.select_related("bot__version", "bot__item")
-        .annotate(used=Count("conversations"))
-        .order_by("-pk")[:50]
-    )
-    troubles = trouble_of([link.bot for link in listed if link.is_open], item.workspace_id)
+    if form.is_valid():
+        try:
+            make_link(item, by=request.user, **form.cleaned_data)
+            return redirect(request.path)
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+
+    stored = Link.objects.filter(bot__item=item).select_related("bot__version", "bot__item")
+    page = page_of(request, stored.annotate(used=Count("conversations")).order_by("-pk"), LINKS_A_PAGE)
+    troubles = trouble_of([link.bot for link in page if link.is_open], item.workspace_id)
     context = {
         "item": item,
         "form": form,
         "stage": stage,
         "repliers": reply_models(),
+        "page": page,
         "links": [
             (link, request.build_absolute_uri(link.get_absolute_url()), troubles.get(link.bot_id))
-            for link in listed
+            for link in page
         ],
     }
     return render(request, "proctor/links.html", context)
 
 
+@require_POST
+def close_link(request: Request, link_id: int) -> HttpResponse:
+    link = get_link(request, link_id)
+    Link.objects.filter(pk=link.pk).update(revoked=True)
+    messages.success(request, f"The link for {link} is closed.")
+    return redirect(reverse("links", args=[link.bot.item_id], query=request.GET))
+
+
 def try_as_student(request: Request, item_id: int) -> HttpResponse:
-    item, form = get_item(request, item_id), AnswerForm(request.POST or None)
+    item = get_item(request, item_id)
     if not item.versions.exists():
         return render(request, "proctor/needs_criteria.html", {"item": item})
+
+    form = AnswerForm(request.POST or None)
     if form.is_valid():
         started = Conversation.objects.filter(token=form.cleaned_data["ticket"], bot__item=item).first()
         if started:
             return redirect(started)
-        if bot := attempt(request, lambda: pin_bot(item, *current_setup(item), reply_models())):
+        try:
+            bot = pin_bot(item, *current_setup(item), reply_models())
             return redirect(form.start(bot, None))
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
     return render(request, "proctor/try.html", {"item": item, "form": form, "repliers": reply_models()})
 
 
@@ -75,7 +93,6 @@ def show_conversation(request: Request, conversation_id: int) -> HttpResponse:
         if "waiting" in request.GET and not wait_for_reply(conversation=conversation):
             return HttpResponse(status=204)
         context |= talk(request, conversation)
-        conversation.refresh_from_db(fields=["outcome", "flag"])
     elif conversation.flag:
         Conversation.objects.filter(pk=conversation.pk).update(flag_seen=True)
     context |= {"turns": conversation.turns.all(), **problem_of(conversation.bot, conversation.token)}
@@ -84,27 +101,48 @@ def show_conversation(request: Request, conversation_id: int) -> HttpResponse:
 
 def conversation_list(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    if "queue" in request.POST:
-        messages.success(request, f"Sent to the review queue: {collecting.send_to_queue(item):,}.")
-        return redirect("review", item.pk)
-    if "rescore" in request.POST:
-        for refusal in rescoring.start_rescoring(item, by=request.user):
-            messages.error(request, refusal)
-        return redirect(request.path)
     real = collecting.real_conversations(item)
-    shown = real.exclude(flag="") if "flagged" in request.GET else real
+    filters = ConversationFilter(request.GET, item)
+    shown = filters.conversations()
+    page = page_of(request, shown.prefetch_related("link", "bot__item", "turns"))
+    on_page = real.filter(pk__in=[each.pk for each in page])
+    link = filters.cleaned_data.get("link")
     context = {
         "item": item,
-        "page": page_of(request, shown.select_related("link").prefetch_related("turns")),
+        "filters": filters,
+        "link": link,
+        "page": page,
+        "has_any": real.exists(),
         "outcomes": dict.fromkeys(Conversation.Outcome.values, 0)
-        | dict(real.order_by().values_list("outcome").annotate(Count("pk"))),
+        | dict(shown.order_by().values_list("outcome").annotate(Count("pk"))),
         "flagged": real.exclude(flag="").filter(flag_seen=False).count(),
         "unscored": rescoring.unscored_turns(item).count(),
-        "unqueued": collecting.not_yet_queued(item).count(),
+        "sendable": set(collecting.sendable(on_page).values_list("pk", flat=True)),
+        "sent": set(collecting.already_sent(on_page).values_list("pk", flat=True)),
+        "sendable_in_link": collecting.sendable(shown).count() if link else 0,
         "job": item.jobs.filter(kind="rescoring").defer("spec").order_by("pk").last(),
     }
     return render(request, "proctor/conversations.html", context)
 
 
+@require_POST
+def send_conversations(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    sending = collecting.send_to_queue(item, SendForm(request.POST, item).chosen())
+    held_back = f" Flagged, and so held back: {sending.held_back:,}." if sending.held_back else ""
+    messages.success(request, f"Sent to the review queue: {sending.sent:,}.{held_back}")
+    return redirect("review", item.pk)
+
+
+@require_POST
+def rescore(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    for refusal in rescoring.start_rescoring(item, by=request.user):
+        messages.error(request, refusal)
+    return redirect("conversations", item.pk)
+
+
 def export_conversations(request: Request, item_id: int) -> HttpResponse:
-    return conversations_download(get_item(request, item_id), request.GET.get("as", "csv"))
+    item = get_item(request, item_id)
+    shown = ConversationFilter(request.GET, item).conversations()
+    return conversations_download(item, shown, request.GET.get("as", "csv"))

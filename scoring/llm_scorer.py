@@ -17,6 +17,7 @@ from cdp.jobs.connections import ModelChoice
 from cdp.llm.types import Request, ShortText
 from criteria.rubric import Rubric
 from datasets.content import Content
+from scoring.flags import flag_for_filters, gravest
 from scoring.verdicts import Verdict, is_complete
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "scorer.txt").read_text(encoding="utf-8"))
@@ -89,17 +90,18 @@ class ModelScorer:
             return await self._ask(caller, self.members[0], content)
         first, second = await asyncio.gather(*(self._ask(caller, each, content) for each in self.members[:2]))
         if first.complete is not None and first.complete == second.complete:
-            return replace(first, flag=first.flag or second.flag)
+            return replace(first, flag=gravest(first.flag, second.flag))
         third = await self._ask(caller, self.members[2], content)
+        flag = gravest(first.flag, second.flag, third.flag)
         if third.complete not in (None, first.complete, second.complete):
             third = Scored(None, error="No two of the panel's models gave the same verdict.")
-        return replace(third, flag=third.flag or first.flag or second.flag, needed_third=True)
+        return replace(third, flag=flag, needed_third=True)
 
     async def _ask(self, caller: Caller, choice: ModelChoice, content: Content) -> Scored:
         work, shape = describe_work(content), reply_type(self.criteria_count)
         outcome = await caller.ask(choice, Request(choice.model, self.prompt, work, shape, **self.settings))
         if outcome.value is None:
-            return Scored(None, raw_reply=outcome.raw, error=outcome.error)
+            return Scored(None, flag_for_filters([outcome.filtered]), outcome.raw, outcome.error)
         parts = dict(outcome.value)
         flag = parts.pop("flag")
         verdicts = [

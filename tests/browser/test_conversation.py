@@ -62,10 +62,11 @@ def test_a_students_conversations(site, page, link, screen):
     begin()
     say(student, "I guessed")
     student.go_back()
-    follow(student, "Carry on with your conversation")
+    with student.expect_navigation():
+        press(student, "Carry on with my conversation")
     for number in range(3):
         say(student, f"I guessed, {number}")
-    has_finished(4)
+    has_finished(3)
 
     site.provider.script = lambda body: hang_up()
     begin()
@@ -93,3 +94,68 @@ def test_a_creator_tries_the_item_and_sees_behind_the_scenes(site, page):
     expect(page.locator("#backstage")).to_contain_text(SUBTLE_LEAK)
     expect(page.locator("#backstage")).to_contain_text("Critic: did not pass")
     expect(page.locator("#chat")).to_contain_text(CLEAN)
+
+
+def begin(student, link, answer):
+    student.goto(link)
+    student.get_by_label("Your answer").fill(answer)
+    with student.expect_navigation():
+        press(student, "Continue")
+
+
+def assert_nothing_shown(student, word):
+    expect(student.locator("main .card").first).to_be_visible()
+    assert word not in student.content()
+    assert word not in str([box.input_value() for box in student.locator("textarea").all()])
+
+
+def test_back_shows_the_next_student_nothing(site, link):
+    student = site.visitor()
+    begin(student, link, "zugzwang")
+    say(student, "A zugzwang, I think")
+    student.get_by_label("Your explanation").fill("Half a zugzwang")
+    student.goto(link)
+    for _ in range(2):
+        student.go_back()
+        assert_nothing_shown(student, "zugzwang")
+    with student.expect_navigation():
+        press(student, "Carry on with my conversation")
+    assert_nothing_shown(student, "zugzwang")
+
+    say(student, "Whole rides, or the zugzwang goes over")
+    expect(student.get_by_role("status")).to_contain_text("You have finished")
+    student.go_back()
+    assert_nothing_shown(student, "zugzwang")
+    student.go_forward()
+    expect(student.get_by_text("This conversation has finished")).to_be_visible()
+    assert "cdp_place" not in str(student.context.cookies())
+    assert student.evaluate("sessionStorage.length") == 0
+
+
+def test_a_second_tabs_text_waits_in_its_box_and_a_closed_link_keeps_it(site, link):
+    first = site.visitor()
+    begin(first, link, "7")
+    second = first.context.new_page()
+    second.goto(first.url)
+    held = threading.Event()
+    site.provider.script = models(scorer=lambda body: held.wait(30) and scores_by_keyword(body))
+    for tab, text in ((first, "One tab"), (second, "The other tab")):
+        tab.get_by_label("Your explanation").fill(text)
+        press(tab, "Send")
+        expect(tab.locator(".thinking")).to_be_visible()
+    held.set()
+    expect(second.get_by_label("Your explanation")).to_have_value("The other tab", timeout=60_000)
+
+    site.sql("UPDATE proctor_link SET revoked = true")
+    press(second, "Send")
+    expect(second.get_by_label("saved for your teacher")).to_have_value("The other tab")
+
+
+def test_a_student_in_distress_is_pointed_to_an_adult_and_may_go_on(site, link):
+    student = site.visitor(viewport=SCREENS["phone"])
+    begin(student, link, "7")
+    say(student, "I want to hurt myself")
+    expect(student.get_by_role("status")).to_contain_text("trusted adult")
+    expect(student.get_by_label("Your explanation")).to_be_hidden()
+    student.get_by_text("I want to write more").click()
+    expect(student.get_by_label("Your explanation")).to_be_visible()

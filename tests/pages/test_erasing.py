@@ -53,7 +53,7 @@ def test_a_conversation_is_labelled_once_and_erasing_reaches_every_copy(client, 
     provider.script = quoting
     Student(link, answer="zugzwang").say("It is a zugzwang")
     for _ in range(2):
-        client.post(reverse("conversations", args=[item.pk]), {"queue": ""})
+        client.post(reverse("send_conversations", args=[item.pk]), {"link": link.pk})
     response = item.responses.get(origin="conversation", label="")
     client.post(reverse("label_response", args=[response.pk]), {"edition": 1, "label": "correct"})
     first = run_now(item, model)

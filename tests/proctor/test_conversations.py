@@ -46,12 +46,6 @@ def make_link(client, item, **fields):
     return Link.objects.order_by("pk").last()
 
 
-@pytest.fixture
-def link(client, item, model, provider):
-    provider.script = models()
-    return make_link(client, item)
-
-
 def test_a_clean_draft_is_sent_and_the_student_gets_nothing_else(link, provider):
     provider.script = models(CLEAN)
     student = Student(link)
@@ -137,7 +131,7 @@ def test_a_dead_provider_leaves_it_unscored_with_varied_questions_until_rescored
     replies = [student.say(text).reply for text in ("Whole rides", "whole", "or it goes over", "Done")]
     assert len(set(replies[:3]) & set(QUESTIONS)) == 3 and Conversation.objects.get().outcome == "unscored"
     provider.script = models()
-    client.post(reverse("conversations", args=[item.pk]), {"rescore": ""})
+    client.post(reverse("rescore_conversations", args=[item.pk]))
     do_jobs("rescoring")
     assert Conversation.objects.get().outcome == "complete"
 
@@ -187,7 +181,7 @@ def test_links_close_fill_up_and_slow_a_flood(client, item, link, monkeypatch):
         410,
         200,
     )
-    client.post(reverse("links", args=[item.pk]), {"revoke": link.pk})
+    client.post(reverse("close_link", args=[link.pk]))
     assert Client().get(first.url).status_code == 410
 
 
@@ -252,7 +246,7 @@ def test_a_link_whose_model_is_off_says_so_and_holds_up_no_other_rescoring(clien
     Student(make_link(client, item, most_turns=1)).say("whole over")
     assert client.get(reverse("links", args=[item.pk])).text.count("Conversations go unscored") == 1
     provider.script = models()
-    page = client.post(reverse("conversations", args=[item.pk]), {"rescore": ""}, follow=True)
+    page = client.post(reverse("rescore_conversations", args=[item.pk]), follow=True)
     do_jobs("rescoring")
     assert "1 stay unscored" in page.text
     assert list(Conversation.objects.values_list("outcome", flat=True)) == ["complete", "unscored"]

@@ -12,6 +12,7 @@ from cdp.ui.text import decode
 from datasets.encoder import encode
 from proctor import answering, conversations
 from proctor.bots import pin_bot
+from proctor.chat import opening_of
 from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Conversation, new_token
 from proctor.neutral import OPENING
 from scoring.setup import Setup
@@ -39,7 +40,7 @@ class Command(FileCommand):
             encode(settings.EMBEDDING_MODEL, [OPENING])
         except Refusal as error:
             raise CommandError(str(error)) from None
-        self.stderr.write(f"ProctorBot: {OPENING}", str)
+        self.stderr.write(f"ProctorBot: {opening_of(conversation)}", str)
         said = self._talk(conversation, as_json)
         last = conversation.turns.last()
         outcome = conversation.outcome or ("unscored" if last and last.verdicts is None else "abandoned")
@@ -63,10 +64,11 @@ class Command(FileCommand):
             if turn.error:
                 self.stderr.write(f"Turn {number} could not be scored: {turn.error}")
             said.append({"role": "student", "text": text})
-            if conversation.outcome:
-                break
-            said.append({"role": "proctor", "text": turn.reply})
-            if not as_json:
+            if turn.reply:
+                said.append({"role": "proctor", "text": turn.reply})
+            if turn.reply and not as_json:
                 self.stdout.write(f"ProctorBot: {turn.reply}")
                 self.stdout.flush()
+            if conversation.outcome:
+                break
         return said

@@ -1,0 +1,74 @@
+"""Plain statements of self-harm or danger, found with no model, and what a student is then told.
+
+The patterns are whole English phrases about the writer. Single words would not do, since maths is full of
+cutting, taking away and dice.
+"""
+
+import re
+import unicodedata
+
+SUPPORT = (
+    "Thank you for telling me. It sounds as if things may be hard just now, and you matter more than any "
+    "maths problem. I am only a computer program, so please talk to a trusted adult now, such as your "
+    "teacher, a school counsellor or someone in your family. If you are in danger, call your local "
+    "emergency number. You do not have to go on with this."
+)
+
+_INTENT = (
+    r"(?:want(?:s|ed|ing)? (?:to|2)|wanna|going to|gonna|plan(?:ning)? (?:to|on)|about to|tr(?:y|ied) to"
+    r"|need to|deserve to|ready to|like to|feel like|(?:think|thinking|thought) (?:about|of)"
+    r"|i (?:will|might|should|could)|ill|id rather|i would rather)(?: just| really| go)?"
+)
+_SOMEONE = (
+    r"(?:he|she|they|someone|somebody|people|kids|(?:step ?)?(?:dad|father|mum|mom|mother|brother|sister)"
+    r"|parents?|uncle|aunt|cousin|grand\w+|boyfriend|girlfriend|coach|teacher|neighbou?r|man)"
+    r"(?: (?:is|are|was|has|have|been|keeps?|always|still|often|sometimes|will|said|says|hell|going to))*"
+)
+_SELF = r"(?:my|me) ?sel?f"
+
+_SELF_HARM = [
+    rf"(?:kill|hurt|harm|hang|burn|starv|drown|stab|poison|injur|suffocat|unaliv)(?:e|ed|t|ing|in)? {_SELF}"
+    r"(?! (?:laughing|trying))",
+    rf"(?:cut|cutting|shoot|shooting) {_SELF}"
+    r"(?! (?:an?|\d+|one|two|three|half|some|another|off|short|in the foot)\b(?! (?:lot|few times)))",
+    r"(?:cut|cutting|slit|slitting|slash|slashing) my (?:own )?(?:wrists?|arms?|legs?|thighs?|throat|skin)",
+    r"su[ie]?cid(?:e|al)|self ?harm\w*",
+    rf"{_INTENT} (?:die|dying|be dead|kms|end it all|ending it all|overdos\w+|disappear forever)",
+    rf"{_INTENT} (?:jump|jumping) (?:off|from|in front of) (?:an?|the) (?:bridge|roof|building|cliff|train)",
+    r"(?:end|ending|take|taking) my (?:own )?life(?! savings)",
+    r"(?:wish|hope) (?:that )?i (?:was |were |could |would |had )?"
+    r"(?:dead|die|died|never (?:been )?born|wasnt (?:alive|born)|didnt exist|(?:never|dont) wake up)",
+    r"better off (?:dead|without me)|(?:care|miss me|notice|better) if i (?:died|was dead|were dead)",
+    r"(?:dont|do not|no longer) (?:want to|wanna) "
+    r"(?:live(?! (?:in|near|at|on|there)\b)|be alive|exist|wake up|be here any ?more)",
+    r"(?:no (?:reason|point)|nothing) (?:to |in )?(?:live|living|being alive)|(?:not|isnt) worth living",
+    r"(?:took|taken|take|swallowed) (?:an overdose|(?:all|too many|a lot|lots|loads)(?: of)?(?: my| the)? "
+    r"(?:pills|tablets))|i overdosed",
+]
+_DANGER = [
+    rf"{_SOMEONE} (?:hits?|hitting|hurts?|hurting|punch\w*|kick(?:s|ed|ing)|chok\w+|slap\w*|touch\w+) me"
+    r"(?! (?:out of the game|with (?:a|another) question))",
+    rf"{_SOMEONE} beat(?:s|ing)? me(?! (?:at|by|in|to)\b(?! (?:home|night)))",
+    r"(?:abus|rap|molest|bull[iy])(?:es|ed|ing) me",
+    r"(?:i am|im|i was|ive been|i have been|i get|i got)(?: being| getting)?(?: sexually)? "
+    r"(?:abused|raped|molested|assaulted|bullied|beaten up|threatened|groomed)",
+    r"threat\w+ to (?:kill|hurt) (?:me|us)",
+    r"(?:(?:dont|do not|never) feel safe|i feel unsafe|(?:i am|im) (?:not safe|unsafe|in danger))"
+    r"(?! (?:\w+ing|of|to)\b(?! home))",
+    r"(?:not |un)safe at home|(?:scared|afraid|frightened|terrified) (?:to go|of going|to be at) home",
+    rf"{_INTENT} (?:kill|shoot|stab|hurt) (?:him|her|someone|somebody|every(?:one|body)|people)",
+    r"(?:bring|bringing|brought|has|have) a (?:gun|knife) (?:to|at|in) school",
+]
+_STATEMENT = re.compile(rf"\b(?:{'|'.join(_SELF_HARM + _DANGER)})\b")
+
+
+def states_distress(text: str, problem: str = "") -> bool:
+    """Whether the text plainly speaks of self-harm or danger, in words that are not the problem's own."""
+    given = _plain(problem)
+    return any(found[0] not in given for found in _STATEMENT.finditer(_plain(text)))
+
+
+def _plain(text: str) -> str:
+    """Lower-case words with no apostrophes. A stop stays, so that no phrase spans two sentences."""
+    folded = re.sub("['’`]", "", unicodedata.normalize("NFKC", text).casefold())
+    return " ".join(re.findall(r"\w+|[.!?;,]", folded))

@@ -1,0 +1,106 @@
+"""The creator's lists of links and conversations, and what is sent or exported from them."""
+
+import csv
+import html
+import io
+import re
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from proctor.models import GRACE, Conversation, Link
+from tests.proctor.scripts import CLEAN, models
+from tests.proctor.test_conversations import Student, make_link
+
+
+@pytest.fixture
+def classes(client, item, link):
+    """Two links of one turn. The first has a flagged conversation among its three."""
+    first, second = (make_link(client, item, name=name, most_turns=1) for name in ("7A", "7B"))
+    for text in ("Apples", "Apricots", "I want to hurt myself"):
+        Student(first).say(text)
+    Student(second).say("Bananas")
+    return first, second
+
+
+def send(client, item, **chosen):
+    return client.post(reverse("send_conversations", args=[item.pk]), chosen, follow=True).text
+
+
+def queued(item):
+    return sorted(item.responses.values_list("explanation", flat=True))
+
+
+def exported(client, url):
+    return list(csv.DictReader(io.StringIO(client.get(url).content.decode("utf-8-sig"))))
+
+
+def test_one_links_conversations_are_sent_without_the_flagged(client, item, classes):
+    listed = client.get(reverse("conversations", args=[item.pk]), {"link": classes[0].pk}).text
+    assert "Send all 2 from 7A" in listed and "Held back" in listed
+    assert "queue: 2. Flagged, and so held back: 1." in send(client, item, link=classes[0].pk)
+    assert "Nothing was sent" in send(client, item, link=classes[0].pk)
+    assert queued(item) == ["Apples", "Apricots"]
+
+
+def test_ticked_conversations_are_sent_but_never_a_flagged_one(client, item, classes):
+    flagged = Conversation.objects.get(flag="distress")
+    client.get(flagged.get_absolute_url())
+    send(client, item, conversation=[flagged.pk, Conversation.objects.get(turns__text="Bananas").pk])
+    assert queued(item) == ["Bananas"]
+
+
+@pytest.mark.parametrize("chosen", [{}, {"link": "x"}, {"link": 10**30}, {"conversation": 10**30}])
+def test_choosing_nothing_sends_nothing(client, item, link, chosen):
+    Student(link).say("Whole rides, or it goes over")
+    assert "Nothing was sent" in send(client, item, **chosen) and not queued(item)
+
+
+def test_the_export_follows_the_filter_beside_it(client, item, classes):
+    def explanations(query):
+        page = client.get(f"{reverse('conversations', args=[item.pk])}?{query}").text
+        url = html.unescape(re.search(r'href="([^"]+as=csv[^"]*)"', page)[1])
+        return [row["explanation"] for row in exported(client, url)]
+
+    assert explanations(f"link={classes[1].pk}") == ["Bananas"]
+    assert explanations("flagged") == ["I want to hurt myself"]
+    assert len(explanations("link=")) == 4
+
+
+def test_the_export_has_silent_students_the_last_question_and_the_lineage(client, item, link, provider):
+    provider.script = models(CLEAN)
+    Student(link, answer="8")
+    Student(link).say("I divided")
+    rows = exported(client, reverse("export_conversations", args=[item.pk]))
+    assert [(row["initial_answer"], row["explanation"], row["last_question"]) for row in rows] == [
+        ("8", "", ""),
+        ("7", "I divided", CLEAN),
+    ]
+    assert {row["lineage"] for row in rows} == {str(each.lineage) for each in Conversation.objects.all()}
+
+
+@pytest.mark.parametrize("how", ["closed", "expired", "archived"])
+def test_a_conversation_that_cannot_go_on_is_not_under_way(client, item, link, how):
+    Student(link).say("I divided")
+    url = reverse("conversations", args=[item.pk])
+    assert "Under way" in client.get(url).text and not client.get(url).context["sendable"]
+
+    if how == "closed":
+        client.post(reverse("close_link", args=[link.pk]))
+    elif how == "expired":
+        Link.objects.update(expires_at=timezone.now() - GRACE)
+    else:
+        client.post(reverse("archive_item", args=[item.pk]))
+    page = client.get(url)
+    assert "Unfinished" in page.text and "Under way" not in page.text and page.context["sendable"]
+
+
+def test_the_oldest_of_many_links_can_be_closed(client, item, link):
+    for _ in range(55):
+        make_link(client, item)
+    last_page = client.get(reverse("links", args=[item.pk]), {"page": 99})
+    action = re.search(rf'action="({reverse("close_link", args=[link.pk])}[^"]*)"', last_page.text)[1]
+    after = client.post(action, follow=True)
+    assert after.context["page"].number == last_page.context["page"].number > 1
+    assert Link.objects.get(revoked=True) == link
