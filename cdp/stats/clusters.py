@@ -50,11 +50,13 @@ def weighted_rate(cases: Iterable[tuple[Hashable, float, float]]) -> Estimate:
     Korn and Graubard (1998): the exact interval, on the number of independent cases that these are worth.
     """
     numbers: dict[Hashable, int] = {}
-    rows = [(numbers.setdefault(cluster, len(numbers)), yes, weight) for cluster, yes, weight in cases]
+    rows = [(numbers.setdefault(cluster, len(numbers)), *rest) for cluster, *rest in cases]
     if not rows:
         return Estimate(undefined_because="there are no such cases")
     clusters, outcomes, weights = np.array(rows, dtype=float).T
-    share = float(np.average(outcomes, weights=weights))
+    yes = weights @ outcomes
+    no = weights @ (1 - outcomes)
+    share = float(yes / (yes + no))
     return exact_rate(share, _effective_size(share, clusters.astype(int), outcomes, weights / weights.sum()))
 
 
@@ -62,7 +64,7 @@ def _effective_size(share: float, clusters: NDArray[np.int_], outcomes: Floats, 
     """Clusters are numbered from 0, and the weights sum to 1."""
     from scipy.special import stdtrit  # Slow to import, and most commands give no rate.
 
-    cluster_weights = np.bincount(clusters, weights)
+    cluster_weights = np.bincount(clusters, weights).astype(float)
     cluster_count = len(cluster_weights)
     if share in (0, 1) or cluster_count == 1:
         # Nothing shows how alike a cluster's cases are, so each cluster is worth one case.

@@ -1,7 +1,6 @@
 """Whether one text is another typed again: the same words in the same order, but for filler and typos."""
 
 import re
-from os.path import commonprefix
 
 from datasets.similarity.reading import Reading, is_known
 
@@ -42,7 +41,7 @@ def _is_same_word(one: str, other: str) -> bool:
         return False
 
     shorter, longer = sorted((one, other), key=len)
-    slip = len(commonprefix([shorter, longer]))
+    slip = next((place for place, letter in enumerate(shorter) if letter != longer[place]), len(shorter))
     if len(shorter) < len(longer):
         return len(longer) >= _SHORTEST_WITH_EXTRA_LETTER and shorter[slip:] == longer[slip + 1 :]
     if one[slip + 1 :] == other[slip + 1 :]:
