@@ -1,6 +1,8 @@
+from base64 import b64decode, b64encode
 from io import BytesIO
 from typing import IO
 
+from django.core import signing
 from django.core.exceptions import ValidationError
 from PIL import Image, ImageOps
 
@@ -29,3 +31,16 @@ def read_figure(file: IO[bytes]) -> Figure:
     upright.info.clear()
     upright.save(content := BytesIO(), kind, quality=90)
     return Figure(content=content.getvalue(), media_type=f"image/{kind}")
+
+
+def pack_figure(figure: Figure) -> str:
+    """An unsaved figure as signed text, for a form to carry. No page can fill a file field in again."""
+    return signing.dumps([b64encode(figure.content).decode(), figure.media_type], salt="figure")
+
+
+def unpack_figure(packed: str) -> Figure:
+    try:
+        content, media_type = signing.loads(packed, salt="figure")
+    except signing.BadSignature:
+        raise ValidationError("The picture was lost on the way. Choose it again.") from None
+    return Figure(content=b64decode(content), media_type=media_type)

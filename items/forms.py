@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from cdp.ui.forms import EditionForm, TextField
-from items.figures import MAX_FIGURE_BYTES, read_figure
+from items.figures import MAX_FIGURE_BYTES, pack_figure, read_figure, unpack_figure
 from items.models import Figure, Item
 
 
@@ -33,21 +33,28 @@ class ItemForm(EditionForm):
         shown = self.base_fields.keys() - {"figure", "remove_figure"}
         super().__init__(data, files, initial={name: getattr(item, name) for name in shown})
         self.item = item
+        self.new_figure: Figure | None = None
+
+    @property
+    def carried_figure(self) -> str:
+        """The picture that was chosen, to be sent with the form if it has to be shown again."""
+        return pack_figure(self.new_figure) if self.new_figure else ""
 
     def clean_figure(self) -> Figure | None:
         upload = self.cleaned_data["figure"]
         if upload and upload.size > MAX_FIGURE_BYTES:
             raise forms.ValidationError("That picture is over 20 MB. Save a smaller copy.")
-        return read_figure(upload) if upload else None
+        if upload:
+            return read_figure(upload)
+        carried = self.data.get("carried_figure")
+        return unpack_figure(carried) if carried and not self["remove_figure"].data else None
 
     def clean(self) -> None:
         cleaned = self.cleaned_data
         removed = cleaned.pop("remove_figure", False)
-        uploaded = cleaned.get("figure")
-        cleaned["figure"] = uploaded or (None if removed else self.item.figure)
-        if removed and not uploaded:
+        self.new_figure = cleaned.get("figure")
+        cleaned["figure"] = self.new_figure or (None if removed else self.item.figure)
+        if removed and not self.new_figure:
             cleaned["figure_description"] = ""
         if cleaned["figure"] and cleaned.get("figure_description") == "":
             self.add_error("figure_description", "Describe the figure: the scorer cannot see it.")
-        if uploaded and self.errors:
-            self.add_error("figure", "Choose the picture again before you save.")

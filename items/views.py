@@ -6,9 +6,10 @@ from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
+from cdp.refusal import Refusal
 from cdp.ui.forms import StaleEdit
 from items.access import get_item
-from items.editing import save_item, set_archived
+from items.editing import add_item, save_item, set_archived
 from items.forms import ItemForm
 from items.models import Item
 
@@ -16,17 +17,25 @@ from items.models import Item
 def new_item(request: Request, workspace_id: int) -> HttpResponse:
     item = Item(workspace=get_workspace(request, workspace_id), created_by=request.user)
     form = ItemForm(request.POST or None, request.FILES or None, item)
-    if form.is_valid():
-        return redirect("criteria", save_item(item, **form.cleaned_data).pk)
-    return render(request, "items/form.html", {"form": form})
+    if not form.is_valid():
+        return render(request, "items/form.html", {"form": form})
+
+    del form.cleaned_data["edition"]
+    item, is_new = add_item(item, **form.cleaned_data)
+    if not is_new:
+        messages.info(request, "You had already saved this item, so no second one was made.")
+    return redirect("criteria", item.pk)
 
 
 def edit_item(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    form, stale = ItemForm(request.POST or None, request.FILES or None, item), False
+    form = ItemForm(request.POST or None, request.FILES or None, item)
+    stale = False
     if form.is_valid():
         try:
             return redirect(save_item(item, **form.cleaned_data))
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
         except StaleEdit:
             item.refresh_from_db()
             form.reopen(item.edition)
@@ -55,6 +64,9 @@ def figure(request: Request, item_id: int) -> HttpResponse:
 def archive_item(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     archived = "restore" not in request.POST
-    set_archived(item, archived)
-    messages.success(request, f"“{item}” is {'archived. Nothing in it is lost' if archived else 'restored'}.")
+    if set_archived(item, archived):
+        outcome = "archived. Nothing in it is lost" if archived else "restored"
+        messages.success(request, f"“{item}” is {outcome}.")
+    else:
+        messages.info(request, f"“{item}” was already {'archived' if archived else 'in use'}.")
     return redirect(item.workspace if archived else item)
