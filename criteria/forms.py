@@ -4,6 +4,7 @@ from django import forms
 from django.forms import BoundField
 
 from cdp.accounts.models import User
+from cdp.refusal import Refusal
 from cdp.ui.forms import EditionForm, StaleEdit, TextField
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA, Version
 from criteria.versions import current_version, save_version
@@ -47,7 +48,9 @@ class CriteriaForm(EditionForm):
             return None
         try:
             return save_version(item, by=by, **self.cleaned_data)
+        except Refusal as refusal:
+            self.add_error(None, str(refusal))
         except StaleEdit:
             self.saved_meanwhile = current_version(item)
             self.reopen(self.saved_meanwhile.number if self.saved_meanwhile else 0)
-            return None
+        return None

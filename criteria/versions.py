@@ -1,10 +1,11 @@
 from django.db import transaction
 
 from cdp.accounts.models import User
+from cdp.refusal import Refusal
 from cdp.ui.forms import StaleEdit
 from criteria.models import Version
 from criteria.rubric import Rubric
-from items.editing import lock, mark_revised
+from items.editing import lock, mark_revised, refuse_if_archived
 from items.models import Item
 
 
@@ -23,10 +24,12 @@ def save_version(
     by: User | None,
 ) -> Version:
     """`edition` is the number of the version that was edited. Unchanged text adds no version."""
-    lock(item)
+    locked = lock(item)
     current = current_version(item)
     if current and (current.criteria, current.guidance) == (criteria, guidance):
         return current
+
+    refuse_if_archived(locked)
     number = current.number if current else 0
     if number != (edition or 0):
         raise StaleEdit
@@ -35,9 +38,15 @@ def save_version(
 
 
 @transaction.atomic
-def restore(version: Version, *, by: User) -> Version:
+def restore(version: Version, *, edition: int | None = None, by: User) -> Version:
+    """Adds a version with an earlier one's wording. `edition` is the number that was shown as current."""
     current = current_version(lock(version.item))
     assert current
+    if (current.criteria, current.guidance) == (version.criteria, version.guidance):
+        raise Refusal(f"{current}, the current one, already has this wording.", "unchanged")
+    if edition not in (None, current.number):
+        raise Refusal(f"{current} was saved meanwhile, so nothing was restored. Read it first.", "stale")
+
     return save_version(
         version.item,
         criteria=version.criteria,

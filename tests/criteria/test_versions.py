@@ -74,3 +74,36 @@ def test_removing_a_criterion_leaves_the_others_unmarked():
         ("Criterion 1", "same"),
         ("Criterion 2", "same"),
     ]
+
+
+def restore(client, item, number, edition):
+    return client.post(reverse("restore_version", args=[item.pk, number]), {"edition": edition}, follow=True)
+
+
+def test_restoring_twice_adds_one_version_and_says_so(client, item):
+    save(client, item, "Second")
+    assert "Version 3 has the wording of version 1" in restore(client, item, 1, edition=2).text
+    assert "already has this wording" in restore(client, item, 1, edition=2).text
+    assert wordings(item) == [CRITERIA, ["Second"], CRITERIA]
+
+
+def test_restoring_from_a_stale_page_does_not_replace_an_unseen_version(client, item):
+    save(client, item, "Second")
+    save(client, item, "A colleague's", edition=2)
+    assert "Version 3 was saved meanwhile" in restore(client, item, 1, edition=2).text
+    assert wordings(item)[-1] == ["A colleague's"]
+
+
+def test_an_archived_items_criteria_are_not_changed_and_the_text_is_kept(client, item):
+    client.post(reverse("archive_item", args=[item.pk]))
+    page = save(client, item, "Typed too late").text
+    assert "This item is archived" in page and "Typed too late" in page
+    assert wordings(item) == [CRITERIA]
+
+
+def test_versions_are_paged_and_only_the_newest_is_current(client, item):
+    for number in range(2, 23):
+        item.versions.create(number=number, criteria=[f"Wording {number}"])
+    first, second = (client.get(reverse("criteria", args=[item.pk]), {"page": page}) for page in (1, 2))
+    assert [version.number for version in second.context["versions"]] == [2, 1]
+    assert (first.text.count(">Current<"), second.text.count(">Current<")) == (1, 0)
