@@ -1,6 +1,14 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+
+
+def page_of_origin(request: HttpRequest) -> str:
+    """The address of our page that a form was sent from, or else of the home page."""
+    came_from = request.headers.get("Referer", "")
+    return came_from if url_has_allowed_host_and_scheme(came_from, request.get_host()) else reverse("home")
 
 
 def expired_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    return render(request, "ui/expired_form.html", status=403)
+    return render(request, "ui/expired_form.html", {"back": page_of_origin(request)}, status=403)

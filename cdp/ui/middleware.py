@@ -3,9 +3,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.http import url_has_allowed_host_and_scheme
 
 from cdp.refusal import Refusal
+from cdp.ui.errors import page_of_origin
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -18,9 +18,7 @@ class RefusalMiddleware(MiddlewareMixin):
             return HttpResponse(str(exception), "text/plain; charset=utf-8", status=409)
 
         messages.error(request, str(exception))
-        came_from = request.headers.get("Referer", "")
-        is_ours = url_has_allowed_host_and_scheme(came_from, request.get_host())
-        return redirect(came_from if is_ours else "home")
+        return redirect(page_of_origin(request))
 
 
 class FragmentMiddleware(MiddlewareMixin):

@@ -27,10 +27,44 @@ document.addEventListener("htmx:beforeSwap", (event) => {
   if (event.detail.shouldSwap) document.getElementById("trouble").hidden = true;
 });
 
-document.addEventListener("jobEnded", () => {
-  const isTyping = [...document.querySelectorAll("textarea")].some((box) => box.value !== box.defaultValue);
-  if (isTyping) setTimeout(showTrouble, 100, "finished");
-  else location.replace(location.pathname + location.search);
+// When a job ends the page reloads to show the result, unless that would disturb someone.
+const editedForms = new Set();
+on("input", "form:not([role=search])", (form) => editedForms.add(form));
+
+document.addEventListener("jobEnded", (event) => {
+  const isEditing = [...editedForms].some((form) => form.isConnected) || document.activeElement.matches("textarea");
+  const panel = event.target.getBoundingClientRect();
+  const hasScrolledAway = scrollY > 0 && (panel.bottom < 0 || panel.top > innerHeight);
+  const isReading = hasScrolledAway || !getSelection().isCollapsed;
+  // After a reload, the next key would act on something that has not been read.
+  const hasShortcuts = document.querySelector("button[data-key]");
+
+  if (isEditing || isReading || hasShortcuts) document.getElementById("job-ended").hidden = false;
+  else showPageAfresh();
+});
+
+// Unlike reload(), this never sends a form again.
+function showPageAfresh() {
+  location.replace(location.pathname + location.search);
+}
+
+on("click", "[data-reload]", showPageAfresh);
+on("click", "[data-dismiss]", (button) => (button.closest(".toast").hidden = true));
+
+// Signing in, as in another tab, changes the CSRF token that this page was given.
+function currentToken() {
+  return document.cookie.match(/(?:^|; )cdp_csrf=(\w+)/)?.[1];
+}
+
+document.addEventListener("submit", (event) => {
+  const field = event.target.elements.csrfmiddlewaretoken;
+  if (field) field.value = currentToken() ?? field.value;
+}, true);
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  if (!currentToken()) return;
+  detail.headers["X-CSRFToken"] = currentToken();
+  detail.formData.delete("csrfmiddlewaretoken");
 });
 
 // A second click while the first is on its way is ignored. Disabling the button would drop its value.
@@ -58,7 +92,7 @@ on("click", "[data-edit]", (button) => {
 on("click", "[data-fill]", (button) => {
   const values = JSON.parse(document.getElementById(button.dataset.fill).textContent);
   for (const [name, value] of Object.entries(values)) button.form.elements[name].value = value;
-  button.form.dispatchEvent(new Event("input"));
+  button.form.dispatchEvent(new Event("input", { bubbles: true }));
 });
 
 on("click", "[data-print]", () => print());
@@ -73,23 +107,6 @@ on("paste", "[data-change-on-paste]", (box) => {
   box.form.elements.file.value = "";
   setTimeout(() => box.blur());
 });
-
-// What is typed here survives a visit to another page, such as one that relabels a response.
-const kept = document.querySelector("form[data-keep]");
-for (const [name, value] of JSON.parse(sessionStorage.getItem(kept?.dataset.keep)) ?? []) {
-  kept.elements[name].value = value;
-  if (value) kept.elements[name].closest("[hidden]")?.removeAttribute("hidden");
-  kept.querySelector("[data-restored]").hidden = false;
-}
-kept?.addEventListener("reset", () => {
-  sessionStorage.removeItem(kept.dataset.keep);
-  kept.querySelector("[data-restored]").hidden = true;
-});
-kept?.addEventListener("input", () => {
-  const typed = [...kept.querySelectorAll("textarea, [type=text]")].map((box) => [box.name, box.value]);
-  sessionStorage.setItem(kept.dataset.keep, JSON.stringify(typed));
-});
-kept?.addEventListener("submit", () => sessionStorage.removeItem(kept.dataset.keep));
 
 // Refuse an oversized file before uploading it.
 document.addEventListener("change", (event) => {
@@ -110,7 +127,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.repeat || (isTyping && !event.altKey)) return;
   // Digits go by the key's position, since Alt and some layouts change the character.
   const key = (event.altKey ? "Alt+" : "") + (event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toLowerCase());
-  const button = document.querySelector(`[data-key~="${CSS.escape(key)}"]`);
+  const button = [...document.querySelectorAll(`[data-key~="${CSS.escape(key)}"]`)].find((each) => !each.closest("[hidden]"));
   if (button) {
     event.preventDefault();
     button.click();
