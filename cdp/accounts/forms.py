@@ -1,11 +1,16 @@
+import logging
 from typing import Any
 
 from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.password_validation import validate_password
+from django.core import mail
 
 from cdp.accounts.models import Role, User, Workspace
 from cdp.ui.forms import SettingsForm
+from cdp.ui.once import OnceForm
+
+logger = logging.getLogger(__name__)
 
 PASSWORD_HELP = "At least 10 characters."
 
@@ -32,6 +37,22 @@ class AccountForm(forms.Form):
         if User.objects.filter(email__iexact=email).exists():
             raise forms.ValidationError("This email already has an account. Sign in to join with it.")
         return email
+
+
+class AskForResetForm(auth_forms.PasswordResetForm):
+    def clean(self) -> None:
+        """Tries the mail server for every address alike, so that a failure names no account."""
+        if self.errors:
+            return
+        try:
+            with mail.get_connection():
+                pass
+        except OSError as error:
+            logger.warning("The mail server cannot be used: %s", type(error).__name__)
+            raise forms.ValidationError(
+                "This site cannot send email just now, so no link was sent. "
+                "Try again later, or ask a site admin for a reset link."
+            ) from error
 
 
 class NewPasswordForm(auth_forms.SetPasswordForm):
@@ -72,7 +93,7 @@ class NewWorkspaceForm(forms.Form):
     name = forms.CharField(max_length=100, help_text="A team, a department or a course.")
 
 
-class InvitationForm(forms.Form):
+class InvitationForm(OnceForm):
     note = forms.CharField(label="Who it is for", max_length=100, required=False)
     role = forms.TypedChoiceField(choices=Role.choices, coerce=int, initial=Role.CREATOR)
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
@@ -36,22 +36,38 @@ def create_workspace(*, name: str, admin: User) -> Workspace:
     return workspace
 
 
-def invite(*, workspace: Workspace, role: int, note: str, by: User) -> str:
-    """Returns the link's path, which cannot be recovered later."""
-    token = secrets.token_urlsafe(24)
-    Invitation.objects.create(
-        workspace=workspace,
-        role=role,
-        note=note,
-        token_hash=_hash(token),
-        created_by=by,
-        expires_at=timezone.now() + INVITATION_LIFE,
-    )
+def invite(*, workspace: Workspace, role: int, note: str, by: User, key: str = "") -> str:
+    """Returns the link's path. The same `key` gives the same invitation, and makes no other."""
+    token = _token(key or secrets.token_hex(), by)
+    fields = {
+        "workspace": workspace,
+        "role": role,
+        "note": note,
+        "created_by": by,
+        "expires_at": timezone.now() + INVITATION_LIFE,
+    }
+    Invitation.objects.get_or_create(token_hash=_hash(token), defaults=fields)
     return reverse("join", args=[token])
 
 
+def invitation_path(key: str, by: User) -> str | None:
+    """The link that this person made with this key, while it works. Neither key nor link is stored."""
+    token = _token(key, by)
+    is_open = open_invitations().filter(token_hash=_hash(token)).exists()
+    return reverse("join", args=[token]) if is_open else None
+
+
 def open_invitations() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(accepted_by=None, expires_at__gt=timezone.now())
+    """Those that are unused, in date, and made by someone who may still invite."""
+    inviter = Membership.objects.active_admins().filter(
+        workspace=OuterRef("workspace"), user=OuterRef("created_by")
+    )
+    return Invitation.objects.filter(Exists(inviter), accepted_by=None, expires_at__gt=timezone.now())
+
+
+def withdraw(invitations: QuerySet[Invitation]) -> int:
+    """Ends those that nobody has used, and counts them. They stay, so that no old form makes them anew."""
+    return invitations.filter(accepted_by=None).update(expires_at=timezone.now())
 
 
 def claim_invitation(token: str) -> Invitation | None:
@@ -59,12 +75,15 @@ def claim_invitation(token: str) -> Invitation | None:
     return open_invitations().select_for_update().filter(token_hash=_hash(token)).first()
 
 
+def needs(invitation: Invitation, user: User) -> bool:
+    """False for a member who already has the role that it offers, or a higher one."""
+    return not user.memberships.filter(workspace=invitation.workspace, role__gte=invitation.role).exists()
+
+
 def accept(invitation: Invitation, user: User) -> None:
-    membership, _ = Membership.objects.get_or_create(
+    Membership.objects.update_or_create(
         workspace=invitation.workspace, user=user, defaults={"role": invitation.role}
     )
-    membership.role = max(membership.role, invitation.role)
-    membership.save()
     invitation.accepted_by = user
     invitation.save()
 
@@ -72,6 +91,10 @@ def accept(invitation: Invitation, user: User) -> None:
 def password_reset_path(user: User) -> str:
     user_id = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("password_reset_confirm", args=[user_id, default_token_generator.make_token(user)])
+
+
+def _token(key: str, by: User) -> str:
+    return salted_hmac("invitation", f"{by.pk}:{key}", algorithm="sha256").hexdigest()[:40]
 
 
 def _hash(token: str) -> str:

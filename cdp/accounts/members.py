@@ -1,24 +1,23 @@
 from django.db import transaction
 
-from cdp.accounts.joining import open_invitations
+from cdp.accounts.joining import withdraw
 from cdp.accounts.models import Membership, Role
+from cdp.refusal import Refusal
 
 NEEDS_AN_ADMIN = "A workspace needs an admin. Make someone else an admin first."
 
 
-class LastAdmin(Exception):
-    pass
-
-
 @transaction.atomic
 def change_role(membership: Membership, role: int | None) -> None:
-    """No role removes the member."""
+    """Gives a member another role. No role removes them."""
+    workspace = membership.workspace
+    workspace.lock()
     if role != Role.ADMIN:
-        admins = membership.workspace.memberships.select_for_update().filter(role=Role.ADMIN)
-        if list(admins) == [membership]:
-            raise LastAdmin(NEEDS_AN_ADMIN)
-        # Otherwise a former admin could come back through a link that they made.
-        open_invitations().filter(workspace=membership.workspace, created_by=membership.user).delete()
+        if not Membership.objects.active_admins().filter(workspace=workspace).exclude(pk=membership.pk):
+            raise Refusal(NEEDS_AN_ADMIN, "last_admin")
+        # Otherwise their links would work again if they were ever made an admin again.
+        withdraw(workspace.invitations.filter(created_by=membership.user))
+
     if role is None:
         membership.delete()
     else:

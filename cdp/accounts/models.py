@@ -118,10 +118,17 @@ class Role(models.IntegerChoices):
     ADMIN = 3, "Workspace admin"
 
 
+class MembershipQuerySet(models.QuerySet["Membership"]):
+    def active_admins(self) -> "MembershipQuerySet":
+        return self.filter(role=Role.ADMIN, user__is_active=True)
+
+
 class Membership(models.Model):
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="memberships")
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.PositiveSmallIntegerField(choices=Role.choices)
+
+    objects = MembershipQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["workspace", "user"], name="one_role_per_workspace")]

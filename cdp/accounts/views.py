@@ -13,7 +13,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 
 from cdp.accounts import joining
-from cdp.accounts.forms import AccountForm, ChangePasswordForm, NewPasswordForm, SignInForm
+from cdp.accounts.forms import AccountForm, AskForResetForm, ChangePasswordForm, NewPasswordForm, SignInForm
 from cdp.accounts.models import User
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -39,8 +39,12 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = joining.claim_invitation(token)
     if invitation is None:
         return render(request, "accounts/dead_link.html", status=404)
-    form = AccountForm(request.POST or None)
+
     user = request.user if isinstance(request.user, User) else None
+    if user and not joining.needs(invitation, user):
+        return render(request, "accounts/already_a_member.html", {"invitation": invitation})
+
+    form = AccountForm(request.POST or None)
     if user is None and form.is_valid():
         user = User.objects.create_user(**form.cleaned_data)
         login(request, user, BACKEND)
@@ -69,13 +73,18 @@ class AskForReset(SuccessMessageMixin, auth_views.PasswordResetView):
     template_name = "accounts/ask_for_reset.html"
     email_template_name = "accounts/reset_email.txt"
     success_url = reverse_lazy("sign_in")
-    success_message = "If that email has an account, a link is on its way."
+    form_class = AskForResetForm
+    success_message = (
+        "If that email has an account, a link is on its way. If none arrives, ask a site admin for one."
+    )
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(**kwargs) | {"sends_email": bool(settings.EMAIL_HOST)}
 
-    def form_valid(self, form: Any) -> HttpResponse:
-        return super().form_valid(form) if settings.EMAIL_HOST else self.form_invalid(form)
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not settings.EMAIL_HOST:
+            return self.get(request, *args, **kwargs)
+        return super().post(request, *args, **kwargs)
 
 
 class ResetPassword(SuccessMessageMixin, auth_views.PasswordResetConfirmView):

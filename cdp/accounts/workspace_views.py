@@ -11,6 +11,7 @@ from cdp.accounts import joining, members
 from cdp.accounts.access import Request, get_workspace, require_site_admin
 from cdp.accounts.forms import InvitationForm, NewWorkspaceForm, RoleForm, WorkspaceForm
 from cdp.accounts.models import Role
+from cdp.refusal import Refusal
 
 
 def new_workspace(request: Request) -> HttpResponse:
@@ -34,15 +35,17 @@ def workspace_settings(request: Request, workspace_id: int) -> HttpResponse:
 
 def member_list(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id, Role.ADMIN)
-    form, link = InvitationForm(request.POST or None), ""
+    form = InvitationForm(request.POST or None)
     if form.is_valid():
-        link = request.build_absolute_uri(
-            joining.invite(workspace=workspace, by=request.user, **form.cleaned_data)
-        )
-        form = InvitationForm()
+        joining.invite(workspace=workspace, by=request.user, key=form.key, **form.answers)
+        return redirect(f"{request.path}?made={form.key}")
+
+    made = request.GET.get("made", "")
+    path = joining.invitation_path(made, request.user) if made else None
     context = {
         "form": form,
-        "link": link,
+        "made": made,
+        "link": path and request.build_absolute_uri(path),
         "roles": Role.choices,
         "memberships": workspace.memberships.select_related("user").order_by("user__name"),
         "invitations": joining.open_invitations().filter(workspace=workspace).order_by("pk"),
@@ -55,23 +58,22 @@ def change_member(request: Request, workspace_id: int, membership_id: int) -> Ht
     workspace = get_workspace(request, workspace_id, Role.ADMIN)
     membership = get_object_or_404(workspace.memberships, pk=membership_id)
     form = RoleForm(request.POST)
-    if form.is_valid() and "role" in request.POST:
-        role = form.cleaned_data["role"]
-        try:
-            members.change_role(membership, role)
-        except members.LastAdmin as refusal:
-            messages.error(request, str(refusal))
-        else:
-            change = f"is now a {Role(role).label.lower()}" if role else "was removed"
-            messages.success(request, f"{membership.user} {change}.")
-            if membership.user == request.user:
-                return redirect("home")
-    return redirect("members", workspace.pk)
+    if not form.is_valid() or "role" not in form.data:
+        raise Refusal("Choose a role.", "no_role")
+
+    role = form.cleaned_data["role"]
+    members.change_role(membership, role)
+    change = f"is now a {Role(role).label.lower()}" if role else "was removed"
+    messages.success(request, f"{membership.user} {change}.")
+    return redirect("home") if membership.user == request.user else redirect("members", workspace.pk)
 
 
 @require_POST
 def revoke_invitation(request: Request, workspace_id: int, invitation_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id, Role.ADMIN)
-    joining.open_invitations().filter(workspace=workspace, pk=invitation_id).delete()
+    invitations = workspace.invitations.filter(pk=invitation_id)
+    if not joining.withdraw(invitations):
+        member = get_object_or_404(invitations).accepted_by
+        raise Refusal(f"{member} has already joined by that link. You can remove them here.", "used")
     messages.success(request, "That link no longer works.")
     return redirect("members", workspace.pk)

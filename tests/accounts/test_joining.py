@@ -33,7 +33,7 @@ def test_a_weak_password_is_refused(db):
 
 
 def test_an_invitation_admits_one_person_in_its_role(client, workspace):
-    page = client.post(reverse("members", args=[workspace.pk]), {"role": Role.RATER}).text
+    page = client.post(reverse("members", args=[workspace.pk]), {"role": Role.RATER}, follow=True).text
     link = re.search(r"/join/[\w-]+/", page)[0]
     assert link.split("/")[2] not in str(Invitation.objects.values())
     Client().post(link, ACCOUNT)
@@ -51,13 +51,22 @@ def test_someone_with_an_account_joins_by_confirming(client_of, workspace, owner
     assert workspace in outsider.workspaces
 
 
-@pytest.mark.parametrize("how", ["expired", "withdrawn", "inviter removed"])
+@pytest.mark.parametrize(
+    "how", ["expired", "withdrawn", "inviter removed", "inviter deactivated", "inviter demoted in admin"]
+)
 def test_an_ended_invitation_admits_nobody(client, workspace, colleague, how):
+    colleague.memberships.update(role=Role.ADMIN)
     link = invite(workspace=workspace, role=Role.ADMIN, note="", by=colleague)
+    assert Client().get(link).status_code == 200
+
     if how == "expired":
         Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     elif how == "withdrawn":
         client.post(reverse("revoke_invitation", args=[workspace.pk, Invitation.objects.get().pk]))
+    elif how == "inviter deactivated":
+        User.objects.filter(pk=colleague.pk).update(is_active=False)
+    elif how == "inviter demoted in admin":
+        colleague.memberships.update(role=Role.CREATOR)
     else:
         client.post(
             reverse("change_member", args=[workspace.pk, colleague.memberships.get().pk]), {"role": ""}
@@ -66,7 +75,43 @@ def test_an_ended_invitation_admits_nobody(client, workspace, colleague, how):
     assert not User.objects.filter(name="Newcomer").exists()
 
 
-def test_a_workspace_keeps_its_last_admin(client, workspace, owner):
+def test_sending_the_invitation_form_again_makes_no_second_link(client, workspace):
+    url = reverse("members", args=[workspace.pk])
+    sent = {"once": client.get(url).context["form"]["once"].value(), "role": Role.RATER}
+    links = {client.post(url, sent, follow=True).context["link"] for _ in range(2)}
+    [link] = links
+
+    client.post(reverse("revoke_invitation", args=[workspace.pk, Invitation.objects.get().pk]))
+    assert "was withdrawn" in client.post(url, sent, follow=True).text
+    assert Client().get(link).status_code == 404
+
+
+def test_only_its_maker_is_shown_an_invitations_link(client, client_of, workspace, colleague):
+    colleague.memberships.update(role=Role.ADMIN)
+    page = client.post(reverse("members", args=[workspace.pk]), {"role": Role.RATER}).url
+    assert "/join/" in client.get(page).text
+    assert "/join/" not in client_of(colleague).get(page).text
+
+
+def test_a_member_uses_an_invitation_only_for_a_higher_role(client, client_of, workspace, owner, rater):
+    link = invite(workspace=workspace, role=Role.CREATOR, note="", by=owner)
+    assert "still unused" in client.post(link).text
+    assert owner.memberships.get().role == Role.ADMIN
+
+    client_of(rater).post(link)
+    assert rater.memberships.get().role == Role.CREATOR
+    assert Client().get(link).status_code == 404
+
+
+def test_withdrawing_a_used_invitation_says_who_joined(client, workspace, owner):
+    Client().post(invite(workspace=workspace, role=Role.RATER, note="", by=owner), ACCOUNT)
+    url = reverse("revoke_invitation", args=[workspace.pk, Invitation.objects.get().pk])
+    assert "Newcomer has already joined" in client.post(url, follow=True).text
+
+
+def test_a_workspace_keeps_its_last_active_admin(client, workspace, owner, colleague):
+    colleague.memberships.update(role=Role.ADMIN)
+    User.objects.filter(pk=colleague.pk).update(is_active=False)
     url = reverse("change_member", args=[workspace.pk, owner.memberships.get().pk])
     assert "needs an admin" in client.post(url, {"role": Role.CREATOR}, follow=True).text
     assert owner.memberships.get().role == Role.ADMIN
