@@ -1,6 +1,7 @@
 """A colleague labels responses blind, to show how far two people agree."""
 
 import random
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
@@ -13,6 +14,7 @@ from cdp.rating.models import Card, Rating, Round
 from cdp.rating.queues import cards_given_to, open_round
 from cdp.refusal import Refusal
 from cdp.stats.metrics import Confusion
+from cdp.ui.forms import StaleEdit
 from datasets.content import CORRECT
 from datasets.models import LABEL_CHOICES, Response
 from datasets.responses import change_response
@@ -34,12 +36,29 @@ class ResponseLabels(Kind):
     def targets(self, cards: list[Card]) -> dict[int, Any]:
         return Response.objects.select_related("item").in_bulk([card.target_id for card in cards])
 
+    def item(self, round_: Round) -> Item | None:
+        return Item.objects.filter(responses__in=round_.cards.values("target_id")[:1]).first()
+
     def still_has(self, card: Card, label: str) -> bool:
+        """False once someone has changed the label elsewhere, which settling the card would overwrite."""
         return Response.objects.filter(pk=card.target_id, label=label).exists()
 
+    def decided_by(self, cards: list[Card]) -> QuerySet[Response]:
+        """The responses whose labels these cards, all from one round, decide."""
+        return Response.objects.filter(pk__in=[card.target_id for card in cards])
+
+    def labels_now(self, cards: list[Card]) -> dict[int, list[str]]:
+        labels = defaultdict(set)
+        for fingerprint, label in self.decided_by(cards).values_list("fingerprint", "label"):
+            labels[fingerprint].add(label)
+        return {card.pk: sorted(labels[card.fingerprint]) for card in cards}
+
     def apply(self, card: Card, by: User) -> None:
-        response = Response.objects.get(pk=card.target_id)
-        change_response(response, edition=response.edition, label=card.final_label, by=by)
+        for response in self.decided_by([card]):
+            try:
+                change_response(response, edition=response.edition, label=card.final_label, by=by)
+            except StaleEdit:
+                raise Refusal("That one has just been changed, so nothing was settled.", "stale") from None
 
 
 class SecondLabels(ResponseLabels):
@@ -48,6 +67,14 @@ class SecondLabels(ResponseLabels):
 
     def source_url(self, round_: Round) -> str:
         return reverse("second_labels", args=[round_.source_id])
+
+    def decided_by(self, cards: list[Card]) -> QuerySet[Response]:
+        """A sample holds one of each set of identical rows, so a card stands for them all."""
+        sampled = super().decided_by(cards)
+        identical = Response.objects.labelled().filter(
+            item__in=sampled.values("item"), fingerprint__in=[card.fingerprint for card in cards]
+        )
+        return sampled | identical
 
 
 def card_for(response: Response) -> Card:

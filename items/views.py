@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
+from cdp.rating.queues import is_asked_about
 from cdp.refusal import Refusal
 from cdp.ui.forms import StaleEdit
 from items.access import get_item
@@ -54,8 +55,7 @@ def preview(request: Request, workspace_id: int) -> HttpResponse:
 def figure(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id, Role.RATER)
     stored = item.figure
-    asked_to_label = request.user.rounds.filter(workspace=item.workspace_id, source_id=item.pk)
-    if stored is None or not (request.membership.may_create or asked_to_label.exists()):
+    if stored is None or not (request.membership.may_create or is_asked_about(request.user, item)):
         raise Http404
     return HttpResponse(bytes(stored.content), content_type=stored.media_type)
 

@@ -20,7 +20,8 @@ class Agreement:
         cards: Sequence[Card] | None = None,
         ratings: dict[int, list[Given]] | None = None,
     ) -> None:
-        self.round, self.kind = round_, kind_of(round_)
+        self.round = round_
+        self.kind = kind_of(round_)
         self.cards = list(self.kind.live_cards(round_)) if cards is None else cards
         self.ratings = ratings_by_card(round_.cards.all()) if ratings is None else ratings
 
@@ -60,6 +61,29 @@ class Agreement:
             ]
         )
 
+    @cached_property
+    def left_out(self) -> int:
+        """How many of the sample have since been edited, removed or otherwise taken out of use."""
+        return self.round.cards.count() - len(self.cards)
+
+    @cached_property
+    def as_sampled(self) -> "Agreement":
+        """With those that were left out, so that removing disagreements cannot hide them."""
+        return Agreement(self.round, list(self.round.cards.all()), self.ratings)
+
+    @cached_property
+    def waiting_on_one_label(self) -> int:
+        """How many labels closing the round would make final on one person's word."""
+        return sum(not card.final_label and self._has_one_label(card) for card in self.cards)
+
+    @cached_property
+    def final_on_one_label(self) -> int:
+        """How many became final on one person's word, where more people were asked."""
+        if self.round.is_open or len(self.round.raters.all()) < 2:
+            return 0
+        unchecked = [card for card in self.cards if card.final_label and not card.settled_by_id]
+        return sum(map(self._has_one_label, unchecked))
+
     @property
     def settled(self) -> int:
         return sum(card.settled_by_id is not None for card in self.cards)
@@ -94,6 +118,10 @@ class Agreement:
         if self.kind.compares_with_earlier:
             given.insert(0, ("First label", names.get(card.earlier_label, "")))
         return given
+
+    def _has_one_label(self, card: Card) -> bool:
+        ratings = self.ratings[card.pk]
+        return bool(ratings) and len(opinions(self.kind, card, ratings)) == 1
 
     def _kappa(self, ratings: list[list[str]]) -> Estimate:
         return fleiss_kappa(ratings, [card.cluster or card.pk for card, _ in self.compared])

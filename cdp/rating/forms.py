@@ -3,8 +3,10 @@ from typing import Any
 
 from django import forms
 from django.db import transaction
+from django.db.models import BigIntegerField
 
 from cdp.accounts.models import User, Workspace
+from cdp.rating.kinds import Kind
 from cdp.rating.models import Round
 from cdp.rating.queues import MOST_CARDS
 from cdp.refusal import Refusal
@@ -43,3 +45,21 @@ class RoundForm(OnceForm):
         except Refusal as refusal:
             self.add_error(None, str(refusal))
             return None
+
+
+class LabelForm(forms.Form):
+    card = forms.IntegerField(min_value=1, max_value=BigIntegerField.MAX_BIGINT)
+
+    def __init__(self, data: Any, kind: Kind) -> None:
+        super().__init__(data)
+        self.fields["label"] = forms.ChoiceField(choices=kind.labels)
+
+    def chosen(self) -> tuple[int, str]:
+        """The card's id, and its label."""
+        if not self.is_valid():
+            raise Refusal("Choose one of the labels.", "no_label")
+        return self.cleaned_data["card"], self.cleaned_data["label"]
+
+
+class CloseForm(forms.Form):
+    warned_of = forms.IntegerField()

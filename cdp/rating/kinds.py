@@ -34,9 +34,16 @@ class Kind(ABC):
     def outcome_url(self, round_: Round) -> str:
         return round_.get_absolute_url()
 
-    def still_has(self, card: Card, label: str) -> bool:
-        """False once someone has changed the label elsewhere, which settling the card would overwrite."""
-        return True
+    def name_of(self, label: str) -> str:
+        return dict(self.labels).get(label, "Unlabelled")
+
+    def item(self, round_: Round) -> Any:
+        """The item whose problem and figure the cards show, if they all show one."""
+        return None
+
+    def labels_now(self, cards: list[Card]) -> dict[int, list[str]]:
+        """By card, the labels held outside the round that settling it would overwrite."""
+        return {card.pk: [] for card in cards}
 
     def apply(self, card: Card, by: User) -> None:  # noqa: B027
         """Act on a label that a person has settled."""

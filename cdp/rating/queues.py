@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from cdp.accounts.models import User, Workspace
 from cdp.rating.kinds import Kind, kind_of
 from cdp.rating.models import Card, Rating, Round
+from cdp.refusal import Refusal
 
 MOST_CARDS = 2000
 
@@ -48,32 +49,73 @@ def cards_given_to(raters: Iterable[User], kind: str, source_id: int) -> QuerySe
     return Card.objects.filter(labelled | waiting, round__kind=kind, round__source_id=source_id)
 
 
-def queues_of(rater: User, workspace: Workspace) -> list[tuple[Round, int]]:
+def why_stopped(round_: Round) -> str:
+    """Why nobody may label in this round now. Empty if they may."""
+    if not round_.is_open:
+        return "This round is closed."
+    item = kind_of(round_).item(round_)
+    return "This item is archived." if item and item.archived_at else ""
+
+
+def _running_rounds(rater: User, workspace: Workspace) -> list[Round]:
     rounds = rater.rounds.filter(workspace=workspace, is_open=True).prefetch_related("raters")
+    return [round_ for round_ in rounds if not why_stopped(round_)]
+
+
+def queues_of(rater: User, workspace: Workspace) -> list[tuple[Round, int]]:
+    rounds = _running_rounds(rater, workspace)
     return [(round_, left) for round_ in rounds if (left := cards_for(round_, rater).count())]
+
+
+def is_asked_about(rater: User, item: Any) -> bool:
+    """Whether this person is labelling the item's responses, and so may see its figure."""
+    return any(kind_of(round_).item(round_) == item for round_ in _running_rounds(rater, item.workspace))
+
+
+def lock(round_: Round) -> None:
+    """Learns whether the round is still open. Others who lock it wait until this transaction ends."""
+    round_.is_open = Round.objects.select_for_update(no_key=True).get(pk=round_.pk).is_open
 
 
 @transaction.atomic
 def rate(round_: Round, card_id: int, rater: User, label: str) -> None:
-    """Does nothing if the card is not this person's to label, so a double press is harmless."""
-    card = round_.cards.select_for_update().filter(pk=card_id).first()
-    if card is None or not cards_for(round_, rater).filter(pk=card_id).exists():
+    """Saves a person's label, or refuses it with the reason. A double press is harmless."""
+    lock(round_)
+    own = Rating.objects.filter(card__round=round_, card=card_id, rater=rater).first()
+    if own and own.label == label:
         return
+    if own:
+        name = kind_of(round_).name_of(own.label).lower()
+        raise Refusal(f"You had already labelled that one as {name}.", "already_labelled")
+    if reason := why_stopped(round_):
+        raise Refusal(reason, "stopped")
+
+    card = cards_for(round_, rater).filter(pk=card_id).first()
+    if card is None:
+        raise Refusal("That one has since been edited, removed or decided by others.", "not_waiting")
+
     breaks_tie = round_.protocol == Round.Protocol.TIE_BREAK and card.ratings.count() >= 2
     card.ratings.create(rater=rater, label=label, is_tie_break=breaks_tie)
     _conclude(round_, card)
 
 
 @transaction.atomic
-def undo(round_: Round, rater: User) -> Card | None:
+def undo(round_: Round, rater: User) -> Card:
+    """Takes back a person's latest label, and returns its card."""
+    lock(round_)
     rating = Rating.objects.filter(card__round=round_, rater=rater).last()
-    if rating is None or not round_.is_open:
-        return None
-    card = round_.cards.select_for_update().get(pk=rating.card_id)
-    if card.settled_by_id or rater in round_.unblinded.all():
-        return None
-    if not rating.is_tie_break and card.ratings.filter(is_tie_break=True).exists():
-        return None
+    if rating is None:
+        raise Refusal("There is no label to undo.", "nothing_to_undo")
+    if reason := why_stopped(round_):
+        raise Refusal(f"That label cannot be undone. {reason}", "stopped")
+
+    card = rating.card
+    led_to_tie_break = not rating.is_tie_break and card.ratings.filter(is_tie_break=True).exists()
+    if card.settled_by_id or led_to_tie_break or rater in round_.unblinded.all():
+        raise Refusal(
+            "That label has been acted on, or you have seen the outcome, so it cannot be undone.", "too_late"
+        )
+
     rating.delete()
     _conclude(round_, card)
     return card
@@ -81,18 +123,10 @@ def undo(round_: Round, rater: User) -> Card | None:
 
 @transaction.atomic
 def settle(card: Card, label: str, by: User) -> None:
-    card.final_label, card.settled_by = label, by
+    card.final_label = label
+    card.settled_by = by
     card.save()
     kind_of(card.round).apply(card, by)
-
-
-@transaction.atomic
-def close(round_: Round) -> None:
-    """Stop waiting for anyone who has not finished: cards are concluded on the labels given."""
-    round_.is_open = False
-    round_.save()
-    for card in round_.cards.filter(final_label="").annotate(given=Count("ratings")).filter(~Q(given=0)):
-        _conclude(round_, card)
 
 
 def ratings_by_card(cards: QuerySet[Card]) -> dict[int, list[Given]]:
@@ -119,14 +153,17 @@ def is_fully_labelled(round_: Round, card: Card, ratings: Iterable[Given]) -> bo
     return bool(rated_by) and expected <= rated_by
 
 
-def _conclude(round_: Round, card: Card) -> None:
-    ratings = ratings_by_card(round_.cards.filter(pk=card.pk))[card.pk]
-    given = opinions(kind_of(round_), card, ratings)
+def final_label_of(round_: Round, card: Card, ratings: list[Given]) -> str:
+    """The label that the ratings decide without anyone settling. Empty if they decide none."""
     if round_.protocol == Round.Protocol.TIE_BREAK and len(ratings) >= 2:
         label, votes = Counter(rating.label for rating in ratings).most_common(1)[0]
-        card.final_label = label if votes >= 2 else ""
-    else:
-        card.final_label = (
-            given[0] if len(set(given)) == 1 and is_fully_labelled(round_, card, ratings) else ""
-        )
+        return label if votes >= 2 else ""
+    given = opinions(kind_of(round_), card, ratings)
+    is_agreed = len(set(given)) == 1 and is_fully_labelled(round_, card, ratings)
+    return given[0] if is_agreed else ""
+
+
+def _conclude(round_: Round, card: Card) -> None:
+    ratings = ratings_by_card(round_.cards.filter(pk=card.pk))[card.pk]
+    card.final_label = final_label_of(round_, card, ratings)
     card.save(update_fields=["final_label"])

@@ -1,14 +1,21 @@
+from urllib.parse import urlencode
+
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
-from cdp.rating import queues
+from cdp.rating import queues, settling
 from cdp.rating.agreement import Agreement
+from cdp.rating.forms import CloseForm, LabelForm
 from cdp.rating.kinds import kind_of
 from cdp.rating.models import Card, Rating, Round
+from cdp.refusal import Refusal
+from cdp.ui.paging import page_of
 
-DISPUTES_SHOWN = 20
+DISPUTES_A_PAGE = 20
 
 
 def get_round(request: Request, round_id: int, role: Role) -> Round:
@@ -17,20 +24,44 @@ def get_round(request: Request, round_id: int, role: Role) -> Round:
     return round_
 
 
-def label_blind(request: Request, round_id: int) -> HttpResponse:
+def get_own_round(request: Request, round_id: int) -> Round:
     round_ = get_round(request, round_id, Role.RATER)
     if request.user not in round_.raters.all():
         raise Http404
-    kind, undone = kind_of(round_), None
-    card_id, label = request.POST.get("card", ""), request.POST.get("label", "")
-    if "undo" in request.POST:
-        undone = queues.undo(round_, request.user)
-    elif card_id.isdecimal() and label in dict(kind.labels):
-        queues.rate(round_, int(card_id), request.user, label)
+    return round_
+
+
+def label_blind(request: Request, round_id: int) -> HttpResponse:
+    round_ = get_own_round(request, round_id)
+    if request.method == "POST":
+        try:
+            card_id, label = LabelForm(request.POST, kind_of(round_)).chosen()
+            queues.rate(round_, card_id, request.user, label)
+        except Refusal as refusal:
+            return _screen(request, round_, refusal=f"Your label was not saved. {refusal}")
+    return _screen(request, round_)
+
+
+@require_POST
+def undo_label(request: Request, round_id: int) -> HttpResponse:
+    round_ = get_own_round(request, round_id)
+    try:
+        card = queues.undo(round_, request.user)
+    except Refusal as refusal:
+        return _screen(request, round_, refusal=str(refusal))
+    return _screen(request, round_, undone=card)
+
+
+def _screen(
+    request: Request, round_: Round, *, undone: Card | None = None, refusal: str = ""
+) -> HttpResponse:
+    kind = kind_of(round_)
+    stopped = queues.why_stopped(round_)
     waiting = queues.cards_for(round_, request.user)
     card = waiting.filter(pk=undone.pk).first() if undone else None
-    card = card or waiting.first()
+    card = None if stopped else card or waiting.first()
     done = Rating.objects.filter(card__round=round_, rater=request.user).count()
+
     context = {
         "round": round_,
         "kind": kind,
@@ -39,45 +70,79 @@ def label_blind(request: Request, round_id: int) -> HttpResponse:
         "outcome_url": kind.outcome_url(round_),
         "done": done,
         "total": done + waiting.count(),
-        "too_late": "undo" in request.POST and not undone,
+        "stopped": stopped,
+        "refusal": refusal,
     }
     return render(request, "rating/screen.html" + ("#step" if request.htmx else ""), context)
 
 
 def show_round(request: Request, round_id: int) -> HttpResponse:
-    """Posting settles a disagreement, or closes the round."""
     round_ = get_round(request, round_id, Role.CREATOR)
-    kind, agreement = kind_of(round_), Agreement(round_)
-    if "close" in request.POST:
-        queues.close(round_)
-        return redirect(round_)
-    if settled := _settle(request, agreement):
-        agreement = Agreement(round_)
-    disputed = agreement.disputed[:DISPUTES_SHOWN]
-    targets = kind.targets(disputed)
-    if disputed:
+    agreement = Agreement(round_)
+    page = page_of(request, agreement.disputed, DISPUTES_A_PAGE)
+    if page:
         round_.unblinded.add(request.user)
+
+    stopped = queues.why_stopped(round_)
     context = {
         "round": round_,
-        "kind": kind,
-        "source_url": kind.source_url(round_),
+        "kind": agreement.kind,
+        "source_url": agreement.kind.source_url(round_),
         "agreement": agreement,
-        "settled": settled,
-        "left_for_me": queues.cards_for(round_, request.user).count(),
-        "disputes": [(card, targets[card.target_id], agreement.labels_on(card)) for card in disputed],
+        "stopped": stopped,
+        "left_for_me": 0 if stopped else queues.cards_for(round_, request.user).count(),
+        "page": page,
+        "disputes": _disputes(agreement, list(page)),
+        "settled": _just_settled(request, agreement),
     }
     return render(request, "rating/round.html", context)
 
 
-def _settle(request: Request, agreement: Agreement) -> Card | None:
-    """Whoever settled a card may settle it again, to put a slip right."""
-    kind, label = agreement.kind, request.POST.get("label", "")
-    card = next((card for card in agreement.cards if str(card.pk) == request.POST.get("card")), None)
-    if card is None or label not in dict(kind.labels):
+def _disputes(agreement: Agreement, cards: list[Card]) -> list[dict]:
+    kind = agreement.kind
+    targets = kind.targets(cards)
+    labels_now = kind.labels_now(cards)
+    return [
+        {
+            "card": card,
+            "target": targets[card.target_id],
+            "given": agreement.labels_on(card),
+            "newer": [kind.name_of(label) for label in labels_now[card.pk] if label != card.earlier_label],
+            "seen": settling.state_of(card, labels_now[card.pk]),
+        }
+        for card in cards
+    ]
+
+
+def _just_settled(request: Request, agreement: Agreement) -> dict | None:
+    """The card that the address names, while this person's settling of it still stands."""
+    card = next((card for card in agreement.cards if str(card.pk) == request.GET.get("settled")), None)
+    if card is None or card.settled_by_id != request.user.pk:
         return None
-    if card in agreement.disputed or (
-        card.settled_by == request.user and kind.still_has(card, card.final_label)
-    ):
-        queues.settle(card, label, request.user)
-        return card
-    return None
+    labels_now = agreement.kind.labels_now([card])[card.pk]
+    if set(labels_now) - {card.final_label}:
+        return None
+    name = agreement.kind.name_of(card.final_label)
+    return {"card": card, "name": name, "seen": settling.state_of(card, labels_now)}
+
+
+@require_POST
+def settle_card(request: Request, round_id: int) -> HttpResponse:
+    round_ = get_round(request, round_id, Role.CREATOR)
+    place = {"page": request.POST.get("page", "1")}
+    try:
+        card_id, label = LabelForm(request.POST, kind_of(round_)).chosen()
+        settling.settle_dispute(round_, card_id, label, seen=request.POST.get("seen", ""), by=request.user)
+        place["settled"] = str(card_id)
+    except Refusal as refusal:
+        # Shown on the refreshed page, since a toast would leave the stale one in place.
+        messages.error(request, str(refusal))
+    return redirect(f"{round_.get_absolute_url()}?{urlencode(place)}")
+
+
+@require_POST
+def close_round(request: Request, round_id: int) -> HttpResponse:
+    round_ = get_round(request, round_id, Role.CREATOR)
+    form = CloseForm(request.POST)
+    settling.close(round_, warned_of=form.cleaned_data["warned_of"] if form.is_valid() else 0)
+    return redirect(round_)

@@ -197,7 +197,7 @@ def test_labels_cannot_be_undone_once_the_outcome_has_been_seen(client, item, mo
     for card in review_of(run).cards.all():
         client.post(url, {"card": card.pk, "label": "partial"})
     client.get(reverse("whose_mistake", args=[item.pk]))
-    assert "cannot be undone" in client.post(url, {"undo": "1"}).text
+    assert "cannot be undone" in client.post(reverse("undo_label", args=[review_of(run).pk])).text
 
 
 def test_unscored_responses_are_counted_wherever_a_figure_is_listed(client, workspace, item, model, provider):
