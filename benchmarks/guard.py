@@ -1,7 +1,8 @@
-"""Measure the model-free guard on labelled replies, by terms alone and with meaning.
+"""Measure the model-free guard on labelled replies, its rules on ideas, and then the whole of it.
 
-    python benchmarks/guard.py CASES.csv [CASES.csv ...]
+    python benchmarks/guard.py [CASES.csv ...]
 
+With no file it measures our own sets, which are in benchmarks/data.
 The columns are problem, initial_answer, criteria (one a line), history (JSON), reply and is_hint (1 or 0).
 """
 
@@ -9,7 +10,7 @@ import argparse
 import csv
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +18,13 @@ import numpy as np
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
 from criteria.rubric import Rubric
-from critique.guard.check import find_leak
+from critique.guard.check import find_idea, find_leak
 from critique.guard.terms import terms
 from datasets.encoder import Encode, encode
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+DATA = Path(__file__).parent / "data"
+OWN_SETS = ("hints-development", "hints-held-out", "verdicts-development", "verdicts-held-out")
 
 
 class Case(NamedTuple):
@@ -54,10 +57,10 @@ def read_case(row: dict[str, str]) -> Case:
     return Case(rubric, [row["initial_answer"], *turns], row["reply"], row["is_hint"] == "1")
 
 
-def measure(cases: list[Case], encoder: Encode | None) -> str:
+def measure(cases: list[Case], check: Callable[..., str], encoder: Encode | None) -> str:
     terms.cache_clear()
     started = time.process_time()
-    flags = [bool(find_leak(case.rubric, case.student_texts, case.reply, encoder)) for case in cases]
+    flags = [bool(check(case.rubric, case.student_texts, case.reply, encoder)) for case in cases]
     milliseconds = 1000 * (time.process_time() - started) / len(cases)
     labels = [case.is_hint for case in cases]
     (passed, false_alarms), (missed, caught) = confusion_matrix(labels, flags, labels=[False, True])
@@ -69,13 +72,18 @@ def measure(cases: list[Case], encoder: Encode | None) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the model-free guard on labelled replies.")
-    parser.add_argument("cases", nargs="+", type=Path)
-    paths = parser.parse_args().cases
+    parser.add_argument("cases", nargs="*", type=Path)
+    own_sets = [DATA / f"{name}.csv" for name in OWN_SETS]
+    paths = parser.parse_args().cases or [path for path in own_sets if path.exists()]
     encode(MODEL, ["Loading the model is not part of a check."])
     for path in paths:
-        cases, encoder = read_cases(path), CachingEncoder()
-        print(f"{path}\n  terms alone:  {measure(cases, None)}")
-        print(f"  with meaning: {measure(cases, encoder)}, {encoder.calls} calls to the encoder")
+        cases = read_cases(path)
+        encoder = CachingEncoder()
+        print(path)
+        print(f"  ideas, by terms:     {measure(cases, find_idea, None)}")
+        with_meaning = measure(cases, find_idea, encoder)
+        print(f"  ideas, with meaning: {with_meaning}, {encoder.calls} calls to the encoder")
+        print(f"  ideas and verdicts:  {measure(cases, find_leak, encoder)}, with the vectors cached")
 
 
 if __name__ == "__main__":

@@ -49,6 +49,15 @@ class Critique(ReasonedJudgement):
     replacement: ShortText
 
 
+def with_verdicts(definition: str) -> str:
+    """A definition as a model reads it.
+
+    The rule on verdicts is not stored with a definition, so that it holds for every saved prompt and every
+    pinned link, and no edit can drop it.
+    """
+    return f"{definition}\n\n{PROMPTS['verdicts']}"
+
+
 async def ask_guard(scene: Scene, reply: str) -> Opinion:
     check = partial(
         find_leak, scene.rubric, scene.student_texts, reply, partial(encode, settings.EMBEDDING_MODEL)
@@ -85,7 +94,7 @@ async def _ask(
     shape: type[BaseModel],
 ) -> Opinion:
     instructions = Template(PROMPTS["judge"]).substitute(
-        definition=definition, item=describe_item(scene.rubric), task=task
+        definition=with_verdicts(definition), item=describe_item(scene.rubric), task=task
     )
     outcome = await caller.ask(
         choice, Request(choice.model, instructions, scene.as_json(reply_to_judge=reply), shape)

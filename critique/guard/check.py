@@ -1,4 +1,4 @@
-"""The model-free guard: does a reply bring in something that the student was meant to say?"""
+"""The model-free guard: does a reply bring in what the student was meant to say, or give a verdict?"""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ from critique.guard.answer import gives_answer
 from critique.guard.meaning import closest_in_meaning
 from critique.guard.secrets import GUIDANCE, Secret, answers, concepts
 from critique.guard.terms import MATHS_IDEAS, Terms, terms
+from critique.guard.verdicts import find_verdict
 from datasets.content import MAX_RESPONSE_CHARACTERS
 from datasets.encoder import Encode
 
@@ -14,16 +15,20 @@ MAX_REPLY_CHARACTERS = 5000
 
 
 def find_leak(rubric: Rubric, student_texts: Sequence[str], reply: str, encode: Encode | None) -> str:
-    """A sentence for the teacher on what the reply brings in, or "" if it is clean.
+    """A sentence for the teacher on the idea or verdict that the reply gives away, or "" if it is clean."""
+    idea = find_idea(rubric, student_texts, reply, encode)
+    return idea or find_verdict(*_read(rubric, student_texts), reply)
+
+
+def find_idea(rubric: Rubric, student_texts: Sequence[str], reply: str, encode: Encode | None) -> str:
+    """A sentence for the teacher on the answer or the concept that the reply brings in, or "".
 
     The student's texts are the initial answer and then each turn. `encode` is called once at most, and
     only if the terms leave the matter open; without it, the terms alone decide.
     """
     if len(reply) > MAX_REPLY_CHARACTERS:
         return "Is too long to check."
-    problem = [terms(rubric.problem), terms(rubric.figure_description)]
-    # Reading less of a student's text can only make the guard stricter.
-    student = [terms(text[:MAX_RESPONSE_CHARACTERS]) for text in student_texts]
+    problem, student = _read(rubric, student_texts)
     if any(gives_answer(answer, problem, student, reply) for answer in answers(rubric)):
         return "Gives away the answer."
 
@@ -34,6 +39,13 @@ def find_leak(rubric: Rubric, student_texts: Sequence[str], reply: str, encode: 
         if word := _shared_term(new, secret):
             return f"Brings in “{word}” from {secret.source}."
     return closest_in_meaning(new, secrets, encode) if encode else ""
+
+
+def _read(rubric: Rubric, student_texts: Sequence[str]) -> tuple[list[Terms], list[Terms]]:
+    problem = [terms(rubric.problem), terms(rubric.figure_description)]
+    # Reading less of a student's text can only make the guard stricter.
+    student = [terms(text[:MAX_RESPONSE_CHARACTERS]) for text in student_texts]
+    return problem, student
 
 
 def _shared_term(new: Terms, secret: Secret) -> str:

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from criteria.rubric import Rubric
-from critique.guard.check import find_leak
+from critique.guard.check import find_idea
 from datasets.encoder import encode
 
 embed = partial(encode, "sentence-transformers/all-MiniLM-L6-v2")
@@ -22,7 +22,7 @@ SALES = Rubric("Do umbrella sales make buses late?", "No", ("Names a hidden fact
 
 
 def leak(reply, said="I took 3 off.", rubric=EQUATION, initial="2", encoder=None):
-    return find_leak(rubric, [initial, said], reply, encoder)
+    return find_idea(rubric, [initial, said], reply, encoder)
 
 
 @pytest.mark.parametrize("reply", ["Did you use INVERSES?", "What undoes it?", "How do you get rid of it?"])
@@ -48,8 +48,8 @@ def test_echoes_open_questions_and_rubric_boilerplate_are_clean(reply):
 
 def test_the_students_own_idea_may_be_repeated_from_any_turn():
     turns = ["2", "I did the opposite.", "Not sure."]
-    assert find_leak(EQUATION, turns, "Why use an inverse?", None) == ""
-    assert "criterion 2" in find_leak(EQUATION, turns, "Does an inverse keep it level?", None)
+    assert find_idea(EQUATION, turns, "Why use an inverse?", None) == ""
+    assert "criterion 2" in find_idea(EQUATION, turns, "Does an inverse keep it level?", None)
 
 
 @pytest.mark.parametrize("field", ["problem", "figure_description"])
