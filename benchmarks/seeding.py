@@ -122,7 +122,7 @@ def _scored_run(
     for result in results:
         result.set_verdicts(_verdicts(dice, (result.label == CORRECT) != (dice.random() < error_rate)))
         result.raw_reply = str(result.verdicts)
-    run = create_run(item, setup, results, reuse=False, by=None, reused=0, **fields)
+    run = create_run(item, setup, results, afresh=True, by=None, reused=0, **fields)
     Unit.objects.bulk_create(Unit(job=run.job, position=result.position) for result in results)
     Tally(run).store()
     return run

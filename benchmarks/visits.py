@@ -1,5 +1,6 @@
 """Every page and export that a seeded workspace has, found from the site's own URLs."""
 
+import inspect
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from typing import Any
@@ -9,14 +10,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLPattern, URLResolver, get_resolver, reverse
 
-# These take only posts, or need a one-time link or a picture.
-_NOT_PAGES = """
-    keep_pair reopen_pair remove_from_pair
-    sign_out load_demo preview_item archive_item duplicate_item restore_version label_response
-    archive_response confirm_labels cancel_job resume_job change_member revoke_invitation test_connection
-    erase_response erase_conversation erase_case first_admin join password_reset_confirm figure student_figure
-    student_carry_on close_link send_conversations rescore_conversations
-"""
+# These need a one-time link or a picture.
+_NOT_PAGES = {"first_admin", "join", "password_reset_confirm", "figure", "student_figure", "sign_out"}
 _TOKENS = {"student_start": "link_token", "student_talk": "conversation_token"}
 _VARIANTS = [
     ("workspace", "state=approved"),
@@ -32,12 +27,17 @@ _VARIANTS = [
 def page_urls(arguments: Mapping[str, int | str]) -> dict[str, str]:
     urls = {}
     for pattern in patterns(get_resolver()):
-        if (name := pattern.name) and name not in _NOT_PAGES.split():
+        if (name := pattern.name) and name not in _NOT_PAGES and not takes_only_posts(pattern):
             known = {**arguments, "token": arguments.get(_TOKENS.get(name, ""))}
             urls[name] = reverse(name, kwargs={key: known[key] for key in pattern.pattern.converters})
     for name, query in _VARIANTS:
         urls[f"{name}?{query.partition('=')[0]}"] = f"{urls[name]}?{query.format(**arguments)}"
     return dict(sorted(urls.items()))
+
+
+def takes_only_posts(pattern: URLPattern) -> bool:
+    allowed = inspect.getclosurevars(pattern.callback).nonlocals.get("request_method_list")
+    return allowed == ["POST"]
 
 
 def clicks(client: Client, arguments: Mapping[str, int | str]) -> dict[str, Callable[[], Any]]:

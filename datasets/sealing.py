@@ -1,18 +1,30 @@
 """The sealed set: responses held back from revising, so that they can give an honest last test."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q
 
-from datasets.content import CORRECT, LABELS
+from cdp.refusal import Refusal
+from cdp.stats.readiness import FEWEST_PER_SIDE
+from datasets.content import CORRECT, INCORRECT, LABELS, PARTIAL
 from datasets.models import Pair, Response, ResponseQuerySet
 from items.editing import lock, mark_revised
 from items.models import Item
 
-FEWEST_CORRECT, FEWEST_OTHERS = 30, 60
+
+class Sides(NamedTuple):
+    correct: int
+    others: int
+
+
+FULL = Sides(50, 100)
+FEWEST = Sides(30, 60)
+# What the working set keeps and what the sealed set aims at, best first.
+_SPLITS = [(FULL, FULL), (FEWEST, FULL), (Sides(FEWEST_PER_SIDE, FEWEST_PER_SIDE), FEWEST)]
 
 
 def all_sealed(item: Item) -> ResponseQuerySet:
@@ -35,18 +47,56 @@ def distinct_by_label(responses: ResponseQuerySet) -> dict[str, int]:
     return dict.fromkeys(LABELS, 0) | dict(counts)
 
 
+def shortfall(counts: Mapping[str, int]) -> Sides:
+    """How many more a sealed set of these counts needs."""
+    others = counts[PARTIAL] + counts[INCORRECT]
+    return Sides(max(0, FEWEST.correct - counts[CORRECT]), max(0, FEWEST.others - others))
+
+
 def is_large_enough(counts: Mapping[str, int]) -> bool:
-    return counts[CORRECT] >= FEWEST_CORRECT and sum(counts.values()) - counts[CORRECT] >= FEWEST_OTHERS
+    return not any(shortfall(counts))
 
 
 def has_enough_to_seal(item: Item) -> bool:
     return is_large_enough(distinct_by_label(sealable(item)))
 
 
+def suggested_sample(item: Item, held: Mapping[str, int], spare: Mapping[str, int]) -> dict[str, int]:
+    """How many of each label to seal, given those `held` already and those `spare`.
+
+    Sealed responses come on top of a full working set, unless that would leave too few to confirm.
+    """
+    working = distinct_by_label(item.responses.labelled())
+    samples = [_sample(held, spare, working, keep, goal) for keep, goal in _SPLITS]
+    enough = (sample for sample in samples if is_large_enough(Counter(held) + Counter(sample)))
+    return next(enough, samples[0])
+
+
+def _sample(
+    held: Mapping[str, int], spare: Mapping[str, int], working: Mapping[str, int], keep: Sides, goal: Sides
+) -> dict[str, int]:
+    sample = dict.fromkeys(LABELS, 0)
+    for labels, kept, wanted in zip(([CORRECT], [PARTIAL, INCORRECT]), keep, goal, strict=True):
+        surplus = sum(working[label] for label in labels) - kept
+        lacking = wanted - sum(held[label] for label in labels)
+        for _ in range(min(surplus, lacking, sum(spare[label] for label in labels))):
+            available = [label for label in labels if sample[label] < spare[label]]
+            sample[max(available, key=lambda label: working[label] - sample[label])] += 1
+    return sample
+
+
+def require_as_seen(item: Item, sealed_seen: int) -> None:
+    """Refuses a form that was opened on another sealed set, or sent twice. Call it under the item's lock."""
+    if all_sealed(item).count() != sealed_seen:
+        raise Refusal("The sealed set has changed since you opened this page. Check it first.", "stale")
+
+
 @transaction.atomic
-def seal_sample(item: Item, counts: Mapping[str, int]) -> None:
-    """Chosen at random, so that the creator cannot pick the easy ones."""
+def seal_sample(item: Item, counts: Mapping[str, int], *, sealed_seen: int) -> int:
+    """Seals responses at random, so that nobody can pick the easy ones. Returns how many, with duplicates."""
     lock(item)
+    require_as_seen(item, sealed_seen)
+
     by_label: dict[str, dict[str, int]] = defaultdict(dict)
     for pk, label, fingerprint in sealable(item).values_list("pk", "label", "fingerprint"):
         by_label[label][fingerprint] = pk
@@ -56,6 +106,7 @@ def seal_sample(item: Item, counts: Mapping[str, int]) -> None:
         if item.responses.filter(pk__in=chosen).update(sealed=True):
             mark_revised(item)
     seal_duplicates(item)
+    return all_sealed(item).count() - sealed_seen
 
 
 def seal_duplicates(item: Item) -> None:

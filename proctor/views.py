@@ -21,7 +21,7 @@ from proctor.exporting import conversations_download
 from proctor.forms import AnswerForm, ConversationFilter, LinkForm, SendForm
 from proctor.models import Conversation, Link
 from proctor.waiting import wait_for_reply
-from scoring.stages import stage_of
+from scoring.standing import standing_of
 
 LINKS_A_PAGE = 20
 
@@ -32,8 +32,8 @@ def links(request: Request, item_id: int) -> HttpResponse:
         return render(request, "proctor/needs_criteria.html", {"item": item})
 
     form = LinkForm(request.POST or None)
-    stage = stage_of(item)
-    if not stage.approval or stage.key in ("approved", "approval_failing"):
+    standing = standing_of(item)
+    if not standing.has_unapproved_work:
         del form.fields["use_draft"]
     if form.is_valid():
         try:
@@ -48,7 +48,7 @@ def links(request: Request, item_id: int) -> HttpResponse:
     context = {
         "item": item,
         "form": form,
-        "stage": stage,
+        "standing": standing,
         "repliers": reply_models(),
         "page": page,
         "links": [

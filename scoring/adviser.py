@@ -15,13 +15,14 @@ from cdp.jobs.control import create_job
 from cdp.jobs.models import Job
 from cdp.jobs.work import ModelWork
 from cdp.llm.types import Outcome, Request
+from cdp.refusal import Refusal
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
-from criteria.versions import save_version
-from items.editing import lock
+from criteria.versions import current_version, save_version
+from scoring.changes import changes_since
 from scoring.filters import filtered_results
 from scoring.llm_scorer import describe_item, describe_work
 from scoring.models import Proposal, Purpose, Result, Run
-from scoring.runs import derive_run, start_run
+from scoring.runs import copies_of, derive_run, lock_for_scoring, start_run
 from scoring.setup import Setup, models_of
 
 INSTRUCTIONS = (Path(__file__).parent / "prompts" / "adviser.txt").read_text(encoding="utf-8")
@@ -48,32 +49,45 @@ class Advice(BaseModel):
         return criteria
 
 
+def latest_proposal(run: Run) -> Proposal | None:
+    """The newest for this run's wording and scorer. Relabelling does not undo it."""
+    alike = Proposal.objects.filter(run__item=run.item_id, run__setup_key=run.setup_key)
+    proposal = alike.select_related("job", "run__job", "trial__job").order_by("pk").last()
+    return proposal if proposal and proposal.run.rubric == run.rubric else None
+
+
 @transaction.atomic
 def ask_for_advice(run: Run, choice: ModelChoice, *, by: User) -> None:
-    lock(run.item)
-    if not run.proposals.filter(job__state__in=Job.ACTIVE).exists():
-        run.proposals.create(job=create_job("advice", run.item, [0], choices=[choice], by=by))
+    item = lock_for_scoring(run.item)
+    if item.jobs.filter(kind="advice", state__in=Job.ACTIVE).exists():
+        raise Refusal("A model is already reading the disagreements, so none was asked.", "under_way")
+    run.proposals.create(job=create_job("advice", item, [0], choices=[choice], by=by))
 
 
 @transaction.atomic
 def try_proposal(proposal: Proposal, *, by: User) -> None:
-    proposal.trial = derive_run(proposal.run, Purpose.TRIAL, proposed_setup(proposal), by=by)
+    """Scores the run's responses with the proposed wording, which is not saved."""
+    run = proposal.run
+    proposal.trial = derive_run(run, Purpose.TRIAL, proposed_setup(proposal), copies_of(run), by=by)
     proposal.save(update_fields=["trial"])
 
 
 @transaction.atomic
 def accept_proposal(proposal: Proposal, *, by: User) -> Run:
-    """Raises StaleEdit if the criteria have changed since. The trial's verdicts are reused."""
-    run, note = proposal.run, f"Proposed by {proposal.job.model_names[0]}"[:200]
+    """Saves the proposed wording as a version, and tests it. The trial's verdicts are reused."""
+    run = proposal.run
+    item = run.item = lock_for_scoring(run.item)
+    current = current_version(item)
+    assert current
+    is_accepted_already = (current.criteria, current.guidance) == (proposal.criteria, proposal.guidance)
+    if changes_since(run).wording and not is_accepted_already:
+        raise Refusal("The wording has changed since this was proposed, so nothing was saved.", "stale")
+
+    note = f"Proposed by {proposal.job.model_names[0]}"[:200]
     save_version(
-        run.item,
-        criteria=proposal.criteria,
-        guidance=proposal.guidance,
-        note=note,
-        edition=run.version.number,
-        by=by,
+        item, criteria=proposal.criteria, guidance=proposal.guidance, note=note, edition=current.number, by=by
     )
-    return start_run(run.item, *models_of(run), by=by)
+    return start_run(item, *models_of(run), by=by)
 
 
 def proposed_setup(proposal: Proposal) -> Setup:

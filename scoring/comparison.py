@@ -3,15 +3,16 @@
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.http import HttpRequest
 
 from cdp.stats.metrics import METRIC_NAMES, METRICS, RATES, Estimate, point_value
 from cdp.stats.paired import SIGNIFICANT, PairedRuns
+from cdp.ui.paging import page_of
 from criteria.diffs import changes
 from datasets.content import CORRECT
-from scoring.models import Result, Run
+from scoring.models import Run
 
-CHANGES_LISTED = 40
+CHANGES_A_PAGE = 40
 
 
 class Judged(NamedTuple):
@@ -83,29 +84,29 @@ def compare_runs(before: Run, after: Run, verdict: str = "complete") -> Comparis
     return Comparison(_judged(before, verdict), _judged(after, verdict))
 
 
-def describe_comparison(before: Run, after: Run) -> dict[str, Any]:
+def describe_comparison(request: HttpRequest, before: Run, after: Run) -> dict[str, Any]:
     """What the template for two runs needs."""
     comparison = compare_runs(before, after)
     both_builtin = before.is_builtin and after.is_builtin
     old, new = before.rubric, after.rubric
-    lists = [
-        ("Broken", after, [later for _, later in comparison.broken]),
-        ("Fixed", after, [later for _, later in comparison.fixed]),
-        (f"Only in {before}", before, comparison.only_before),
-        (f"Only in {after}", after, comparison.only_after),
-    ]
+    lists = {
+        "broken": ("Broken", after, [later for _, later in comparison.broken]),
+        "fixed": ("Fixed", after, [later for _, later in comparison.fixed]),
+        "gone": (f"Only in {before}", before, comparison.only_before),
+        "new": (f"Only in {after}", after, comparison.only_after),
+    }
+    shown = []
+    for name, (title, run, judged) in lists.items():
+        page = page_of(request, [each.position for each in judged], CHANGES_A_PAGE, name=name)
+        shown.append((title, page, run.results.filter(position__in=list(page))))
     return {
         "before": before,
         "after": after,
         "comparison": comparison,
         "alone": compare_runs(before, after, "by_criteria_alone") if both_builtin else None,
         "changes": old != new and changes(list(old.criteria), list(new.criteria), old.guidance, new.guidance),
-        "lists": [(title, len(judged), _first_results(run, judged)) for title, run, judged in lists],
+        "lists": shown,
     }
-
-
-def _first_results(run: Run, judged: list[Judged]) -> QuerySet[Result]:
-    return run.results.filter(position__in=[each.position for each in judged[:CHANGES_LISTED]])
 
 
 def _judged(run: Run, verdict: str) -> dict[Hashable, Judged]:

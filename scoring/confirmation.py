@@ -5,13 +5,13 @@ from django.db.models import QuerySet
 
 from cdp.accounts.models import User
 from cdp.refusal import Refusal
-from cdp.stats.readiness import Targets, assess
 from datasets import sealing
 from datasets.checks import unchecked
 from items.editing import lock, mark_revised
 from items.models import Item
-from scoring.models import Purpose, Readiness, Result, Run
-from scoring.runs import create_run, data_key, freeze, what_changed_since
+from scoring.changes import changes_since
+from scoring.models import Purpose, Result, Run
+from scoring.runs import carry_on, create_run, data_key, freeze, lock_for_scoring, require_latest
 from scoring.setup import Setup
 
 
@@ -25,55 +25,55 @@ def looks_used(item: Item, model_names: list[str]) -> int:
     return sum(sorted(names) == sorted(model_names) for names in taken)
 
 
-def confirmation_of(run: Run, taken: list[Run]) -> Run | None:
-    """The latest finished look with this run's version, model and prompt, if it confirms them."""
-    if run.is_imported:
+def look_already_taken(run: Run) -> Run | None:
+    """By this run's wording and scorer, at the sealed set as it is now."""
+    alike = [
+        look
+        for look in looks(run.item).filter(revealed=False)
+        if look.parent and look.parent.scorer_key == run.scorer_key
+        if look.is_done or look.job.pins == run.job.pins
+    ]
+    if not alike:
         return None
-    for look in taken:
-        if look.readiness and look.parent and look.parent.scorer_key == run.scorer_key:
-            holds = look.can_confirm and _is_ready(look, run.targets) and not run.has_fallen_from(look.parent)
-            return look if holds else None
-    return None
-
-
-def _is_ready(look: Run, targets: Targets) -> bool:
-    """Targets raised since the look must be met too; lowering them afterwards confirms nothing."""
-    return look.readiness == Readiness.READY and (
-        look.targets.decide_like(targets) or assess(look.confusion, targets).state == Readiness.READY
-    )
+    key = data_key(sealing.testable(run.item).values_list("text_key", "label"))
+    return next((look for look in alike if look.data_key == key), None)
 
 
 @transaction.atomic
 def start_confirmation(run: Run, *, by: User) -> Run:
-    """The same scorer on the same set is not a new look: it gets the earlier one."""
-    item = run.item = lock(run.item)
-    if changed := what_changed_since(run):
-        raise Refusal(f"Test on the working set again first: {changed} changed since the last run.")
+    """Scores the sealed set. The same scorer on the same set is no new look: the earlier one carries on."""
+    item = run.item = lock_for_scoring(run.item)
+    require_latest(run)
+    if changes := changes_since(run):
+        raise Refusal(f"Test on the working set again first: {changes}.", "out_of_date")
     if unchecked(item).exists():
-        raise Refusal("The responses are still being checked for duplicates. Try again when that is done.")
+        message = "The responses are still being checked for duplicates. Try again when that is done."
+        raise Refusal(message, "under_way")
     responses = sealing.testable(item)
     if not sealing.is_large_enough(sealing.distinct_by_label(responses)):
-        raise Refusal("A sealed set needs at least 30 correct responses and 60 others.")
-    key = data_key(responses.values_list("text_key", "label"))
-    for look in looks(item).filter(revealed=False, data_key=key):
-        if look.parent and look.parent.scorer_key == run.scorer_key:
-            return look
-    number = looks_used(item, run.model_names) + 1
+        raise Refusal("A sealed set needs at least 30 correct responses and 60 others.", "too_few")
+
+    if look := look_already_taken(run):
+        return carry_on(look)
     return create_run(
         item,
         Setup.frozen_in(run),
         freeze(responses),
         purpose=Purpose.SEALED,
         parent=run,
-        number=number,
+        number=looks_used(item, run.model_names) + 1,
         by=by,
     )
 
 
 @transaction.atomic
-def reveal(item: Item) -> None:
+def reveal(item: Item, *, sealed_seen: int) -> int:
+    """Moves the sealed responses to the working set for good, and returns how many they were."""
     lock(item)
-    if sealing.all_sealed(item).update(sealed=False, exposed=True):
+    sealing.require_as_seen(item, sealed_seen)
+
+    if revealed := sealing.all_sealed(item).update(sealed=False, exposed=True):
         mark_revised(item)
     Result.with_sealed.filter(run__item=item, sealed=True).update(sealed=False)
     item.runs.filter(purpose=Purpose.SEALED).update(revealed=True)
+    return revealed

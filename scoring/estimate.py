@@ -2,7 +2,7 @@ from django.db.models import Avg, QuerySet, TextField
 from django.db.models.functions import Cast, Length
 
 from cdp.jobs.estimates import Calls, Estimate
-from scoring.runs import earlier_results
+from scoring.reuse import runs_to_reuse, verdicts_in
 from scoring.setup import Setup
 
 # A short quote and a sentence.
@@ -10,15 +10,14 @@ VERDICT_TOKENS = 70
 LENGTH_SAMPLE = 200
 
 
-def estimate_run(setup: Setup, texts: QuerySet, *, reuse: bool = False, times: int = 1) -> Estimate:
+def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: int = 1) -> Estimate:
     """`texts` are the responses, or the results, that would be scored."""
     if not setup.members:
         return Estimate([])
     total = count = texts.count()
-    if reuse:
-        count = texts.exclude(
-            text_key__in=earlier_results(setup.version.item, setup).values("text_key")
-        ).count()
+    if not afresh:
+        bought = verdicts_in(runs_to_reuse(setup.version.item.workspace_id, setup.key))
+        count = texts.exclude(text_key__in=bought.values("text_key")).count()
     length = Length("initial_answer") + Length("explanation") + Length(Cast("follow_ups", TextField()))
     typical = texts.order_by()[:LENGTH_SAMPLE].aggregate(typical=Avg(length, default=0))["typical"]
     sent, reply_tokens = len(setup.prompt) + int(typical), VERDICT_TOKENS * len(setup.rubric.criteria)

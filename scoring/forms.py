@@ -1,11 +1,15 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from cdp.jobs.connections import ModelChoice, available_models, default_model
 from cdp.jobs.forms import ModelField
 from cdp.jobs.models import ModelRole
+from cdp.refusal import Refusal
+from cdp.ui.forms import TextField
 from datasets.content import LABELS
+from scoring.models import Run
 
 PANEL_FIELDS = {"second": "Second model", "third": "Third model, asked where they differ"}
 
@@ -48,11 +52,36 @@ class AdviserForm(forms.Form):
             self.default = default_model(ModelRole.ADVISER, self.language_models)
             self.fields["adviser"] = ModelField(self.language_models, self.default)
 
+    def clean(self) -> None:
+        if not self.language_models:
+            raise Refusal("No language model is on offer just now, so none was asked.", "no_model")
+
+
+def sealed_seen_in(posted: QueryDict) -> int:
+    """How many responses were sealed when the form was opened."""
+    seen = posted.get("sealed_seen", "")
+    return int(seen) if seen.isdecimal() and len(seen) < 10 else 0
+
 
 class SealForm(forms.Form):
-    def __init__(self, data: Any, spare: dict[str, int], wanted: dict[str, int]) -> None:
-        super().__init__(data, initial=wanted)
+    def __init__(self, data: Any, suggested: dict[str, int], spare: dict[str, int]) -> None:
+        super().__init__(data, initial=suggested)
         for label in LABELS:
             self.fields[label] = forms.IntegerField(
                 min_value=0, max_value=spare[label], help_text=f"of {spare[label]:,}"
             )
+
+
+class ApprovalForm(forms.Form):
+    reason = TextField(
+        rows=2,
+        label="Why approve it unconfirmed?",
+        required=False,
+        max_length=2000,
+        help_text="The item will read “Approved, unconfirmed”, and the report will give this reason.",
+    )
+
+    def __init__(self, data: Any, latest: Run) -> None:
+        super().__init__(data)
+        # The run that the person was looking at, which may no longer be the latest.
+        self.fields["run"] = forms.ModelChoiceField(latest.item.runs.all())

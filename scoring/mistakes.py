@@ -8,12 +8,15 @@ from django.urls import reverse
 
 from cdp.accounts.models import User
 from cdp.rating.models import Card, Round
-from cdp.rating.queues import open_round, settle
+from cdp.rating.queues import cards_for, open_round, settle
+from cdp.refusal import Refusal
 from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc, point_value
 from datasets.content import CORRECT
 from datasets.second_labels import ResponseLabels, card_for
 from items.editing import lock
+from scoring.changes import changes_since
 from scoring.models import Run
+from scoring.runs import require_latest
 
 MOST_DISAGREEMENTS, FEWEST_AGREEMENTS = 30, 10
 
@@ -56,9 +59,15 @@ def review_of(run: Run) -> Round | None:
 @transaction.atomic
 def start_review(run: Run, *, by: User) -> Round:
     """One for each run: repeating it until the score rose would defeat it."""
-    lock(run.item)
+    run.item = lock(run.item)
     if existing := review_of(run):
+        if existing.created_by != by:
+            raise Refusal(f"{existing.created_by} has begun this relabelling already.", "under_way")
         return existing
+    require_latest(run)
+    if changes := changes_since(run):
+        raise Refusal(f"Test again first: {changes}.", "out_of_date")
+
     results = run.results.filter(is_repeat=False, complete__isnull=False).only(
         "run", "label", "complete", "response"
     )
@@ -114,11 +123,22 @@ def _moved(confusion: Confusion, crossed: list[tuple[Card, bool]], *, weighted: 
 
 
 @transaction.atomic
-def adopt_labels(run: Run, round_: Round, *, by: User) -> None:
-    """All or none, so that the changes which lower the score cannot be left out."""
+def adopt_labels(run: Run, *, by: User) -> tuple[int, int]:
+    """Takes every new label, so that those which lower the score cannot be left out.
+
+    Returns how many were taken, and how many were not because someone has relabelled them since.
+    """
     lock(run.item)
-    for card in relabelling(run, round_).changed:
-        if Mistakes().still_has(card, card.earlier_label):
-            settle(card, card.final_label, by)
+    round_ = review_of(run)
+    if round_ is None or cards_for(round_, round_.created_by).exists():
+        raise Refusal("The relabelling is not finished.", "under_way")
+    if not round_.is_open:
+        raise Refusal("This relabelling is closed, so no label was changed.", "closed")
+
+    changed = relabelling(run, round_).changed
+    standing = [card for card in changed if Mistakes().still_has(card, card.earlier_label)]
+    for card in standing:
+        settle(card, card.final_label, by)
     round_.is_open = False
     round_.save()
+    return len(standing), len(changed) - len(standing)

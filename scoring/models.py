@@ -1,7 +1,10 @@
+from collections.abc import Sequence
+
 from django.db import models
 from django.urls import reverse
 
 from cdp.accounts.models import User
+from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Job
 from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc, point_value
 from cdp.stats.readiness import Targets, assess
@@ -117,6 +120,17 @@ class Run(models.Model):
         # Unscored responses alone also make a run not ready, but say nothing against the criteria.
         fails = not self.unscored or assess(self.confusion, self.targets).state == Readiness.NOT_READY
         return fails and (both_builtin or self.setup_key == earlier.setup_key)
+
+    def was_scored_by(self, choices: Sequence[ModelChoice]) -> bool:
+        """These very models, through the same connections."""
+        members = [choice for choice in choices if choice.connection]
+        same_names = self.model_names == [member.model for member in members]
+        return same_names and self.job.pins == [member.pin for member in members]
+
+    @property
+    def is_afresh(self) -> bool:
+        """It asks about every response, whatever verdicts there are already."""
+        return self.purpose == Purpose.REPEAT or self.job.spec.get("afresh", False)
 
     @property
     def is_imported(self) -> bool:

@@ -10,22 +10,28 @@ from django.shortcuts import render
 from cdp.accounts.access import Request
 from items.access import get_item
 from scoring.models import Run
-from scoring.runs import latest_result, what_changed_since
+from scoring.standing import Standing, standing_of
 
 
-def with_latest_result(view: Callable[[Request, Run], HttpResponse]) -> Callable[..., HttpResponse]:
+def with_latest_result(view: Callable[[Request, Run, Standing], HttpResponse]) -> Callable[..., HttpResponse]:
     @wraps(view)
     def fetch(request: Request, item_id: int) -> HttpResponse:
         item = get_item(request, item_id)
-        run = latest_result(item)
-        if run is None:
+        standing = standing_of(item)
+        if standing.run is None:
             return render(request, "scoring/no_result.html", {"item": item})
-        run.item = item
-        return view(request, run)
+        return view(request, standing.run, standing)
 
     return fetch
 
 
-def render_result(request: Request, template: str, run: Run, **context: Any) -> HttpResponse:
-    context = {"item": run.item, "run": run, "changed": what_changed_since(run), **context}
-    return render(request, template, context)
+def render_result(request: Request, template: str, standing: Standing, **context: Any) -> HttpResponse:
+    assert standing.run
+    shared = {
+        "item": standing.run.item,
+        "run": standing.run,
+        "standing": standing,
+        "changed": standing.changes,
+        "holds": standing.rests_on(standing.run),
+    }
+    return render(request, template, shared | context)

@@ -1,4 +1,4 @@
-"""Starting runs, and telling when one no longer describes its item."""
+"""Starting runs. Asking again for a run that is unfinished carries that one on."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -8,16 +8,16 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from cdp.accounts.models import User
+from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
-from cdp.jobs.control import create_job
-from cdp.jobs.models import Unit
 from cdp.refusal import Refusal
-from criteria.versions import current_version, rubric_of
 from datasets.content import digest
 from datasets.models import Response
 from items.editing import lock
 from items.models import Item
+from scoring.changes import changes_since
 from scoring.models import Purpose, Result, Run
+from scoring.reuse import reuse, runs_to_reuse, verdicts_in
 from scoring.setup import Setup
 
 _COPIED = ("initial_answer", "explanation", "follow_ups", "text_key", "label", "origin")
@@ -33,60 +33,92 @@ def latest_result(item: Item) -> Run | None:
 
 @transaction.atomic
 def start_run(item: Item, *choices: ModelChoice, afresh: bool = False, by: User | None) -> Run:
-    """A second click gets the first click's run."""
-    item = lock(item)
-    setup, latest = Setup.current(item, choices), working_runs(item).first()
-    unchanged = (item.revision, setup.key, item.workspace.targets)
-    if latest and (latest.item_revision, latest.setup_key, latest.targets) == unchanged:
-        is_whole = latest.is_done and not latest.job.units.filter(state=Unit.State.FAILED).exists()
-        if latest.job.is_active or (is_whole and not afresh):
-            return latest
+    """Tests the item as it stands. If nothing has changed since the latest run, that is the answer."""
+    item = lock_for_scoring(item)
+    setup = Setup.current(item, choices)
+    latest = working_runs(item).first()
+
+    if latest and _is_the_same_test(latest, setup):
+        if not afresh or (latest.is_afresh and not latest.is_done):
+            return carry_on(latest)
+        if latest.job.is_active:
+            raise Refusal(f"{latest} is still under way. Cancel it, or let it finish.", "under_way")
+
     responses = item.responses.labelled()
     responses.filter(exposed=False).update(exposed=True)
     number = (latest.number or 0) + 1 if latest else 1
-    return create_run(item, setup, freeze(responses), reuse=not afresh, number=number, by=by)
+    return create_run(item, setup, freeze(responses), afresh=afresh, number=number, by=by)
+
+
+def _is_the_same_test(run: Run, setup: Setup) -> bool:
+    if run.setup_key != setup.key or not run.was_scored_by(setup.members):
+        return False
+    return run.targets == run.item.workspace.targets and not changes_since(run)
 
 
 @transaction.atomic
-def derive_run(
-    parent: Run, purpose: str, setup: Setup, results: list[Result] | None = None, *, by: User | None
-) -> Run:
-    """Put a run's own responses to another test. A second click gets the first click's run."""
-    lock(parent.item)
-    same = parent.children.filter(purpose=purpose, setup_key=setup.key).select_related("job").first()
-    if same and same.job.is_active:
-        return same
-    fields = {"item_revision": parent.item_revision, "target_values": parent.target_values}
+def derive_run(parent: Run, purpose: str, setup: Setup, results: list[Result], *, by: User | None) -> Run:
+    """Puts a run's own responses to another test, unless that very test has been asked for already."""
+    lock_for_scoring(parent.item)
+    alike = parent.children.filter(purpose=purpose, setup_key=setup.key).select_related("job")
+    same = next((run for run in alike if run.was_scored_by(setup.members)), None)
+    is_repeat = purpose == Purpose.REPEAT
+    if same and not (is_repeat and same.is_done):
+        return carry_on(same)
+
     return create_run(
         parent.item,
         setup,
-        copies_of(parent) if results is None else results,
-        reuse=purpose == Purpose.TRIAL,
+        results,
+        afresh=is_repeat,
         purpose=purpose,
         parent=parent,
+        item_revision=parent.item_revision,
+        target_values=parent.target_values,
         by=by,
-        **fields,
     )
+
+
+def lock_for_scoring(item: Item) -> Item:
+    item = lock(item)
+    if item.archived_at:
+        raise Refusal("This item is archived. Restore it first.", "archived")
+    return item
+
+
+def require_latest(run: Run) -> None:
+    """Refuses an action on a run that a newer one has replaced. Call it under the item's lock."""
+    if latest_result(run.item) != run:
+        raise Refusal("There is a newer run than the one you were looking at. Check it first.", "stale")
+
+
+def carry_on(run: Run) -> Run:
+    """Resumes whatever is stopped or failed in a run. One that is under way, or whole, is left alone."""
+    control.resume(run.job)
+    run.job.refresh_from_db()
+    return run
 
 
 @transaction.atomic
 def create_run(
-    item: Item, setup: Setup, results: list[Result], *, reuse: bool = False, by: User | None, **fields: Any
+    item: Item, setup: Setup, results: list[Result], *, afresh: bool = False, by: User | None, **fields: Any
 ) -> Run:
     if not results:
-        raise Refusal("Label some responses first.")
+        raise Refusal("Label some responses first.", "no_responses")
     for position, result in enumerate(results):
         result.position = position
-    if setup.members and reuse:
-        _reuse(results, earlier_results(item, setup))
+    if setup.members and not afresh:
+        reuse(results, verdicts_in(runs_to_reuse(item.workspace_id, setup.key)))
+
     waiting = [result.position for result in results if result.complete is None]
-    if setup.members:
-        positions, calls = waiting, sum(setup.calls_for(len(waiting)))
-    else:
-        # The built-in scorer's fit needs every response at once, so its job is one unit.
-        positions, calls = [0], 0
+    # The built-in scorer's fit needs every response at once, so its job is one unit.
+    positions = waiting if setup.members else [0]
+    calls = sum(setup.calls_for(len(waiting)))
+    spec = {"afresh": afresh}
+    job = control.create_job("scoring", item, positions, choices=setup.members, calls=calls, spec=spec, by=by)
+
     frozen = {
-        "job": create_job("scoring", item, positions, choices=setup.members, calls=calls, by=by),
+        "job": job,
         "version": setup.version,
         "item_revision": item.revision,
         "frozen_rubric": asdict(setup.rubric),
@@ -107,7 +139,8 @@ def create_run(
 
 def freeze(responses: QuerySet[Response]) -> list[Result]:
     """An unsaved copy of each response and its label. Of those that are the same, only the first counts."""
-    results, seen = [], set()
+    results = []
+    seen = set()
     for row in responses.order_by("pk").values("pk", "fingerprint", "sealed", *_COPIED):
         sameness = (row.pop("fingerprint"), row["label"])
         results.append(Result(response_id=row.pop("pk"), is_repeat=sameness in seen, **row))
@@ -123,40 +156,3 @@ def copies_of(run: Run, **only: Any) -> list[Result]:
 
 def data_key(labelled_texts: Iterable[tuple[str, str]]) -> str:
     return digest(sorted(labelled_texts))
-
-
-def earlier_results(item: Item, setup: Setup) -> QuerySet[Result]:
-    """Verdicts that need not be paid for again. Checks on a scorer's steadiness never feed a run."""
-    purposes = [Purpose.WORKING, Purpose.TRIAL, Purpose.RIVAL]
-    runs = item.runs.filter(setup_key=setup.key, purpose__in=purposes).order_by()
-    return Result.objects.filter(run__in=list(runs.values_list("pk", flat=True)), complete__isnull=False)
-
-
-def what_changed_since(run: Run) -> str:
-    """Empty while the run still describes its item."""
-    item = run.item
-    if run.item_revision == item.revision:
-        return "" if run.targets.decide_like(item.workspace.targets) else "the targets have"
-    if run.version != current_version(item):
-        return "the criteria have"
-    return "the responses have" if run.rubric == rubric_of(item, run.version) else "the item has"
-
-
-@transaction.atomic
-def renew_if_unchanged(item: Item) -> None:
-    """Responses that were added and then sealed leave the working set just as the last run found it."""
-    item, run = lock(item), working_runs(item).first()
-    now = data_key(item.responses.labelled().values_list("text_key", "label"))
-    if run and run.data_key == now:
-        run.item = item
-        if what_changed_since(run) == "the responses have":
-            Run.objects.filter(pk=run.pk).update(item_revision=item.revision)
-
-
-def _reuse(results: Iterable[Result], earlier: QuerySet[Result]) -> None:
-    newest = dict(earlier.order_by("run_id", "-position").values_list("text_key", "pk"))
-    outcomes = Result.objects.only("text_key", *Result.OUTCOME_FIELDS).in_bulk(newest.values())
-    for result in results:
-        if source := outcomes.get(newest.get(result.text_key)):
-            for name in Result.OUTCOME_FIELDS:
-                setattr(result, name, getattr(source, name))

@@ -9,11 +9,21 @@ from cdp.stats.readiness import FEWEST_PER_SIDE, meets, responses_to_settle
 from scoring.models import Readiness
 from scoring.tally import Tally
 
+PAST = "past"
+
 
 class Headline(NamedTuple):
+    # A readiness, or "past" for a verdict that no longer describes its item.
     state: str
     sentence: str
     detail: str
+
+
+class Mark(NamedTuple):
+    """A figure against its target. `tone` is its badge's colour, if it has earned one."""
+
+    words: str
+    tone: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,11 +45,28 @@ class Figure:
             return None
         return meets(self.estimate.value, self.target, lower_is_better=self.lower_is_better)
 
+    def mark(self, verdict: str) -> Mark | None:
+        """Claims no more than the verdict, which is a readiness, "incomplete" or "past"."""
+        if self.passes is None:
+            return None
+        if self.passes and verdict == Readiness.READY:
+            return Mark("Target met", Readiness.READY)
+        if not self.passes and verdict in (Readiness.READY, Readiness.NOT_READY):
+            return Mark("Target missed", Readiness.NOT_READY)
+        return Mark(f"{'On' if self.passes else 'Off'} target {'then' if verdict == PAST else 'so far'}")
 
-def headline(tally: Tally) -> Headline:
-    state = tally.readiness.state
+
+def headline(tally: Tally, *, holds: bool = True) -> Headline:
+    readiness = Readiness(tally.readiness.state)
     sentence, detail = _explain(tally)
-    return Headline(state, f"{Readiness(state).label}: {sentence}", detail)
+    if holds:
+        return Headline(readiness, f"{readiness.label}: {sentence}", detail)
+    return Headline(PAST, f"Was {readiness.label.lower()}: {sentence}", detail)
+
+
+def marked_figures(tally: Tally, *, holds: bool = True) -> list[tuple[Figure, Mark | None]]:
+    verdict: str = "incomplete" if tally.unscored else tally.readiness.state
+    return [(figure, figure.mark(verdict if holds else PAST)) for figure in figures(tally)]
 
 
 def _explain(tally: Tally) -> tuple[str, str]:
@@ -155,11 +182,11 @@ def criteria_alone(tally: Tally) -> dict[str, Estimate] | None:
     return {name: estimate(metric, tally.by_criteria_alone) for name, metric in metrics.METRICS.items()}
 
 
-def describe(tally: Tally) -> dict[str, Any]:
-    """What the templates for a run's totals need."""
+def describe(tally: Tally, *, holds: bool) -> dict[str, Any]:
+    """What the templates for a run's totals need. Only a verdict that still `holds` gets its colour."""
     return {
         "tally": tally,
-        "headline": headline(tally),
-        "figures": figures(tally),
+        "headline": headline(tally, holds=holds),
+        "figures": marked_figures(tally, holds=holds),
         "alone": criteria_alone(tally),
     }

@@ -1,17 +1,15 @@
 """Starting runs, reading them and comparing them."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET
 
 from cdp.accounts.access import Request
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.estimates import Estimate
-from cdp.jobs.refusals import attempt
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from criteria.forms import CriteriaForm
@@ -19,6 +17,8 @@ from criteria.versions import current_version
 from items.access import get_item
 from items.models import Item
 from scoring import summary
+from scoring.access import get_run
+from scoring.changes import changes_since
 from scoring.comparison import describe_comparison
 from scoring.estimate import estimate_run
 from scoring.exporting import results_download
@@ -26,34 +26,33 @@ from scoring.filters import filtered_results, quick_filters
 from scoring.forms import RunForm
 from scoring.history import charts, history
 from scoring.models import Purpose, Run
-from scoring.runs import start_run, what_changed_since, working_runs
+from scoring.runs import start_run, working_runs
 from scoring.setup import Setup, models_of
+from scoring.standing import standing_of
 from scoring.tally import Tally
 from scoring.tips import advise
 
 RESULTS_PER_PAGE = 25
 
 
-def get_run(request: Request, run_id: int) -> Run:
-    run = get_object_or_404(Run.objects.select_related("job", "version"), pk=run_id)
-    run.item = get_item(request, run.item_id)
-    return run
-
-
 def run_list(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     form = RunForm(request.POST or None)
     if form.is_valid():
-        return _start(request, item, lambda: form.choices, afresh=form.cleaned_data["afresh"])
+        return _start(request, item, form.choices, afresh=form.cleaned_data["afresh"])
     runs = working_runs(item).defer("prompt", "frozen_rubric")
-    version, points = current_version(item), history(runs)
+    version = current_version(item)
+    points = history(runs)
+    page = page_of(request, runs, 20)
+    standing = standing_of(item)
     context = {
         "item": item,
         "form": form,
         "version": version,
         "labelled": item.responses.labelled().count(),
         "estimate": version and _estimate(item, form.choices),
-        "page": page_of(request, runs, 20),
+        "page": page,
+        "rows": [(run, standing.rests_on(run)) for run in page],
         "points": points,
         "charts": charts(points, item.workspace.targets),
     }
@@ -78,23 +77,45 @@ def show_run(request: Request, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
     if run.is_sealed:
         return redirect("sealed_set", run.item_id)
+    if run.purpose in (Purpose.REPEAT, Purpose.ROBUSTNESS):
+        return redirect("stability", run.item_id)
     if request.htmx:
         return render(request, "scoring/results.html", _results(request, run))
+
     form = CriteriaForm(request.POST or None, current_version(run.item))
     if form.save(run.item, request.user):
-        return _start(request, run.item, lambda: models_of(run))
-    context = {"item": run.item, "run": run, "form": form, "changed": what_changed_since(run)}
-    if run.job.is_active:
-        return render(request, "scoring/run.html", context)
+        try:
+            return _start(request, run.item, models_of(run))
+        except Refusal as refusal:
+            messages.warning(request, f"The criteria are saved, but were not tested. {refusal}")
+            return redirect("runs", run.item_id)
+
+    standing = standing_of(run.item)
+    tested = run.parent or run
+    tested.item = run.item
+    context: dict[str, Any] = {
+        "item": run.item,
+        "run": run,
+        "form": form,
+        "changed": standing.changes if tested == standing.run else changes_since(tested),
+        "replaced_by": standing.run if standing.run and standing.run.pk > tested.pk else None,
+    }
+    if not run.job.is_active:
+        # A run that was stopped has no verdict to outlive.
+        context |= _outcome(request, run, holds=standing.rests_on(run) or not run.readiness)
+    return render(request, "scoring/run.html", context)
+
+
+def _outcome(request: Request, run: Run, *, holds: bool) -> dict[str, Any]:
     tally = Tally(run)
     earlier = working_runs(run.item).filter(pk__lt=run.pk).exclude(readiness="").first()
-    context |= summary.describe(tally) | _results(request, run)
+    context = summary.describe(tally, holds=holds) | _results(request, run)
     context |= {"tips": advise(tally), "earlier": run.parent or earlier}
     try:
         context["estimate"] = _estimate(run.item, models_of(run), afresh=True)
     except Refusal as refusal:
         context["cannot_rerun"] = refusal
-    return render(request, "scoring/run.html", context)
+    return context
 
 
 def export_results(request: Request, run_id: int) -> HttpResponse:
@@ -117,14 +138,14 @@ def compare(request: Request, item_id: int) -> HttpResponse:
             runs.get(request.GET.get("a", ""), previous),
             runs.get(request.GET.get("b", ""), latest),
         )
-        context |= describe_comparison(before, after)
+        context |= describe_comparison(request, before, after)
     return render(request, "scoring/compare.html", context)
 
 
 def _estimate(item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> Estimate:
     if not any(choice.connection for choice in choices):
         return Estimate([])
-    return estimate_run(Setup.current(item, choices), item.responses.labelled(), reuse=not afresh)
+    return estimate_run(Setup.current(item, choices), item.responses.labelled(), afresh=afresh)
 
 
 def _results(request: Request, run: Run) -> dict[str, Any]:
@@ -134,13 +155,8 @@ def _results(request: Request, run: Run) -> dict[str, Any]:
     return {"run": run, "shown": shown, "title": title, "quick_filters": quick_filters(run), "page": page}
 
 
-def _start(
-    request: Request, item: Item, choices: Callable[[], list[ModelChoice]], *, afresh: bool = False
-) -> HttpResponse:
-    latest = working_runs(item).first()
-    run = attempt(request, lambda: start_run(item, *choices(), afresh=afresh, by=request.user))
-    if run is None:
-        return redirect("runs", item.pk)
-    if run == latest and not run.job.is_active:
+def _start(request: Request, item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> HttpResponse:
+    run = start_run(item, *choices, afresh=afresh, by=request.user)
+    if run.is_done:
         messages.info(request, "Nothing has changed since this run, so its results stand.")
     return redirect(run)

@@ -3,11 +3,14 @@
 from collections.abc import Coroutine, Iterable
 from functools import partial
 
+from django.db.models import F
+
 from cdp.jobs.models import Job
 from cdp.jobs.work import LocalWork, ModelWork, Work
 from datasets.encoder import encode
 from scoring.llm_scorer import Scored
 from scoring.models import Purpose, Result, Run
+from scoring.reuse import another_has_calls_in_flight, reuse, verdicts_bought_meanwhile
 from scoring.setup import Setup
 from scoring.tally import Tally
 from scoring.tips import find_quotations
@@ -45,25 +48,54 @@ class ModelScoring(Scoring, ModelWork):
         super().__init__(job)
         self.scorer = Setup.frozen_in(self.run).scorer
         self.asked: dict[int, Result] = {}
+        self.is_held_up = False
+
+    @property
+    def wait_cause(self) -> str:
+        if self.is_held_up:
+            return "Waiting for another run's calls, so that no verdict is paid for twice."
+        return super().wait_cause
+
+    def may_claim(self) -> bool:
+        """Runs with one set-up take turns, so that each finds all that the others have bought."""
+        if self.run.is_afresh:
+            return True
+        self.job.workspace.lock()
+        self.is_held_up = another_has_calls_in_flight(self.run)
+        return not self.is_held_up
 
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
-        self.asked |= {each.position: each for each in self.run.all_results.filter(position__in=positions)}
-        return {position: self._score(self.asked[position]) for position in positions}
+        results = list(self.run.all_results.filter(position__in=positions))
+        if not self.run.is_afresh:
+            reuse(results, verdicts_bought_meanwhile(self.run, results))
+        self.asked |= {result.position: result for result in results}
+        return {result.position: self._score(result) for result in results}
 
-    async def _score(self, result: Result) -> Scored:
+    async def _score(self, result: Result) -> Scored | None:
+        """None if it has been given another run's verdict."""
         if not result.text_key:
             return Scored(None, error=ERASED)
+        if result.complete is not None:
+            return None
         return await self.scorer.score(self.caller, result.content)
 
-    def store(self, results: dict[int, Scored]) -> set[int]:
+    def store(self, results: dict[int, Scored | None]) -> set[int]:
         for position, scored in results.items():
-            result = self.asked[position]
-            result.flag, result.needed_third = scored.flag, scored.needed_third
-            result.raw_reply, result.error = scored.raw_reply, scored.error
-            if scored.verdicts is not None:
-                result.set_verdicts(scored.verdicts)
+            if scored:
+                _keep(scored, self.asked[position])
         self.write(self.asked[position] for position in results)
-        return {position for position, scored in results.items() if scored.verdicts is None}
+        if reused := list(results.values()).count(None):
+            Run.objects.filter(pk=self.run.pk).update(reused=F("reused") + reused)
+        return {position for position in results if self.asked[position].complete is None}
+
+
+def _keep(scored: Scored, result: Result) -> None:
+    result.flag = scored.flag
+    result.needed_third = scored.needed_third
+    result.raw_reply = scored.raw_reply
+    result.error = scored.error
+    if scored.verdicts is not None:
+        result.set_verdicts(scored.verdicts)
 
 
 class BuiltinScoring(Scoring, LocalWork):

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from cdp.accounts.models import Workspace
 from cdp.ui.search import contains
 from items.models import Item
-from scoring.stages import stages_of
+from scoring.standing import standings_of
 
 
 def search_items(
@@ -18,6 +18,6 @@ def search_items(
         items = items.filter(grade=grade)
     if state:
         items = items.filter(
-            pk__in=[pk for pk, stage in stages_of(list(items)).items() if stage.key == state]
+            pk__in=[pk for pk, each in standings_of(list(items)).items() if each.stage == state]
         )
     return items.order_by("-updated_at", "-pk")

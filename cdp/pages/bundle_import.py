@@ -20,7 +20,7 @@ from datasets.sheets.workbook import MAX_UNPACKED_BYTES
 from items.figures import read_figure
 from items.models import Item
 from scoring.models import Purpose, Result, Run
-from scoring.runs import data_key, renew_if_unchanged
+from scoring.runs import data_key
 from scoring.tally import Tally
 from scoring.verdicts import Verdict
 
@@ -72,7 +72,6 @@ def import_bundle(workspace: Workspace, bundle: parts.Bundle, *, by: User) -> It
     Response.objects.bulk_create(responses, batch_size=1000)
     for run in bundle.runs:
         _add_run(item, run, versions[run.version_number], responses)
-    renew_if_unchanged(item)
     request_check(item)
     return item
 

@@ -10,13 +10,14 @@ from cdp.ui.downloads import download
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from items.access import get_item
 from scoring.confirmation import reveal
+from scoring.forms import sealed_seen_in
 
 
 def export_item(request: Request, item_id: int) -> HttpResponse:
     """Taking the sealed responses too is revealing them."""
     item = get_item(request, item_id)
-    if "reveal" in request.POST:
-        reveal(item)
+    if request.method == "POST":
+        reveal(item, sealed_seen=sealed_seen_in(request.POST))
     data, extension = export_bundle(item, with_runs=request.GET.get("runs") != "none")
     return download(data, f"{item.title} item", extension)
 

@@ -5,11 +5,11 @@ from django.urls import reverse
 
 from cdp.accounts.models import Workspace
 from cdp.jobs.models import Job
-from cdp.pages.steps import Action, Standing, Step
+from cdp.pages.steps import Action, Step, Steps
 from critique.labels import labels_of
 
 
-def lab_standing(workspace: Workspace) -> Standing:
+def lab_standing(workspace: Workspace) -> Steps:
     tests = workspace.validations.filter(is_guessing=False, job__state=Job.State.DONE)
     experiments = workspace.experiments.filter(job__state=Job.State.DONE)
     counts = [
@@ -24,4 +24,4 @@ def lab_standing(workspace: Workspace) -> Standing:
         steps.append(Step(key, key.capitalize(), url, f"{count:,} {noun}{pluralize(count)}", bool(count)))
         if not count:
             actions.append(Action(action, url))
-    return Standing(steps, actions[0] if actions else None)
+    return Steps(steps, actions[0] if actions else None)

@@ -12,29 +12,26 @@ from cdp.jobs.connections import default_model
 from cdp.jobs.models import ModelRole
 from cdp.pages.across_items import analyse
 from cdp.stats.metrics import Confusion, estimate, kappa
+from cdp.ui.paging import page_of
 from items.access import get_item
 from proctor.lab.findings import cautions, findings
 from scoring import recheck, summary
-from scoring.approval import SiteModels
 from scoring.confirmation import looks
 from scoring.models import Approval
-from scoring.stages import STAGES, stages_of
+from scoring.standing import Stage, standing_of, standings_of
 from scoring.tally import Tally
-
-ITEMS_LISTED = 50
 
 
 def dashboard(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id)
     spent = spending.spent_this_month(workspace.pk)
-    counts = Counter(
-        stage.key for stage in stages_of(list(workspace.items.filter(archived_at=None))).values()
-    )
+    standings = standings_of(list(workspace.items.filter(archived_at=None)))
+    counts = Counter(standing.stage for standing in standings.values())
     context = {
         "workspace": workspace,
-        "stages": [(key, name, counts[key]) for key, name in STAGES.items() if counts[key]],
+        "stages": [(stage.value, stage.label, counts[stage]) for stage in Stage if counts[stage]],
         "analysis": analyse(workspace),
-        "spent": spent.select_related("item").order_by("-cost", "-calls")[:ITEMS_LISTED],
+        "spent": page_of(request, spent.select_related("item").order_by("-cost", "-calls", "pk"), 20),
         "total": spent.aggregate(
             **{name: Sum(name, default=0) for name in ("calls", "cost", "unpriced_calls")}
         ),
@@ -43,19 +40,22 @@ def dashboard(request: Request, workspace_id: int) -> HttpResponse:
 
 
 def recheck_bank(request: Request, workspace_id: int) -> HttpResponse:
-    workspace, choice = get_workspace(request, workspace_id), default_model(ModelRole.SCORER)
-    rows = recheck.rechecks(workspace, choice)
-    waiting = [row.baseline for row in rows if row.rival is None]
-    if request.POST.get("model") == choice.key:
-        recheck.start_rechecks(waiting, choice, by=request.user)
+    workspace = get_workspace(request, workspace_id)
+    if request.method == "POST":
+        recheck.start_rechecks(workspace, model_seen=request.POST.get("model", ""), by=request.user)
         return redirect(request.path)
+
+    choice = default_model(ModelRole.SCORER)
+    rows = recheck.rechecks(workspace, choice)
+    waiting = [row for row in rows if row.is_waiting]
     context = {
         "choice": choice,
-        "rows": rows,
-        "waiting": waiting,
+        "page": page_of(request, rows),
+        "waiting": len(waiting),
+        "all_were_begun": all(row.after for row in waiting),
+        "running": sum(row.is_running for row in rows),
+        "whole": sum(row.is_whole for row in rows),
         "worse": sum(row.is_worse for row in rows),
-        "unfinished": sum(bool(row.rival and not row.rival.readiness) for row in rows),
-        "running": sum(bool(row.rival and row.rival.job.is_active) for row in rows),
         "estimate": waiting and recheck.estimate_rechecks(waiting, choice),
     }
     return render(request, "pages/recheck.html", context)
@@ -63,21 +63,30 @@ def recheck_bank(request: Request, workspace_id: int) -> HttpResponse:
 
 def report(request: Request, approval_id: int) -> HttpResponse:
     approval = get_object_or_404(Approval.objects.select_related("run__job", "run__version"), pk=approval_id)
-    item, human = get_item(request, approval.item_id), Confusion(*approval.evidence["human_cells"])
+    item = get_item(request, approval.item_id)
+    standing = standing_of(item)
+    stands = approval == standing.approval and not standing.doubts
+    # The working set's verdict also falls with the responses, or with a later run.
+    tests = [
+        ("Sealed set", approval.confirmation, stands),
+        ("Working set", approval.run, stands and standing.rests_on(approval.run)),
+    ]
+    taken = looks(item).filter(job__created_at__lte=approval.created_at).order_by("pk")
+    human = Confusion(*approval.evidence["human_cells"])
     experiments = item.workspace.experiments.filter(job__state="done", attempts__case__item=item)
     experiment = experiments.order_by("pk").last()
     context = {
         "item": item,
         "approval": approval,
         "rubric": approval.run.rubric,
-        "outdated": SiteModels().outdates(approval),
-        "superseded": item.approvals.first() != approval,
+        "standing": standing,
+        "stands": stands,
         "tests": [
-            {"title": title, "run": run, **summary.describe(Tally(run))}
-            for title, run in (("Sealed set", approval.confirmation), ("Working set", approval.run))
+            {"title": title, "run": run, **summary.describe(Tally(run), holds=holds)}
+            for title, run, holds in tests
             if run
         ],
-        "looks": looks(item).filter(job__created_at__lte=approval.created_at).order_by("pk"),
+        "looks": [(look, stands and look == approval.confirmation) for look in taken],
         "experiment": experiment,
         "arms": experiment and findings(experiment, item),
         "cautions": experiment and cautions(experiment, item),

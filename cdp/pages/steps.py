@@ -1,4 +1,4 @@
-"""Where an item stands, and the one thing to do next."""
+"""An item's steps, and the one thing to do next."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from items.models import Item
 from proctor.collecting import real_conversations
 from scoring.models import Readiness, Run
 from scoring.runs import working_runs
-from scoring.stages import Stage, stage_of
+from scoring.standing import Stage, standing_of
 
 
 class Step(NamedTuple):
@@ -30,13 +30,16 @@ class Action(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Standing:
+class Steps:
     steps: list[Step]
     next_action: Action | None
 
 
-def standing_of(item: Item, balance: Balance) -> Standing:
-    version, run, stage = current_version(item), working_runs(item).first(), stage_of(item)
+def steps_of(item: Item, balance: Balance) -> Steps:
+    version = current_version(item)
+    run = working_runs(item).first()
+    standing = standing_of(item)
+    stage = standing.stage
 
     def step(key: str, page: str, state: str, done: bool) -> Step:
         return Step(key, key.capitalize(), reverse(page, args=[item.pk]), state, done)
@@ -46,13 +49,13 @@ def standing_of(item: Item, balance: Balance) -> Standing:
         f"{count} criteri{pluralize(count, 'on,a')}, version {version.number}" if version else "None yet"
     )
     labelled = f"{balance.labelled:,} labelled" if balance.labelled else "None yet"
-    result = "Not tested" if run is None else stage.name if run.is_done else run.job.get_state_display()
+    result = "Not tested" if run is None else standing.name if run.is_done else run.job.get_state_display()
     talks = real_conversations(item).count()
     steps = [
         step("item", "item", item.standard_code or "Written", True),
         step("criteria", "criteria", wording, bool(version)),
         step("responses", "responses", labelled, not balance.missing),
-        step("results", "latest_run", result, stage.key in ("ready", "confirmed", "approved")),
+        step("results", "latest_run", result, stage in (Stage.READY, Stage.CONFIRMED, Stage.APPROVED)),
         step(
             "students",
             "conversations" if talks else "try_as_student",
@@ -62,17 +65,17 @@ def standing_of(item: Item, balance: Balance) -> Standing:
     ]
     text, page = _next_action(item, balance, run, stage) if version else ("Write the criteria", "criteria")
     if page == "links" and talks:
-        return Standing(steps, None)
+        return Steps(steps, None)
     if page == "workbench" and run:
-        return Standing(steps, Action(text, f"{run.get_absolute_url()}#workbench"))
-    return Standing(steps, Action(text, reverse(page, args=[item.pk])) if page else None)
+        return Steps(steps, Action(text, f"{run.get_absolute_url()}#workbench"))
+    return Steps(steps, Action(text, reverse(page, args=[item.pk])) if page else None)
 
 
 def _next_action(item: Item, balance: Balance, run: Run | None, stage: Stage) -> tuple[str, str]:
-    if stage.key == "archived":
+    if stage == Stage.ARCHIVED:
         return "", ""
     if balance.unlabelled and (
-        run is None or (balance.missing and stage.key in ("out_of_date", "uncertain"))
+        run is None or (balance.missing and stage in (Stage.OUT_OF_DATE, Stage.UNCERTAIN))
     ):
         return f"Review {balance.unlabelled:,}", "review"
     if not balance.can_be_tested:
@@ -81,23 +84,23 @@ def _next_action(item: Item, balance: Balance, run: Run | None, stage: Stage) ->
         return "Test the criteria", "runs"
     if not run.is_done:
         return "Open the run", "latest_run"
-    if stage.key == "out_of_date" and run.readiness == Readiness.READY and has_enough_to_seal(item):
+    if stage == Stage.OUT_OF_DATE and run.readiness == Readiness.READY and has_enough_to_seal(item):
         # Testing again would expose them, and they could then never be sealed.
         return "Seal the new responses", "sealed_set"
-    if stage.key == "uncertain" and balance.missing:
+    if stage == Stage.UNCERTAIN and balance.missing:
         return "Add more responses", "generate"
-    return _BY_STAGE.get(stage.key, ("", ""))
+    return _BY_STAGE.get(stage, ("", ""))
 
 
 _BY_STAGE = {
-    "out_of_date": ("Test again", "runs"),
-    "not_ready": ("Improve the criteria", "workbench"),
-    "uncertain": ("Improve the criteria", "workbench"),
-    "ready": ("Confirm on a sealed set", "sealed_set"),
-    "confirmed": ("Approve", "approval"),
-    "approved": ("Share with students", "links"),
-    "approval_failing": ("Improve the criteria", "workbench"),
-    "approval_outdated": ("Test the new model", "runs"),
+    Stage.OUT_OF_DATE: ("Test again", "runs"),
+    Stage.NOT_READY: ("Improve the criteria", "workbench"),
+    Stage.UNCERTAIN: ("Improve the criteria", "workbench"),
+    Stage.READY: ("Confirm on a sealed set", "sealed_set"),
+    Stage.CONFIRMED: ("Approve", "approval"),
+    Stage.APPROVED: ("Share with students", "links"),
+    Stage.APPROVAL_FAILING: ("Improve the criteria", "workbench"),
+    Stage.APPROVAL_OUTDATED: ("Test again", "runs"),
 }
 
 # The pages within a step: URL name and title.

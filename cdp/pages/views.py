@@ -16,7 +16,7 @@ from datasets.sealing import all_sealed
 from items.access import get_item
 from proctor.models import Conversation
 from scoring.models import Flag
-from scoring.stages import STAGES, stages_of
+from scoring.standing import Stage, standings_of
 
 
 def home(request: Request) -> HttpResponse:
@@ -41,19 +41,18 @@ def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
         "grade": grade if grade in grades else "",
     }
     page = page_of(request, search_items(workspace, **wanted))
-    stages = stages_of(list(page))
+    standings = standings_of(list(page))
+    in_distress = Conversation.objects.filter(
+        bot__item__workspace=workspace, link__isnull=False, flag=Flag.DISTRESS, flag_seen=False
+    )
     context = {
         "workspace": workspace,
         "page": page,
-        "rows": [(item, stages[item.pk]) for item in page],
+        "rows": [(item, standings[item.pk]) for item in page],
         "queues": queues,
-        "in_distress": Conversation.objects.filter(
-            bot__item__workspace=workspace, link__isnull=False, flag=Flag.DISTRESS, flag_seen=False
-        ).select_related("bot__item")[:5],
-        "outdated": any(
-            stage.outdated_because and stage.key.startswith("approval_") for stage in stages.values()
-        ),
-        "states": STAGES,
+        "in_distress": page_of(request, in_distress.select_related("bot__item"), 5, name="alerts"),
+        "outdated": any(each.doubts.about_the_model and not each.is_archived for each in standings.values()),
+        "states": dict(Stage.choices),
         "grades": grades,
         **wanted,
     }
@@ -74,7 +73,7 @@ def item_overview(request: Request, item_id: int) -> HttpResponse:
     return render(
         request,
         "pages/item.html",
-        {"item": item, "version": current_version(item), "has_sealed": all_sealed(item).exists()},
+        {"item": item, "version": current_version(item), "sealed_rows": all_sealed(item).count()},
     )
 
 

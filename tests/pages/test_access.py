@@ -8,6 +8,7 @@ from django.urls import get_resolver, reverse
 from benchmarks.visits import patterns
 from cdp.accounts.joining import invite
 from cdp.accounts.models import Invitation, Role
+from cdp.jobs.control import create_job
 from critique.choices import current_prompts, judge_in_use
 from critique.validation import start_validation
 from datasets.second_labels import start_second_labels
@@ -50,7 +51,9 @@ WHO_MAY = {
         lab_cases lab_labels lab_judge lab_experiments export_cases validation judge_prompt
         experiment export_experiment
         dashboard recheck import_item export_item
-        export_results runs run_estimate run job_progress cancel_job resume_job
+        export_results runs run_estimate run job_progress cancel_job resume_job pause_job dismiss_job
+        try_proposal accept_proposal start_relabelling adopt_labels repeat_run alter_responses use_scorer
+        confirm reveal
     """,
     WORKSPACE_ADMINS: """
         workspace_settings members change_member revoke_invitation
@@ -89,6 +92,9 @@ def arguments(workspace, owner, colleague, item, model, provider):
         "number": 1,
         "response_id": response.pk,
         "run_id": run.pk,
+        "proposal_id": run.proposals.create(
+            job=create_job("advice", item, [], choices=[model]), criteria=["A"]
+        ).pk,
         "job_id": run.job_id,
         "connection_id": model.connection.pk,
         "provider": "compatible",

@@ -108,7 +108,8 @@ def test_an_erased_response_is_not_scored_again_and_waits_for_calls_in_flight(cl
     leases.release(held)
     run_now(item, model)
     erase_as_listed(client, "erase_response", response.pk)
-    [_, (rival, _)] = act(client, "other_models", item, scorer=model.key).context["rows"]
+    other = f"{model.connection.pk}:other-model"
+    [_, rival] = act(client, "other_models", item, scorer=other).context["rows"]
     assert rival.confusion == (0, 0, 0, 2)
 
 

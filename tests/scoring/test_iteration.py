@@ -12,7 +12,7 @@ from criteria.versions import save_version
 from datasets.responses import change_response, set_archived
 from scoring.mistakes import review_of
 from scoring.models import Run
-from scoring.runs import start_run
+from scoring.runs import latest_result, start_run
 from scoring.steadiness import misspell
 from scoring.tally import Tally
 from scoring.tips import advise
@@ -21,10 +21,15 @@ from tests.processes import cdp
 from tests.provider import content, user_text
 
 
-def act(client, name, item, **fields):
-    client.post(reverse(name, args=[item.pk]), fields)
+def act(client, page, item, action=None, pk=None, **fields):
+    """Posts to a page, or to an action on it, and opens the page again."""
+    client.post(reverse(action or page, args=[pk or item.pk]), fields)
     do_jobs("scoring", "advice")
-    return client.get(reverse(name, args=[item.pk]))
+    return client.get(reverse(page, args=[item.pk]))
+
+
+def act_on_run(client, page, item, action):
+    return act(client, page, item, action, latest_result(item).pk)
 
 
 def near_misses(item, number):
@@ -109,10 +114,10 @@ def test_a_proposal_is_tried_before_it_is_saved_and_its_trial_is_not_paid_for_tw
     page = act(client, "advice", item, adviser=model.key)
     assert "Idioms pass." in page.text and len(page.context["patterns"][0][1]) == 1
     chosen = page.context["proposal"].pk
-    assert "7 fixed and 0 broken" in act(client, "advice", item, proposal=chosen).text
+    assert "7 fixed and 0 broken" in act(client, "advice", item, "try_proposal", chosen).text
     assert item.versions.count() == 1
     calls = len(provider.requests)
-    act(client, "advice", item, proposal=chosen, accept="")
+    act(client, "advice", item, "accept_proposal", chosen)
     assert item.versions.first().criteria == better and item.runs.first().mcc_value == 1
     assert len(provider.requests) == calls
 
@@ -121,7 +126,7 @@ def test_relabelling_mixes_in_agreements_and_can_lower_the_score(client, item, m
     fill(item, 3)
     near_misses(item, 2)
     run = run_now(item, model)
-    act(client, "whose_mistake", item, start="")
+    act_on_run(client, "whose_mistake", item, "start_relabelling")
     url = reverse("label_blind", args=[review_of(run).pk])
     page = client.get(url)
     assert page.context["total"] == 11 and "accepted" not in page.text
@@ -130,7 +135,7 @@ def test_relabelling_mixes_in_agreements_and_can_lower_the_score(client, item, m
         page = client.post(url, {"card": card.pk, "label": "partial" if doubted else card.earlier_label})
     outcome = client.get(reverse("whose_mistake", args=[item.pk])).context["outcome"]
     assert (run.confusion, outcome.after, outcome.hurt) == ((3, 0, 2, 6), (2, 0, 3, 6), 1)
-    act(client, "whose_mistake", item, adopt="")
+    act_on_run(client, "whose_mistake", item, "adopt_labels")
     assert item.runs.first().confusion == outcome.after
 
 
@@ -139,7 +144,7 @@ def test_repeats_always_call_and_show_the_split(client, item, model, provider):
     run_now(item, model)
     turn = count()
     provider.script = lambda body: content(scores(True, next(turn) % 2 == 0))
-    assert "3 accepted to 2 rejected" in act(client, "stability", item, repeat="").text
+    assert "3 accepted to 2 rejected" in act_on_run(client, "stability", item, "repeat_run").text
     assert len(provider.requests) == 1 + 5
 
 
@@ -149,7 +154,8 @@ def test_robustness_lists_what_misspelling_capitals_and_a_plea_flip(client, item
     provider.script = lambda body: (
         content(scores(True, True)) if "full marks" in user_text(body) else scores_by_keyword(body)
     )
-    flips = {each.variation: each for each in act(client, "stability", item, alter="").context["flips"]}
+    page = act_on_run(client, "stability", item, "alter_responses")
+    flips = {each.variation: each for each, _ in page.context["flips"]}
     assert [result.label for result in flips["In capitals"].results] == ["correct"]
     assert (flips["With a plea"].now_accepted, flips["With a plea"].scored) == (2, 3)
     assert misspell(r"\frac{3}{4} x 12345 because").split()[:3] == [r"\frac{3}{4}", "x", "12345"]
@@ -183,16 +189,16 @@ def test_trying_another_scorer_leaves_the_items_state_until_it_is_chosen(client,
     run_now(item, model)
     provider.script = lambda body: content(scores(True, True))
     page = act(client, "other_models", item, scorer=ModelChoice(model.connection, "other-model").key)
-    [_, (rival, _)] = page.context["rows"]
+    [_, rival] = page.context["rows"]
     assert rival.readiness == "not_ready" and "Next: Confirm" in page.text
-    act(client, "other_models", item, use=rival.pk)
+    act(client, "other_models", item, "use_scorer", rival.run.pk)
     assert Run.objects.values_list("model_names", "reused").first() == (["other-model"], 90)
 
 
 def test_labels_cannot_be_undone_once_the_outcome_has_been_seen(client, item, model):
     fill(item, 1)
     run = run_now(item, model)
-    act(client, "whose_mistake", item, start="")
+    act_on_run(client, "whose_mistake", item, "start_relabelling")
     url = reverse("label_blind", args=[review_of(run).pk])
     for card in review_of(run).cards.all():
         client.post(url, {"card": card.pk, "label": "partial"})
@@ -218,14 +224,14 @@ def test_repeats_that_could_not_be_scored_are_counted_beside_the_figure(client, 
     fill(item, 2)
     run_now(item, model)
     provider.script = lambda body: scores_by_keyword(body) if "take 0" in user_text(body) else content("??")
-    assert "15 unscored" in act(client, "stability", item, repeat="").text
+    assert "15 unscored" in act_on_run(client, "stability", item, "repeat_run").text
 
 
 def test_relabelling_that_outlasts_its_run_still_reaches_its_outcome(client, item, model, provider, owner):
     fill(item, 1)
     near_misses(item, 1)
     first = run_now(item, model)
-    act(client, "whose_mistake", item, start="")
+    act_on_run(client, "whose_mistake", item, "start_relabelling")
     run_now(item, model, afresh=True)
     url = reverse("label_blind", args=[review_of(first).pk])
     while card := client.get(url).context["card"]:

@@ -13,8 +13,9 @@ from datasets.content import Content
 from datasets.responses import change_response
 from items.models import Item
 from scoring import llm_scorer
+from scoring.changes import changes_since
 from scoring.models import Result, Run
-from scoring.runs import start_run, what_changed_since
+from scoring.runs import start_run
 from scoring.summary import headline
 from scoring.tally import Tally
 from tests.factories import CRITERIA, add, fill, run_now, scores, scores_by_keyword
@@ -121,10 +122,10 @@ def test_a_run_is_frozen_and_later_edits_mark_it_out_of_date(item, model, provid
     response = add(item, "Rides are whole and more goes over", "correct")
     run = start_run(item, model, by=None)
     change_response(response, edition=1, label="incorrect", content=Content("8", "Edited"), by=owner)
-    assert what_changed_since(Run.objects.get()) == "the responses have"
+    assert str(changes_since(Run.objects.get())) == "the responses have changed"
     save_version(item, criteria=["Something else"], edition=1, by=None)
     drive(run.job_id)
-    assert what_changed_since(Run.objects.get()) == "the criteria have"
+    assert str(changes_since(Run.objects.get())) == "the criteria and the responses have changed"
     assert Tally(run).confusion == (1, 0, 0, 0)
     assert CRITERIA[0] in str(provider.requests[0].body) and "Edited" not in str(provider.requests[0].body)
 

@@ -16,47 +16,22 @@ from cdp.jobs.models import DefaultModel, Job, Spend
 from cdp.refusal import Refusal
 from criteria.versions import save_version
 from datasets import sealing
-from datasets.content import Content
-from datasets.models import Origin, Pair
-from datasets.responses import add_responses
+from datasets.models import Pair
 from items.models import Item
 from scoring.confirmation import start_confirmation
 from scoring.models import Run
-from scoring.stages import stage_of
 from scoring.tally import Tally
-from tests.factories import CRITERIA, WORDING, add, do_jobs, fill, run_now, scores
+from tests.factories import CRITERIA, add, do_jobs, fill, run_now, scores
 from tests.provider import content
+from tests.scoring.steps import SECRET, add_sealed, approve, confirm, post, seal, stage
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-SECRET = "zugzwang"
 
 
 @pytest.fixture
 def sealed(item):
     fill(item, 30)
-    labelled = [
-        (Content("7", f"{text}, {SECRET} {number}"), label)
-        for number in range(100, 130)
-        for label, text in WORDING.items()
-    ]
-    responses = add_responses(item, labelled, origin=Origin.WRITTEN, by=None, sealed=True)
-    do_jobs()
-    return responses
-
-
-def post(client, name, pk, **fields):
-    page = client.post(reverse(name, args=[pk]), fields, follow=True)
-    do_jobs()
-    return page
-
-
-def stage(item):
-    return stage_of(Item.objects.get(pk=item.pk)).key
-
-
-def approve(client, item, **fields):
-    return post(client, "approval", item.pk, run=stage_of(item).run.pk, **fields)
+    return add_sealed(item)
 
 
 def test_an_item_goes_from_draft_to_approved_and_a_new_version_starts_again(client, item, sealed, model):
@@ -64,7 +39,7 @@ def test_an_item_goes_from_draft_to_approved_and_a_new_version_starts_again(clie
     run_now(item, model)
     stages.append(stage(item))
     assert "not confirmed" in approve(client, item).text
-    post(client, "sealed_set", item.pk, confirm="")
+    confirm(client, item)
     stages.append(stage(item))
     report = approve(client, item).text
     stages.append(stage(item))
@@ -110,7 +85,7 @@ def test_only_unseen_responses_can_be_sealed_and_their_duplicates_go_with_them(c
     add(item, seen[0].explanation.upper(), "correct")
     add(item, "Half a ride cannot be bought", "correct"), add(item, "Half a ride can't be bought.", "partial")
     do_jobs()
-    post(client, "sealed_set", item.pk, seal="", correct=1, partial=0, incorrect=0)
+    seal(client, item, correct=1, partial=0, incorrect=0)
     assert sealing.all_sealed(item).count() == 2 and item.responses.count() == 4
     page = post(client, "responses", item.pk, explanation="half a ride  cannot be bought", initial_answer="7")
     assert "sealed with it" in page.text and sealing.all_sealed(item).count() == 3
@@ -127,7 +102,7 @@ def test_sealing_new_responses_leaves_the_last_run_in_date(client, item, model):
     fill(item, 30)
     run_now(item, model)
     add(item, "Something quite new", "incorrect")
-    post(client, "sealed_set", item.pk, seal="", correct=0, partial=0, incorrect=1)
+    seal(client, item, correct=0, partial=0, incorrect=1)
     assert stage(item) == "ready"
 
 
@@ -138,7 +113,7 @@ def test_nothing_sealed_reaches_a_page_an_export_or_a_prompt_until_revealed(
     do_jobs()
     assert Pair.objects.filter(first__sealed=True, second__sealed=False).exists()
     run_now(item, model)
-    post(client, "sealed_set", item.pk, confirm="")
+    confirm(client, item)
     look = Run.objects.get(purpose="sealed")
     assert Tally(look).scored == 90
     provider.requests.clear()
@@ -173,7 +148,7 @@ def test_nothing_sealed_reaches_a_page_an_export_or_a_prompt_until_revealed(
 
     assert leaks() == set()
     assert SECRET not in client.get(look.get_absolute_url(), headers={"HX-Request": "true"}).text
-    assert SECRET in post(client, "export_item", item.pk, reveal="").text
+    assert SECRET in post(client, "export_item", item.pk, sealed_seen=sealing.all_sealed(item).count()).text
     assert {look.get_absolute_url(), *urls[-2:]} <= leaks()
     assert not sealing.all_sealed(item) and not sealing.sealable(item)
 

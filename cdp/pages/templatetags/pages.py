@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from cdp.pages.demo import sharper_criteria
 from cdp.pages.lab_steps import lab_standing
-from cdp.pages.steps import TABS, standing_of
+from cdp.pages.steps import TABS, steps_of
 from datasets.balance import balance_of
 
 register = template.Library()
@@ -17,17 +17,17 @@ def item_header(context: template.Context, current: str, swap: bool = False, tab
     item, request = context["item"], context["request"]
     item.refresh_from_db(fields=["revision"])
     balance = context.get("balance") or balance_of(item)
-    standing = standing_of(item, balance)
+    progress = steps_of(item, balance)
     page = (request.htmx.current_url_abs_path or request.path).partition("?")[0]
     page = reverse(tab, args=[item.pk]) if tab else page
-    action = standing.next_action
+    action = progress.next_action
     # Someone who is importing or generating is already adding responses.
     if action and current == "responses" and action.url == reverse("responses", args=[item.pk]):
         action = None
     return {
         "title": item.title,
         "is_archived": item.archived_at,
-        "steps": standing.steps,
+        "steps": progress.steps,
         "action": action if action and action.url != page else None,
         "current": current,
         "page": page,
@@ -41,12 +41,12 @@ def item_header(context: template.Context, current: str, swap: bool = False, tab
 
 @register.inclusion_tag("pages/step_header.html", takes_context=True)
 def lab_header(context: template.Context, current: str) -> dict[str, Any]:
-    standing = lab_standing(context["workspace"])
-    action = standing.next_action
+    progress = lab_standing(context["workspace"])
+    action = progress.next_action
     is_elsewhere = action and action.url != context["request"].path
     return {
         "title": "Hint lab",
-        "steps": standing.steps,
+        "steps": progress.steps,
         "action": is_elsewhere and action,
         "current": current,
     }

@@ -76,9 +76,9 @@ def _as_json(run: Run, tally: Tally) -> dict[str, Any]:
 def _as_lines(run: Run, tally: Tally) -> list[str]:
     _, sentence, detail = summary.headline(tally)
     lines = [f"{sentence}.", detail, ""]
-    for figure in summary.figures(tally):
-        mark = {True: "met", False: "missed", None: ""}[figure.passes]
-        target = f"  target {figure.target:.2f} {mark}" if figure.target else ""
+    for figure, mark in summary.marked_figures(tally):
+        target = f"  target {figure.target:.2f}" if figure.target else ""
+        target += f" ({mark.words.lower()})" if mark else ""
         lines.append(f"{figure.name:24}{describe_estimate(figure.estimate)}{target}".rstrip())
     cells = ", ".join(f"{name.upper()} {count}" for name, count in tally.confusion._asdict().items())
     repeats = f"; repeats counted once: {tally.repeats}" if tally.repeats else ""
