@@ -1,5 +1,6 @@
 """What to try next, read from a run's own counts with no model."""
 
+from datasets.models import Response
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -53,7 +54,11 @@ def _phrases(text: str) -> set[tuple[str, ...]]:
 
 
 def _quotations(run: Run) -> Iterator[Tip]:
+    shown = Response.objects.filter(pk__in=[response_id for _, response_id in run.quotations], erased=False)
+    shown_ids = set(shown.values_list("pk", flat=True))
     for number, response_id in run.quotations:
+        if response_id not in shown_ids:
+            continue
         source = f"Criterion {number}" if number else "The guidance"
         yield Tip(
             f"{source} shares a whole phrase with a test response.",

@@ -122,7 +122,7 @@ def export_results(request: Request, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
     if run.is_sealed:
         raise Http404
-    return results_download(run, request.GET.get("as", "csv"))
+    return results_download(run, request.GET.get("show", ""), request.GET.get("as", "csv"))
 
 
 def compare(request: Request, item_id: int) -> HttpResponse:

@@ -202,3 +202,11 @@ def test_criteria_are_edited_beside_the_results_and_rerun_on_the_same_model(clie
     client.post(run_now(item, other).get_absolute_url(), {"edition": 1, "criterion_1": "Sharper"})
     latest = item.runs.first()
     assert (latest.number, latest.version.criteria, latest.model_names) == (2, ["Sharper"], ["other-model"])
+
+
+def test_an_export_follows_the_filter_and_says_where_each_response_came_from(client, item, model):
+    fill(item, 2)
+    missed = add(item, "No fractions", "correct", origin="generated")
+    url = reverse("export_results", args=[run_now(item, model).pk])
+    _, row = client.get(url, {"show": "fn"}).text.splitlines()
+    assert "No fractions" in row and row.endswith(f"generated,{missed.lineage}")
