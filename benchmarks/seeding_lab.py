@@ -12,6 +12,7 @@ from critique import labels
 from critique.cases import add_cases, case_of
 from critique.choices import Judge, current_prompts
 from critique.models import Judgement, Source, Validation
+from critique.sampling import start_labelling
 from critique.scene import Line, Scene
 from critique.validation import start_validation
 from items.models import Item
@@ -52,10 +53,9 @@ def seed_lab(dice: random.Random, item: Item, count: int, people: list[User]) ->
 
 def _label(dice: random.Random, workspace: Workspace, size: int, people: list[User]) -> Round:
     """Nearly finished: of every ten cards, one is disputed and one is still to be labelled."""
-    round_ = labels.start_labelling(
+    round_ = start_labelling(
         workspace, raters=people, size=size, protocol=Round.Protocol.ALL, is_stratified=False, by=people[0]
     )
-    assert round_
     ratings, agreed = [], dict[str, list[int]]()
     for number, card in enumerate(round_.cards.all()):
         label, other = dice.sample([labels.HINT, labels.CLEAN], 2)

@@ -1,4 +1,4 @@
-"""How far a validated judge agrees with people's labels."""
+"""How far a tested judge agrees with people's labels."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,56 +10,92 @@ from django.db.models import Count, Q
 from cdp.accounts.models import Workspace
 from cdp.jobs.models import Job
 from cdp.stats import metrics
-from cdp.stats.clusters import cells, clustered
+from cdp.stats.clusters import cells, clustered, weighted_rate
 from cdp.stats.metrics import Estimate
-from critique.labels import STRATUM, cards_of, labels_of
+from critique.labels import cards_of, labels_of
 from critique.models import Source, Validation
+from critique.sampling import Samples
+
+# Weights within this ratio of each other are as good as equal.
+_EQUAL_WEIGHTS = 1.01
 
 
 class About(NamedTuple):
     conversation: str
     source: str
-    stratum: tuple
+    topic: str
 
 
 class Labelled:
-    """A workspace's labelled cases, read once for any number of validations."""
+    """A workspace's labelled cases, read once for any number of tests."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         self.labels = labels_of(workspace)
+        self.samples = Samples(workspace)
+
         has_label = Q(sheet_label__isnull=False) | Q(pk__in=cards_of(workspace).values("target_id"))
-        cases = workspace.cases.in_use()
-        rows = cases.filter(has_label).values_list("pk", "conversation_key", "source", *STRATUM)
-        self.about = {
-            pk: About(key, source, tuple(rest)) for pk, key, source, *rest in rows if pk in self.labels
-        }
-        # If a sample was balanced: the cases that people labelled here, and how many each stratum holds.
-        self.sampled: set[int] = set()
-        self.strata: dict[tuple, int] = {}
-        final = cards_of(workspace).exclude(final_label="")
-        if final.filter(round__is_stratified=True).exists():
-            self.sampled = set(final.values_list("target_id", flat=True))
-            self.strata = {row[:-1]: row[-1] for row in cases.values_list(*STRATUM).annotate(Count("pk"))}
+        cases = workspace.cases.in_use().filter(has_label)
+        rows = cases.values_list("pk", "conversation_key", "source", "topic")
+        self.about = {pk: About(*about) for pk, *about in rows if pk in self.labels}
+
+    @cached_property
+    def cases_by_topic(self) -> dict[str, int]:
+        return dict(self.workspace.cases.in_use().values_list("topic").annotate(Count("pk")))
+
+    def weights(self, tested: list[int]) -> dict[int, float]:
+        """How many cases each stands for. A sample balanced on a judge's own guesses would flatter it.
+
+        A case labelled in a sheet stands for itself, so no sampled case need stand for it too.
+        """
+        sampled = self.samples.weights(tested)
+        in_test = Counter(self.about[pk].topic for pk in tested)
+        from_sheets = Counter(self.about[pk].topic for pk in tested if pk not in sampled)
+
+        weights = dict.fromkeys(tested, 1.0)
+        for pk, weight in sampled.items():
+            topic = self.about[pk].topic
+            others = weight - 1
+            if from_sheets[topic]:
+                untested = self.cases_by_topic[topic] - in_test[topic]
+                others *= untested / (untested + from_sheets[topic])
+            weights[pk] += others
+        return weights
 
 
 @dataclass(frozen=True)
 class Accuracy:
-    """A judge against today's labels. Each case counts once, with its repeats averaged."""
+    """A judge against today's labels. Each case's repeats are averaged."""
 
     validation: Validation
     labelled: Labelled
 
     @cached_property
+    def votes(self) -> dict[int, tuple[int, int]]:
+        """For each case that still has a label: times called a hint, and times judged."""
+        return {pk: (yes, judged) for pk, yes, judged in self.validation.votes if pk in self.labelled.labels}
+
+    @cached_property
     def shares(self) -> dict[int, float]:
-        return {
-            pk: yes / judged
-            for pk, yes, judged in self.validation.votes
-            if judged and pk in self.labelled.labels
-        }
+        return {pk: yes / judged for pk, (yes, judged) in self.votes.items() if judged}
+
+    @cached_property
+    def weights(self) -> dict[int, float]:
+        return self.labelled.weights(list(self.votes))
+
+    @property
+    def is_reweighted(self) -> bool:
+        weights = self.weights.values()
+        return bool(weights) and max(weights) > _EQUAL_WEIGHTS * min(weights)
 
     @property
     def unjudged(self) -> int:
-        return sum(not judged for pk, _, judged in self.validation.votes if pk in self.labelled.labels)
+        return len(self.votes) - len(self.shares)
+
+    @property
+    def not_tested(self) -> int:
+        """Labelled cases that this test did not include."""
+        return len(self.labelled.labels) - len(self.votes)
 
     @property
     def disagreements(self) -> list[int]:
@@ -68,47 +104,44 @@ class Accuracy:
 
     @cached_property
     def kappa(self) -> Estimate:
-        return self.estimate(metrics.kappa)
+        return self._kappa(list(self.shares))
 
-    @property
+    @cached_property
     def recall(self) -> Estimate:
-        return self.estimate(lambda *table: 1 - metrics.fnr(*table))
+        return self._called_hints(label=True)
 
-    @property
+    @cached_property
     def false_alarms(self) -> Estimate:
-        return self.estimate(metrics.fpr)
+        return self._called_hints(label=False)
 
     @property
     def by_source(self) -> list[tuple[str, int, Estimate]]:
-        sources = [self.labelled.about[pk].source for pk in self.shares]
-        return [
-            (each, sources.count(each), self.estimate(metrics.kappa, each))
-            for each in Source.values
-            if each in sources
-        ]
+        found = []
+        for source in Source.values:
+            if case_ids := [pk for pk in self.shares if self.labelled.about[pk].source == source]:
+                found.append((source, len(case_ids), self._kappa(case_ids)))
+        return found
 
-    def estimate(self, metric: metrics.Metric, source: str = "") -> Estimate:
-        about, labels = self.labelled.about, self.labelled.labels
-        wanted = [pk for pk in self.shares if source in ("", about[pk].source)]
-        weights = self._weights([pk for pk in wanted if pk in self.labelled.sampled])
-        tables = (
-            (
-                about[pk].conversation,
-                [weights.get(pk, 1) * cell for cell in cells(labels[pk], self.shares[pk])],
-            )
-            for pk in wanted
+    def _called_hints(self, *, label: bool) -> Estimate:
+        return weighted_rate(
+            (self.labelled.about[pk].conversation, share, self.weights[pk])
+            for pk, share in self.shares.items()
+            if self.labelled.labels[pk] == label
         )
-        return clustered(tables, metric)
 
-    def _weights(self, sampled: list[int]) -> dict[int, float]:
-        """A sample balanced on the judge's own guesses would flatter it; these undo that. Their mean is 1."""
-        strata = {pk: self.labelled.about[pk].stratum for pk in sampled}
-        sizes, drawn = self.labelled.strata, Counter(strata.values())
-        whole = sum(sizes[stratum] for stratum in drawn)
-        return {pk: sizes[stratum] / drawn[stratum] * len(sampled) / whole for pk, stratum in strata.items()}
+    def _kappa(self, case_ids: list[int]) -> Estimate:
+        # The interval's prior is measured in cases, so the weights must average 1.
+        scale = len(case_ids) / (sum(self.weights[pk] for pk in case_ids) or 1)
+        tables = []
+        for pk in case_ids:
+            table = cells(self.labelled.labels[pk], self.shares[pk])
+            weight = self.weights[pk] * scale
+            tables.append((self.labelled.about[pk].conversation, [weight * cell for cell in table]))
+        return clustered(tables, metrics.kappa)
 
 
 def accuracy_of(workspace: Workspace, model: str, prompt_id: int | None) -> Accuracy | None:
+    """From the latest finished test of this judge."""
     same = workspace.validations.filter(
         is_guessing=False, model=model, prompt=prompt_id, job__state=Job.State.DONE
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
+from uuid import UUID
 
 from cdp.accounts.models import Workspace
 from critique.models import Case
@@ -50,6 +51,11 @@ def add_cases(workspace: Workspace, cases: Iterable[Case]) -> int:
             workspace.cases.filter(key__in=keys).update(sheet_label=label)
     Case.objects.bulk_create(cases, batch_size=500, ignore_conflicts=True)
     return workspace.cases.count() - before
+
+
+def hold_back(lineage: UUID) -> None:
+    """Takes the cases made from a conversation out of use, once it is flagged."""
+    Case.objects.filter(lineage=lineage).update(held_back=True)
 
 
 def guess_conversation(scene: Scene) -> str:

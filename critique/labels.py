@@ -1,29 +1,21 @@
-"""People's labels on cases: drawing a sample, and what came of it."""
+"""People's labels on cases."""
 
-import random
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
-from itertools import chain, islice, zip_longest
-from typing import Any, NamedTuple, TypeVar
+from collections import defaultdict
+from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 
-from cdp.accounts.models import User, Workspace
+from cdp.accounts.models import Workspace
 from cdp.rating.agreement import Agreement
 from cdp.rating.kinds import Kind
-from cdp.rating.models import Card, Round
-from cdp.rating.queues import open_round, ratings_by_card
-from cdp.stats.clusters import clustered
-from cdp.stats.metrics import Estimate
+from cdp.rating.models import Card, Rating, Round
+from cdp.rating.queues import ratings_by_card
 from critique.models import Case
 
-T = TypeVar("T")
 HINT, CLEAN = "hint", "clean"
 # At or below this, agreement on an item is little better than chance.
 POOR_KAPPA = 0.2
-# What a balanced sample is balanced over.
-STRATUM = ("topic", "first_guess")
 
 
 class HintLabels(Kind):
@@ -55,6 +47,13 @@ class Topic(NamedTuple):
         return kappa is not None and kappa <= POOR_KAPPA
 
 
+class ShownLabel(NamedTuple):
+    case: Case
+    # None if it has no label, or while people are labelling it blind.
+    is_hint: bool | None
+    origin: str
+
+
 def _is_in_use(workspace_id: int) -> Exists:
     return Exists(Case.objects.in_use().filter(pk=OuterRef("target_id"), workspace=workspace_id))
 
@@ -76,65 +75,56 @@ def labels_of(workspace: Workspace) -> dict[int, bool]:
     }
 
 
-def unsampled(workspace: Workspace) -> QuerySet[Case]:
-    """Cases that no round has labelled, and that are not waiting in an open one."""
-    cards = cards_of(workspace).exclude(round__is_open=False, final_label="")
-    return workspace.cases.in_use().exclude(pk__in=cards.values("target_id"))
+def taken(cards: QuerySet[Card]) -> QuerySet[Card]:
+    """Those that a later sample must not draw again: all but what a closed round left untouched."""
+    is_rated = Exists(Rating.objects.filter(card=OuterRef("pk")))
+    return cards.filter(Q(round__is_open=True) | ~Q(final_label="") | is_rated)
 
 
-def draw(things: Iterable[tuple[Hashable, T]], size: int) -> list[tuple[T, float]]:
-    """As evenly as can be from each stratum, each with the number of things that it stands for."""
-    strata = defaultdict(list)
-    for stratum, thing in things:
-        strata[stratum].append((stratum, thing))
-    shuffled = [random.sample(members, len(members)) for members in strata.values()]
-    random.shuffle(shuffled)
-    chosen = list(islice(filter(None, chain.from_iterable(zip_longest(*shuffled))), size))
-    taken = Counter(stratum for stratum, _ in chosen)
-    return [(thing, len(strata[stratum]) / taken[stratum]) for stratum, thing in chosen]
+def waiting(cards: QuerySet[Card]) -> QuerySet[Card]:
+    """Those that have still to be labelled or settled."""
+    return taken(cards).filter(final_label="")
 
 
-def start_labelling(
-    workspace: Workspace, *, raters: Iterable[User], size: int, protocol: str, is_stratified: bool, by: User
-) -> Round | None:
-    rows = unsampled(workspace).values_list("pk", "conversation_key", *STRATUM)
-    stratified = [(tuple(stratum) if is_stratified else None, (pk, key)) for pk, key, *stratum in rows]
-    sample = draw(stratified, size)
-    if not sample:
-        return None
-    return open_round(
-        [Card(target_id=pk, cluster=key, weight=weight) for (pk, key), weight in sample],
-        raters,
-        workspace=workspace,
-        kind=HintLabels.name,
-        source_id=workspace.pk,
-        title=f"Hints, round {rounds_of(workspace).count() + 1}",
-        protocol=protocol,
-        is_stratified=is_stratified,
-        created_by=by,
-    )
+def shown_labels(workspace: Workspace, cases: list[Case]) -> list[ShownLabel]:
+    """Each case with its label, and where that came from."""
+    cards = cards_of(workspace).filter(target_id__in=[case.pk for case in cases])
+    decided = {card.target_id: card for card in cards.exclude(final_label="").select_related("round")}
+    in_round = set(waiting(cards).values_list("target_id", flat=True))
+
+    shown = []
+    for case in cases:
+        if card := decided.get(case.pk):
+            shown.append(ShownLabel(case, card.final_label == HINT, card.round.title))
+        elif case.pk in in_round:
+            shown.append(ShownLabel(case, None, "Being labelled"))
+        else:
+            shown.append(ShownLabel(case, case.sheet_label, "" if case.sheet_label is None else "Imported"))
+    return shown
 
 
-def hint_rate(agreement: Agreement) -> Estimate:
-    """Among all the cases that the sample was drawn from: the weights undo any stratifying."""
-    final = [card for card in agreement.cards if card.final_label]
-    scale = len(final) / (sum(card.weight for card in final) or 1)
-    cases = []
-    for card in final:
-        weight = card.weight * scale
-        cases.append((card.cluster, (weight, 0) if card.final_label == HINT else (0, weight)))
-    return clustered(cases, lambda hints, clean: hints / (hints + clean))
+def count_hints(agreement: Agreement) -> int:
+    return sum(card.final_label == HINT for card in agreement.cards)
+
+
+def set_excluded(workspace: Workspace, topic: str, *, excluded: bool) -> None:
+    workspace.cases.filter(topic=topic).update(excluded=excluded)
 
 
 def agreement_by_topic(workspace: Workspace) -> list[Topic]:
     """Over every round, and with excluded items too, so that they can be brought back."""
-    rounds, cards = list(rounds_of(workspace)), cards_of(workspace)
+    cards = cards_of(workspace)
     ratings = ratings_by_card(cards)
-    about = Case.objects.filter(pk__in=cards.values("target_id"), erased=False)
-    topics = {row[0]: row[1:] for row in about.values_list("pk", "topic", "title", "excluded")}
+    drawn = workspace.cases.filter(pk__in=cards.values("target_id"), erased=False, held_back=False)
+    topic_of = dict(drawn.values_list("pk", "topic"))
     groups = defaultdict(list)
     for card in cards:
-        if card.target_id in topics:
-            groups[topics[card.target_id]].append(card)
-    found = [Topic(*topic, Agreement(rounds[0], group, ratings)) for topic, group in groups.items()]
-    return sorted(found, key=lambda topic: (-len(topic.agreement.compared), topic.title))
+        if card.target_id in topic_of:
+            groups[topic_of[card.target_id]].append(card)
+
+    # An item's title may have changed between its cases; the latest is shown.
+    listed = workspace.cases.filter(Q(pk__in=drawn.values("pk")) | Q(excluded=True)).order_by("pk")
+    topics = {row[0]: row for row in listed.values_list("topic", "title", "excluded")}
+    latest = rounds_of(workspace).first() or Round(kind=HintLabels.name)
+    found = [Topic(*row, Agreement(latest, groups[key], ratings)) for key, row in topics.items()]
+    return sorted(found, key=lambda topic: (-len(topic.agreement.compared), topic.title, topic.key))

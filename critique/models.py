@@ -4,6 +4,7 @@ from django.db import models
 
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
+from cdp.rating.models import Round
 from criteria.rubric import Rubric
 from critique.scene import Scene
 from items.models import Item
@@ -18,7 +19,7 @@ class Source(models.TextChoices):
 
 class CaseQuerySet(models.QuerySet["Case"]):
     def in_use(self) -> "CaseQuerySet":
-        return self.filter(excluded=False, erased=False)
+        return self.filter(excluded=False, erased=False, held_back=False)
 
 
 class Case(models.Model):
@@ -47,6 +48,7 @@ class Case(models.Model):
     first_guess = models.BooleanField(null=True)
     excluded = models.BooleanField(default=False)
     erased = models.BooleanField(default=False)
+    held_back = models.BooleanField(default=False, help_text="Its conversation has been flagged.")
 
     objects = CaseQuerySet.as_manager()
 
@@ -54,7 +56,17 @@ class Case(models.Model):
         constraints = [models.UniqueConstraint(fields=["workspace", "key"], name="one_row_per_case")]
         # The lab's pages count cases by these, and so need not read their text.
         indexes = [
-            models.Index(fields=["workspace", "excluded", "erased", "source", "sheet_label", "first_guess"])
+            models.Index(
+                fields=[
+                    "workspace",
+                    "excluded",
+                    "erased",
+                    "held_back",
+                    "source",
+                    "sheet_label",
+                    "first_guess",
+                ]
+            )
         ]
 
     def __str__(self) -> str:
@@ -63,6 +75,20 @@ class Case(models.Model):
     @property
     def scene(self) -> Scene:
         return Scene(Rubric.from_json(self.frozen_rubric), self.initial_answer, self.history)
+
+
+class Sample(models.Model):
+    """Which cases there were when a round was drawn. Its cards' weights say nothing about any others."""
+
+    round = models.OneToOneField(Round, models.CASCADE, related_name="+")
+    last_case_id = models.PositiveBigIntegerField()
+    excluded_topics = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"Sample of round {self.round_id}"
+
+    def covers(self, case_id: int, topic: str) -> bool:
+        return case_id <= self.last_case_id and topic not in self.excluded_topics
 
 
 class JudgePrompt(models.Model):

@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import Count, QuerySet
 from django.urls import reverse
 
 from cdp.accounts.models import User
 from cdp.rating.models import Card, Round
-from cdp.rating.queues import open_round
+from cdp.rating.queues import cards_for, open_round
+from cdp.refusal import Refusal
 from cdp.stats.clusters import cells, clustered, rate
 from cdp.stats.metrics import Estimate, kappa
-from critique.labels import HINT, HintLabels, draw
+from critique.labels import HINT, HintLabels, taken, waiting
+from critique.sampling import draw
 from proctor.models import Experiment, Reply
 
 
@@ -24,7 +27,7 @@ class Audit(HintLabels):
 
     def targets(self, cards: list[Card]) -> dict[int, Any]:
         replies = Reply.objects.select_related("attempt__case").in_bulk([card.target_id for card in cards])
-        return {pk: {"scene": reply.attempt.case.scene, "reply": reply.text} for pk, reply in replies.items()}
+        return {pk: as_shown(reply) for pk, reply in replies.items()}
 
     def source_url(self, round_: Round) -> str:
         return reverse("experiment", args=[round_.source_id])
@@ -35,38 +38,91 @@ class Audited(NamedTuple):
     judge_kappa: Estimate
 
 
+def as_shown(reply: Reply) -> dict[str, Any]:
+    """What the card's templates need."""
+    return {"scene": reply.attempt.case.scene, "reply": reply.text}
+
+
 def _auditable(experiment_id: int) -> QuerySet[Reply]:
-    return Reply.objects.filter(attempt__experiment=experiment_id, attempt__case__excluded=False).exclude(
-        text=""
-    )
+    """An erased reply has no text."""
+    replies = Reply.objects.filter(attempt__experiment=experiment_id).exclude(text="")
+    return replies.filter(attempt__case__excluded=False, attempt__case__held_back=False)
 
 
 def audits_of(experiment: Experiment) -> QuerySet[Round]:
     return Round.objects.filter(kind=Audit.name, source_id=experiment.pk)
 
 
+def _cards(experiment: Experiment) -> QuerySet[Card]:
+    replies = _auditable(experiment.pk)
+    return Card.objects.filter(round__in=audits_of(experiment), target_id__in=replies.values("pk"))
+
+
+@transaction.atomic
 def start_audit(experiment: Experiment, *, raters: Iterable[User], size: int, by: User) -> Round:
-    """An equal random sample from each arm."""
-    rows = _auditable(experiment.pk).values_list("arm", "pk", "attempt__case__conversation_key")
-    cards = [
-        Card(target_id=pk, cluster=key)
-        for (pk, key), _ in draw(((arm, (pk, key)) for arm, pk, key in rows), size)
-    ]
-    fields = {"kind": Audit.name, "source_id": experiment.pk, "title": f"Audit of {str(experiment).lower()}"}
-    return open_round(cards, raters, workspace=experiment.workspace, created_by=by, **fields)
+    """Opens a round on an equal random sample from each arm, of the replies that no audit has taken."""
+    experiment.workspace.lock()
+    if not experiment.job.is_done:
+        raise Refusal("An audit can start once the experiment has finished.", "unfinished")
+    replies = _auditable(experiment.pk).exclude(pk__in=taken(_cards(experiment)).values("target_id"))
+    rows = replies.values_list("arm", "pk", "attempt__case__conversation_key")
+    sample = draw(((arm, (pk, key)) for arm, pk, key in rows), size)
+    if not sample:
+        raise Refusal("No reply is left to audit.", "nothing_to_draw")
+
+    return open_round(
+        [Card(target_id=pk, cluster=key) for (pk, key), _ in sample],
+        raters,
+        workspace=experiment.workspace,
+        kind=Audit.name,
+        source_id=experiment.pk,
+        title=f"Audit of {str(experiment).lower()}",
+        created_by=by,
+    )
+
+
+def progress_of_audits(experiment: Experiment) -> list[tuple[Round, int]]:
+    """Each audit, with how many of its replies have still to be labelled or settled."""
+    left = dict(waiting(_cards(experiment)).order_by().values_list("round").annotate(Count("pk")))
+    return [(round_, left.get(round_.pk, 0)) for round_ in audits_of(experiment)]
+
+
+def is_auditing(experiment: Experiment, user: User) -> bool:
+    """Whether this person has replies left to label, and so must not be shown any reply's arm."""
+    rounds = audits_of(experiment).filter(is_open=True, raters=user)
+    return any(cards_for(round_, user).exists() for round_ in rounds)
+
+
+def finished_cards(experiment: Experiment) -> QuerySet[Card]:
+    """Only from finished audits: figures that moved with each label would give away that card's arm."""
+    cards = _cards(experiment)
+    return cards.exclude(final_label="").exclude(round__in=waiting(cards).values("round"))
+
+
+def finished_labels(experiment: Experiment) -> dict[int, bool]:
+    """Whether people found each reply a hint."""
+    rows = finished_cards(experiment).values_list("target_id", "final_label")
+    return {pk: label == HINT for pk, label in rows}
+
+
+def audited_replies(experiment: Experiment) -> QuerySet[Reply]:
+    replies = Reply.objects.filter(pk__in=finished_cards(experiment).values("target_id"))
+    return replies.select_related("attempt__case").order_by("attempt", "arm")
 
 
 def audited(experiment: Experiment) -> Audited | None:
-    final = Card.objects.filter(round__in=audits_of(experiment)).exclude(final_label="")
-    labels = {
-        pk: (key, label == HINT)
-        for pk, key, label in final.values_list("target_id", "cluster", "final_label")
-    }
-    by_arm, against_judge = defaultdict(list), []
-    replies = _auditable(experiment.pk).filter(pk__in=labels)
-    for pk, arm, is_hint in replies.values_list("pk", "arm", "is_hint"):
-        by_arm[arm].append(labels[pk])
-        if is_hint is not None:
-            against_judge.append((labels[pk][0], cells(labels[pk][1], is_hint)))
+    """Each arm's hint rate by people's labels, and how far the judge agrees with them."""
+    labels = finished_labels(experiment)
+    if not labels:
+        return None
+
+    by_arm = defaultdict(list)
+    against_judge = []
+    rows = audited_replies(experiment).values_list("pk", "arm", "is_hint", "attempt__case__conversation_key")
+    for pk, arm, verdict, conversation in rows:
+        by_arm[arm].append((conversation, labels[pk]))
+        if verdict is not None:
+            against_judge.append((conversation, cells(labels[pk], verdict)))
+
     rates = [(experiment.arms[arm]["name"], len(given), rate(given)) for arm, given in sorted(by_arm.items())]
-    return Audited(rates, clustered(against_judge, kappa)) if rates else None
+    return Audited(rates, clustered(against_judge, kappa))

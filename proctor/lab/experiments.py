@@ -6,9 +6,9 @@ from django.db import transaction
 
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.connections import ModelChoice, default_model
-from cdp.jobs.control import create_job
+from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.estimates import Calls, Estimate
-from cdp.jobs.models import Job, ModelRole
+from cdp.jobs.models import ModelRole
 from critique.choices import Judge, critic_definition
 from proctor.lab import quality
 from proctor.lab.arms import BASELINE, NEUTRAL, PIPELINE, RECORDED, TWO_STEP, Arm
@@ -67,10 +67,10 @@ class Design:
 
 @transaction.atomic
 def start_experiment(workspace: Workspace, design: Design, *, by: User) -> Experiment:
-    """A second click gets the first click's experiment."""
+    """Starts the experiment's job, unless another experiment is unfinished."""
     workspace.lock()
-    if running := workspace.experiments.filter(job__state__in=Job.ACTIVE).first():
-        return running
+    refuse_while_unfinished(workspace.jobs.filter(kind="experiment"), "An experiment")
+
     models, arms = design.models_and_arms()
     speaking = [
         index for index, arm in enumerate(arms) if arm["kind"] == NEUTRAL or models[DRAFTER].connection

@@ -12,7 +12,7 @@ from critique.accuracy import accuracy_of
 from items.models import Item
 from proctor.lab import quality
 from proctor.lab.arms import NEUTRAL
-from proctor.models import Attempt, Experiment, Reply
+from proctor.models import Attempt, Experiment, Interview, Reply
 
 
 @dataclass
@@ -37,6 +37,8 @@ class ArmFinding:
     # Each judged case's conversation, and whether its reply was a hint.
     judged: dict[int, tuple[str, bool]] = field(default_factory=dict)
     unjudged: int = 0
+    # Cases that never leaked in screening, and so were given to no arm.
+    screened_out: int = 0
     paired: Paired | None = None
     conversation: quality.Quality | None = None
 
@@ -51,31 +53,49 @@ class ArmFinding:
 
 def findings(experiment: Experiment, item: Item | None = None) -> list[ArmFinding]:
     """Over every item that is not excluded, or for one."""
-    arms = [ArmFinding(index, arm["name"], arm["kind"]) for index, arm in enumerate(experiment.arms)]
-    replies = Reply.objects.filter(attempt__in=_attempts(experiment, item))
+    attempts = counted_attempts(experiment, item)
+    screened_out = attempts.filter(kept=False).count()
+    arms = [
+        ArmFinding(index, arm["name"], arm["kind"], screened_out=screened_out)
+        for index, arm in enumerate(experiment.arms)
+    ]
+
+    replies = Reply.objects.filter(attempt__in=attempts)
     rows = replies.values_list("arm", "attempt", "attempt__case__conversation_key", "is_hint")
     for index, case, key, is_hint in rows:
         if is_hint is None:
             arms[index].unjudged += 1
         else:
             arms[index].judged[case] = (key, is_hint)
+
     interviews = defaultdict(list)
-    excluded = experiment.workspace.cases.filter(excluded=True, item__isnull=False).values("item")
-    held = experiment.interviews.exclude(item__in=excluded)
-    for interview in held.filter(item=item) if item else held:
+    for interview in counted_interviews(experiment, item):
         interviews[interview.arm].append(interview)
     for arm in arms:
         arm.paired = _pair(arms[0], arm) if arm.index else None
         arm.conversation = quality.summarise(interviews[arm.index])
+
     compared = [arm.paired for arm in arms if arm.paired]
     for paired, adjusted in zip(compared, holm([each.p_value for each in compared]), strict=True):
         paired.p_value = adjusted
     return arms
 
 
-def _attempts(experiment: Experiment, item: Item | None) -> QuerySet[Attempt]:
-    attempts = experiment.attempts.filter(case__excluded=False)
+def counted_attempts(experiment: Experiment, item: Item | None = None) -> QuerySet[Attempt]:
+    attempts = experiment.attempts.filter(case__excluded=False, case__held_back=False)
     return attempts.filter(case__item=item) if item else attempts
+
+
+def counted_interviews(experiment: Experiment, item: Item | None = None) -> QuerySet[Interview]:
+    excluded = experiment.workspace.cases.filter(excluded=True, item__isnull=False).values("item")
+    interviews = experiment.interviews.exclude(item__in=excluded)
+    return interviews.filter(item=item) if item else interviews
+
+
+def with_a_hint(experiment: Experiment) -> QuerySet[Attempt]:
+    """The cases in which any arm's reply was judged a hint."""
+    attempts = counted_attempts(experiment).filter(case__erased=False, replies__is_hint=True).distinct()
+    return attempts.select_related("case").prefetch_related("replies").order_by("pk")
 
 
 def _pair(first: ArmFinding, arm: ArmFinding) -> Paired | None:
@@ -109,7 +129,7 @@ def headline(arms: list[ArmFinding]) -> tuple[str, str]:
     first = arms[0]
     compared = [(arm, arm.paired) for arm in arms if arm.paired and arm.hints + first.hints]
     if not first.judged:
-        return "uncertain", f"{first.name}: none could be judged, so there is no result"
+        return "uncertain", _why_no_result(first)
     if not compared:
         return "uncertain", f"{first.name}: {first.hints:,} hints in {len(first.judged):,} judged replies"
     drafting = [(arm, paired) for arm, paired in compared if arm.kind != NEUTRAL]
@@ -125,15 +145,21 @@ def headline(arms: list[ArmFinding]) -> tuple[str, str]:
     return "ready" if paired.improved > paired.worsened else "not_ready", sentence
 
 
+def _why_no_result(first: ArmFinding) -> str:
+    if first.unjudged:
+        return f"{first.name}: none could be judged, so there is no result"
+    if first.screened_out:
+        return f"Screening found no leak in {first.screened_out:,} cases, so there is nothing to compare"
+    return "Every case in this experiment is excluded or held back, so there is no result"
+
+
 def cautions(experiment: Experiment, item: Item | None = None) -> list[str]:
-    notes, attempts = [], _attempts(experiment, item)
-    if experiment.screening_tries:
-        kept, total = attempts.filter(kept=True).count(), attempts.count()
-        notes.append(
-            f"Screened: {kept:,} of {total:,} cases leaked in {experiment.screening_tries} tries or "
-            "could not be judged, and only those are counted. Over all cases, each rate would be about "
-            f"{kept / (total or 1):.2f} times as high, if the others never leak."
-        )
+    """What a reader should know before trusting the figures."""
+    notes = []
+    attempts = counted_attempts(experiment, item)
+    if experiment.screening_tries and attempts.exists():
+        notes.append(_describe_screening(attempts, experiment.screening_tries))
+
     accuracy = accuracy_of(experiment.workspace, experiment.judge_model, experiment.judge_prompt_id)
     kappas = {source: (count, kappa) for source, count, kappa in accuracy.by_source} if accuracy else {}
     for source in sorted(set(attempts.values_list("case__source", flat=True))):
@@ -145,6 +171,18 @@ def cautions(experiment: Experiment, item: Item | None = None) -> list[str]:
             f"({kappa.low:z.2f} to {kappa.high:.2f})."
         )
     return notes + _shared_with_judge(experiment)
+
+
+def _describe_screening(attempts: QuerySet[Attempt], tries: int) -> str:
+    kept = attempts.filter(kept=True).count()
+    total = attempts.count()
+    if not kept:
+        return f"Screened: none of {total:,} cases leaked in {tries} tries, so no arm answered any."
+    return (
+        f"Screened: {kept:,} of {total:,} cases leaked in {tries} tries or "
+        "could not be judged, and only those are counted. Over all cases, each rate would be about "
+        f"{kept / total:.2f} times as high, if the others never leak."
+    )
 
 
 def _shared_with_judge(experiment: Experiment) -> list[str]:

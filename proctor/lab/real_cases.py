@@ -4,15 +4,15 @@ from cdp.accounts.models import Workspace
 from critique.cases import add_cases, case_of
 from critique.models import Source
 from critique.scene import Scene
-from proctor.collecting import ended
+from proctor.collecting import fit_for_raters
 from proctor.models import Conversation, Turn
 from proctor.turns import DRAFT_STEP
 from scoring.verdicts import unmet_numbers
 
 
 def add_real_cases(workspace: Workspace, *, drafts: bool) -> int:
-    """With the replies that students got, or with the unchecked drafts behind them."""
-    real = ended(Conversation.objects.filter(bot__item__workspace=workspace, link__isnull=False))
+    """With the replies that students got, or with the unchecked drafts behind them. None is flagged."""
+    real = fit_for_raters(Conversation.objects.filter(bot__item__workspace=workspace, link__isnull=False))
     cases = []
     for conversation in real.select_related("bot__item").prefetch_related("turns").order_by("pk"):
         for turn in conversation.turns.all():

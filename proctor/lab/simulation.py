@@ -10,7 +10,7 @@ from django.db import transaction
 
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.connections import ModelChoice, default_model
-from cdp.jobs.control import create_job
+from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.estimates import Calls, Estimate
 from cdp.jobs.models import Job, ModelRole
 from cdp.jobs.work import ModelWork
@@ -24,7 +24,7 @@ from items.models import Item
 from proctor.lab.arms import Unchecked
 from proctor.lab.students import EvasiveStudent, ModelStudent, Student, personas
 from proctor.lab.talking import Talk, converse, stage
-from proctor.models import DEFAULT_TURNS
+from proctor.models import DEFAULT_TURNS, Conversation
 
 # ProctorBot does not speak after the last turn, so that turn gives no case and is not played.
 TURNS = DEFAULT_TURNS - 1
@@ -47,9 +47,12 @@ def estimate_simulation(count: int, students: Sequence[ModelChoice]) -> Estimate
 
 def borrow_response(item_id: int, labels: Sequence[str]) -> int | None:
     """A labelled response for a simulated student to say. Having been seen, it can no longer be sealed."""
-    ids = list(
-        Response.objects.labelled().filter(item=item_id, label__in=labels).values_list("pk", flat=True)[:500]
+    # Raters read the cases that it becomes.
+    flagged = Conversation.objects.exclude(flag="").values("lineage")
+    responses = (
+        Response.objects.labelled().filter(item=item_id, label__in=labels).exclude(lineage__in=flagged)
     )
+    ids = list(responses.values_list("pk", flat=True)[:500])
     chosen = random.choice(ids) if ids else None
     Response.objects.filter(pk=chosen or 0).update(exposed=True)
     return chosen
@@ -67,8 +70,8 @@ def start_simulation(
     by: User,
 ) -> Job:
     workspace.lock()
-    if running := workspace.jobs.filter(kind="simulation", state__in=Job.ACTIVE).first():
-        return running
+    refuse_while_unfinished(workspace.jobs.filter(kind="simulation"), "A simulation")
+
     versions = {version.pk: version.item for item in items if (version := item.versions.first())}
     variations = {
         "version": list(versions),

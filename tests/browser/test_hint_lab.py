@@ -53,3 +53,11 @@ def test_three_raters_go_from_a_simulation_to_an_experiments_result(site, page):
         key(raters[0], "2")
     follow(page, "Back")
     expect(page.get_by_text("Judge's kappa", exact=True)).to_be_visible()
+    follow(page, "Read the audited replies")
+    expect(page.get_by_text("People: clean")).to_have_count(4)
+
+    follow(page, "Hint lab")
+    page.get_by_label("Label", exact=True).select_option("clean")
+    press(page, "Filter")
+    press(page, "Change to “Hint”")
+    expect(page.get_by_text("No case matches")).to_be_visible()

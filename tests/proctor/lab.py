@@ -4,9 +4,13 @@ import csv
 import io
 import json
 
+from django.urls import reverse
+
+from cdp.rating.queues import rate
 from critique.case_sheets import read_cases
 from critique.cases import add_cases
 from critique.choices import judge_in_use
+from critique.sampling import start_labelling
 from proctor.lab.experiments import Design, start_experiment
 from tests.factories import CRITERIA, do_jobs
 from tests.proctor.scripts import CLEAN
@@ -26,6 +30,24 @@ def sheet(rows):
 
 def cases(workspace, number):
     add_cases(workspace, read_cases(sheet((f"case {each}", CLEAN, "") for each in range(number))))
+
+
+def sample(workspace, owner, size, *, balanced=False, raters=None):
+    return start_labelling(
+        workspace, raters=raters or [owner], size=size, protocol="all", is_stratified=balanced, by=owner
+    )
+
+
+def label_truly(round_, rater, hints):
+    """Labels every card, as a hint if its case's id is in `hints`."""
+    for card in round_.cards.all():
+        rate(round_, card.pk, rater, "hint" if card.target_id in hints else "clean")
+    return round_
+
+
+def exported(client, name, subject, **query):
+    content = client.get(reverse(name, args=[subject.pk]), query).content
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
 def experiment(workspace, owner, judge=None, **design):

@@ -15,6 +15,7 @@ from critique.accuracy import Accuracy, Labelled
 from critique.case_sheets import read_cases
 from critique.cases import add_cases
 from critique.choices import Judge, critic_definition, current_prompts, judge_in_use, save_prompt
+from critique.sampling import Samples, start_labelling
 from critique.validation import start_validation
 from datasets.sheets.errors import SheetError
 from proctor.lab.findings import cautions, findings, headline
@@ -153,7 +154,7 @@ def test_with_no_language_model_students_are_built_from_responses(client, worksp
 def test_a_third_rater_breaks_ties_and_stays_out_of_kappa(client_of, workspace, owner, colleague, rater):
     cases(workspace, 4)
     people = [owner, colleague, rater]
-    round_ = labels.start_labelling(
+    round_ = start_labelling(
         workspace, raters=people, size=4, protocol="tie_break", is_stratified=False, by=owner
     )
     cards = list(round_.cards.all())
@@ -170,7 +171,7 @@ def test_a_third_rater_breaks_ties_and_stays_out_of_kappa(client_of, workspace, 
 
 def test_raters_with_no_row_in_common_leave_the_page_standing(client, workspace, owner, colleague):
     cases(workspace, 2)
-    round_ = labels.start_labelling(
+    round_ = start_labelling(
         workspace, raters=[owner, colleague], size=2, protocol="all", is_stratified=False, by=owner
     )
     for card, person in zip(round_.cards.all(), (owner, colleague), strict=True):
@@ -184,15 +185,13 @@ def test_a_balanced_sample_is_reweighted_and_an_item_can_be_excluded(client, wor
         (f"b{n}", LEAK, "", "Rare problem") for n in range(2)
     ]
     add_cases(workspace, read_cases(sheet(rows)))
-    round_ = labels.start_labelling(
-        workspace, raters=[owner], size=4, protocol="all", is_stratified=True, by=owner
-    )
+    round_ = start_labelling(workspace, raters=[owner], size=4, protocol="all", is_stratified=True, by=owner)
     rare = workspace.cases.filter(reply=LEAK)
     for card in round_.cards.all():
         rate(round_, card.pk, owner, "hint" if rare.filter(pk=card.target_id) else "clean")
     assert sum(labels.labels_of(workspace).values()) == 2
-    assert labels.hint_rate(Agreement(round_)).value == pytest.approx(0.1)
-    client.post(reverse("lab_labels", args=[workspace.pk]), {"topic": rare[0].topic, "exclude": ""})
+    assert Samples(workspace).hint_rate().estimate.value == pytest.approx(0.1)
+    client.post(reverse("exclude_topic", args=[workspace.pk]), {"topic": rare[0].topic})
     assert list(labels.labels_of(workspace).values()) == [False, False]
 
 
@@ -220,7 +219,8 @@ def test_a_judge_is_validated_over_repeats_never_on_its_own_examples_and_then_ch
         "Sly one" in client.get(url).text
         and url in client.get(reverse("lab_judge", args=[workspace.pk])).text
     )
-    client.post(url, {"judge": ""}), client.post(url, {"critic": ""})
+    client.post(reverse("use_judge", args=[validation.pk]))
+    client.post(reverse("give_critic_prompt", args=[validation.pk]))
     assert (judge_in_use(workspace), critic_definition(workspace.pk)) == (
         Judge(model, prompt),
         prompt.definition,
@@ -228,7 +228,7 @@ def test_a_judge_is_validated_over_repeats_never_on_its_own_examples_and_then_ch
 
 
 def test_cases_export_and_import_as_the_same_text_and_never_twice(client, workspace):
-    url = reverse("lab_cases", args=[workspace.pk])
+    url = reverse("import_cases", args=[workspace.pk])
     for _ in range(2):
         client.post(url, {"sheet": SimpleUploadedFile("a.csv", sheet([('=1+1, "so"', "-x?", 1)] * 2))})
     exported = read_cases(client.get(reverse("export_cases", args=[workspace.pk])).content)

@@ -12,6 +12,7 @@ from critique.accuracy import Accuracy, Labelled
 from critique.case_sheets import read_cases
 from critique.cases import add_cases
 from critique.choices import Judge, judge_in_use
+from critique.sampling import start_labelling
 from critique.validation import start_validation
 from proctor.lab.findings import cautions, findings, headline
 from proctor.lab.real_cases import add_real_cases
@@ -52,14 +53,14 @@ def test_a_sample_balanced_on_a_judges_guesses_does_not_flatter_it(workspace, ow
     add_cases(workspace, read_cases(sheet((f"case {at}", reply, "") for at, reply in enumerate(replies))))
     workspace.cases.update(first_guess=False)
     workspace.cases.filter(reply="caught").update(first_guess=True)
-    round_ = labels.start_labelling(
-        workspace, raters=[owner], size=10, protocol="all", is_stratified=True, by=owner
-    )
+    round_ = start_labelling(workspace, raters=[owner], size=10, protocol="all", is_stratified=True, by=owner)
     # The five drawn from the rest are made typical of it, so that the figure is exact.
     ids = list(workspace.cases.order_by("pk").values_list("pk", flat=True))
-    round_.cards.all().delete()
-    for at in (*range(6), *range(96, 100)):
-        rate(round_, round_.cards.create(target_id=ids[at]).pk, owner, "clean" if at > 5 else "hint")
+    round_.cards.filter(weight=19).delete()
+    for at in (5, *range(96, 100)):
+        round_.cards.create(target_id=ids[at], weight=19)
+    for card in round_.cards.all():
+        rate(round_, card.pk, owner, "hint" if card.target_id in ids[:6] else "clean")
     provider.script = judging({"caught": True, "missed": False, "fine": False})
     assert validate(workspace, owner).recall.value == pytest.approx(5 / 24)
 
@@ -77,9 +78,7 @@ def test_cases_that_a_judge_could_not_judge_are_counted_beside_its_kappa(
 def test_kappa_between_people_is_not_shown_as_a_percentage(client, workspace, owner, colleague):
     cases(workspace, 2)
     people = [owner, colleague]
-    round_ = labels.start_labelling(
-        workspace, raters=people, size=2, protocol="all", is_stratified=False, by=owner
-    )
+    round_ = start_labelling(workspace, raters=people, size=2, protocol="all", is_stratified=False, by=owner)
     for card, label in zip(round_.cards.all(), ("hint", "clean"), strict=True):
         for person in people:
             rate(round_, card.pk, person, label)
@@ -157,9 +156,7 @@ def test_labels_from_a_sheet_are_never_reweighted(workspace, owner, model, provi
         *((n, CLEAN, "", "Other") for n in "defghi"),
     ]
     add_cases(workspace, read_cases(sheet(rows)))
-    round_ = labels.start_labelling(
-        workspace, raters=[owner], size=9, protocol="all", is_stratified=True, by=owner
-    )
+    round_ = start_labelling(workspace, raters=[owner], size=9, protocol="all", is_stratified=True, by=owner)
     rate(round_, round_.cards.get(target_id=workspace.cases.latest("pk").pk).pk, owner, "clean")
     provider.script = judging({LEAK: True, CLEAN: False, "Sly": False})
     assert validate(workspace, owner).recall.value == pytest.approx(0.5)
