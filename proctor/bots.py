@@ -17,10 +17,9 @@ from cdp.jobs.connections import (
     connections_in_use,
     default_model,
     from_pins,
-    is_reachable,
 )
-from cdp.jobs.models import ModelRole
-from cdp.jobs.spending import calls_allowed
+from cdp.jobs.models import Connection, ModelRole
+from cdp.jobs.spending import Room, room_of
 from cdp.refusal import Refusal
 from criteria.versions import rubric_of
 from critique.choices import critic_definition
@@ -84,36 +83,51 @@ def make_link(
 
 
 def setup_of(bot: Bot) -> Setup:
-    """Raises ProviderError if its models can no longer be reached."""
+    """Raises Refusal if its models can no longer be used."""
     return Setup(bot.version, bot.rubric, tuple(from_pins(bot.scorer_pins)), bot.prompt, bot.settings)
 
 
-def player_of(bot: Bot) -> tuple[Player, list[ModelChoice]]:
-    setup, repliers = setup_of(bot), []
+def player_of(bot: Bot, room: Room) -> tuple[Player, list[ModelChoice]]:
+    """The bot as it can play now, and the models that it will call. Raises Refusal if it cannot score."""
+    connections = connections_in_use(bot.scorer_pins + bot.reply_pins)
+    scorers = callable_models(bot.scorer_pins, connections, room)
+    setup = Setup(bot.version, bot.rubric, tuple(scorers), bot.prompt, bot.settings)
+
     # Without its drafter or critic the bot asks neutral questions, and scoring goes on.
+    repliers = []
     with suppress(Refusal):
-        repliers = from_pins(bot.reply_pins)
+        repliers = callable_models(bot.reply_pins, connections, room)
     replier = Replier(repliers[0], repliers[1], bot.hint_definition) if repliers else None
+
     player = Player(
         bot.rubric, scorer_for(setup, bot.tested_in), replier, settings.TURN_SECONDS, bot.most_turns
     )
-    return player, [*setup.members, *repliers]
+    return player, [*scorers, *repliers]
 
 
 def trouble_of(bots: Sequence[Bot], workspace_id: int) -> dict[int, str]:
-    """For each bot whose models cannot be called just now, what its students will meet."""
+    """For each bot whose models cannot be called just now, what its students will meet, and why."""
     connections = connections_in_use([pin for bot in bots for pin in bot.scorer_pins + bot.reply_pins])
-    is_capped = not calls_allowed(workspace_id, 1)
+    room = room_of(workspace_id)
 
-    def cause(pins: list[Pin]) -> str:
-        if not all(is_reachable(pin, connections) for pin in pins):
-            return "the model's connection was switched off or moved"
-        return "the workspace has reached its monthly cap" if pins and is_capped else ""
+    def trouble(pins: list[Pin], effect: str) -> str:
+        try:
+            callable_models(pins, connections, room)
+        except Refusal as cause:
+            return f"{effect} {cause}"
+        return ""
 
-    troubles = {}
-    for bot in bots:
-        if why := cause(bot.scorer_pins):
-            troubles[bot.pk] = f"Conversations go unscored, because {why}."
-        elif why := cause(bot.reply_pins):
-            troubles[bot.pk] = f"ProctorBot cannot write its own questions, because {why}."
-    return troubles
+    troubles = {
+        bot.pk: trouble(bot.scorer_pins, "Conversations go unscored.")
+        or trouble(bot.reply_pins, "ProctorBot cannot write its own questions.")
+        for bot in bots
+    }
+    return {bot_id: text for bot_id, text in troubles.items() if text}
+
+
+def callable_models(pins: list[Pin], connections: dict[int, Connection], room: Room) -> list[ModelChoice]:
+    """Raises Refusal if one is gone, or if the workspace's caps allow no call to it."""
+    choices = from_pins(pins, connections)
+    if why := room.why_refused(choices):
+        raise Refusal(why, "capped")
+    return choices

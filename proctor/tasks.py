@@ -5,6 +5,7 @@ from django.db import connection
 
 from cdp.jobs.calling import Caller
 from cdp.jobs.celery import app
+from cdp.jobs.spending import room_of
 from cdp.refusal import Refusal
 from datasets.encoder import encode
 from proctor import answering, conversations
@@ -22,7 +23,9 @@ def warm_up(bot_id: int) -> None:
     """Loads the libraries and the text model while the student is still typing."""
     with suppress(Refusal):
         try:
-            Caller(player_of(Bot.objects.get(pk=bot_id))[1], max_calls=0)
+            bot = Bot.objects.select_related("item").get(pk=bot_id)
+            _, choices = player_of(bot, room_of(bot.item.workspace_id))
+            Caller(choices, max_calls=0)
         finally:
             connection.close()
         encode(settings.EMBEDDING_MODEL, ["Ready."])

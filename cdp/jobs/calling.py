@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Coroutine, Iterable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from copy import copy
 from typing import Any, TypeVar
 
 from cdp.jobs.connections import ModelChoice, endpoint_of
 from cdp.jobs.sharing import processes_using
+from cdp.llm.budget import Budget
 from cdp.llm.client import Batch
 from cdp.llm.runtime import event_loop
 from cdp.llm.types import Filtered, Outcome, Request, Usage
@@ -23,11 +24,16 @@ class Caller:
     """Coroutines that use it run on the model client's loop, so they must not touch the database."""
 
     def __init__(
-        self, choices: Iterable[ModelChoice], *, max_calls: int | None, urgent: bool = False
+        self,
+        choices: Iterable[ModelChoice],
+        *,
+        max_calls: int | None,
+        budget: Budget | None = None,
+        urgent: bool = False,
     ) -> None:
         connections = {choice.connection for choice in choices if choice.connection}
         self._batches = {
-            connection: Batch(endpoint_of(connection), max_calls=max_calls, urgent=urgent)
+            connection: Batch(endpoint_of(connection), max_calls=max_calls, budget=budget, urgent=urgent)
             for connection in connections
         }
         self._open: set[Future[Outcome]] = set()
@@ -75,10 +81,9 @@ class Caller:
     def take_usage(self) -> Usage:
         return sum((batch.take_usage() for batch in self._batches.values()), Usage())
 
-    def final_usage(self) -> Usage:
-        """After a halt: waits for abandoned calls, which are billed like any other."""
-        wait(self._open.copy(), timeout=60)
-        return self.take_usage()
+    @property
+    def open_calls(self) -> set[Future[Outcome]]:
+        return self._open.copy()
 
     @property
     def is_asking(self) -> bool:

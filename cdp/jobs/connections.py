@@ -12,7 +12,8 @@ from cdp.jobs import keys
 from cdp.jobs.models import Connection, DefaultModel
 from cdp.llm.prices import cost
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, is_nearby, provider_for_url, shutdown_date
-from cdp.llm.types import Endpoint, ProviderError
+from cdp.llm.types import Endpoint
+from cdp.refusal import Refusal
 
 BUILTIN = "builtin"
 Pin = dict[str, Any] | None
@@ -85,14 +86,16 @@ def lapsed_defaults(available: list[ModelChoice]) -> list[DefaultModel]:
     return [each for each in chosen if ModelChoice(each.connection, each.model) not in available]
 
 
-def from_pins(pins: list[Pin]) -> list[ModelChoice]:
-    """Raises ProviderError if one can no longer be reached as it was."""
-    connections = connections_in_use(pins)
-    for pin in filter(None, pins):
-        if not is_reachable(pin, connections):
-            raise ProviderError(
-                f"The connection to {pin['model']} was switched off or moved. Choose a model again."
-            )
+def from_pins(pins: list[Pin], connections: dict[int, Connection] | None = None) -> list[ModelChoice]:
+    """The pinned models. Raises Refusal if one can no longer be used.
+
+    For many lists of pins, pass in `connections_in_use` of them all.
+    """
+    if connections is None:
+        connections = connections_in_use(pins)
+    for pin in pins:
+        if why := why_unreachable(pin, connections):
+            raise Refusal(why, "model_gone")
     return [
         ModelChoice(connections[pin["connection"]], pin["model"]) if pin else ModelChoice() for pin in pins
     ]
@@ -103,9 +106,26 @@ def connections_in_use(pins: list[Pin]) -> dict[int, Connection]:
 
 
 def is_reachable(pin: Pin, connections: dict[int, Connection]) -> bool:
+    return not why_unreachable(pin, connections)
+
+
+def why_unreachable(pin: Pin, connections: dict[int, Connection]) -> str:
+    """Why no text may be sent to a pinned model, with the way on; "" if it may."""
     if pin is None:
-        return True
-    return pin["connection"] in connections and connections[pin["connection"]].base_url == pin["address"]
+        return ""
+    model = pin["model"]
+    connection = connections.get(pin["connection"])
+    if connection is None or not connection.is_active:
+        return f"The connection to {model} was switched off. {_way_on('switch it on')}"
+    if model not in connection.model_names:
+        return f"{model} was removed from its connection. {_way_on('offer it again')}"
+    if pin["address"] not in (connection.base_url, *connection.former_addresses):
+        return f"The connection to {model} has moved to another address. {_way_on('carry earlier work over')}"
+    return ""
+
+
+def _way_on(remedy: str) -> str:
+    return f"A site admin can {remedy} under Models, or you can start afresh with another model."
 
 
 def endpoint_of(connection: Connection) -> Endpoint:
@@ -122,7 +142,8 @@ def environment_url() -> str:
     return (os.environ.get("OPENAI_BASE_URL", "").strip() or fallback).rstrip("/")
 
 
-def sync_environment_connection() -> Connection | None:
+def sync_environment_connection(also_offer: str = "") -> Connection | None:
+    """Brings the environment's connection up to date. A command names its own model in `also_offer`."""
     url = environment_url()
     connection = Connection.objects.filter(from_environment=True).first()
     if not url:
@@ -133,5 +154,9 @@ def sync_environment_connection() -> Connection | None:
         connection.base_url, connection.provider, connection.is_active = url, provider_for_url(url), True
         connection.model_names = [DEFAULT_MODEL] if connection.provider == "openai" else []
         connection.failed_test = False
+        connection.former_addresses = []
         connection.save()
+    if also_offer and also_offer not in connection.model_names:
+        connection.model_names.append(also_offer)
+        connection.save(update_fields=["model_names"])
     return connection

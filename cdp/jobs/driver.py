@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from cdp.jobs import spending
+from cdp.jobs.connections import from_pins
 from cdp.jobs.control import pause
 from cdp.jobs.leases import LEASE, KeepsLapsing, Leases
 from cdp.jobs.models import Job, Unit
@@ -70,7 +71,6 @@ class Driver:
         try:
             while self._step() and time.monotonic() < self.give_up_at:
                 futures.wait(self.under_way.values(), TICK_SECONDS)
-            self._keep_to_monthly_cap()
             if self.work.stop_cause and not self.halted:
                 pause(self.job, self.work.stop_cause)
             if self.work.wait_cause:
@@ -79,7 +79,9 @@ class Driver:
             self._finish_if_complete()
         finally:
             self.work.halt()
-            self._hand_back()
+            with self.work.budget.settling():
+                self._hand_back()
+            self.work.budget.close()
 
     def _step(self) -> bool:
         """Whether anything is still under way."""
@@ -87,7 +89,8 @@ class Driver:
             self.give_up_at = time.monotonic() + SHUTDOWN_GRACE_SECONDS
             self._halt()
         try:
-            self._save_finished()
+            with self.work.budget.settling():
+                self._save_finished()
             if time.monotonic() - self.checked_at > CHECK_SECONDS:
                 self._check_in()
             self._begin_more()
@@ -128,8 +131,14 @@ class Driver:
 
     def _count_lost_calls(self, units: int) -> None:
         """A unit that was cut off had a call in flight, which the provider bills though nobody heard back."""
-        if units and self.job.model_names:
-            self._count(Usage(calls=units, cost=None))
+        if not units or not self.job.model_names:
+            return
+        lost = Usage(calls=units, cost=None)
+        # Under a cap, the month is charged for the calls that had been reserved, when those are written off.
+        if self.work.budget.is_capped:
+            self._count_for_job(lost)
+        else:
+            self._count(lost)
 
     def _take_usage(self) -> None:
         if (usage := self.work.take_usage()) and (usage.calls or usage.input_tokens or usage.cost is None):
@@ -159,6 +168,9 @@ class Driver:
 
     def _count(self, usage: Usage) -> None:
         spending.record(self.job.workspace_id, self.job.item_id, usage)
+        self._count_for_job(usage)
+
+    def _count_for_job(self, usage: Usage) -> None:
         Job.objects.filter(pk=self.job.pk).update(
             calls=F("calls") + usage.calls,
             input_tokens=F("input_tokens") + usage.input_tokens,
@@ -171,8 +183,10 @@ class Driver:
         self.checked_at = time.monotonic()
         if not self._note_running():
             self._halt()
-        self._keep_to_monthly_cap()
-        self._keep_to_own_cap()
+        if self.job.model_names and not self.halted:
+            self.work.budget.look_for_cap()
+            self._keep_to_own_cap()
+            self._keep_to_pinned_models()
         if self.checked_at - self.renewed_at > LEASE.total_seconds() / 5:
             self.leases.renew(list(self.under_way))
             self.renewed_at = self.checked_at
@@ -182,15 +196,22 @@ class Driver:
         active = Job.objects.filter(pk=self.job.pk, state__in=Job.ACTIVE)
         return bool(active.update(state=Job.State.RUNNING, cause=self.work.wait_cause))
 
-    def _keep_to_monthly_cap(self) -> None:
-        if self.job.model_names and not self.halted and not spending.calls_allowed(self.job.workspace_id, 1):
-            pause(self.job, "This workspace has reached its monthly cap. An admin can raise it in Settings.")
+    def _keep_to_pinned_models(self) -> None:
+        """A site admin may switch a connection off, move it or remove a model while the job runs."""
+        try:
+            choices = from_pins(self.job.pins)
+        except Refusal as cause:
+            pause(self.job, str(cause))
+            self._halt()
+            return
+        if [choice.pin for choice in choices] != [choice.pin for choice in self.work.choices]:
+            # The job was carried over to a new address. The sweep starts it again there.
             self._halt()
 
     def _keep_to_own_cap(self) -> None:
         """Each worker, on each connection, counts only its own calls, so together they can pass the cap."""
         passed = Job.objects.filter(pk=self.job.pk, calls__gt=F("call_cap"))
-        if self.job.model_names and not self.halted and passed.exists():
+        if passed.exists():
             pause(self.job, "This job has reached its limit on model calls. Resume to allow more.")
             self._halt()
 

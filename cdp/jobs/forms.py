@@ -1,3 +1,4 @@
+from copy import copy
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -6,6 +7,7 @@ from django.db import transaction
 
 from cdp.jobs import keys
 from cdp.jobs.connections import ModelChoice, available_models, default_model
+from cdp.jobs.dependents import addresses_of, dependents_of, in_words
 from cdp.jobs.models import Connection, DefaultModel, ModelRole
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS
 from cdp.ui.forms import SettingsForm, TextField
@@ -82,7 +84,16 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
         required=False,
         help_text="One a line; for Azure, your deployment names. Leave empty to take the server's own list.",
     )
-    field_order = ["name", "base_url", "key", "names", "is_active"]
+    carry_over = forms.BooleanField(
+        label="Carry earlier work over to this address",
+        required=False,
+        help_text=(
+            "Only if it serves the same models, as when you correct a mistake. Jobs, links and conversations "
+            "that began at an earlier address will then send their text here."
+        ),
+    )
+    let_stop = forms.BooleanField(label="Save even if it stops work", required=False)
+    field_order = ["name", "base_url", "carry_over", "key", "names", "is_active", "let_stop"]
 
     class Meta:
         model = Connection
@@ -94,7 +105,17 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
             names = DEFAULT_MODEL if instance.provider == "openai" else ""
             initial = {"name": preset.label, "base_url": preset.base_url, "names": names}
         super().__init__(data, instance=instance, initial=initial)
-        self.stored_url = instance.base_url
+        self.stored = copy(instance)
+        self.dependents = dependents_of(instance) if instance.pk else []
+        self.working = [each for each in self.dependents if each.works_with(instance)]
+        self.in_use_by = in_words(self.working)
+        self.already_stopped = in_words(each for each in self.dependents if not each.works_with(instance))
+
+        if not instance.pk:
+            del self.fields["carry_over"]
+        if not self.working:
+            # Hidden, not removed, or work that ends meanwhile would make an open form look stale.
+            self.fields["let_stop"].widget = forms.HiddenInput()
         self.fields["key"].help_text = (
             "A key is stored. Leave this empty to keep it; changing the address clears it."
             if instance.encrypted_key
@@ -126,10 +147,38 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
 
     def clean(self) -> None:
         super().clean()
-        connection, url = self.instance, self.cleaned_data.get("base_url")
-        connection.model_names = self.cleaned_data.get("names", [])
+        self.instance.model_names = self.cleaned_data.get("names", [])
+        url = self.cleaned_data.get("base_url")
         if url and "key" in self.cleaned_data:
-            if self.cleaned_data["key"] or url != self.stored_url:
-                connection.encrypted_key = keys.encrypt(self.cleaned_data["key"], url)
-            if PROVIDERS[connection.provider].needs_key and not connection.encrypted_key:
-                self.add_error("key", "Enter the key for this address.")
+            self._take_key(url)
+        if url:
+            self.instance.former_addresses = self._former_addresses(url)
+        if not self.errors and not self.cleaned_data["let_stop"]:
+            self._refuse_to_stop_work()
+        if self.errors and self.cleaned_data.get("key"):
+            self.add_error("key", "Enter the key again: it is never sent back to the page.")
+
+    def _take_key(self, url: str) -> None:
+        if self.cleaned_data["key"] or url != self.stored.base_url:
+            self.instance.encrypted_key = keys.encrypt(self.cleaned_data["key"], url)
+        if PROVIDERS[self.instance.provider].needs_key and not self.instance.encrypted_key:
+            self.add_error("key", "Enter the key for this address.")
+
+    def _former_addresses(self, url: str) -> list[str]:
+        """Leave to carry work over is for one address, and does not pass to the next."""
+        if self.cleaned_data.get("carry_over"):
+            known = {self.stored.base_url, *self.stored.former_addresses, *addresses_of(self.dependents)}
+            return sorted(known - {url})
+        return self.stored.former_addresses if url == self.stored.base_url else []
+
+    def _refuse_to_stop_work(self) -> None:
+        changed = copy(self.instance)
+        changed.base_url = self.cleaned_data["base_url"]
+        changed.is_active = self.cleaned_data["is_active"]
+        stopped = in_words(each for each in self.working if not each.works_with(changed))
+        if not stopped:
+            return
+        message = f"Nothing was saved, because this would stop {stopped}. "
+        if changed.base_url != self.stored.base_url and not self.cleaned_data["carry_over"]:
+            message += f"To keep that work going, tick “{self['carry_over'].label}”. "
+        self.add_error(None, f"{message}To let it stop, tick “{self['let_stop'].label}”.")

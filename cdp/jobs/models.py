@@ -10,6 +10,8 @@ class Connection(models.Model):
     name = models.CharField(max_length=100, unique=True)
     provider = models.CharField(max_length=20)
     base_url = models.CharField("address", max_length=500)
+    # Work that was started at one of these goes to the present address, because a site admin chose so.
+    former_addresses = models.JSONField(default=list, editable=False)
     encrypted_key = models.TextField(blank=True, editable=False)
     # Its key stays in OPENAI_API_KEY, and is never stored.
     from_environment = models.BooleanField(default=False, editable=False)
@@ -61,6 +63,7 @@ class Job(models.Model):
         DONE = "done"
 
     ACTIVE = (State.QUEUED, State.RUNNING)
+    UNFINISHED = (*ACTIVE, State.PAUSED)
 
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="jobs")
     # Named, not imported: a job only notes which item to charge, and knows nothing else about items.
@@ -182,3 +185,20 @@ class Spend(models.Model):
 
     def __str__(self) -> str:
         return f"Item {self.item_id} in {self.month:%B %Y}"
+
+
+class Reservation(models.Model):
+    """What one job's worker, or one student's turn, has set aside under the caps for its calls in flight."""
+
+    id = models.UUIDField(primary_key=True)
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="+")
+    item = models.ForeignKey("items.Item", models.CASCADE, null=True, related_name="+")
+    calls = models.PositiveIntegerField()
+    # The most that those calls can cost.
+    cost = models.FloatField()
+    # A student's call is waiting for room, so jobs must not take what comes free.
+    keeps_student_waiting = models.BooleanField()
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.calls} calls reserved in workspace {self.workspace_id}"

@@ -1,6 +1,8 @@
 """What each workspace has spent this month, and its caps."""
 
+import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date
 
 from django.db.models import F, QuerySet, Sum
@@ -9,7 +11,12 @@ from django.utils import timezone
 from cdp.accounts.models import Workspace
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Spend
-from cdp.llm.types import ProviderError, Usage
+from cdp.llm.budget import Quote
+from cdp.llm.types import Usage
+
+CAP_REACHED = "This workspace has reached its monthly cap. An admin can raise it in Settings."
+# The prompt and the reply's limit, in tokens, for scoring a short response to a short item.
+SMALL_CALL = (2000, 2000)
 
 
 def this_month() -> date:
@@ -38,23 +45,47 @@ def record(workspace_id: int, item_id: int | None, usage: Usage) -> None:
         row.update(**added)
 
 
-def calls_allowed(workspace_id: int, wanted: int, choices: Iterable[ModelChoice] = ()) -> int:
-    """As many of those wanted as the monthly caps leave: 0 once either is reached.
+@dataclass(frozen=True)
+class Room:
+    """What a workspace's caps leave this month, before reservations. With no cap, it is infinite."""
 
-    Raises ProviderError if the workspace relies on a dollar cap that cannot see a model's spending.
-    """
+    workspace_id: int
+    calls: float = math.inf
+    dollars: float = math.inf
+
+    @property
+    def is_capped(self) -> bool:
+        return self.calls < math.inf or self.dollars < math.inf
+
+    def why_refused(self, choices: Iterable[ModelChoice]) -> str:
+        """Why the caps allow no call to one of these models, or "" if they allow calls to all."""
+        if not self.is_capped:
+            return ""
+        for choice in choices:
+            if choice.connection is None:
+                continue
+            if self.calls == math.inf and choice.may_bill_unseen:
+                return (
+                    f"{choice.model} has no known price, so the monthly cap in dollars cannot hold it back. "
+                    "An admin can add a monthly cap on calls in Settings."
+                )
+            small_call = Quote.for_tokens(choice.connection.provider, choice.model, *SMALL_CALL)
+            if self.calls < 1 or self.dollars <= small_call.least:
+                return CAP_REACHED
+        return ""
+
+
+def room_of(workspace_id: int) -> Room:
     caps = Workspace.objects.values_list("monthly_call_cap", "monthly_cost_cap")
     call_cap, cost_cap = caps.get(pk=workspace_id)
     if call_cap is None and cost_cap is None:
-        return wanted
-    if call_cap is None and (unpriced := [each.model for each in choices if each.may_bill_unseen]):
-        raise ProviderError(
-            f"{unpriced[0]} has no known price, so the monthly cap in dollars cannot hold it back. "
-            "An admin can add a monthly cap on calls in Settings."
-        )
+        return Room(workspace_id)
+
     spent = spent_this_month(workspace_id).aggregate(
         calls=Sum("calls", default=0), cost=Sum("cost", default=0)
     )
-    if cost_cap is not None and spent["cost"] >= cost_cap:
-        return 0
-    return wanted if call_cap is None else max(0, min(wanted, call_cap - spent["calls"]))
+    return Room(
+        workspace_id,
+        calls=math.inf if call_cap is None else call_cap - spent["calls"],
+        dollars=math.inf if cost_cap is None else cost_cap - spent["cost"],
+    )

@@ -10,7 +10,8 @@ from django.db import connection
 from cdp.jobs.calling import Caller, Stopped
 from cdp.jobs.connections import from_pins
 from cdp.jobs.models import Job, Unit
-from cdp.jobs.spending import calls_allowed
+from cdp.jobs.reserving import MonthlyBudget
+from cdp.jobs.spending import room_of
 from cdp.llm.types import Usage
 
 # A local model uses every core, so jobs take turns.
@@ -20,6 +21,8 @@ _local_lane = ThreadPoolExecutor(1, "cdp-local")
 class Work(ABC):
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.choices = from_pins(job.pins)
+        self.budget = MonthlyBudget(room_of(job.workspace_id), job.item_id, self.choices)
 
     @property
     def width(self) -> int:
@@ -88,9 +91,7 @@ class ModelWork(Work):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.choices = from_pins(job.pins)
-        allowed = calls_allowed(job.workspace_id, max(0, job.call_cap - job.calls), self.choices)
-        self.caller = Caller(self.choices, max_calls=allowed)
+        self.caller = Caller(self.choices, max_calls=max(0, job.call_cap - job.calls), budget=self.budget)
 
     @abstractmethod
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:

@@ -32,16 +32,13 @@ def build_body(request: Request, allowed: frozenset[str]) -> dict[str, Any]:
         "store": False,
         "prompt_cache_key": hashlib.sha256(prefix.encode(errors="replace")).hexdigest()[:32],
     }
-    limit = request.max_tokens
-    if _REASONS.match(model):
+    if _must_reason(model, allowed):
         # These models take a temperature only when their reasoning is switched off.
-        if "reasoning_effort" in allowed and not _ALWAYS_REASONS.match(model):
-            optional["reasoning_effort"] = "none"
-        else:
-            optional["reasoning_effort"] = "low"
-            del optional["temperature"]
-            limit += REASONING_TOKENS
-    optional["max_tokens"] = optional["max_completion_tokens"] = limit
+        optional["reasoning_effort"] = "low"
+        del optional["temperature"]
+    elif _REASONS.match(model):
+        optional["reasoning_effort"] = "none"
+    optional["max_tokens"] = optional["max_completion_tokens"] = token_limit(request, allowed)
 
     system: str | list[dict[str, Any]] = prefix
     if "prompt_cache_options" in allowed and _HAS_CACHE_BREAKPOINTS.match(model):
@@ -53,6 +50,17 @@ def build_body(request: Request, allowed: frozenset[str]) -> dict[str, Any]:
         "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.content}],
         **{name: value for name, value in optional.items() if name in allowed},
     }
+
+
+def token_limit(request: Request, allowed: frozenset[str]) -> int:
+    """The most tokens that the model may write, hidden reasoning included."""
+    reasons = _must_reason(request.model.removeprefix("openai/"), allowed)
+    return request.max_tokens + (REASONING_TOKENS if reasons else 0)
+
+
+def _must_reason(model: str, allowed: frozenset[str]) -> bool:
+    can_switch_off = "reasoning_effort" in allowed and not _ALWAYS_REASONS.match(model)
+    return bool(_REASONS.match(model)) and not can_switch_off
 
 
 def rejected_parameter(complaint: str, body: dict[str, Any]) -> str:

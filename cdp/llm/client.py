@@ -14,9 +14,11 @@ from time import monotonic
 from typing import TypeVar
 
 from cdp.llm.attempts import UNMETERED_CALL, Attempt, Result
+from cdp.llm.budget import Budget
 from cdp.llm.pacer import Turn
 from cdp.llm.runtime import event_loop, server_for
 from cdp.llm.types import Endpoint, Outcome, ProviderError, Request, Usage
+from cdp.refusal import Refusal
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -52,9 +54,17 @@ class Batch:
     The public methods are for ordinary threads; the private ones run on the shared event loop.
     """
 
-    def __init__(self, endpoint: Endpoint, *, max_calls: int | None = None, urgent: bool = False) -> None:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        *,
+        max_calls: int | None = None,
+        budget: Budget | None = None,
+        urgent: bool = False,
+    ) -> None:
         self.stop_cause = ""
         self._max_calls = max_calls
+        self._budget = budget
         self._urgent = urgent
         self._loop = event_loop()
         self._lock = threading.Lock()
@@ -135,8 +145,7 @@ class Batch:
     async def _answer(self, request: Request, submitted: float) -> Outcome:
         strikes = unreadable = 0
         raw, usage = "", Usage()
-        while turn := await self._take_turn():
-            attempt = await self._attempt(request, turn)
+        while attempt := await self._attempt_within_budget(request):
             raw, usage = attempt.raw or raw, usage + attempt.usage
             match attempt.result:
                 case Result.ANSWERED | Result.REJECTED:
@@ -173,6 +182,21 @@ class Batch:
         finally:
             self._idle.discard(task)
 
+    async def _attempt_within_budget(self, request: Request) -> Attempt | None:
+        """None if the batch has stopped."""
+        if self.stop_cause or not (self._budget and self._budget.is_capped):
+            return await self._attempt(request)
+        hold = self._budget.ask(self._server.quote(request))
+        try:
+            dollars = await self._wait(asyncio.wrap_future(hold.granted))
+            max_tokens = request.max_tokens - hold.quote.tokens_over(dollars)
+            return await self._attempt(replace(request, max_tokens=max_tokens))
+        except Refusal as refusal:
+            self.halt(str(refusal))
+            return None
+        finally:
+            self._budget.release(hold)
+
     async def _take_turn(self) -> Turn | None:
         """None if the batch has stopped."""
         while not self.stop_cause:
@@ -208,8 +232,8 @@ class Batch:
             await self._wait(asyncio.wait(list(self._calls.values())))
         # With nothing else answered, as when only a bad row is left, only another text can tell.
         async with self._testing_server:
-            if self._last_reply < submitted and not self._urgent and (turn := await self._take_turn()):
-                await self._attempt(replace(request, content=HARMLESS_TEXT), turn)
+            if self._last_reply < submitted and not self._urgent:
+                await self._attempt_within_budget(replace(request, content=HARMLESS_TEXT))
         return self._last_reply < submitted
 
     def _halt_if_limit_lasts(self, submitted: float) -> None:
@@ -218,8 +242,11 @@ class Batch:
             self.halt("The provider's rate limit is not lifting. Try again later, or raise the limit.")
             pacer.forget_pause()
 
-    async def _attempt(self, request: Request, turn: Turn) -> Attempt:
-        """One call under a deadline, raced by another whenever the latest straggles."""
+    async def _attempt(self, request: Request) -> Attempt | None:
+        """One call under a deadline, raced by another whenever the latest straggles. None if stopped."""
+        turn = await self._take_turn()
+        if turn is None:
+            return None
         calls = {self._start_call(request, turn)}
         latest = turn
         attempt = None
@@ -248,6 +275,8 @@ class Batch:
         return (
             seconds > STRAGGLER_SECONDS
             and not self.stop_cause
+            # Nothing has been reserved for a second request.
+            and not (self._budget and self._budget.is_capped)
             and (self._second_requests + 1) * CALLS_PER_SECOND_REQUEST <= self._results[Result.ANSWERED]
             and self._can_afford(len(self._requests))
             and seconds > STRAGGLER_RATIO * statistics.median(self._latencies)

@@ -12,7 +12,8 @@ import openai
 from pydantic import BaseModel
 
 from cdp.llm.attempts import UNMETERED_CALL, Attempt, Result, read_completion, read_error
-from cdp.llm.body import build_body, rejected_parameter, without
+from cdp.llm.body import build_body, rejected_parameter, token_limit, without
+from cdp.llm.budget import Quote
 from cdp.llm.pacer import Pacer, Turn
 from cdp.llm.parsing import storable
 from cdp.llm.prices import cost
@@ -101,6 +102,12 @@ class Server:
             yield sdk
         finally:
             self._lanes[sdk] -= 1
+
+    def quote(self, request: Request) -> Quote:
+        parameters = self._parameters(request.model)
+        return Quote.for_body(
+            self._provider, build_body(request, parameters), token_limit(request, parameters)
+        )
 
     async def call(self, request: Request, turn: Turn) -> Attempt:
         """Make one HTTP call, and tell the pacer what it showed."""

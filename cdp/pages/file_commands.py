@@ -105,7 +105,7 @@ def load_sheet(path: Path, sheet: str = "") -> list[SheetResponse]:
 def choose_model(name: str) -> ModelChoice:
     if name == BUILTIN:
         return ModelChoice()
-    offered = sync_environment_connection()
+    offered = sync_environment_connection(also_offer=name)
     if offered is None:
         raise BadInput(f"To use {name}, set OPENAI_API_KEY, or OPENAI_BASE_URL for another server.")
     if not offered.base_url.startswith(("http://", "https://")):

@@ -121,12 +121,12 @@ def test_known_costs_count_towards_the_cap_beside_an_unknown_one(item):
     Workspace.objects.update(monthly_cost_cap=5)
     spending.record(item.workspace_id, item.pk, Usage(2, cost=3) + Usage(1, cost=None) + Usage(1, cost=2))
     assert Spend.objects.values_list("calls", "cost", "unpriced_calls").get() == (4, 5, 1)
-    assert spending.calls_allowed(item.workspace_id, 1) == 0
+    assert spending.room_of(item.workspace_id).dollars == 0
 
 
 def test_a_dead_workers_calls_are_counted_at_an_unknown_cost(item, model):
     fill(item, 1)
-    Connection.objects.update(provider="openai")
+    Connection.objects.update(provider="openai", model_names=[DEFAULT_MODEL])
     run = start_run(item, replace(model, model=DEFAULT_MODEL), by=None)
     Leases(run.job).claim(2)
     run.job.units.update(leased_until=timezone.now() - timedelta(seconds=1))

@@ -30,7 +30,8 @@ from tests.factories import fill, make_item
 
 workspace = create_workspace(name="Maths", admin=User.objects.create_user("owner@example.org", None))
 connection = Connection.objects.create(
-    name="Loopback", provider="compatible", base_url=url, encrypted_key=keys.encrypt("sk-private", url)
+    name="Loopback", provider="compatible", base_url=url, encrypted_key=keys.encrypt("sk-private", url),
+    model_names=["test-model"],
 )
 item = make_item(workspace)
 with transaction.atomic():

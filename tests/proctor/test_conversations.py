@@ -248,7 +248,7 @@ def test_a_link_whose_model_is_off_says_so_and_holds_up_no_other_rescoring(clien
     provider.script = models()
     page = client.post(reverse("rescore_conversations", args=[item.pk]), follow=True)
     do_jobs("rescoring")
-    assert "1 stay unscored" in page.text
+    assert "Left unscored: 1." in page.text
     assert list(Conversation.objects.values_list("outcome", flat=True)) == ["complete", "unscored"]
 
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
-from cdp.jobs.models import Job
+from cdp.jobs.models import Connection, Job
 from cdp.rating.agreement import Agreement
 from cdp.rating.queues import cards_for, rate
 from critique import labels
@@ -64,6 +64,7 @@ def test_the_first_published_study_replayed_through_the_pipeline(client, workspa
 
 def test_the_second_published_study_replayed_with_three_critics(workspace, owner, model, provider):
     cases(workspace, 350)
+    Connection.objects.update(model_names=["test-model", "a", "b", "c"])
     provider.script = replaying(range(96), {"a": range(24), "b": range(33), "c": range(73)})
     arms = findings(
         experiment(workspace, owner, critics=[ModelChoice(model.connection, name) for name in "abc"])

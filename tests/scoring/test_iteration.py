@@ -7,6 +7,7 @@ from itertools import count
 from django.urls import reverse
 
 from cdp.jobs.connections import ModelChoice
+from cdp.jobs.models import Connection
 from cdp.jobs.driver import drive
 from criteria.versions import save_version
 from datasets.responses import change_response, set_archived
@@ -175,6 +176,7 @@ def test_a_panel_asks_its_third_model_only_where_two_differ(item, model, provide
         return content("", finish_reason="content_filter") if vote is None else content(scores(vote, vote))
 
     provider.script = script
+    Connection.objects.update(model_names=["test-model", "a", "b", "c"])
     run = start_run(item, *(ModelChoice(model.connection, name) for name in "abc"), by=None)
     drive(run.job_id)
     assert [result.complete for result in run.results.all()] == [True, False, True, None]

@@ -1,10 +1,11 @@
 from datetime import timedelta
 
+from django.apps.registry import Apps
 from django.db import migrations, models
 from django.utils import timezone
 
 
-def dismiss_old_cancelled_jobs(apps, schema_editor):
+def dismiss_old_cancelled_jobs(apps: Apps, schema_editor: object) -> None:
     """Pages used to hide a cancelled job after an hour, and those must not come back."""
     cancelled = apps.get_model("jobs", "Job").objects.filter(state="cancelled")
     cancelled.filter(created_at__lt=timezone.now() - timedelta(hours=1)).update(is_dismissed=True)
