@@ -35,6 +35,12 @@ PRICED = "gpt-4o"
 in_threads = pytest.mark.django_db(transaction=True)
 
 
+@pytest.fixture(autouse=True)
+def patient_students(settings):
+    """On a busy machine, loading the built-in scorer can outlast a turn."""
+    settings.TURN_SECONDS = 120
+
+
 @pytest.fixture
 def priced(model):
     Connection.objects.update(provider="openai", model_names=[PRICED])

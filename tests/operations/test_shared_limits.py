@@ -48,3 +48,15 @@ def test_two_workers_share_a_run_and_together_keep_to_one_rate_limit(team, provi
     assert team.count("scoring_result WHERE complete = (label = 'correct')") == team.counted_calls() == size
     # Two workers that each took the whole limit would be refused about as often as they were answered.
     assert provider.script.refused - refused_early < size / 10
+
+
+def test_two_workers_together_keep_to_a_monthly_cap(team, provider):
+    provider.script = scores_by_keyword
+    team.serve()
+    team.start("worker"), team.start("worker")
+    wait_until(lambda: team.health()[1]["workers"] == 2)
+    capped = "item = make_item(workspace)\nworkspace.monthly_call_cap = 200\nworkspace.save()"
+    script = START_RUN.replace(f"item, {RESPONSES // 3}", "item, 150")
+    team.python(f"url = {provider.url!r}\n" + script.replace("item = make_item(workspace)", capped))
+    wait_until(lambda: team.count("jobs_job WHERE state = 'paused'") and not team.count("jobs_reservation"))
+    assert len(provider.requests) == team.counted_calls() == 200
