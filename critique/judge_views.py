@@ -16,6 +16,7 @@ from critique.accuracy import Accuracy, Labelled
 from critique.choices import critic_definition, current_prompts
 from critique.exporting import judge_tests_download, validation_download
 from critique.forms import PromptForm, ValidationForm
+from critique.judging import with_verdicts
 from critique.models import JudgePrompt, Validation
 from critique.validation import calls_to, latest_tests, start_tests, tests_of
 
@@ -56,7 +57,7 @@ def lab_judge(request: Request, workspace_id: int) -> HttpResponse:
         "page": page,
         "history": [Accuracy(test, labelled) for test in page],
         "lapsed_judge": choosing.lapsed_judge(workspace),
-        "critic_definition": critic_definition(workspace.pk),
+        "critic_definition": with_verdicts(critic_definition(workspace.pk)),
     }
     return render(request, "critique/judge.html", context | _kappa_table(workspace, labelled))
 
