@@ -4,13 +4,13 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.jobs.estimates import Estimate
 from cdp.rating.agreement import Agreement
 from cdp.refusal import Refusal
+from cdp.ui.errors import page_of_origin
 from cdp.ui.paging import page_of
 from critique import labels, sampling
 from critique.choices import judge_in_use
@@ -63,7 +63,7 @@ def exclude_topic(request: Request, workspace_id: int, excluded: bool) -> HttpRe
     """Excludes an item's cases from every figure, or includes them again."""
     workspace = get_workspace(request, workspace_id)
     labels.set_excluded(workspace, request.POST.get("topic", "").replace("\0", ""), excluded=excluded)
-    return _back(request, reverse("lab_labels", args=[workspace.pk]))
+    return redirect(page_of_origin(request, reverse("lab_labels", args=[workspace.pk])))
 
 
 @require_POST
@@ -77,11 +77,4 @@ def label_case(request: Request, case_id: int) -> HttpResponse:
 
     correct_label(case, is_hint=label == labels.HINT, by=request.user)
     messages.success(request, f"The label is now “{names[label]}”.")
-    return _back(request, reverse("lab_cases", args=[case.workspace_id]))
-
-
-def _back(request: Request, otherwise: str) -> HttpResponse:
-    """To the page of the list, with its filter, that the action came from."""
-    came_from = request.headers.get("Referer", "")
-    is_ours = url_has_allowed_host_and_scheme(came_from, request.get_host())
-    return redirect(came_from if is_ours else otherwise)
+    return redirect(page_of_origin(request, reverse("lab_cases", args=[case.workspace_id])))

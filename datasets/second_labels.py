@@ -39,10 +39,6 @@ class ResponseLabels(Kind):
     def item(self, round_: Round) -> Item | None:
         return Item.objects.filter(responses__in=round_.cards.values("target_id")[:1]).first()
 
-    def still_has(self, card: Card, label: str) -> bool:
-        """False once someone has changed the label elsewhere, which settling the card would overwrite."""
-        return Response.objects.filter(pk=card.target_id, label=label).exists()
-
     def decided_by(self, cards: list[Card]) -> QuerySet[Response]:
         """The responses whose labels these cards, all from one round, decide."""
         return Response.objects.filter(pk__in=[card.target_id for card in cards])

@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from cdp.accounts.models import User
@@ -12,6 +13,7 @@ from cdp.rating.queues import cards_for, open_round, settle
 from cdp.refusal import Refusal
 from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc, point_value
 from datasets.content import CORRECT
+from datasets.models import Response
 from datasets.second_labels import ResponseLabels, card_for
 from items.editing import lock
 from scoring.changes import changes_since
@@ -30,6 +32,15 @@ class Mistakes(ResponseLabels):
 
     def outcome_url(self, round_: Round) -> str:
         return self.source_url(round_)
+
+    def decided_by(self, cards: list[Card]) -> QuerySet[Response]:
+        """A card stands for its repeats too, but not for any that has been relabelled since."""
+        sampled = super().decided_by(cards)
+        in_item = Response.objects.labelled().filter(item__in=sampled.values("item"))
+        unchanged = Q(pk=None)
+        for card in cards:
+            unchanged |= Q(fingerprint=card.fingerprint, label=card.earlier_label)
+        return in_item.filter(unchanged)
 
 
 @dataclass(frozen=True)
@@ -136,9 +147,9 @@ def adopt_labels(run: Run, *, by: User) -> tuple[int, int]:
         raise Refusal("This relabelling is closed, so no label was changed.", "closed")
 
     changed = relabelling(run, round_).changed
-    standing = [card for card in changed if Mistakes().still_has(card, card.earlier_label)]
-    for card in standing:
+    adopted = [card for card in changed if Mistakes().decided_by([card]).exists()]
+    for card in adopted:
         settle(card, card.final_label, by)
     round_.is_open = False
     round_.save()
-    return len(standing), len(changed) - len(standing)
+    return len(adopted), len(changed) - len(adopted)

@@ -1,6 +1,5 @@
 """What to try next, read from a run's own counts with no model."""
 
-from datasets.models import Response
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from datasets.content import CORRECT, PARTIAL
+from datasets.models import Response
 from scoring.models import Run
 from scoring.tally import Group, Tally
 

@@ -86,7 +86,7 @@ class Workspace(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(0)],
-        help_text="Optional. Jobs pause once it is reached; calls already sent still finish.",
+        help_text="Optional. Jobs pause, and students get neutral questions, before it would be passed.",
     )
     monthly_call_cap = models.PositiveIntegerField(
         "monthly cap on calls",

@@ -89,6 +89,9 @@ def _rebuild_database(archive: ZipFile, manifest: Manifest) -> None:
         connection.check_constraints()
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
+        if connection.vendor == "postgresql":
+            # A table cannot be altered while an earlier migration's changes to it wait to be checked.
+            cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
         call_command("migrate", verbosity=0, skip_checks=True)
 
 

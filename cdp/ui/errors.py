@@ -4,10 +4,12 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 
-def page_of_origin(request: HttpRequest) -> str:
-    """The address of our page that a form was sent from, or else of the home page."""
+def page_of_origin(request: HttpRequest, otherwise: str = "") -> str:
+    """The address of our page that a form was sent from, or else `otherwise` or the home page."""
     came_from = request.headers.get("Referer", "")
-    return came_from if url_has_allowed_host_and_scheme(came_from, request.get_host()) else reverse("home")
+    if url_has_allowed_host_and_scheme(came_from, request.get_host()):
+        return came_from
+    return otherwise or reverse("home")
 
 
 def expired_form(request: HttpRequest, reason: str = "") -> HttpResponse:

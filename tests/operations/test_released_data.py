@@ -23,6 +23,8 @@ def test_its_backup_restores_whole(request, mode):
     assert installation.cdp("restore", RELEASE / "backup.zip").returncode == 0
     with ZipFile(RELEASE / "backup.zip") as archive:
         tables = json.loads(archive.read("manifest.json"))["tables"]
+    # These two gain rows with every new kind of record.
+    del tables["django_content_type"], tables["auth_permission"]
     assert {name: installation.count(name) for name in tables} == {
         name: tables[name]["rows"] for name in tables
     }

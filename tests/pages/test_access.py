@@ -13,7 +13,7 @@ from critique.choices import current_prompts, judge_in_use
 from critique.validation import start_validation
 from datasets.second_labels import start_second_labels
 from items.models import Figure, Item
-from proctor.bots import current_setup, pin_bot
+from proctor.bots import current_setup, make_link, pin_bot
 from scoring.approval import approve
 from tests.factories import fill, run_now
 from tests.proctor.lab import cases, experiment
@@ -34,13 +34,13 @@ WORKSPACE_ADMINS = (YES, 403, 403, 404, SIGN_IN)
 SITE_ADMINS = (YES, 403, 403, 403, SIGN_IN)
 
 WHO_MAY = {
-    PUBLIC: "healthz sign_in join ask_for_reset password_reset_confirm",
+    PUBLIC: "healthz sign_in join ask_for_reset password_reset_confirm student_carry_on",
     DEAD_LINK: "first_admin student_figure",
     CLOSED_LINK: "student_start student_talk",
     SIGNED_IN: "home sign_out change_password",
     MEMBERS: "workspace",
     CREATORS_AND_ASSIGNED_RATERS: "figure",
-    ASSIGNED_RATERS: "label_blind",
+    ASSIGNED_RATERS: "label_blind undo_label",
     CREATORS: """
         load_demo new_item preview_item item edit_item archive_item duplicate_item
         criteria version restore_version
@@ -53,7 +53,11 @@ WHO_MAY = {
         dashboard recheck import_item export_item
         export_results runs run_estimate run job_progress cancel_job resume_job pause_job dismiss_job
         try_proposal accept_proposal start_relabelling adopt_labels repeat_run alter_responses use_scorer
-        confirm reveal
+        confirm reveal keep_pair reopen_pair remove_from_pair settle_card close_round
+        send_conversations rescore_conversations close_link
+        import_cases add_real_cases guess_cases exclude_topic include_topic label_case
+        use_judge give_critic_prompt export_judge_tests export_validation
+        export_quality audited_replies export_audit
     """,
     WORKSPACE_ADMINS: """
         workspace_settings members change_member revoke_invitation
@@ -95,6 +99,7 @@ def arguments(workspace, owner, colleague, item, model, provider):
         "proposal_id": run.proposals.create(
             job=create_job("advice", item, [], choices=[model]), criteria=["A"]
         ).pk,
+        "link_id": make_link(item, days=1, most_turns=4, most_conversations=1, name="7B", by=owner).pk,
         "job_id": run.job_id,
         "connection_id": model.connection.pk,
         "provider": "compatible",

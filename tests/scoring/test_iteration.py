@@ -239,3 +239,23 @@ def test_relabelling_that_outlasts_its_run_still_reaches_its_outcome(client, ite
     while card := client.get(url).context["card"]:
         client.post(url, {"card": card.pk, "label": "correct"})
     assert "3 labels changed" in client.get(client.get(url).context["outcome_url"]).text
+
+
+def test_adopting_relabels_repeats_too_and_says_which_labels_it_left_alone(client, item, model, owner):
+    fill(item, 1)
+    twins = [add(item, "whole, so get over it", "partial") for _ in range(2)]
+    changed_since = add(item, "whole and over, I think", "partial")
+    run = run_now(item, model)
+    act_on_run(client, "whose_mistake", item, "start_relabelling")
+    for card in review_of(run).cards.all():
+        label = "correct" if card.target_id >= twins[0].pk else card.earlier_label
+        client.post(reverse("label_blind", args=[card.round_id]), {"card": card.pk, "label": label})
+    change_response(changed_since, edition=1, label="incorrect", by=owner)
+
+    page = client.post(reverse("adopt_labels", args=[run.pk]), follow=True).text
+    assert "now in use: 1" in page and "relabelled them since: 1" in page
+    assert list(item.responses.order_by("pk").values_list("label", flat=True))[3:] == [
+        "correct",
+        "correct",
+        "incorrect",
+    ]

@@ -1,6 +1,5 @@
 """A verdict is bought once, whatever is cancelled, paused or pressed again."""
 
-from tests.services import wait_until
 import threading
 from collections import Counter
 from itertools import count
@@ -23,7 +22,7 @@ from tests.factories import (
 )
 from tests.provider import content, error, user_text
 from tests.scoring.steps import add_sealed, confirm, post, stage, text_of
-
+from tests.services import wait_until
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
