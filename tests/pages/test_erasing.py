@@ -16,12 +16,12 @@ from critique.cases import add_cases
 from datasets.content import Content
 from datasets.models import Origin, Response
 from datasets.responses import add_responses, change_response
-from datasets.sheets.table import read_table
 from proctor.models import Conversation
 from scoring.adviser import ask_for_advice, try_proposal
 from scoring.builtin import scorer as builtin
 from scoring.runs import start_run
 from scoring.steadiness import start_robustness
+from tests.datasets.test_importing import ImportPage
 from tests.factories import (
     CRITERIA,
     add,
@@ -153,8 +153,8 @@ def test_a_copy_from_an_export_with_no_lineage_is_listed_and_erased(client, work
     provider.script = models()
     Student(make_link(client, item)).say(STORY)
     export = client.get(reverse("export_conversations", args=[item.pk]), {"as": "csv"})
-    [exported] = [cell for row in read_table(export.content).rows for cell in row.cells if "Zebedee" in cell]
-    imported(make_item(workspace, title="Second try"), exported.upper())
+    older_export = re.sub(rb',"(lineage|[-0-9a-f]{36})"', b"", export.content)
+    ImportPage(client, make_item(workspace, title="Second try"), older_export).send(label="").confirm()
     conversation = Conversation.objects.get()
 
     page = client.get(reverse("erase_conversation", args=[conversation.pk])).text
@@ -268,7 +268,7 @@ def test_erasing_reaches_advice_its_trial_raw_replies_and_variations(client, ite
 
     erase_as_listed(client, "erase_response", response.pk)
     assert not re.findall(".{80}(?:zebedee|funfair)", everything_stored(), re.IGNORECASE)
-    assert "advice was withdrawn" in client.get(reverse("advice", args=[item.pk])).text
+    assert "advice was withdrawn" in client.get(reverse("advice", args=[item.pk])).context["proposal"].error
 
 
 def test_criteria_that_quote_the_student_are_named_as_remaining(client, item):
@@ -290,3 +290,17 @@ def test_a_long_list_is_whole_and_takes_no_more_queries(client, item):
             page = client.get(url).text
         counts.append(len(queries))
     assert counts[0] == counts[1] and page.count('name="copy"') == 61
+
+
+def test_a_paused_simulation_cannot_bring_back_the_response_that_it_borrowed(client, workspace, item):
+    response = add(item, STORY, "incorrect")
+    fields = {"count": 1, "students": "builtin", "behaviours": "refuses", "answers": "wrong"}
+    client.post(reverse("lab_cases", args=[workspace.pk]), fields | {"items": item.pk})
+    job = workspace.jobs.get(kind="simulation")
+    control.pause(job)
+    assert "Erased 1 response" in erase_as_listed(client, "erase_response", response.pk).text
+    job.refresh_from_db()
+    control.resume(job)
+    do_jobs(*LAB_JOBS)
+    job.refresh_from_db()
+    assert job.is_done and "Zebedee" not in everything_stored()
