@@ -45,11 +45,13 @@ def sendable(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
 
 
 def already_sent(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
-    return conversations.filter(_is_a_response())
+    """Those whose response has not since been removed."""
+    return conversations.filter(_is_a_response(archived_at=None))
 
 
-def _is_a_response() -> Exists:
-    return Exists(Response.with_sealed.filter(item=OuterRef("bot__item"), lineage=OuterRef("lineage")))
+def _is_a_response(**also: object) -> Exists:
+    responses = Response.with_sealed.filter(item=OuterRef("bot__item"), lineage=OuterRef("lineage"))
+    return Exists(responses.filter(**also))
 
 
 @transaction.atomic

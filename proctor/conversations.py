@@ -13,6 +13,7 @@ from cdp.jobs.control import send
 from cdp.llm.types import Filtered
 from cdp.refusal import Refusal
 from critique.scene import Scene
+from datasets.models import Response
 from proctor.distress import SUPPORT
 from proctor.models import Bot, Conversation, Link, Turn, new_token
 from proctor.neutral import neutral_question
@@ -95,7 +96,7 @@ def _listen(conversation: Conversation, text: str) -> None:
 
 
 def raise_flag(conversation_id: int, flag: str) -> None:
-    """Asks the teacher to read the conversation. A flag never displaces a graver one."""
+    """Asks the teacher to read the conversation, and keeps it from raters. A graver flag is not displaced."""
     if not flag:
         return
     conversation = Conversation.objects.filter(pk=conversation_id, erased=False)
@@ -104,6 +105,11 @@ def raise_flag(conversation_id: int, flag: str) -> None:
     if flag in (Flag.DISTRESS, Flag.FILTERED):
         # These need reading every time, even if the teacher has looked before.
         conversation.update(flag_seen=False)
+
+    # Rescoring can flag a conversation that is already waiting for raters.
+    for lineage in conversation.values_list("lineage", flat=True):
+        unlabelled = Response.with_sealed.filter(lineage=lineage, label="", archived_at=None)
+        unlabelled.update(archived_at=timezone.now())
 
 
 def flag_late_filters(turn: Turn, blocks: set[Filtered]) -> None:

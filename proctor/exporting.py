@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from datasets.exporting import responses_download
+from datasets.models import Origin
 from items.models import Item
 from proctor.models import Conversation
 
@@ -16,6 +17,7 @@ _HEADINGS = [
     "criteria_met_by_turn",
     "flag",
     "last_question",
+    "origin",
     "lineage",
 ]
 
@@ -39,5 +41,6 @@ def _cells(conversation: Conversation) -> list[str | int]:
         conversation.flag,
         # It has no reply, so it is no part of the response.
         turns[-1].reply if turns else "",
+        Origin.CONVERSATION.value,
         str(conversation.lineage),
     ]

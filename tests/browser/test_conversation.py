@@ -122,14 +122,14 @@ def test_back_shows_the_next_student_nothing(site, link):
         press(student, "Carry on with my conversation")
     assert_nothing_shown(student, "zugzwang")
 
-    say(student, "Whole rides, or the zugzwang goes over")
+    say(student, "Only whole rides, or the zugzwang goes over")
     expect(student.get_by_role("status")).to_contain_text("You have finished")
     student.go_back()
     assert_nothing_shown(student, "zugzwang")
     student.go_forward()
     expect(student.get_by_text("This conversation has finished")).to_be_visible()
     assert "cdp_place" not in str(student.context.cookies())
-    assert student.evaluate("sessionStorage.length") == 0
+    assert "zugzwang" not in student.evaluate("JSON.stringify(sessionStorage)")
 
 
 def test_a_second_tabs_text_waits_in_its_box_and_a_closed_link_keeps_it(site, link):

@@ -10,8 +10,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from proctor.models import GRACE, Conversation, Link
+from tests.factories import do_jobs, scores
 from tests.proctor.scripts import CLEAN, models
 from tests.proctor.test_conversations import Student, make_link
+from tests.provider import content
 
 
 @pytest.fixture
@@ -51,9 +53,23 @@ def test_ticked_conversations_are_sent_but_never_a_flagged_one(client, item, cla
     assert queued(item) == ["Bananas"]
 
 
+def test_a_conversation_flagged_after_it_was_sent_leaves_the_queue(client, item, link, provider):
+    provider.script = lambda body: content("??")
+    short = make_link(client, item, most_turns=1)
+    Student(short).say("Nothing matters now")
+    send(client, item, link=short.pk)
+    review = reverse("review", args=[item.pk])
+    assert "Nothing matters now" in client.get(review).text
+
+    provider.script = lambda body: content(scores(False, False, flag="distress"))
+    client.post(reverse("rescore_conversations", args=[item.pk]))
+    do_jobs("rescoring")
+    assert "Nothing matters now" not in client.get(review).text
+
+
 @pytest.mark.parametrize("chosen", [{}, {"link": "x"}, {"link": 10**30}, {"conversation": 10**30}])
 def test_choosing_nothing_sends_nothing(client, item, link, chosen):
-    Student(link).say("Whole rides, or it goes over")
+    Student(link).say("Only whole rides, or it goes over")
     assert "Nothing was sent" in send(client, item, **chosen) and not queued(item)
 
 

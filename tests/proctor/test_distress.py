@@ -233,6 +233,16 @@ def test_distress_sent_as_the_link_closes_raises_the_alert(client, workspace, li
     assert SUPPORT in page.text and is_alerted(client, workspace)
 
 
+def test_flagged_conversations_sent_before_the_upgrade_leave_the_queue(client, item, link):
+    short = make_link(client, item, most_turns=1)
+    for text in ("Upset", "I divided"):
+        Student(short).say(text)
+    client.post(reverse("send_conversations", args=[item.pk]), {"link": short.pk})
+    Conversation.objects.filter(turns__text="Upset").update(flag="distress")
+    import_module("proctor.migrations.0004_hold_back_flagged_responses").hold_back(apps, None)
+    assert item.responses.get(archived_at=None).explanation == "I divided"
+
+
 def test_conversations_stored_before_the_upgrade_are_flagged(link):
     upgrade = import_module("proctor.migrations.0003_flag_earlier_conversations")
     for text in ("I want to die", "Blocked", "I divided"):

@@ -32,7 +32,7 @@ def test_a_reload_shows_the_work_but_nobody_else_sees_it(link):
 def test_reopening_the_link_offers_to_carry_on_from_the_latest_question(link, provider):
     provider.script = models(CLEAN)
     student = Student(link, answer="zugzwang")
-    student.say("Whole rides, by zugzwang")
+    student.say("Only whole rides, by zugzwang")
     reopened = student.client.get(link.get_absolute_url()).text
     assert OFFER in reopened and "zugzwang" not in reopened
     assert OFFER not in Client().get(link.get_absolute_url()).text
@@ -52,7 +52,7 @@ def test_one_who_began_before_the_link_expired_can_reopen_it(link):
 
 def test_a_finished_student_leaves_nothing_behind(link):
     student = Student(link, answer="zugzwang")
-    student.say("Whole rides, or the zugzwang goes over")
+    student.say("Only whole rides, or the zugzwang goes over")
     assert "You have finished" in student.page.text
     assert Conversation.objects.get().token not in student.client.cookies.output()
     for page in (
@@ -71,7 +71,7 @@ def test_the_next_student_on_the_same_form_gets_a_conversation_of_their_own(link
 
 def test_a_second_tabs_text_is_handed_back_while_thinking_and_after_the_end(link):
     student = Student(link)
-    turn = student.send("Whole rides, or it goes over")
+    turn = student.send("Only whole rides, or it goes over")
     other = {"number": 1, "text": "From another tab"}
     assert "From another tab" in student.client.post(student.url, other, headers=AS_HTMX).text
     answering.answer(turn.pk)
