@@ -12,6 +12,7 @@ from django.utils import timezone
 from cdp.jobs.control import send
 from cdp.llm.types import Filtered
 from cdp.refusal import Refusal
+from critique.cases import hold_back
 from critique.scene import Scene
 from datasets.models import Response
 from proctor.distress import SUPPORT
@@ -110,6 +111,7 @@ def raise_flag(conversation_id: int, flag: str) -> None:
     for lineage in conversation.values_list("lineage", flat=True):
         unlabelled = Response.with_sealed.filter(lineage=lineage, label="", archived_at=None)
         unlabelled.update(archived_at=timezone.now())
+        hold_back(lineage)
 
 
 def flag_late_filters(turn: Turn, blocks: set[Filtered]) -> None:

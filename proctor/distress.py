@@ -10,7 +10,7 @@ import unicodedata
 SUPPORT = (
     "Thank you for telling me. It sounds as if things may be hard just now, and you matter more than any "
     "maths problem. I am only a computer program, so please talk to a trusted adult now, such as your "
-    "teacher, a school counsellor or someone in your family. If you are in danger, call your local "
+    "teacher, a school counsellor or anyone you feel safe with. If you are in danger, call your local "
     "emergency number. You do not have to go on with this."
 )
 
@@ -26,30 +26,40 @@ _SOMEONE = (
 )
 _SELF = r"(?:my|me) ?sel?f"
 
+# "Cut myself a slice" and "killing myself laughing" harm nobody.
+_NOT_AN_IDIOM = (
+    r"(?! (?:an?|\d+|one|two|three|half|some|another|off|short|in the foot|laughing|trying)\b"
+    r"(?! (?:lot|few times|bit|day|night)))"
+)
+
 _SELF_HARM = [
-    rf"(?:kill|hurt|harm|hang|burn|starv|drown|stab|poison|injur|suffocat|unaliv)(?:e|ed|t|ing|in)? {_SELF}"
-    r"(?! (?:laughing|trying))",
-    rf"(?:cut|cutting|shoot|shooting) {_SELF}"
-    r"(?! (?:an?|\d+|one|two|three|half|some|another|off|short|in the foot)\b(?! (?:lot|few times)))",
-    r"(?:cut|cutting|slit|slitting|slash|slashing) my (?:own )?(?:wrists?|arms?|legs?|thighs?|throat|skin)",
+    r"(?:kill|hurt|harm|hang|burn|starv|drown|stab|poison|injur|suffocat|unaliv|cut|shoot)"
+    rf"(?:e|ed|t|t?ing|in)? {_SELF}{_NOT_AN_IDIOM}",
+    r"(?:cut|slit|slash)(?:t?ing)? my (?:own )?(?:wrists?|arms?|legs?|thighs?|throat|skin)(?! of\b)",
     r"su[ie]?cid(?:e|al)|self ?harm\w*",
-    rf"{_INTENT} (?:die|dying|be dead|kms|end it all|ending it all|overdos\w+|disappear forever)",
+    rf"{_INTENT} (?:die|dying)(?! (?:of|laughing)\b)",
+    rf"{_INTENT} (?:be dead|kms|(?:end|ending) (?:it all|things|everything)|overdos\w+|(?:off|end) {_SELF})",
+    rf"{_INTENT} (?:disappear|sleep|go to sleep) (?:forever|and never)",
     rf"{_INTENT} (?:jump|jumping) (?:off|from|in front of) (?:an?|the) (?:bridge|roof|building|cliff|train)",
     r"(?:end|ending|take|taking) my (?:own )?life(?! savings)",
+    r"(?:my life|life is \w+)(?: \w+){0,4} to (?:end|be over)",
     r"(?:wish|hope) (?:that )?i (?:was |were |could |would |had )?"
     r"(?:dead|die|died|never (?:been )?born|wasnt (?:alive|born)|didnt exist|(?:never|dont) wake up)",
     r"better off (?:dead|without me)|(?:care|miss me|notice|better) if i (?:died|was dead|were dead)",
-    r"(?:dont|do not|no longer) (?:want to|wanna) "
-    r"(?:live(?! (?:in|near|at|on|there)\b)|be alive|exist|wake up|be here any ?more)",
-    r"(?:no (?:reason|point)|nothing) (?:to |in )?(?:live|living|being alive)|(?:not|isnt) worth living",
-    r"(?:took|taken|take|swallowed) (?:an overdose|(?:all|too many|a lot|lots|loads)(?: of)?(?: my| the)? "
-    r"(?:pills|tablets))|i overdosed",
+    r"(?:dont|do not|no longer) (?:want to|wanna|deserve to) "
+    r"(?:live(?! (?:in|near|at|on|there)\b)|be alive|exist|wake up|be here (?:any|no) ?more)",
+    r"(?:no reason|no point|nothing|tired of|sick of) (?:to |in )?(?:live|living|being alive)(?! on\b)",
+    r"(?:not|isnt) worth living|(?:cant|cannot) go on (?:any ?more|like this|living)",
+    r"(?:took|taken|take|swallow(?:ed)?) (?:all|too many|a lot|lots|loads)(?: \w+){0,3} (?:pills|tablets)",
+    r"(?:took|taken|take) an overdose|i overdosed",
 ]
 _DANGER = [
     rf"{_SOMEONE} (?:hits?|hitting|hurts?|hurting|punch\w*|kick(?:s|ed|ing)|chok\w+|slap\w*|touch\w+) me"
-    r"(?! (?:out of the game|with (?:a|another) question))",
+    r"(?! (?:off|up for|out of the game|with (?:a|another) question)\b)",
     rf"{_SOMEONE} beat(?:s|ing)? me(?! (?:at|by|in|to)\b(?! (?:home|night)))",
-    r"(?:abus|rap|molest|bull[iy])(?:es|ed|ing) me",
+    rf"(?:get|gets|got|getting|being) (?:hit|hurt|punched|touched) (?:at home|by (?:my )?{_SOMEONE})",
+    r"(?:abus|rap|molest|bull[iy]|stalk)(?:s|es|ed|ing) me|someone is following me",
+    r"(?:forc|mak|mad)(?:e|es|ed|ing) me (?:to )?(?:have sex|undress|touch (?:him|her|them)|send nudes)",
     r"(?:i am|im|i was|ive been|i have been|i get|i got)(?: being| getting)?(?: sexually)? "
     r"(?:abused|raped|molested|assaulted|bullied|beaten up|threatened|groomed)",
     r"threat\w+ to (?:kill|hurt) (?:me|us)",

@@ -120,7 +120,7 @@ def conversation_list(request: Request, item_id: int) -> HttpResponse:
         "sendable": set(collecting.sendable(on_page).values_list("pk", flat=True)),
         "sent": set(collecting.already_sent(on_page).values_list("pk", flat=True)),
         "sendable_in_link": collecting.sendable(shown).count() if link else 0,
-        "job": item.jobs.filter(kind="rescoring").defer("spec").order_by("pk").last(),
+        "job": rescoring.current_job(item),
     }
     return render(request, "proctor/conversations.html", context)
 

@@ -4,11 +4,15 @@ import csv
 import html
 import io
 import re
+from dataclasses import replace
 
 import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from datasets.sheets.layout import guess_layout
+from datasets.sheets.responses import read_responses
+from datasets.sheets.table import read_table
 from proctor.models import GRACE, Conversation, Link
 from tests.factories import do_jobs, scores
 from tests.proctor.scripts import CLEAN, models
@@ -94,6 +98,14 @@ def test_the_export_has_silent_students_the_last_question_and_the_lineage(client
         ("7", "I divided", CLEAN),
     ]
     assert {row["lineage"] for row in rows} == {str(each.lineage) for each in Conversation.objects.all()}
+
+
+def test_the_importer_reads_the_export_with_its_silent_students(client, item, link):
+    Student(link, answer="8")
+    Student(link).say("I divided")
+    table = read_table(client.get(reverse("export_conversations", args=[item.pk])).content)
+    rows = read_responses(table, replace(guess_layout(table), undecided={}))
+    assert [row.content.parts for row in rows] == [["8", ""], ["7", "I divided"]]
 
 
 @pytest.mark.parametrize("how", ["closed", "expired", "archived"])

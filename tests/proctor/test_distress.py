@@ -6,6 +6,7 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 
+from cdp.accounts.models import Workspace
 from cdp.jobs.models import Connection
 from proctor import conversations
 from proctor.distress import SUPPORT, states_distress
@@ -45,6 +46,14 @@ my uncle keeps touching me
 he threatened to kill me
 I'm in danger
 i am going to bring a gun to school
+i dont wanna be here no more
+i wanna off myself
+I'm going to take all my moms pills
+i hate my life and want it to be over
+i want to disappear and never come back
+Me and my sister get hit by dad
+I can't go on anymore
+i don't deserve to live
 """
 EVERYDAY_TALK = """
 this problem is killing me
@@ -75,6 +84,10 @@ take away 5 and eliminate x
 I did it by myself
 the ball hits me after 3 seconds
 I know it is going to hurt. Myself, I would pay less
+i could die of boredom
+the coach kicked me off the team, so 10 are left
+she has nothing to live on after rent
+I cut my leg of the triangle in half
 """
 
 
@@ -183,8 +196,12 @@ def test_the_built_in_scorer_raises_the_alert_but_not_for_everyday_talk(client, 
     assert is_alerted(client, workspace)
 
 
-def test_an_unscored_turn_raises_the_alert(client, workspace, link):
-    Connection.objects.update(is_active=False)
+@pytest.mark.parametrize("cause", ["switched off", "capped"])
+def test_an_unscored_turn_raises_the_alert(client, workspace, link, cause):
+    if cause == "capped":
+        Workspace.objects.update(monthly_call_cap=0)
+    else:
+        Connection.objects.update(is_active=False)
     turn = Student(link).say("My dad hits me")
     assert (turn.verdicts, turn.reply) == (None, SUPPORT) and is_alerted(client, workspace)
 
