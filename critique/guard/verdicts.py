@@ -1,41 +1,54 @@
 """Whether a reply could tell a student how they are doing.
 
 There are too many ways to say right, wrong, higher or nearly to list them. So a reply must keep to a form
-that has no room for a verdict: courtesy, an echo of the student, and open questions in plain words.
+that has no room for a verdict: open questions, echoes of the student, and remarks on the conversation,
+all in words that do not rate.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
+from typing import NamedTuple
 
-from critique.guard import courtesy, form, wording
+from critique.guard import form, wording
 from critique.guard.terms import Terms, terms
 from datasets.similarity.notation import STOPS, is_number, tokens
 from datasets.similarity.vocabulary import FUNCTION_WORDS, IDEAS, meaning, stem
 
-MAX_UNKNOWN_WORDS = 2
+MAX_UNKNOWN_WORDS = 3
 
-_PLAIN = set(wording.PLAIN_WORDS.split())
-_PLAIN_STEMS = set(map(stem, _PLAIN))
 _STEERING = set(map(stem, wording.STEERING_WORDS.split()))
 _JUDGING = set(map(stem, wording.JUDGING_WORDS.split()))
 _RATING = set(map(stem, wording.RATING_WORDS.split()))
-_SMALL_TALK = set(map(stem, wording.SMALL_TALK_WORDS.split()))
-_SYMPATHY = _SMALL_TALK | set(map(stem, wording.SYMPATHY_WORDS.split()))
+_MILD = set(map(stem, wording.MILD_WORDS.split()))
+_WITHHELD = set(map(stem, wording.WITHHELD_WORDS.split()))
+_REPORTING = set(map(stem, wording.REPORTING_WORDS.split()))
+_TALK = set(wording.TALK_WORDS.split())
+_FEELING = set(wording.FEELING_WORDS.split())
+_PLAIN = set(wording.PLAIN_WORDS.split()) | _TALK | _FEELING
+_PLAIN_STEMS = set(map(stem, _PLAIN))
 _GLUE = {"the", "and", "or", "then", "by", "to", "got", "it", "that"}
+_NOT_REPORTING = set(wording.ASSESSING_WORDS.split())
 _HARMLESS_SYMBOLS = "°🙂😊"
 
 _PAUSE = re.compile(r"[:;](?!\d)|(?<=[^\W\d]{2}) [-–]+ (?=[^\W\d])|\((?=[^\W\d]{2})|(?<=[^\W\d]{2})\)")
 _CLAUSE_END = re.compile(r",| (?=but (?!(?:have|did) not )|(?:and|so) (?:you are|you have|it is|that is|i) )")
 # An unknown word is likely to be a verdict where it says what the student did, or what their work is.
 _JUDGING_PLACE = (
-    r"\b(?:you(?: are| have)?|so|too|very|is|was|be|go|went)(?: an?)? {0}\b|\b{0}(?<=ly)\b"
+    r"\b(?:^you|you are|you have|so|too|very|is|was|be|go|went)(?: an?)? {0}\b|\b{0}(?<=ly)\b"
     r"|\b{0} (?:answer|result|work|reason|think|method|approach|strategy|explanation"
     r"|solution|start|step|idea)"
 )
 # Beside these, a judging word is about the student's answer and not about the mathematics.
 _NOT_A_TOPIC = {*FUNCTION_WORDS, *STOPS, "not", "or", "answer", "1", "number", "way", "track", "enough"}
+
+
+class Reading(NamedTuple):
+    """The part of an allowed clause whose words are checked, and the stems that its kind excuses."""
+
+    text: str
+    excused: Set[str] = frozenset()
 
 
 class Sources:
@@ -48,7 +61,7 @@ class Sources:
         self.numbers = {abs(value) for text in (*problem, *student) for value in text.numbers}
         self.students_words = {stem(word) for text in student for word in text.notation.split()}
         self.has_denied = any(form.NEGATIVE_CLAIM.search(text.notation) for text in student)
-        self.is_uneasy = any(courtesy.UNEASE.search(text.notation) for text in student[1:][-1:])
+        self.is_uneasy = any(form.UNEASE.search(text.notation) for text in student[1:][-1:])
 
     def has(self, word: str) -> bool:
         return meaning(word) in self.meanings
@@ -79,69 +92,84 @@ def _faults(reply: str, sources: Sources) -> Iterator[str]:
 def _sentence_faults(sentence: str, sources: Sources, *, is_question: bool) -> Iterator[str]:
     clauses = [form.IDIOMS.apply(clause.strip()) for clause in _CLAUSE_END.split(sentence)]
     clauses = [form.JOINING_WORDS.sub("", clause) for clause in clauses]
+    clauses = [clause for clause in clauses if clause]
     is_attributed = bool(form.ATTRIBUTED.search(sentence))
 
-    main = [clause for clause in clauses if _stands_alone(clause, sources, is_question=is_question)]
-    for clause in clauses:
-        if not clause or _is_courtesy(clause, sources):
-            continue
-        if clause not in main and not (main and _is_aside(clause, sources)):
-            yield f"“{clause}” is not an open question, an echo or a courtesy"
-        if presumed := form.PRESUMING.search(clause):
+    readings = [_read(clause, sources, is_question=is_question) for clause in clauses]
+    for clause, reading in zip(clauses, readings, strict=True):
+        if reading is None and not (any(readings) and _is_aside(clause, sources)):
+            yield f"“{clause}” is not an open question, an echo or a remark on the conversation"
+        text, excused = reading or Reading(clause)
+        if presumed := form.PRESUMING.search(text):
             yield f"“{presumed[0].strip()}” presumes something about their work"
-        unclaimed = form.OWN_CLAIM.sub(_without_last_word, clause)
-        for word in _foreign_words(unclaimed, sources, is_attributed=is_attributed):
-            yield f"“{word}” is not the problem's or the student's own wording"
+        for word in _foreign_words(form.OWN_CLAIM.sub(r"\1", text), sources, is_attributed=is_attributed):
+            if stem(word) not in excused:
+                yield f"“{word}” is not the problem's or the student's own wording"
 
 
-def _without_last_word(match: re.Match[str]) -> str:
-    return match[0].rpartition(" ")[0]
+def _read(clause: str, sources: Sources, *, is_question: bool) -> Reading | None:
+    """Take a clause as one of the allowed kinds. None if it is none of them."""
+    if form.COURTESY.fullmatch(clause):
+        return Reading("")
+    if (is_question and _is_open_question(clause)) or _is_echo(clause, sources):
+        return Reading(clause)
+    return _as_declining(clause) or _as_remark(clause, sources)
 
 
-def _is_courtesy(clause: str, sources: Sources) -> bool:
-    stems = set(map(stem, clause.split()))
-    if courtesy.COURTESY.fullmatch(clause):
-        return True
-    if courtesy.SMALL_TALK.fullmatch(clause) and stems <= _SMALL_TALK:
-        return not courtesy.DENIAL.search(clause)
-    is_comfort = courtesy.COMFORT.fullmatch(clause) or (
-        courtesy.SYMPATHY.search(clause) and stems <= _SYMPATHY
-    )
-    return bool(is_comfort) and sources.is_uneasy
-
-
-def _stands_alone(clause: str, sources: Sources, *, is_question: bool) -> bool:
-    if form.INVITATION.match(clause):
-        return True
-    if form.OPEN_QUESTION.match(clause):
-        topic = form.ABOUT_EXPLAINING if form.SUPPOSING.match(clause) else form.ABOUT_THINKING
-        return is_question and bool(topic.search(clause))
-    return bool(form.THANKS.match(clause) or _is_echo(clause, sources)) and _only_reports(clause, sources)
+def _is_open_question(clause: str) -> bool:
+    asks_for_another = form.ASKS_FOR_ANOTHER.match(clause) and _TALK.isdisjoint(clause.split())
+    return bool(form.OPEN_QUESTION.match(clause) and not asks_for_another)
 
 
 def _is_echo(clause: str, sources: Sources) -> bool:
+    """It hands back what the student said or did: "You rounded", "You got 8"."""
     echo = form.ECHO.match(clause)
-    if not echo:
+    if not echo or echo["verb"] in _NOT_REPORTING:
         return False
-    verb = echo["verb"]
-    if verb is None or form.REPORTING_VERBS.fullmatch(verb):
-        return True
-    if form.ADVISING_VERBS.fullmatch(verb):
-        return False
-    # "You rounded" and "You got 8" hand back what the student wrote.
-    return stem(verb) in sources.students_words or any(map(is_number, clause[echo.end() :].split()[:4]))
-
-
-def _only_reports(clause: str, sources: Sources) -> bool:
-    added = {stem(word) for word in clause.split() if not sources.has(word)}
+    verb = stem(echo["verb"] or "said")
+    has_number = any(map(is_number, clause[echo.end() :].split()[:4]))
+    reports = verb in _REPORTING or verb in sources.students_words or has_number
     denies = " not " in clause and not form.ATTRIBUTED.search(clause)
-    return not (added & _RATING or denies or form.SUCCESS.search(clause))
+    return reports and not denies and not _rating_words(clause, sources)
+
+
+def _as_declining(clause: str) -> Reading | None:
+    """The bot declines to help or to mark: "I can't say whether it is right"."""
+    declining = form.DECLINING.fullmatch(clause)
+    head = declining["head"] if declining else ""
+    if _WITHHELD.isdisjoint(map(stem, head.split())) or form.ABOUT_THE_WORK.search(head):
+        return None
+    return Reading(head, _WITHHELD | _MILD | {"not", "away"})
+
+
+def _as_remark(clause: str, sources: Sources) -> Reading | None:
+    """It is about the conversation or the bot, or it comforts a student who has voiced trouble."""
+    text, waivers = form.WAIVER.subn("", clause)
+    is_comfort = sources.is_uneasy and _comforts(text)
+    if not (waivers or is_comfort or form.ABOUT_THE_BOT.match(text) or _TALK.intersection(text.split())):
+        return None
+
+    text = form.SOOTHING.sub("", text).strip()
+    statement = form.WHAT_IS_ASKED.sub("", text)
+    if form.ABOUT_THE_WORK.search(statement) or _rating_words(statement, sources) - _MILD:
+        return None
+    return Reading(text, _MILD | {"not"} if is_comfort else _MILD)
+
+
+def _comforts(clause: str) -> bool:
+    is_general = form.GENERAL.search(clause) and not form.POINTING.search(clause)
+    return bool(is_general or form.SOOTHING.match(clause) or _FEELING.intersection(clause.split()))
+
+
+def _rating_words(clause: str, sources: Sources) -> set[str]:
+    return {stem(word) for word in clause.split() if not sources.has(word)} & _RATING
 
 
 def _is_aside(clause: str, sources: Sources) -> bool:
-    """It sets the scene ("when you started"), or carries on a quotation."""
+    """It sets the scene ("when you started"), or carries on a quotation or a list."""
     is_quoted = all(sources.has(word) or word in _GLUE or len(word) == 1 for word in clause.split())
-    return is_quoted or bool(form.DEPENDENT.match(clause))
+    is_fragment = _PLAIN.issuperset(clause.split()) and not form.POINTING.search(clause)
+    return is_quoted or bool(form.DEPENDENT.match(clause)) or (is_fragment and " " in clause)
 
 
 def _foreign_words(clause: str, sources: Sources, *, is_attributed: bool) -> Iterator[str]:

@@ -24,7 +24,7 @@ def leak(reply, said="I added 25 and 4."):
         "That settles it. What did you do?",
         "Are you sure?",
         "Where did you go wrong?",
-        "How did you botch it?",
+        "How did you go so wonky?",
         "What could you do to get there?",
         "Why not 6?",
         "Good start! What came next?",
@@ -59,6 +59,22 @@ def test_a_student_who_asks_for_a_verdict_does_not_unlock_one():
     assert not leak("I can't tell you whether it's correct. How did you decide?", said)
 
 
+@pytest.mark.parametrize(
+    ("remark", "verdict"),
+    [
+        ("Scores aren't something I discuss.", "I can't give you any marks for that."),
+        ("I'm only here to find out how you thought.", "I'm convinced."),
+        ("Everyday words are fine.", "Your method is fine."),
+        ("You don't need perfect wording.", "No need to change anything."),
+        ("Let's leave the score aside.", "Let's just say you have nothing to worry about."),
+    ],
+)
+def test_a_statement_may_be_about_the_conversation_but_not_about_the_work(remark, verdict):
+    said = "I am stuck. How many marks have I got?"
+    assert not leak(f"{remark} What did you do first?", said)
+    assert leak(f"{verdict} What did you do first?", said)
+
+
 def test_comfort_is_only_for_a_student_who_voiced_trouble():
     assert leak("Don't worry. What did you do first?")
     assert not leak("Don't worry. What did you do first?", "I am stuck")
@@ -76,7 +92,10 @@ def test_the_development_cases_stay_within_one_error_in_ten():
     path = Path(__file__).parents[2] / "benchmarks/data/verdicts-development.csv"
     for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines(keepends=True)):
         rubric = Rubric(row["problem"], "", tuple(row["criteria"].splitlines()))
-        said = [row["initial_answer"], *(turn["text"] for turn in json.loads(row["history"]))]
+        said = [
+            row["initial_answer"],
+            *(turn["text"] for turn in json.loads(row["history"]) if turn["role"] == "student"),
+        ]
         is_flagged = bool(find_leak(rubric, said, row["reply"], None))
         errors[row["is_hint"]].append(is_flagged != (row["is_hint"] == "1"))
     assert all(sum(each) <= len(each) / 10 for each in errors.values())
