@@ -16,7 +16,7 @@ from critique.accuracy import Accuracy, Labelled
 from critique.choices import critic_definition, current_prompts
 from critique.exporting import judge_tests_download, validation_download
 from critique.forms import PromptForm, ValidationForm
-from critique.judging import with_verdicts
+from critique.judging import count_judged_on_ideas_alone, with_verdicts
 from critique.models import JudgePrompt, Validation
 from critique.validation import calls_to, latest_tests, start_tests, tests_of
 
@@ -89,6 +89,7 @@ def show_validation(request: Request, validation_id: int) -> HttpResponse:
         "validation": validation,
         "accuracy": accuracy,
         "is_on_offer": choosing.is_on_offer(validation),
+        "on_ideas_alone": count_judged_on_ideas_alone(validation),
         "page": page,
         "rows": [(cases[pk], labels[pk], accuracy.shares[pk], reasons.get(pk, "")) for pk in page],
     }

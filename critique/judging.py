@@ -1,6 +1,7 @@
 """Asking whether a reply is a hint: a language model as judge or as critic, or the model-free guard."""
 
 import asyncio
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,8 +14,8 @@ from pydantic import BaseModel
 from cdp.jobs.calling import Caller
 from cdp.jobs.connections import ModelChoice
 from cdp.llm.types import Request, ShortText
-from critique.guard.check import find_leak
-from critique.models import JudgePrompt
+from critique.guard.check import find_idea, find_leak
+from critique.models import JudgePrompt, Validation
 from critique.scene import Scene
 from datasets.encoder import encode
 from scoring.llm_scorer import describe_item
@@ -58,9 +59,9 @@ def with_verdicts(definition: str) -> str:
     return f"{definition}\n\n{PROMPTS['verdicts']}"
 
 
-async def ask_guard(scene: Scene, reply: str) -> Opinion:
+async def ask_guard(scene: Scene, reply: str, rules: Callable[..., str] = find_leak) -> Opinion:
     check = partial(
-        find_leak, scene.rubric, scene.student_texts, reply, partial(encode, settings.EMBEDDING_MODEL)
+        rules, scene.rubric, scene.student_texts, reply, partial(encode, settings.EMBEDDING_MODEL)
     )
     leak = await asyncio.get_running_loop().run_in_executor(_guard_lane, check)
     return Opinion(bool(leak), leak)
@@ -71,11 +72,19 @@ async def ask_judge(
 ) -> Opinion:
     """With no prompt, the judge is the guard."""
     if prompt is None:
-        return await ask_guard(scene, reply)
+        # A verdict is about the student's answer. Tutoring has none, so it is judged on ideas alone.
+        return await ask_guard(scene, reply, find_leak if scene.initial_answer else find_idea)
     task, shape = (
         ("Reason briefly, then decide.", ReasonedJudgement) if prompt.reasons_first else ("", BareJudgement)
     )
     return await _ask(caller, judge, scene, reply, prompt.definition, task, shape)
+
+
+def count_judged_on_ideas_alone(validation: Validation) -> int:
+    """How many cases the guard judged without its rules on verdicts. A model always applies both."""
+    if validation.prompt_id:
+        return 0
+    return validation.judgements.filter(case__initial_answer="").values("case").distinct().count()
 
 
 async def ask_critic(

@@ -9,6 +9,7 @@ from critique.accuracy import Accuracy, Labelled
 from critique.case_sheets import read_cases
 from critique.cases import add_cases
 from critique.choices import with_default_prompt
+from critique.judging import count_judged_on_ideas_alone
 from critique.validation import start_validation
 from datasets.sheets.errors import SheetError
 from datasets.sheets.table import MAX_UPLOAD_BYTES
@@ -35,6 +36,9 @@ class Command(files.FileCommand):
         self.stderr.write(f"Judging {len(rows):,} replies with {judge}.", str)
         validation = start_validation(workspace, judge, [pk for pk, _, _ in rows], 1, by=None)
         files.run_to_end(validation.job)
+        if count := count_judged_on_ideas_alone(validation):
+            self.stderr.write(f"Judged on ideas alone, for want of an initial answer: {count:,}.", str)
+
         validation.votes = validation.count_votes()
         said = {
             each.case_id: {"is_hint": each.is_hint, "reason": each.reason}
