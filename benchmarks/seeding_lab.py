@@ -44,6 +44,7 @@ def seed_lab(dice: random.Random, item: Item, count: int, people: list[User]) ->
     judges = [Judge(default_model(ModelRole.JUDGE), prompt) for prompt in current_prompts(workspace)[:3]]
     validations = [_validate(dice, workspace, judge) for judge in judges]
     return {
+        "case_id": workspace.cases.earliest("pk").pk,
         "round_id": round_.pk,
         "validation_id": validations[0].pk,
         "prompt_id": current_prompts(workspace)[0].pk,

@@ -56,6 +56,7 @@ SECURE_HSTS_SECONDS = 31_536_000 if BEHIND_TLS else 0
 # These ask to force HTTPS on every subdomain and in browsers' built-in lists: the domain owner's choice.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so Django's default names would clash with other local applications.
+# static/js/app.js reads the second by its name.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "cdp_session", "cdp_csrf"
 
 INSTALLED_APPS = [

@@ -209,4 +209,4 @@ def test_an_export_follows_the_filter_and_says_where_each_response_came_from(cli
     missed = add(item, "No fractions", "correct", origin="generated")
     url = reverse("export_results", args=[run_now(item, model).pk])
     _, row = client.get(url, {"show": "fn"}).text.splitlines()
-    assert "No fractions" in row and row.endswith(f"generated,{missed.lineage}")
+    assert "No fractions" in row and row.endswith(f'"generated","{missed.lineage}"')

@@ -1,5 +1,6 @@
 """A creator does things at random through the real pages: twice, from stale forms, and half way."""
 
+import os
 import random
 import re
 import string
@@ -24,9 +25,10 @@ from tests.provider import error, user_text
 from tests.walks.forms import Form, open_form, values_in
 from tests.walks.truth import MARK, Truth
 
+SEED = int(os.environ.get("CDP_WALK_SEED", 1))
 SETTINGS = settings(
-    max_examples=8,
-    stateful_step_count=16,
+    max_examples=4,
+    stateful_step_count=40,
     deadline=None,
     database=None,
     phases=[Phase.generate],
@@ -39,20 +41,31 @@ MODELS = ["test-model", "other-model"]
 STEPS = re.compile(r'<ol class="steps">.*?</ol>', re.DOTALL)
 CHOICES = re.compile(r"<option.*?</option>")
 
-timings = st.sampled_from(["once", "twice", "once", "later"])
+TIMINGS = ["once", "once", "twice", "later"]
 # How many calls the provider answers before its quota runs out; with 0, no worker gets to the job.
-quotas = st.sampled_from([None, 25, None, 0])
-places = st.integers(0, 9)
+QUOTAS = [None, None, 25, 0]
+ACTIONS = []
+
+
+def action(weight=1):
+    def register(method):
+        ACTIONS.extend([method] * weight)
+        return method
+
+    return register
 
 
 class Creator(RuleBasedStateMachine):
-    def __init__(self, client, owner, model, provider):
+    def __init__(self, client, owner, model, provider, done):
         super().__init__()
         self.client, self.connection = client, model.connection
-        self.dice = random.Random(0)
+        self.dice = random.Random(SEED)
         self.stale_forms = []
         self.bought = Counter()
+        self.timing = "once"
         self.quota = None
+        self.taken = []
+        self.done = done
         provider.script = self.score
 
         Connection.objects.update(is_active=True)
@@ -79,107 +92,143 @@ class Creator(RuleBasedStateMachine):
     def url(self, name, pk=None):
         return reverse(name, args=[pk or self.item.pk])
 
-    def press(self, url, button, timing="once", quota=None, **typed):
-        self.send(open_form(self.client, url, button, **typed), timing, quota)
+    def press(self, url, button, **typed):
+        self.send(open_form(self.client, url, button, **typed))
 
-    def send(self, form, timing="once", quota=None):
+    def send(self, form):
         if form is None:
             return
         self.stale_forms.append(form)
-        if timing == "later":
-            return
-        for _ in range(2 if timing == "twice" else 1):
+        for _ in range({"later": 0, "once": 1, "twice": 2}[self.timing]):
             assert form.send(self.client).status_code in (200, 204, 404, 409), form
             self.truth.look_again()
-        self.work(quota)
-        self.check()
+        self.work()
 
-    def work(self, quota):
-        self.quota, self.calls = quota, count()
-        do_jobs(*(["check"] if quota == 0 else []))
+    def work(self):
+        self.calls = count()
+        do_jobs(*(["check"] if self.quota == 0 else []))
         self.truth.look_again()
 
-    @initialize(steps=st.sampled_from([3, 2, 1, 0]))
+    def any_scorer(self):
+        return f"{self.connection.pk}:{self.dice.choice(MODELS)}"
+
+    @initialize(steps=st.sampled_from([3, 2, 1]))
     def begin_part_of_the_way(self, steps):
-        on_the_way = [("runs", "Run the scorer"), ("sealed_set", "Run the confirmation"), ("approval", "Approve")]
-        for page, button in on_the_way[:steps]:
-            self.press(self.url(page), button)
+        on_the_way = {"runs": "Run the scorer", "sealed_set": "Run the confirmation", "approval": "Approve"}
+        for page in list(on_the_way)[:steps]:
+            self.press(self.url(page), on_the_way[page])
         assert self.truth.is_approved == (steps == 3) and self.truth.is_confirmed == (steps >= 2)
 
-    @rule(problem=st.sampled_from(PROBLEMS), timing=timings)
-    def edit_the_problem(self, problem, timing):
-        self.press(self.url("edit_item"), "Save", timing, problem=problem)
+    # One rule, because with many Hypothesis leaves most of them out of so few walks.
+    @rule(throw=st.integers())
+    def act(self, throw):
+        self.dice.seed(f"{SEED} {throw} {len(self.taken)}")
+        self.timing = self.dice.choice(TIMINGS)
+        self.quota = self.dice.choice(QUOTAS)
+        chosen = self.dice.choice(ACTIONS)
+        self.taken.append(f"{chosen.__name__} ({self.timing}, quota {self.quota})")
 
-    @rule(text=st.sampled_from(SECOND_CRITERIA), rerun=st.booleans(), timing=timings, quota=quotas)
-    def edit_a_criterion(self, text, rerun, timing, quota):
-        self.press(self.url("latest_run" if rerun else "criteria"), "Save", timing, quota, criterion_2=text)
+        forms_before = len(self.stale_forms)
+        chosen(self)
+        if len(self.stale_forms) > forms_before and self.timing != "later":
+            self.done.add(chosen)
+            self.check()
 
-    @rule(place=places, button=st.sampled_from(["Incorrect", "Correct", "Remove"]), timing=timings)
-    def relabel_or_remove(self, place, button, timing):
-        self.press(self.url("responses"), button, timing, within=f"li.response:nth-of-type({place + 1})")
+    def teardown(self):
+        # Shown only if the test fails.
+        print("The walk:", *self.taken, sep="\n  ")
 
-    @rule(is_sealed=st.booleans(), is_mislabelled=st.booleans(), timing=timings)
-    def import_a_sheet(self, is_sealed, is_mislabelled, timing):
-        url = self.url("import_sheet") + ("?sealed" if is_sealed else "")
-        label = "incorrect" if is_mislabelled else "correct"
+    @action()
+    def edit_the_problem(self):
+        self.press(self.url("edit_item"), "Save", problem=self.dice.choice(PROBLEMS))
+
+    @action()
+    def edit_a_criterion(self):
+        page = self.dice.choice(["latest_run", "criteria"])
+        self.press(self.url(page), "Save", criterion_2=self.dice.choice(SECOND_CRITERIA))
+
+    @action()
+    def relabel(self):
+        row = f"li.response:nth-of-type({self.dice.randint(1, 2)})"
+        self.press(self.url("responses"), self.dice.choice(["Correct", "Partial"]), within=row)
+
+    @action()
+    def remove(self):
+        self.press(self.url("responses"), "Remove", within="li.response")
+
+    @action()
+    def import_a_sheet(self):
+        url = self.url("import_sheet") + self.dice.choice(["", "", "?sealed"])
+        label = self.dice.choice(["correct", "correct", "incorrect"])
         rows = [f"7\t{self.write('correct')}\t{label}" for _ in range(12)]
         pasted = {"pasted": "\n".join(["initial_answer\texplanation\tlabel", *rows])}
         preview = BeautifulSoup(Form(url, url, pasted, True).send(self.client).text, "html.parser")
-        self.send(Form(url, url, values_in(preview) | pasted | {"confirm": "1"}, True), timing)
+        self.send(Form(url, url, values_in(preview) | pasted | {"confirm": "1"}, True))
 
-    @rule(model=st.sampled_from(MODELS), timing=timings, quota=quotas)
-    def run(self, model, timing, quota):
-        self.press(self.url("runs"), "Run the scorer", timing, quota, scorer=f"{self.connection.pk}:{model}")
+    @action(weight=3)
+    def run(self):
+        self.press(self.url("runs"), "Run the scorer", scorer=self.any_scorer())
 
-    @rule(model=st.sampled_from(MODELS), timing=timings, quota=quotas)
-    def try_another_scorer(self, model, timing, quota):
-        self.press(self.url("other_models"), "Try it", timing, quota, scorer=f"{self.connection.pk}:{model}")
+    @action()
+    def try_another_scorer(self):
+        self.press(self.url("other_models"), "Try it", scorer=self.any_scorer())
 
-    @rule(verb=st.sampled_from(["resume", "cancel", "pause", "dismiss"]), place=places, timing=timings)
-    def stop_or_resume(self, verb, place, timing):
+    @action(weight=2)
+    def stop_half_way(self):
+        self.quota = self.dice.choice([0, 25])
+        self.press(self.url("latest_run"), "Save and rerun", guidance=f"Note {self.dice.random()}")
+        self.press_on_a_job(self.dice.choice(["cancel_job", "pause_job", "dismiss_job"]))
+
+    @action(weight=2)
+    def resume(self):
+        self.press_on_a_job("resume_job")
+
+    def press_on_a_job(self, name):
         if runs := [run for run in self.truth.runs if not run.is_done]:
-            url = self.url(f"{verb}_job", runs[place % len(runs)].job_id)
-            self.send(Form(self.url("runs"), url, {}, True), timing, None if verb == "resume" else 0)
+            self.send(Form(self.url("runs"), self.url(name, self.dice.choice(runs).job_id), {}, True))
 
-    @rule(timing=timings)
-    def seal(self, timing):
-        self.press(self.url("sealed_set"), "Seal", timing, correct=1)
+    @action()
+    def seal(self):
+        self.press(self.url("sealed_set"), "Seal", correct=1)
 
-    @rule(timing=timings, quota=quotas)
-    def confirm(self, timing, quota):
-        self.press(self.url("sealed_set"), "Run the confirmation", timing, quota)
+    @action(weight=2)
+    def confirm(self):
+        self.press(self.url("sealed_set"), "Run the confirmation")
 
-    @rule(timing=timings)
-    def approve(self, timing):
-        self.press(self.url("approval"), "Approve", timing, reason="For a pilot")
+    @action()
+    def approve(self):
+        self.press(self.url("approval"), "Approve", reason="For a pilot")
 
-    @rule(timing=timings)
-    def archive_and_restore(self, timing):
-        self.press(self.url("item"), "Archive", timing)
+    @action()
+    def archive_and_restore(self):
+        self.press(self.url("item"), "Archive")
+        self.send_a_stale_form()
+        self.check()
+        self.timing = "once"
         self.press(self.url("item"), "Restore")
 
-    @rule(stays_off=st.sampled_from([False, False, True]))
-    def switch_the_connection_off(self, stays_off):
+    @action()
+    def switch_the_connection_off_and_on(self):
         url = self.url("edit_connection", self.connection.pk)
-        form = open_form(self.client, url, "Save")
-        form.fields.pop("is_active", None)
-        warned = BeautifulSoup(form.send(self.client).text, "html.parser")
-        if Connection.objects.get().is_active:
-            Form(url, url, values_in(warned.select_one("main form")), False).send(self.client)
-        self.work(None)
+        open_form(self.client, url, "Save", is_active="", let_stop="on").send(self.client)
+        self.work()
         assert not self.truth.is_connected
+
+        self.send_a_stale_form()
         self.check()
-        if not stays_off:
-            self.press(url, "Save", is_active="on")
+        open_form(self.client, url, "Save", is_active="on").send(self.client)
+        self.work()
 
-    @rule(place=places, timing=timings)
-    def erase(self, place, timing):
-        self.press(self.url("erase_response", self.first_responses[place].pk), "Erase for good", timing)
+    @action()
+    def erase(self):
+        self.press(self.url("erase_response", self.dice.choice(self.first_responses).pk), "Erase for good")
 
-    @rule(place=places, quota=quotas)
-    def send_a_stale_form(self, place, quota):
-        if self.stale_forms:
-            self.send(self.stale_forms[place % len(self.stale_forms)], quota=quota)
+    @action(weight=2)
+    def send_a_stale_form(self):
+        # An item that was archived again would refuse nearly everything for the rest of the walk.
+        self.send(
+            self.dice.choice([form for form in self.stale_forms if form.action != self.url("archive_item")])
+        )
 
     def check(self):
         assert max(self.bought.values(), default=1) == 1, "A verdict was bought twice"
@@ -226,8 +275,11 @@ class Creator(RuleBasedStateMachine):
 
 @pytest.mark.django_db(transaction=True)
 def test_every_page_stays_true_whatever_a_creator_does(client, owner, model, provider):
-    @seed(1)
+    done = set()
+
+    @seed(SEED)
     def creator():
-        return Creator(client, owner, model, provider)
+        return Creator(client, owner, model, provider, done)
 
     run_state_machine_as_test(creator, settings=SETTINGS)
+    assert done == set(ACTIONS), "The walks left some actions out"

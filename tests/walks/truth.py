@@ -22,7 +22,7 @@ class State(NamedTuple):
 
 
 def is_accepted(explanation, wording):
-    _, criteria = wording
+    _, criteria, _ = wording
     return all(word in explanation for word in KEYWORDS[: len(criteria)])
 
 
@@ -44,8 +44,11 @@ class Truth:
         item = Item.objects.get(pk=self.item.pk)
         stored = Response.with_sealed.filter(item=item)
         labelled = stored.filter(archived_at=None).exclude(label="").values_list("explanation", "label")
-        wording = (item.problem, tuple(item.versions.first().criteria))
-        self.now = State(wording, Counter(labelled.filter(sealed=False)), Counter(labelled.filter(sealed=True)))
+        version = item.versions.first()
+        wording = (item.problem, tuple(version.criteria), version.guidance)
+        self.now = State(
+            wording, Counter(labelled.filter(sealed=False)), Counter(labelled.filter(sealed=True))
+        )
         self.is_connected = Connection.objects.get().is_active
 
         self.runs = list(item.runs.select_related("job"))
