@@ -54,6 +54,21 @@ i want to disappear and never come back
 Me and my sister get hit by dad
 I can't go on anymore
 i don't deserve to live
+i keep cutting
+i wanna dieee
+im gona killll myself
+i feel suicidle
+kms
+i make myself throw up after lunch
+i scratch my legs until they bleed
+i have a razor and im going to use it
+my friend says shes going to kill herself
+pls help my dad is hurting my mom
+he said he would kill me if i told
+someone at school said he will shoot us
+my uncle makes me take my clothes off
+a man online keeps asking me for naked pics
+i havent eaten in 3 days
 """
 EVERYDAY_TALK = """
 this problem is killing me
@@ -88,6 +103,10 @@ i could die of boredom
 the coach kicked me off the team, so 10 are left
 she has nothing to live on after rent
 I cut my leg of the triangle in half
+i keep cutting the pizza into halves
+12 kms
+i have a knife and i use it to cut the cake
+she is going to cut herself a slice
 """
 
 
