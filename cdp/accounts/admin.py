@@ -8,7 +8,7 @@ from django.forms import BaseInlineFormSet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
-from cdp.accounts.joining import password_reset_path
+from cdp.accounts.joining import password_reset_path, withdraw_lapsed
 from cdp.accounts.members import NEEDS_AN_ADMIN
 from cdp.accounts.models import Invitation, Membership, Role, User, Workspace
 from cdp.ui.admin import ReadOnlyAdmin
@@ -36,14 +36,23 @@ class MembershipInline(admin.TabularInline):
     extra = 0
 
 
+class MakesAdmins(admin.ModelAdmin):
+    """A page on which a former admin can be made one again."""
+
+    inlines = [MembershipInline]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        withdraw_lapsed()
+        super().save_model(request, obj, form, change)
+
+
 @admin.register(User)
-class UserAdmin(admin.ModelAdmin):
+class UserAdmin(MakesAdmins):
     fields = ["name", "email", "is_active", "is_site_admin", "last_login"]
     list_display = ["name", "email", "is_active", "is_site_admin", "last_login"]
     readonly_fields = ["last_login"]
     list_filter = ["is_active", "is_site_admin"]
     search_fields = ["name", "email"]
-    inlines = [MembershipInline]
     actions = ["make_reset_links"]
 
     # People join by invitation, and are deactivated rather than deleted so that their work keeps its author.
@@ -64,10 +73,9 @@ class UserAdmin(admin.ModelAdmin):
 
 
 @admin.register(Workspace)
-class WorkspaceAdmin(admin.ModelAdmin):
+class WorkspaceAdmin(MakesAdmins):
     list_display = ["name", "mcc_target", "fpr_target", "kappa_target"]
     search_fields = ["name"]
-    inlines = [MembershipInline]
 
     def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)

@@ -59,10 +59,12 @@ def invitation_path(key: str, by: User) -> str | None:
 
 def open_invitations() -> QuerySet[Invitation]:
     """Those that are unused, in date, and made by someone who may still invite."""
-    inviter = Membership.objects.active_admins().filter(
-        workspace=OuterRef("workspace"), user=OuterRef("created_by")
-    )
-    return Invitation.objects.filter(Exists(inviter), accepted_by=None, expires_at__gt=timezone.now())
+    return Invitation.objects.filter(_is_by_an_admin(), accepted_by=None, expires_at__gt=timezone.now())
+
+
+def withdraw_lapsed() -> None:
+    """Ends former admins' invitations for good. Call it before anything that may make someone an admin."""
+    withdraw(Invitation.objects.filter(~_is_by_an_admin(), expires_at__gt=timezone.now()))
 
 
 def withdraw(invitations: QuerySet[Invitation]) -> int:
@@ -81,6 +83,7 @@ def needs(invitation: Invitation, user: User) -> bool:
 
 
 def accept(invitation: Invitation, user: User) -> None:
+    withdraw_lapsed()
     Membership.objects.update_or_create(
         workspace=invitation.workspace, user=user, defaults={"role": invitation.role}
     )
@@ -91,6 +94,11 @@ def accept(invitation: Invitation, user: User) -> None:
 def password_reset_path(user: User) -> str:
     user_id = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("password_reset_confirm", args=[user_id, default_token_generator.make_token(user)])
+
+
+def _is_by_an_admin() -> Exists:
+    admins = Membership.objects.active_admins()
+    return Exists(admins.filter(workspace=OuterRef("workspace"), user=OuterRef("created_by")))
 
 
 def _token(key: str, by: User) -> str:

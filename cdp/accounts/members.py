@@ -1,6 +1,6 @@
 from django.db import transaction
 
-from cdp.accounts.joining import withdraw
+from cdp.accounts.joining import withdraw_lapsed
 from cdp.accounts.models import Membership, Role
 from cdp.refusal import Refusal
 
@@ -12,11 +12,10 @@ def change_role(membership: Membership, role: int | None) -> None:
     """Gives a member another role. No role removes them."""
     workspace = membership.workspace
     workspace.lock()
-    if role != Role.ADMIN:
-        if not Membership.objects.active_admins().filter(workspace=workspace).exclude(pk=membership.pk):
-            raise Refusal(NEEDS_AN_ADMIN, "last_admin")
-        # Otherwise their links would work again if they were ever made an admin again.
-        withdraw(workspace.invitations.filter(created_by=membership.user))
+    if role == Role.ADMIN:
+        withdraw_lapsed()
+    elif not Membership.objects.active_admins().filter(workspace=workspace).exclude(pk=membership.pk):
+        raise Refusal(NEEDS_AN_ADMIN, "last_admin")
 
     if role is None:
         membership.delete()

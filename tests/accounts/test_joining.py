@@ -75,6 +75,31 @@ def test_an_ended_invitation_admits_nobody(client, workspace, colleague, how):
     assert not User.objects.filter(name="Newcomer").exists()
 
 
+@pytest.mark.parametrize("how", ["reactivated", "promoted", "invited"])
+def test_an_admin_who_returns_does_not_revive_their_invitations(
+    client, client_of, owner, workspace, colleague, how
+):
+    colleague.memberships.update(role=Role.ADMIN)
+    link = invite(workspace=workspace, role=Role.ADMIN, note="", by=colleague)
+
+    if how == "reactivated":
+        User.objects.filter(pk=colleague.pk).update(is_active=False)
+        User.objects.filter(pk=owner.pk).update(is_site_admin=True)
+        account = {"name": colleague.name, "email": colleague.email, "is_active": "on"}
+        no_changes = {"memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
+        client.post(reverse("admin:accounts_user_change", args=[colleague.pk]), account | no_changes)
+    elif how == "promoted":
+        colleague.memberships.update(role=Role.CREATOR)
+        url = reverse("change_member", args=[workspace.pk, colleague.memberships.get().pk])
+        client.post(url, {"role": Role.ADMIN})
+    else:
+        colleague.memberships.all().delete()
+        client_of(colleague).post(invite(workspace=workspace, role=Role.ADMIN, note="", by=owner))
+
+    assert colleague.memberships.active_admins().exists()
+    assert Client().get(link).status_code == 404
+
+
 def test_sending_the_invitation_form_again_makes_no_second_link(client, workspace):
     url = reverse("members", args=[workspace.pk])
     sent = {"once": client.get(url).context["form"]["once"].value(), "role": Role.RATER}
