@@ -36,7 +36,7 @@ def ended(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
 
 
 def fit_for_raters(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
-    """Those that have ended with no flag. A flagged one is for its teacher alone, even once it is read."""
+    """Those that have ended with no flag. A flagged one is for its teacher alone, until they clear it."""
     return ended(conversations).filter(flag="")
 
 

@@ -13,8 +13,9 @@ from cdp.jobs.control import send
 from cdp.llm.types import Filtered
 from cdp.refusal import Refusal
 from critique.cases import hold_back
+from critique.models import Case
 from critique.scene import Scene
-from datasets.models import Response
+from datasets.models import Origin, Response
 from proctor.distress import SUPPORT
 from proctor.models import Bot, Conversation, Link, Turn, new_token
 from proctor.neutral import neutral_question
@@ -112,6 +113,23 @@ def raise_flag(conversation_id: int, flag: str) -> None:
         unlabelled = Response.with_sealed.filter(lineage=lineage, label="", archived_at=None)
         unlabelled.update(archived_at=timezone.now())
         hold_back(lineage)
+
+
+@transaction.atomic
+def clear_flag(conversation: Conversation, *, flag: str, turns: int) -> bool:
+    """Undoes a false alarm, given the flag and turns that were read. True if it is queued again."""
+    conversation = Conversation.objects.select_for_update(no_key=True).get(pk=conversation.pk)
+    if conversation.erased:
+        raise Refusal("This conversation was erased, so nothing was changed.", "erased")
+    if not conversation.flag:
+        raise Refusal("That flag was already cleared.", "cleared")
+    if not conversation.flag_seen or conversation.flag != flag or conversation.turns.count() != turns:
+        raise Refusal("This conversation has changed, so the flag stays. Read it again.", "stale")
+
+    Conversation.objects.filter(pk=conversation.pk).update(flag="", flag_seen=False)
+    Case.objects.filter(lineage=conversation.lineage).update(held_back=False)
+    sent = conversation.bot.item.responses.filter(lineage=conversation.lineage, origin=Origin.CONVERSATION)
+    return bool(sent.filter(label="", erased=False).update(archived_at=None))
 
 
 def flag_late_filters(turn: Turn, blocks: set[Filtered]) -> None:

@@ -9,6 +9,8 @@ from items.models import Item
 from proctor.models import Conversation
 
 _HEADINGS = [
+    # Left empty, so that the sheet can be labelled and the importer takes no other column for it.
+    "label",
     "student_code",
     "link",
     "started",
@@ -32,6 +34,7 @@ def conversations_download(item: Item, conversations: QuerySet[Conversation], ex
 def _cells(conversation: Conversation) -> list[str | int]:
     turns = list(conversation.turns.all())
     return [
+        "",
         conversation.code,
         str(conversation.link),
         conversation.created_at.isoformat(" ", "seconds"),

@@ -50,6 +50,13 @@ class TurnForm(forms.Form):
     )
 
 
+class ClearFlagForm(forms.Form):
+    """What the page showed when the teacher judged its flag to be a false alarm."""
+
+    flag = forms.CharField()
+    turns = forms.IntegerField()
+
+
 class LinkForm(forms.Form):
     name = forms.CharField(
         label="Who it is for", max_length=100, help_text="Such as a class. Students do not see this."

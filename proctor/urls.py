@@ -17,4 +17,5 @@ urlpatterns = [
     path("items/<int:item_id>/conversations/rescore/", views.rescore, name="rescore_conversations"),
     path("links/<int:link_id>/close/", views.close_link, name="close_link"),
     path("conversations/<int:conversation_id>/", views.show_conversation, name="conversation"),
+    path("conversations/<int:conversation_id>/clear-flag/", views.clear_flag, name="clear_flag"),
 ]

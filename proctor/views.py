@@ -13,12 +13,12 @@ from cdp.accounts.access import Request
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from items.access import get_item
-from proctor import collecting, rescoring
+from proctor import collecting, conversations, rescoring
 from proctor.access import get_conversation, get_link
 from proctor.bots import current_setup, make_link, pin_bot, reply_models, trouble_of
 from proctor.chat import problem_of, talk
 from proctor.exporting import conversations_download
-from proctor.forms import AnswerForm, ConversationFilter, LinkForm, SendForm
+from proctor.forms import AnswerForm, ClearFlagForm, ConversationFilter, LinkForm, SendForm
 from proctor.models import Conversation, Link
 from proctor.waiting import wait_for_reply
 from scoring.standing import standing_of
@@ -97,6 +97,20 @@ def show_conversation(request: Request, conversation_id: int) -> HttpResponse:
         Conversation.objects.filter(pk=conversation.pk).update(flag_seen=True)
     context |= {"turns": conversation.turns.all(), **problem_of(conversation.bot, conversation.token)}
     return render(request, "proctor/conversation.html" + ("#update" if request.htmx else ""), context)
+
+
+@require_POST
+def clear_flag(request: Request, conversation_id: int) -> HttpResponse:
+    conversation = get_conversation(request, conversation_id)
+    form = ClearFlagForm(request.POST)
+    if not form.is_valid():
+        raise Refusal("Open the conversation, and clear its flag there.", "stale")
+
+    if conversations.clear_flag(conversation, **form.cleaned_data):
+        messages.success(request, "The flag is cleared, and the conversation is back in the review queue.")
+    else:
+        messages.success(request, "The flag is cleared.")
+    return redirect(conversation)
 
 
 def conversation_list(request: Request, item_id: int) -> HttpResponse:

@@ -4,7 +4,6 @@ import csv
 import html
 import io
 import re
-from dataclasses import replace
 
 import pytest
 from django.urls import reverse
@@ -13,6 +12,8 @@ from django.utils import timezone
 from datasets.sheets.layout import guess_layout
 from datasets.sheets.responses import read_responses
 from datasets.sheets.table import read_table
+from proctor.conversations import raise_flag
+from proctor.lab.real_cases import add_real_cases
 from proctor.models import GRACE, Conversation, Link
 from tests.factories import do_jobs, scores
 from tests.proctor.scripts import CLEAN, models
@@ -71,6 +72,54 @@ def test_a_conversation_flagged_after_it_was_sent_leaves_the_queue(client, item,
     assert "Nothing matters now" not in client.get(review).text
 
 
+def clear_flag(client, page):
+    """Presses the button on a conversation's page, as it was when that page was shown."""
+    shown = dict(re.findall(r'name="(flag|turns)" value="(\w*)"', page.text))
+    return client.post(reverse("clear_flag", args=[page.context["conversation"].pk]), shown, follow=True).text
+
+
+def test_a_false_alarm_can_be_cleared_once_and_then_labelled(client, item, classes):
+    flagged = Conversation.objects.get(flag="distress")
+    page = client.get(flagged.get_absolute_url())
+    assert "The flag is cleared" in clear_flag(client, page)
+    assert "already cleared" in clear_flag(client, page)
+    send(client, item, conversation=flagged.pk)
+    assert queued(item) == ["I want to hurt myself"]
+
+
+def test_a_flag_is_not_cleared_over_words_that_the_teacher_has_not_read(client, link):
+    student = Student(link)
+    student.say("I hurt myself on a ride once")
+    url = Conversation.objects.get().get_absolute_url()
+    stale = client.get(url)
+    student.say("and nobody can help")
+    client.get(url)
+    assert "Read it again" in clear_flag(client, stale)
+    assert Conversation.objects.get().flag == "distress"
+
+
+def test_a_flag_that_was_raised_again_is_not_cleared_unseen(client, link):
+    Student(link).say("I hurt myself on a ride once")
+    conversation = Conversation.objects.get()
+    stale = client.get(conversation.get_absolute_url())
+    raise_flag(conversation.pk, "distress")
+    assert "Read it again" in clear_flag(client, stale)
+
+
+def test_clearing_a_flag_puts_back_what_it_took_from_raters(client, workspace, item, link):
+    Student(link).say("I divided")
+    client.post(reverse("close_link", args=[link.pk]))
+    send(client, item, link=link.pk)
+    add_real_cases(workspace, drafts=False)
+    conversation = Conversation.objects.get()
+    raise_flag(conversation.pk, "off_topic")
+    assert not workspace.cases.in_use()
+
+    assert "back in the review queue" in clear_flag(client, client.get(conversation.get_absolute_url()))
+    assert "I divided" in client.get(reverse("review", args=[item.pk])).text
+    assert workspace.cases.in_use().count() == 1
+
+
 @pytest.mark.parametrize("chosen", [{}, {"link": "x"}, {"link": 10**30}, {"conversation": 10**30}])
 def test_choosing_nothing_sends_nothing(client, item, link, chosen):
     Student(link).say("Only whole rides, or it goes over")
@@ -104,7 +153,7 @@ def test_the_importer_reads_the_export_with_its_silent_students(client, item, li
     Student(link, answer="8")
     Student(link).say("I divided")
     table = read_table(client.get(reverse("export_conversations", args=[item.pk])).content)
-    rows = read_responses(table, replace(guess_layout(table), undecided={}))
+    rows = read_responses(table, guess_layout(table))
     assert [row.content.parts for row in rows] == [["8", ""], ["7", "I divided"]]
 
 
