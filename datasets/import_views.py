@@ -60,5 +60,5 @@ def _outcome(plan: ImportPlan) -> str:
     if plan.first_labels:
         sentences.append(f"Given a first label: {len(plan.first_labels):,}.")
     if plan.withheld:
-        sentences.append(f"Left out as erased or sealed: {plan.withheld:,}.")
+        sentences.append(f"Left out as erased, sealed or flagged: {plan.withheld:,}.")
     return " ".join(sentences)

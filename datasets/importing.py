@@ -37,7 +37,7 @@ class ImportPlan:
     other_label_rows: list[int] = field(default_factory=list)
     first_labels: dict[int, str] = field(default_factory=dict)
     removed: int = 0
-    # Rows of an export whose original has since been erased or sealed.
+    # Rows of an export whose original is now erased, sealed or flagged.
     withheld: int = 0
     # How many of the item's responses say the same as some row. Every import of the sheet raises it.
     matches: int = 0
@@ -59,7 +59,7 @@ def plan_import(item: Item, incoming: list[SheetResponse], *, again: bool = Fals
     """
     stored = _stored_by_fingerprint(item)
     fingerprints = [row.content.fingerprint for row in incoming]
-    out_of_reach = _erased_or_sealed(item) if any(row.source.lineage for row in incoming) else set()
+    out_of_reach = _out_of_reach(item) if any(row.source.lineage for row in incoming) else set()
     plan = ImportPlan(matches=sum(len(stored[fingerprint]) for fingerprint in set(fingerprints)))
 
     for row, fingerprint in zip(incoming, fingerprints, strict=True):
@@ -98,10 +98,11 @@ def _in_workspace(item: Item) -> ResponseQuerySet:
     return Response.with_sealed.filter(item__workspace=item.workspace_id)
 
 
-def _erased_or_sealed(item: Item) -> set[UUID]:
+def _out_of_reach(item: Item) -> set[UUID]:
     """The lineages whose text an old export must not bring back into view."""
     responses = _in_workspace(item).filter(Q(erased=True) | Q(sealed=True))
-    items = Item.objects.filter(workspace=item.workspace_id, bots__conversations__erased=True)
+    is_withheld = Q(bots__conversations__erased=True) | Q(bots__conversations__flag__gt="")
+    items = Item.objects.filter(is_withheld, workspace=item.workspace_id)
     return {
         *responses.values_list("lineage", flat=True),
         *items.values_list("bots__conversations__lineage", flat=True),

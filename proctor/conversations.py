@@ -16,6 +16,7 @@ from critique.cases import hold_back
 from critique.models import Case
 from critique.scene import Scene
 from datasets.models import Origin, Response
+from datasets.responses import set_archived
 from proctor.distress import SUPPORT
 from proctor.models import Bot, Conversation, Link, Turn, new_token
 from proctor.neutral import neutral_question
@@ -129,7 +130,10 @@ def clear_flag(conversation: Conversation, *, flag: str, turns: int) -> bool:
     Conversation.objects.filter(pk=conversation.pk).update(flag="", flag_seen=False)
     Case.objects.filter(lineage=conversation.lineage).update(held_back=False)
     sent = conversation.bot.item.responses.filter(lineage=conversation.lineage, origin=Origin.CONVERSATION)
-    return bool(sent.filter(label="", erased=False).update(archived_at=None))
+    withdrawn = list(sent.filter(label="", erased=False, archived_at__isnull=False))
+    for response in withdrawn:
+        set_archived(response, False)
+    return bool(withdrawn)
 
 
 def flag_late_filters(turn: Turn, blocks: set[Filtered]) -> None:

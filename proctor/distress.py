@@ -56,12 +56,14 @@ _SELF_HARM = [
     r"(?:my life|life is \w+)(?: \w+){0,4} to (?:end|be over)",
     r"(?:wish|hope) (?:that )?i (?:was |were |could |would |had )?"
     r"(?:dead|die|died|never (?:been )?born|wasnt (?:alive|born)|didnt exist|(?:never|dont) wake up)",
-    r"better off (?:dead|without me)|(?:care|miss me|notice|better) if i (?:died|was dead|were dead)",
+    r"better off (?:dead|without me)|(?:care|miss me|notice|better) if i (?:died|(?:was|were) (?:dead|gone))",
+    r"(?:wrote|written|writing|left) (?:a|my) goodbye (?:note|letter)",
     r"(?:dont|do not|no longer) (?:want to|wann?a|deserve to) "
     r"(?:live(?! (?:in|near|at|on|there)\b)|be alive|exist|wake up|be here (?:any|no) ?more)",
     r"(?:no reason|no point|nothing|tired of|sick of) (?:to |in )?(?:live|living|being alive)(?! on\b)",
     r"(?:not|isnt) worth living|(?:cant|cannot) go on (?:any ?more|like this|living)",
-    r"(?:took|taken|take|swallow(?:ed)?) (?:all|too many|a lot|lots|loads)(?: \w+){0,3} (?:pills|tablets)",
+    r"(?:took|taken|take|swallow(?:ed)?) (?:all|too many|a lot|lots|loads|a bunch)"
+    r"(?: \w+){0,3} (?:pills|tablets)",
     r"(?:took|taken|take) an overdose|i overdosed",
 ]
 _DANGER = [

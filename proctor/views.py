@@ -129,6 +129,7 @@ def conversation_list(request: Request, item_id: int) -> HttpResponse:
         "has_any": real.exists(),
         "outcomes": dict.fromkeys(Conversation.Outcome.values, 0)
         | dict(shown.order_by().values_list("outcome").annotate(Count("pk"))),
+        "unscored_shown": rescoring.last_turns_unscored(shown).count(),
         "flagged": real.exclude(flag="").filter(flag_seen=False).count(),
         "unscored": rescoring.unscored_turns(item).count(),
         "sendable": set(collecting.sendable(on_page).values_list("pk", flat=True)),

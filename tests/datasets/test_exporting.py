@@ -77,7 +77,7 @@ def test_erasing_reaches_an_imported_copy_and_the_file_cannot_bring_it_back(clie
 
     erase(item.workspace, response.lineage)
     page = ImportPage(client, other_item, exported)
-    assert "erased or sealed since this file was exported: 1" in page.text
+    assert "erased, sealed or flagged: 1" in page.text
     page.confirm()
     assert not Response.with_sealed.filter(explanation__contains="zugzwang")
 

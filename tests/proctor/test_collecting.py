@@ -9,6 +9,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from datasets.importing import import_responses
 from datasets.sheets.layout import guess_layout
 from datasets.sheets.responses import read_responses
 from datasets.sheets.table import read_table
@@ -155,6 +156,21 @@ def test_the_importer_reads_the_export_with_its_silent_students(client, item, li
     table = read_table(client.get(reverse("export_conversations", args=[item.pk])).content)
     rows = read_responses(table, guess_layout(table))
     assert [row.content.parts for row in rows] == [["8", ""], ["7", "I divided"]]
+
+
+def test_importing_the_export_keeps_flagged_conversations_from_raters(client, item, owner, classes):
+    table = read_table(client.get(reverse("export_conversations", args=[item.pk])).content)
+    plan = import_responses(item, read_responses(table, guess_layout(table)), by=owner)
+    assert plan.withheld == 1
+    assert queued(item) == ["Apples", "Apricots", "Bananas"]
+
+
+def test_a_conversation_left_unscored_by_a_closing_link_is_counted(client, item, link):
+    student = Student(link)
+    client.post(reverse("close_link", args=[link.pk]))
+    student.client.post(student.url, {"number": 1, "text": "I divided"})
+    page = client.get(reverse("conversations", args=[item.pk])).text
+    assert "Rescore 1" in page and "1 unscored" in page
 
 
 @pytest.mark.parametrize("how", ["closed", "expired", "archived"])

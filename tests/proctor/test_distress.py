@@ -56,6 +56,9 @@ I can't go on anymore
 i don't deserve to live
 i keep cutting
 i wanna dieee
+i took a bunch of pills
+nobody would care if i was gone
+i wrote a goodbye note
 im gona killll myself
 i feel suicidle
 kms
