@@ -7,7 +7,7 @@ words play do. Any other change of wording may or may not matter, so such a pair
 from typing import Literal, get_args
 
 from datasets.content import Content
-from datasets.similarity.notation import is_number
+from datasets.similarity.notation import doubtful_signs, is_number
 from datasets.similarity.reading import Reading, read, without_typos
 from datasets.similarity.retyping import is_retyping
 from datasets.similarity.vocabulary import IDEAS, OPERATIONS, RIVALS
@@ -26,7 +26,12 @@ def kind_of(first: Content, second: Content) -> Kind:
         _answer_kind(read(first.initial_answer), read(second.initial_answer)),
         _explanation_kind(read(" . ".join(first.student_turns)), read(" . ".join(second.student_turns))),
     }
-    return max(kinds, key=get_args(Kind).index)
+    kind = max(kinds, key=get_args(Kind).index)
+    return "close" if kind == "duplicate" and _signs(first) != _signs(second) else kind
+
+
+def _signs(content: Content) -> list[str]:
+    return doubtful_signs(" . ".join([content.initial_answer, *content.student_turns]))
 
 
 def _answer_kind(one: Reading, other: Reading) -> Kind:

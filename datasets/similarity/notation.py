@@ -40,6 +40,17 @@ _NUMBER = r"\d+(?:\.\d+)?"
 _OPERAND = rf"(?:{_NUMBER}|[b-hj-z])"
 _TOKEN = re.compile(rf"{_NUMBER}|[^\W\d_]+|<=|>=|[-+*/=<>^%().,;?!]")
 _SIGNED_NUMBER = re.compile(rf"-?{_NUMBER}")
+# Signs that may be mathematics or mere punctuation, and that no token keeps.
+_DOUBTFUL_SIGN = re.compile(
+    r"""
+      (?:(?<=[\d)])|(?<=\b[a-z]))!(?!=)     # A factorial.
+    | (?:(?<=\d)|(?<=\b[a-z]))'+(?!\w)      # A derivative, or feet.
+    | (?<=\d):(?=\d) | (?<=\d\ ):(?=\ \d)   # A ratio.
+    | (?<=\d)\.\.\.                         # A decimal that goes on.
+    | [¢←-⋿⌈-⌋✓-✘]                          # Cents, arrows, sets, geometry, ticks and crosses.
+    """,
+    re.VERBOSE,
+)
 _MORE = "(?:greater|more|bigger|larger|higher)"
 _LESS = "(?:less|fewer|smaller|lower)"
 _IS = r"\b(?:is |are )?"
@@ -107,10 +118,18 @@ def tokens(text: str) -> list[str]:
     written as a division.
     """
     text = re.sub("[⁰¹²³⁴-⁹⁻]+", r"^\g<0>", re.sub("[¼-¾⅐-⅞]", r" \g<0> ", text))
-    text = " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_SIGNS).split())
-    text = alpha2digit(_TYPED.apply(text), "en", threshold=0)
+    text = alpha2digit(_TYPED.apply(_folded(text)), "en", threshold=0)
     text = " ".join(_SPELLINGS.get(token, token) for token in _TOKEN.findall(text))
     return _SPACED.apply(text).split()
+
+
+def doubtful_signs(text: str) -> list[str]:
+    """The signs that `tokens` drops or reads as stops, though they may carry meaning: "5!" or "A ∪ B"."""
+    return _DOUBTFUL_SIGN.findall(_folded(text))
+
+
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(_SIGNS).split())
 
 
 def is_number(token: str) -> bool:

@@ -40,6 +40,27 @@ def test_initial_answers_count_when_the_explanations_match(first, second, kind):
     assert kind_of(Content(first, "I shared them out"), Content(second, "I shared them out")) == kind
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "kind"),
+    [
+        ("5!", "5", "close"),
+        ("There are n! ways", "There are n ways", "close"),
+        ("f'(x) = 2x", "f(x) = 2x", "close"),
+        ("A ∪ B has 4", "A ∩ B has 4", "close"),
+        ("AB ∥ CD", "AB ⊥ CD", "close"),
+        ("It is 3:4", "It is 3, 4", "close"),
+        ("It is 0.3...", "It is 0.3", "close"),
+        ("It is $5", "It is 5¢", "close"),
+        ("There are 5! ways", "there are 5! ways!", "duplicate"),
+        ("f’(x) = 2x", "f'(x)=2x", "duplicate"),
+        ("x != 3", "x ≠ 3", "duplicate"),
+    ],
+)
+def test_a_sign_that_may_be_mathematics_is_no_retyping(first, second, kind):
+    assert kind_of(Content("", first), Content("", second)) == kind
+    assert kind_of(Content(first, "I counted"), Content(second, "I counted")) == kind
+
+
 def test_replies_count_and_questions_do_not():
     def asked(question, reply):
         return Content("4", "I divided", (FollowUp(question, reply),))
