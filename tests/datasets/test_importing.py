@@ -67,6 +67,14 @@ def test_importing_twice_adds_nothing_unasked(client, item, owner):
     assert len(stored(item)) == 8
 
 
+def test_the_preview_names_every_row_whose_label_differs(client, item):
+    sheet = "answer,explanation,label\n" + "".join(f"7,Reason {number},correct\n" for number in range(12))
+    ImportPage(client, item, sheet.encode()).confirm()
+    page = ImportPage(client, item, sheet.replace("correct", "partial").encode())
+    assert "the item keeps its own: 12" in page.text
+    assert "rows 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13." in page.text
+
+
 def test_a_double_click_adds_every_row_once(client, item):
     ImportPage(client, item, SHEET).confirm()
     page = ImportPage(client, item, SHEET).send(again="on")
