@@ -87,10 +87,18 @@ def progress_of_audits(experiment: Experiment) -> list[tuple[Round, int]]:
     return [(round_, left.get(round_.pk, 0)) for round_ in audits_of(experiment)]
 
 
-def is_auditing(experiment: Experiment, user: User) -> bool:
-    """Whether this person has replies left to label, and so must not be shown any reply's arm."""
+def unblind(experiment: Experiment, user: User) -> bool:
+    """Whether this person may be shown replies' arms and verdicts: not while they have any left to label.
+
+    Once shown them, they can no longer undo their labels.
+    """
     rounds = audits_of(experiment).filter(is_open=True, raters=user)
-    return any(cards_for(round_, user).exists() for round_ in rounds)
+    if any(cards_for(round_, user).exists() for round_ in rounds):
+        return False
+
+    for round_ in rounds:
+        round_.unblinded.add(user)
+    return True
 
 
 def finished_cards(experiment: Experiment) -> QuerySet[Card]:

@@ -26,6 +26,14 @@ def get_experiment(request: Request, experiment_id: int) -> Experiment:
     return experiment
 
 
+def get_unblinded(request: Request, experiment_id: int) -> Experiment:
+    """The experiment, for a page or sheet that names each reply's arm."""
+    experiment = get_experiment(request, experiment_id)
+    if not audit.unblind(experiment, request.user):
+        raise Refusal("This names each reply's arm. Label your part of the audit first.", "auditing")
+    return experiment
+
+
 def lab_experiments(request: Request, workspace_id: int) -> HttpResponse:
     """Posting starts an experiment, or through htmx only prices it."""
     workspace = get_workspace(request, workspace_id)
@@ -62,7 +70,13 @@ def show_experiment(request: Request, experiment_id: int) -> HttpResponse:
     if form.is_valid() and (round_ := form.start_once(audit.start_audit, experiment, by=request.user)):
         return redirect(round_)
 
-    context = {"workspace": experiment.workspace, "experiment": experiment, "form": form, "arms": []}
+    context = {
+        "workspace": experiment.workspace,
+        "experiment": experiment,
+        "form": form,
+        "arms": [],
+        "is_auditing": not audit.unblind(experiment, request.user),
+    }
     if experiment.job.is_done:
         arms = findings.findings(experiment)
         context |= {
@@ -72,14 +86,13 @@ def show_experiment(request: Request, experiment_id: int) -> HttpResponse:
             "failed": experiment.job.units.filter(state="failed").exists(),
             "audits": audit.progress_of_audits(experiment),
             "audited": audit.audited(experiment),
-            "is_auditing": audit.is_auditing(experiment, request.user),
             "page": page_of(request, findings.with_a_hint(experiment), CASES_A_PAGE),
         }
     return render(request, "proctor/experiment.html", context)
 
 
 def audited_replies(request: Request, experiment_id: int) -> HttpResponse:
-    experiment = get_experiment(request, experiment_id)
+    experiment = get_unblinded(request, experiment_id)
     labels = audit.finished_labels(experiment)
     page = page_of(request, audit.audited_replies(experiment), REPLIES_A_PAGE)
     context = {
@@ -95,7 +108,7 @@ def audited_replies(request: Request, experiment_id: int) -> HttpResponse:
 
 
 def export_experiment(request: Request, experiment_id: int) -> HttpResponse:
-    return exporting.experiment_download(get_experiment(request, experiment_id), request.GET.get("as", "csv"))
+    return exporting.experiment_download(get_unblinded(request, experiment_id), request.GET.get("as", "csv"))
 
 
 def export_quality(request: Request, experiment_id: int) -> HttpResponse:
@@ -103,4 +116,4 @@ def export_quality(request: Request, experiment_id: int) -> HttpResponse:
 
 
 def export_audit(request: Request, experiment_id: int) -> HttpResponse:
-    return exporting.audit_download(get_experiment(request, experiment_id), request.GET.get("as", "csv"))
+    return exporting.audit_download(get_unblinded(request, experiment_id), request.GET.get("as", "csv"))

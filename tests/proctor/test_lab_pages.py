@@ -63,13 +63,35 @@ def test_an_audit_shows_nothing_until_it_is_finished(client, run, owner):
     assert page.context["audited"] is None
     assert "1 to label or settle" in page.text
     assert "draft, hinting" not in page.text
-    assert not client.get(url("audited_replies", run)).context["rows"]
-    assert not exported(client, "export_audit", run)
+    assert url("export_experiment", run) not in page.text
+    for name in ("export_experiment", "audited_replies", "export_audit"):
+        assert client.get(url(name, run)).status_code == 409
 
     rate(round_, second.pk, owner, "clean")
     page = client.get(url("experiment", run))
     assert [labelled for _, labelled, _ in page.context["audited"].rates] == [1, 1]
     assert "draft, hinting" in page.text
+
+
+def test_a_creator_who_is_not_auditing_sees_arms_but_no_label_of_an_unfinished_audit(client, run, colleague):
+    round_ = start_audit(client, run, colleague, 2)
+    rate(round_, round_.cards.first().pk, colleague, "hint")
+    assert len(exported(client, "export_experiment", run)) == 6
+    assert not client.get(url("audited_replies", run)).context["rows"]
+    assert not exported(client, "export_audit", run)
+
+
+@pytest.mark.parametrize("seen", ["experiment", "export_experiment", "audited_replies", "export_audit"])
+def test_an_audit_label_cannot_be_undone_once_its_rater_has_seen_the_arms(client, run, owner, seen):
+    round_ = start_audit(client, run, owner, 1)
+    label_truly(round_, owner, set())
+    post(client, "undo_label", round_)
+    assert cards_for(round_, owner)
+
+    label_truly(round_, owner, set())
+    client.get(url(seen, run))
+    assert "cannot be undone" in post(client, "undo_label", round_)
+    assert not cards_for(round_, owner)
 
 
 def test_audited_replies_are_listed_and_exported_with_their_labels(client, run, owner):
