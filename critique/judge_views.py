@@ -47,13 +47,15 @@ def lab_judge(request: Request, workspace_id: int) -> HttpResponse:
             form.add_error(None, str(refusal))
 
     tests = tests_of(workspace)
+    # Read first: a job that ended after its results were read would leave nothing to reload the page.
+    unfinished = list(tests.filter(job__state__in=[*Job.ACTIVE, Job.State.PAUSED]).order_by("pk"))
     page = page_of(request, tests.order_by("-pk"), TESTS_A_PAGE, name="tests")
     context = {
         "workspace": workspace,
         "form": form,
         "estimate": estimate,
         "labelled": len(labelled.labels),
-        "unfinished": tests.filter(job__state__in=[*Job.ACTIVE, Job.State.PAUSED]).order_by("pk"),
+        "unfinished": unfinished,
         "page": page,
         "history": [Accuracy(test, labelled) for test in page],
         "lapsed_judge": choosing.lapsed_judge(workspace),

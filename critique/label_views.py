@@ -31,8 +31,8 @@ def lab_labels(request: Request, workspace_id: int) -> HttpResponse:
         return redirect(round_)
 
     judge = judge_in_use(workspace)
-    to_guess = unguessed(workspace).count()
     guessing = workspace.validations.filter(is_guessing=True).select_related("job").order_by("pk").last()
+    to_guess = unguessed(workspace).count()
     page = page_of(request, labels.rounds_of(workspace), ROUNDS_A_PAGE, name="rounds")
     agreements = [Agreement(round_) for round_ in page]
     context = {

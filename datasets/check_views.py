@@ -20,12 +20,14 @@ MAP_WIDTH, MAP_HEIGHT, MAP_MARGIN = 400, 360, 12
 
 def duplicates(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
+    # Before the pairs, so that a check that ends meanwhile still reloads the page.
+    job = unfinished_check(item)
     shows_kept = request.GET.get("show") == "kept"
     listed = kept_pairs(item) if shows_kept else open_pairs(item)
     page = page_of(request, listed.select_related("first", "second"), 15)
     context = {
         "item": item,
-        "job": unfinished_check(item),
+        "job": job,
         "page": page,
         "pairs": [(pair, _sides(pair)) for pair in page],
         "shows_kept": shows_kept,

@@ -39,12 +39,14 @@ def review(request: Request, item_id: int) -> HttpResponse:
     except StaleEdit:
         card = Card(notice=TAKEN)
 
+    # Before the queue, so that drafting that ends meanwhile still brings its drafts.
+    job = latest_generation(item)
     response = card.response or item.responses.unreviewed().order_by("pk").first()
     context = {
         "item": item,
         "version": current_version(item),
         "balance": balance_of(item),
-        "job": latest_generation(item),
+        "job": job,
         "response": response,
         "form": card.form or ResponseForm(None, response),
         "twin": response and _closest_reviewed(item, response),

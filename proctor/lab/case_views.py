@@ -39,16 +39,17 @@ def lab_cases(request: Request, workspace_id: int) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, str(refusal))
 
+    # Before the cases, so that a simulation that ends meanwhile still reloads the page.
+    job = workspace.jobs.filter(kind="simulation").defer("spec").order_by("pk").last()
     case_filter = CaseFilter(request.GET)
     cases = case_filter.cases(workspace)
     page = page_of(request, cases.order_by("-pk"), CASES_A_PAGE)
-    jobs = workspace.jobs.filter(kind="simulation").defer("spec").order_by("pk")
     context = {
         "workspace": workspace,
         "form": form,
         "estimate": estimate,
         "has_drafter": simulation.bot_models()[simulation.DRAFTER].connection,
-        "job": jobs.last(),
+        "job": job,
         "filter": case_filter,
         "sources": cases.values_list("source").annotate(Count("pk")).order_by("source"),
         "page": page,
