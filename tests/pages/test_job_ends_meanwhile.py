@@ -9,7 +9,6 @@ from critique.cases import add_cases
 from critique.choices import judge_in_use
 from critique.labels import labels_of
 from critique.validation import start_tests
-from datasets.checks import request_check
 from proctor.lab.simulation import start_simulation
 from tests.factories import add, do_jobs
 from tests.proctor.lab import LAB_JOBS, sheet
@@ -46,7 +45,7 @@ def test_a_simulation(page_overtaken, workspace, item, owner, model):
     assert "card job" in page_overtaken("proctor.lab.case_views", "lab_cases", workspace)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_near_duplicate_check(page_overtaken, item):
     add(item, "I divided", "correct")
-    request_check(item)
     assert "card job" in page_overtaken("datasets.check_views", "duplicates", item)
