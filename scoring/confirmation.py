@@ -31,7 +31,7 @@ def look_already_taken(run: Run) -> Run | None:
         look
         for look in looks(run.item).filter(revealed=False)
         if look.parent and look.parent.scorer_key == run.scorer_key
-        if look.is_done or look.job.pins == run.job.pins
+        if look.is_done or look.job.connection_ids == run.job.connection_ids
     ]
     if not alike:
         return None

@@ -124,8 +124,10 @@ class Run(models.Model):
     def was_scored_by(self, choices: Sequence[ModelChoice]) -> bool:
         """These very models, through the same connections."""
         members = [choice for choice in choices if choice.connection]
-        same_names = self.model_names == [member.model for member in members]
-        return same_names and self.job.pins == [member.pin for member in members]
+        # An imported run has names, and no pins.
+        if not len(members) == len(self.model_names) == len(self.job.pins):
+            return False
+        return all(member.matches(pin) for member, pin in zip(members, self.job.pins, strict=True))
 
     @property
     def is_afresh(self) -> bool:

@@ -28,6 +28,8 @@ class Setup:
     members: tuple[ModelChoice, ...]
     prompt: str
     settings: dict[str, Any]
+    # A run's checks and looks keep its key, whatever has since become of its connection's address.
+    frozen_key: str = ""
 
     @classmethod
     def of(cls, version: Version, rubric: Rubric, choices: Sequence[ModelChoice]) -> "Setup":
@@ -46,12 +48,14 @@ class Setup:
 
     @classmethod
     def frozen_in(cls, run: Run) -> "Setup":
-        return cls(run.version, run.rubric, tuple(models_of(run)), run.prompt, run.settings)
+        return cls(run.version, run.rubric, tuple(models_of(run)), run.prompt, run.settings, run.setup_key)
 
     @property
     def key(self) -> str:
+        if self.frozen_key:
+            return self.frozen_key
         models = [
-            [each.connection.provider, each.connection.base_url, each.model]
+            [each.connection.provider, each.connection.addresses[0], each.model]
             for each in self.members
             if each.connection
         ]
@@ -71,7 +75,7 @@ class Setup:
 
 
 def models_of(run: Run) -> list[ModelChoice]:
-    """Raises ProviderError if it can no longer be reached."""
+    """Raises Refusal if it can no longer be reached."""
     if run.model_names and not run.job.pins:
         raise Refusal("That run was imported. Test the criteria again first.")
     return from_pins(run.job.pins)

@@ -86,7 +86,7 @@ def start_repeats(run: Run, *, by: User) -> Run:
         raise Refusal("The built-in scorer has no chance in it, so repeats would show nothing.", "no_chance")
     lock_for_scoring(run.item)
     last = checks_of(run, Purpose.REPEAT).first()
-    if last and not last.is_done and last.job.pins == run.job.pins:
+    if last and not last.is_done and last.job.connection_ids == run.job.connection_ids:
         return carry_on(last)
 
     results = []

@@ -40,6 +40,13 @@ class ModelChoice:
             return None
         return {"connection": self.connection.pk, "address": self.connection.base_url, "model": self.model}
 
+    def matches(self, pin: Pin) -> bool:
+        """Whether this is the pinned model, at the same address or one that its work was carried over to."""
+        if self.connection is None or pin is None:
+            return self.pin == pin
+        is_same_model = (pin["connection"], pin["model"]) == (self.connection.pk, self.model)
+        return is_same_model and pin["address"] in self.connection.addresses
+
     @property
     def may_bill_unseen(self) -> bool:
         """It has no known price, and is not plainly a server of one's own."""
@@ -119,7 +126,7 @@ def why_unreachable(pin: Pin, connections: dict[int, Connection]) -> str:
         return f"The connection to {model} was switched off. {_way_on('switch it on')}"
     if model not in connection.model_names:
         return f"{model} was removed from its connection. {_way_on('offer it again')}"
-    if pin["address"] not in (connection.base_url, *connection.former_addresses):
+    if pin["address"] not in connection.addresses:
         return f"The connection to {model} has moved to another address. {_way_on('carry earlier work over')}"
     return ""
 

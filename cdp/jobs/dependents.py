@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from django.db.models import Max
 from django.template.defaultfilters import pluralize
 from django.utils.module_loading import import_string
 from django.utils.text import get_text_list
@@ -46,8 +47,12 @@ def dependents_of(connection: Connection) -> list[Dependent]:
     return found
 
 
-def addresses_of(dependents: Iterable[Dependent]) -> set[str]:
-    return {pin["address"] for dependent in dependents for pin in dependent.pins if pin}
+def addresses_used(connection: Connection) -> list[str]:
+    """Where its work was pinned, finished or not. The latest job's address comes first."""
+    of_jobs = Job.objects.values("pins").annotate(last=Max("pk")).order_by("-last")
+    pins = [pin for job in of_jobs for pin in job["pins"]]
+    pins += [pin for dependent in dependents_of(connection) for pin in dependent.pins]
+    return [pin["address"] for pin in pins if pin and pin["connection"] == connection.pk]
 
 
 def in_words(dependents: Iterable[Dependent]) -> str:

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from cdp.jobs import keys
 from cdp.jobs.connections import ModelChoice, available_models, default_model
-from cdp.jobs.dependents import addresses_of, dependents_of, in_words
+from cdp.jobs.dependents import addresses_used, dependents_of, in_words
 from cdp.jobs.models import Connection, DefaultModel, ModelRole
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS
 from cdp.ui.forms import SettingsForm, TextField
@@ -106,10 +106,10 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
             initial = {"name": preset.label, "base_url": preset.base_url, "names": names}
         super().__init__(data, instance=instance, initial=initial)
         self.stored = copy(instance)
-        self.dependents = dependents_of(instance) if instance.pk else []
-        self.working = [each for each in self.dependents if each.works_with(instance)]
+        dependents = dependents_of(instance) if instance.pk else []
+        self.working = [each for each in dependents if each.works_with(instance)]
         self.in_use_by = in_words(self.working)
-        self.already_stopped = in_words(each for each in self.dependents if not each.works_with(instance))
+        self.already_stopped = in_words(each for each in dependents if not each.works_with(instance))
 
         if not instance.pk:
             del self.fields["carry_over"]
@@ -167,8 +167,8 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
     def _former_addresses(self, url: str) -> list[str]:
         """Leave to carry work over is for one address, and does not pass to the next."""
         if self.cleaned_data.get("carry_over"):
-            known = {self.stored.base_url, *self.stored.former_addresses, *addresses_of(self.dependents)}
-            return sorted(known - {url})
+            known = [*self.stored.former_addresses, *addresses_used(self.stored), self.stored.base_url]
+            return list(dict.fromkeys(known))
         return self.stored.former_addresses if url == self.stored.base_url else []
 
     def _refuse_to_stop_work(self) -> None:

@@ -11,6 +11,7 @@ class Connection(models.Model):
     provider = models.CharField(max_length=20)
     base_url = models.CharField("address", max_length=500)
     # Work that was started at one of these goes to the present address, because a site admin chose so.
+    # Verdicts are filed under the first, so that those bought before the move are still found.
     former_addresses = models.JSONField(default=list, editable=False)
     encrypted_key = models.TextField(blank=True, editable=False)
     # Its key stays in OPENAI_API_KEY, and is never stored.
@@ -28,6 +29,11 @@ class Connection(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def addresses(self) -> list[str]:
+        """Every address that counts as this one."""
+        return [*self.former_addresses, self.base_url]
 
     @property
     def provider_label(self) -> str:
@@ -106,6 +112,10 @@ class Job(models.Model):
         if self.is_dismissed:
             return False
         return not self.is_done or self.units.filter(state=Unit.State.FAILED).exists()
+
+    @property
+    def connection_ids(self) -> list[int]:
+        return [pin["connection"] for pin in self.pins if pin]
 
     @property
     def model_names(self) -> list[str]:
