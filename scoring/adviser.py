@@ -50,8 +50,9 @@ class Advice(BaseModel):
 
 
 def latest_proposal(run: Run) -> Proposal | None:
-    """The newest for this run's wording and scorer. Relabelling does not undo it."""
+    """The newest for this run's wording and scorer. Relabelling, or a dismissed request, does not undo it."""
     alike = Proposal.objects.filter(run__item=run.item_id, run__setup_key=run.setup_key)
+    alike = alike.exclude(job__is_dismissed=True, criteria=[])
     proposal = alike.select_related("job", "run__job", "trial__job").order_by("pk").last()
     return proposal if proposal and proposal.run.rubric == run.rubric else None
 

@@ -20,7 +20,7 @@ from scoring.estimate import estimate_run
 from scoring.forms import ScorerForm
 from scoring.models import Purpose, Run
 from scoring.result_pages import render_result, with_latest_result
-from scoring.runs import start_run, working_runs
+from scoring.runs import latest_in_view, start_run, working_runs
 from scoring.setup import Setup, models_of
 from scoring.standing import Standing
 from scoring.tally import Tally
@@ -62,8 +62,8 @@ def adopt_labels(request: Request, run_id: int) -> HttpResponse:
 
 @with_latest_result
 def stability(request: Request, run: Run, standing: Standing) -> HttpResponse:
-    repeats = steadiness.checks_of(run, Purpose.REPEAT).first()
-    altered = steadiness.checks_of(run, Purpose.ROBUSTNESS).first()
+    repeats = latest_in_view(steadiness.checks_of(run, Purpose.REPEAT))
+    altered = latest_in_view(steadiness.checks_of(run, Purpose.ROBUSTNESS))
     context: dict[str, Any] = {
         "repeats": repeats,
         "altered": altered,
@@ -106,7 +106,7 @@ def alter_responses(request: Request, run_id: int) -> HttpResponse:
 
 @with_latest_result
 def other_models(request: Request, run: Run, standing: Standing) -> HttpResponse:
-    form = ScorerForm((request.GET if request.htmx else request.POST) or None)
+    form = ScorerForm((request.GET if request.htmx else request.POST) or None, other_than=run)
     if form.is_valid() and not request.htmx:
         if other_scorers.try_scorer(run, form.choices, by=request.user).is_done:
             messages.info(request, "That scorer has been tried already, so its result stands.")

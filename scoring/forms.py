@@ -15,10 +15,12 @@ PANEL_FIELDS = {"second": "Second model", "third": "Third model, asked where the
 
 
 class ScorerForm(forms.Form):
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, *, other_than: Run | None = None) -> None:
         super().__init__(data)
         available = available_models()
         self.default = default_model(ModelRole.SCORER, available)
+        if other_than and other_than.was_scored_by([self.default]):
+            self.default = next((choice for choice in available if choice != self.default), self.default)
         self.language_models = [choice for choice in available if choice.connection]
         self.fields["scorer"] = ModelField(available, self.default)
         for name, label in PANEL_FIELDS.items():
@@ -70,6 +72,10 @@ class SealForm(forms.Form):
             self.fields[label] = forms.IntegerField(
                 min_value=0, max_value=spare[label], help_text=f"of {spare[label]:,}"
             )
+
+    def clean(self) -> None:
+        if not self.errors and not any(self.cleaned_data.values()):
+            raise forms.ValidationError("Enter how many to seal.")
 
 
 class ApprovalForm(forms.Form):

@@ -27,6 +27,11 @@ def working_runs(item: Item) -> QuerySet[Run]:
     return item.runs.filter(purpose=Purpose.WORKING).select_related("job", "version")
 
 
+def latest_in_view(runs: QuerySet[Run]) -> Run | None:
+    """The latest of these, finished or not, passing over any that was dismissed without a result."""
+    return runs.exclude(job__is_dismissed=True, readiness="").first()
+
+
 def latest_result(item: Item) -> Run | None:
     return working_runs(item).exclude(readiness="").first()
 

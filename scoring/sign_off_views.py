@@ -50,6 +50,7 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
         "run": standing.run,
         "form": form,
         "can_seal": any(spare.values()),
+        "can_spare": any(suggested.values()),
         "shortfall": sealing.shortfall(Counter(held) + Counter(suggested)),
         "held": held,
         "sealed_rows": sealed_rows,

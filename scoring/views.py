@@ -26,7 +26,7 @@ from scoring.filters import filtered_results, quick_filters
 from scoring.forms import RunForm
 from scoring.history import charts, history
 from scoring.models import Purpose, Run
-from scoring.runs import start_run, working_runs
+from scoring.runs import latest_in_view, start_run, working_runs
 from scoring.setup import Setup, models_of
 from scoring.standing import standing_of
 from scoring.tally import Tally
@@ -68,7 +68,7 @@ def run_estimate(request: Request, item_id: int) -> HttpResponse:
 
 
 def latest_run(request: Request, item_id: int) -> HttpResponse:
-    run = working_runs(get_item(request, item_id)).first()
+    run = latest_in_view(working_runs(get_item(request, item_id)))
     return redirect(run) if run else redirect("runs", item_id)
 
 

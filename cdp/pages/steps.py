@@ -12,7 +12,7 @@ from datasets.sealing import has_enough_to_seal
 from items.models import Item
 from proctor.collecting import real_conversations
 from scoring.models import Readiness, Run
-from scoring.runs import working_runs
+from scoring.runs import latest_in_view, working_runs
 from scoring.standing import Stage, standing_of
 
 
@@ -37,7 +37,7 @@ class Steps:
 
 def steps_of(item: Item, balance: Balance) -> Steps:
     version = current_version(item)
-    run = working_runs(item).first()
+    run = latest_in_view(working_runs(item))
     standing = standing_of(item)
     stage = standing.stage
 

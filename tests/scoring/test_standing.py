@@ -6,6 +6,7 @@ import pytest
 from django.urls import reverse
 
 from cdp.accounts.models import Workspace
+from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Connection, DefaultModel
 from criteria.versions import restore, save_version
@@ -13,8 +14,9 @@ from datasets import sealing
 from datasets.responses import change_response, set_archived
 from items.editing import SEEN_BY_MODELS, save_item
 from items.models import Item
+from scoring.runs import start_run
 from tests.factories import CRITERIA, add, fill, run_now, scores, scores_by_keyword
-from tests.provider import content, user_text
+from tests.provider import content, error, user_text
 from tests.scoring.steps import add_sealed, approve, confirm, post, seal, stage, standing, text_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -59,6 +61,22 @@ def test_an_edit_after_approval_is_told_on_every_page_with_the_version_that_stud
     for name, pk in (("report", approved.pk), ("approval", item.pk), ("links", item.pk)):
         page = text_of(client, name, pk)
         assert "have changed since this approval" in page and "Students still meet version 1" in page
+
+
+def test_an_out_of_date_run_is_not_offered_for_approval(client, item, approved):
+    save_version(item, criteria=["Something else"], edition=1, by=None)
+    page = text_of(client, "approval", item.pk)
+    assert "Test again" in page and "Approve version" not in page and "Not confirmed" not in page
+
+
+def test_a_dismissed_run_gives_the_item_its_standing_back(client, item, approved, model):
+    job = start_run(item, model, afresh=True, by=None).job
+    control.pause(job)
+    assert "Next: Share with students" not in text_of(client, "runs", item.pk)
+
+    post(client, "dismiss_job", job.pk)
+    assert "Next: Share with students" in text_of(client, "runs", item.pk)
+    assert client.get(reverse("latest_run", args=[item.pk])).url == approved.run.get_absolute_url()
 
 
 def test_a_failing_approval_is_not_green_in_its_report(client, item, approved, model):
@@ -164,6 +182,12 @@ def test_sealing_twice_seals_once_and_a_stale_reveal_reveals_nothing(client, ite
     assert sealing.all_sealed(item).count() == 3
 
 
+def test_sealing_nothing_is_not_called_a_success(client, item):
+    fill(item, 2)
+    page = seal(client, item, correct=0, partial=0, incorrect=0).text
+    assert "can spare none" in page and "Enter how many to seal" in page and "Sealed: 0" not in page
+
+
 def test_the_sample_suggested_for_a_set_with_two_labels_is_enough_to_confirm(client, item):
     for number in range(100):
         add(item, f"Rides are whole and more goes over, take {number}", "correct")
@@ -218,3 +242,27 @@ def test_checks_that_were_paid_for_outlast_a_relabelling_and_follow_the_new_labe
     rows = client.get(reverse("other_models", args=[item.pk])).context["rows"]
     assert [row.confusion for row in rows] == [(3, 0, 1, 8), (3, 0, 1, 8)]
     assert standing(item).run.number == 2
+
+
+def test_dismissed_repeats_and_advice_bring_back_those_that_were_paid_for(client, item, model, provider):
+    fill(item, 2)
+    run = run_now(item, model)
+    post(client, "repeat_run", run.pk)
+    provider.script = lambda body: content({"patterns": [], "criteria": CRITERIA[:1], "guidance": ""})
+    post(client, "advice", item.pk, adviser=model.key)
+
+    provider.script = lambda body: error(429, "insufficient_quota")
+    post(client, "repeat_run", run.pk)
+    post(client, "advice", item.pk, adviser=model.key)
+    repeating, advising = item.jobs.filter(state="paused")
+    post(client, "dismiss_job", repeating.pk)
+    post(client, "dismiss_job", advising.pk)
+
+    assert "responses got different verdicts" in text_of(client, "stability", item.pk)
+    assert "Proposed by test-model" in text_of(client, "advice", item.pk)
+
+
+def test_the_scorer_first_offered_for_a_trial_is_not_the_one_in_use(client, item, model):
+    fill(item, 2)
+    run_now(item, model)
+    assert '<option value="builtin" selected>' in text_of(client, "other_models", item.pk)
