@@ -14,12 +14,15 @@ def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: 
     """`texts` are the responses, or the results, that would be scored."""
     if not setup.members:
         return Estimate([])
-    total = count = texts.count()
+    count = texts.count()
+    reused = 0
     if not afresh:
         bought = verdicts_in(runs_to_reuse(setup.version.item.workspace_id, setup.key))
-        count = texts.exclude(text_key__in=bought.values("text_key")).count()
+        new = texts.exclude(text_key__in=bought.values("text_key"))
+        reused = count - new.count()
+        count = new.order_by().values("text_key").distinct().count()
     length = Length("initial_answer") + Length("explanation") + Length(Cast("follow_ups", TextField()))
     typical = texts.order_by()[:LENGTH_SAMPLE].aggregate(typical=Avg(length, default=0))["typical"]
     sent, reply_tokens = len(setup.prompt) + int(typical), VERDICT_TOKENS * len(setup.rubric.criteria)
     shares = zip(setup.members, setup.calls_for(count * times), strict=True)
-    return Estimate([Calls(member, calls, sent, reply_tokens) for member, calls in shares], total - count)
+    return Estimate([Calls(member, calls, sent, reply_tokens) for member, calls in shares], reused)

@@ -1,5 +1,6 @@
 """A verdict is bought once: any run in a workspace reuses another's, for the same set-up and text."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import Q, QuerySet
@@ -32,6 +33,22 @@ def reuse(results: Sequence[Result], verdicts: QuerySet[Result]) -> list[Result]
         for name in Result.OUTCOME_FIELDS:
             setattr(result, name, getattr(source, name))
     return wanted
+
+
+def first_of_each_text(results: Sequence[Result]) -> list[Result]:
+    """Only these are asked about. Their twins, with the same text, get the same outcome."""
+    first: dict[str, Result] = {}
+    for result in results:
+        first.setdefault(result.text_key, result)
+    return list(first.values())
+
+
+def twins_in(run: Run) -> dict[str, list[int]]:
+    """For each text that several of a run's unscored results have, their ids."""
+    by_text = defaultdict(list)
+    for text_key, pk in run.all_results.filter(complete=None).values_list("text_key", "pk"):
+        by_text[text_key].append(pk)
+    return {text_key: ids for text_key, ids in by_text.items() if len(ids) > 1}
 
 
 def verdicts_bought_meanwhile(run: Run, results: Sequence[Result]) -> QuerySet[Result]:

@@ -17,7 +17,7 @@ from items.editing import lock
 from items.models import Item
 from scoring.changes import changes_since
 from scoring.models import Purpose, Result, Run
-from scoring.reuse import reuse, runs_to_reuse, verdicts_in
+from scoring.reuse import first_of_each_text, reuse, runs_to_reuse, verdicts_in
 from scoring.setup import Setup
 
 _COPIED = ("initial_answer", "explanation", "follow_ups", "text_key", "label", "origin")
@@ -115,10 +115,11 @@ def create_run(
     if setup.members and not afresh:
         reuse(results, verdicts_in(runs_to_reuse(item.workspace_id, setup.key)))
 
-    waiting = [result.position for result in results if result.complete is None]
+    waiting = [result for result in results if result.complete is None]
+    to_ask = waiting if afresh else first_of_each_text(waiting)
     # The built-in scorer's fit needs every response at once, so its job is one unit.
-    positions = waiting if setup.members else [0]
-    calls = sum(setup.calls_for(len(waiting)))
+    positions = [result.position for result in to_ask] if setup.members else [0]
+    calls = sum(setup.calls_for(len(to_ask)))
     spec = {"afresh": afresh}
     job = control.create_job("scoring", item, positions, choices=setup.members, calls=calls, spec=spec, by=by)
 

@@ -10,7 +10,7 @@ from cdp.jobs.work import LocalWork, ModelWork, Work
 from datasets.encoder import encode
 from scoring.llm_scorer import Scored
 from scoring.models import Purpose, Result, Run
-from scoring.reuse import another_has_calls_in_flight, reuse, verdicts_bought_meanwhile
+from scoring.reuse import another_has_calls_in_flight, reuse, twins_in, verdicts_bought_meanwhile
 from scoring.setup import Setup
 from scoring.tally import Tally
 from scoring.tips import find_quotations
@@ -48,6 +48,7 @@ class ModelScoring(Scoring, ModelWork):
         super().__init__(job)
         self.scorer = Setup.frozen_in(self.run).scorer
         self.asked: dict[int, Result] = {}
+        self.twins = {} if self.run.is_afresh else twins_in(self.run)
         self.is_held_up = False
 
     @property
@@ -84,9 +85,17 @@ class ModelScoring(Scoring, ModelWork):
             if scored:
                 _keep(scored, self.asked[position])
         self.write(self.asked[position] for position in results)
+        for position in results:
+            self._share_with_twins(self.asked[position])
         if reused := list(results.values()).count(None):
             Run.objects.filter(pk=self.run.pk).update(reused=F("reused") + reused)
         return {position for position in results if self.asked[position].complete is None}
+
+    def _share_with_twins(self, result: Result) -> None:
+        if ids := self.twins.get(result.text_key):
+            # One that has been erased meanwhile has lost its key, and must get no quotation.
+            twins = Result.with_sealed.filter(pk__in=ids, text_key=result.text_key, complete=None)
+            twins.update(**{name: getattr(result, name) for name in Result.OUTCOME_FIELDS})
 
 
 def _keep(scored: Scored, result: Result) -> None:

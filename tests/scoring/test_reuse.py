@@ -156,6 +156,22 @@ def test_revealed_responses_and_a_copy_of_the_item_are_not_paid_for_again(client
     assert set(bought.values()) == {1}
 
 
+def test_identical_rows_in_one_run_share_a_verdict_even_after_a_pause(client, item, model, bought):
+    fill(item, 2)
+    fill(item, 2)
+    add(item, "I guessed", "partial")
+    add(item, "I guessed", "incorrect")
+    assert "7 calls" in text_of(client, "runs", item.pk)
+
+    bought.script = quota_of(3)
+    assert not run_now(item, model).is_done
+    bought.script = scores_by_keyword
+    run = run_now(item, model)
+
+    assert run.results.exclude(complete=None).count() == 14
+    assert bought.total() == 7
+
+
 def test_another_workspace_never_gets_our_verdicts(item, model, outsider):
     theirs = make_item(outsider.workspaces.get())
     for each in (item, theirs):
