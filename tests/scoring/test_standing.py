@@ -265,4 +265,4 @@ def test_dismissed_repeats_and_advice_bring_back_those_that_were_paid_for(client
 def test_the_scorer_first_offered_for_a_trial_is_not_the_one_in_use(client, item, model):
     fill(item, 2)
     run_now(item, model)
-    assert '<option value="builtin" selected>' in text_of(client, "other_models", item.pk)
+    assert ':other-model" selected>' in text_of(client, "other_models", item.pk)
