@@ -22,6 +22,8 @@ app.conf.update(
         if settings.REDIS_URL
         else {"polling_interval": 0.02}
     ),
+    # Left alone, Kombu accepts any certificate. Options in the URL, such as ssl_ca_certs, replace these.
+    broker_use_ssl={"ssl_cert_reqs": "required"} if settings.REDIS_URL.startswith("rediss://") else None,
     task_default_queue=BULK_QUEUE,
     task_ignore_result=True,
     task_publish_retry=False,
