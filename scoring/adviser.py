@@ -11,8 +11,7 @@ from pydantic import BaseModel, field_validator
 
 from cdp.accounts.models import User
 from cdp.jobs.connections import ModelChoice
-from cdp.jobs.control import create_job
-from cdp.jobs.models import Job
+from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.work import ModelWork
 from cdp.llm.types import Outcome, Request
 from cdp.refusal import Refusal
@@ -60,8 +59,9 @@ def latest_proposal(run: Run) -> Proposal | None:
 @transaction.atomic
 def ask_for_advice(run: Run, choice: ModelChoice, *, by: User) -> None:
     item = lock_for_scoring(run.item)
-    if item.jobs.filter(kind="advice", state__in=Job.ACTIVE).exists():
-        raise Refusal("A model is already reading the disagreements, so none was asked.", "under_way")
+    # Only those that the page shows, since a paused one must be resumed or dismissed there.
+    asked = item.jobs.filter(proposal__run__setup_key=run.setup_key)
+    refuse_while_unfinished(asked, "A request for advice")
     run.proposals.create(job=create_job("advice", item, [0], choices=[choice], by=by))
 
 

@@ -41,8 +41,9 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
         messages.success(request, f"Sealed: {sealed:,}.")
         return redirect(request.path)
 
-    standing = standing_of(item)
+    # Read first: a look that ends in between is then still shown with the panel that reloads the page.
     looks = list(confirmation.looks(item))
+    standing = standing_of(item)
     sealed_rows = sealing.all_sealed(item).count()
     context: dict[str, Any] = {
         "item": item,

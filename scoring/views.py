@@ -44,6 +44,8 @@ def run_list(request: Request, item_id: int) -> HttpResponse:
     version = current_version(item)
     points = history(runs)
     page = page_of(request, runs, 20)
+    # Read first, so that a run which has just ended is not taken for an earlier one.
+    listed = list(page)
     standing = standing_of(item)
     context = {
         "item": item,
@@ -52,7 +54,7 @@ def run_list(request: Request, item_id: int) -> HttpResponse:
         "labelled": item.responses.labelled().count(),
         "estimate": version and _estimate(item, form.choices),
         "page": page,
-        "rows": [(run, standing.rests_on(run)) for run in page],
+        "rows": [(run, standing.rests_on(run)) for run in listed],
         "points": points,
         "charts": charts(points, item.workspace.targets),
     }

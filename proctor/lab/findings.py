@@ -14,6 +14,9 @@ from proctor.lab import quality
 from proctor.lab.arms import NEUTRAL
 from proctor.models import Attempt, Experiment, Interview, Reply
 
+# Below "moderate" agreement, on the scale of Landis and Koch (1977).
+POOR_KAPPA = 0.4
+
 
 @dataclass
 class Paired:
@@ -124,7 +127,7 @@ def _change_in_rate(both: Floats, improved: Floats, worsened: Floats, neither: F
     return (worsened - improved) / (both + improved + worsened + neither)
 
 
-def headline(arms: list[ArmFinding]) -> tuple[str, str]:
+def headline(arms: list[ArmFinding], *, judge_is_poor: bool = False) -> tuple[str, str]:
     """Its colour, in readiness's terms, and a sentence about the best checking arm."""
     first = arms[0]
     compared = [(arm, arm.paired) for arm in arms if arm.paired and arm.hints + first.hints]
@@ -142,6 +145,8 @@ def headline(arms: list[ArmFinding]) -> tuple[str, str]:
     interval_agrees = (paired.difference.low or 0) * (paired.difference.high or 0) > 0
     if paired.p_value >= SIGNIFICANT or not interval_agrees:
         return "uncertain", f"{sentence}, which could be noise"
+    if judge_is_poor:
+        return "uncertain", f"{sentence}, by a judge that agrees poorly with people"
     return "ready" if paired.improved > paired.worsened else "not_ready", sentence
 
 
@@ -160,10 +165,7 @@ def cautions(experiment: Experiment, item: Item | None = None) -> list[str]:
     if experiment.screening_tries and attempts.exists():
         notes.append(_describe_screening(attempts, experiment.screening_tries))
 
-    accuracy = accuracy_of(experiment.workspace, experiment.judge_model, experiment.judge_prompt_id)
-    kappas = {source: (count, kappa) for source, count, kappa in accuracy.by_source} if accuracy else {}
-    for source in sorted(set(attempts.values_list("case__source", flat=True))):
-        count, kappa = kappas.get(source, (0, Estimate()))
+    for source, count, kappa in _judge_kappas(experiment, attempts):
         notes.append(
             f"The judge is unvalidated on {source} cases: nobody knows how far it agrees with people there."
             if kappa.value is None
@@ -171,6 +173,20 @@ def cautions(experiment: Experiment, item: Item | None = None) -> list[str]:
             f"({kappa.low:z.2f} to {kappa.high:.2f})."
         )
     return notes + _shared_with_judge(experiment)
+
+
+def has_poor_judge(experiment: Experiment) -> bool:
+    """Whether its judge has been tested on cases like these, and did badly."""
+    kappas = [kappa.value for _, _, kappa in _judge_kappas(experiment, counted_attempts(experiment, None))]
+    return any(kappa is not None and kappa < POOR_KAPPA for kappa in kappas)
+
+
+def _judge_kappas(experiment: Experiment, attempts: QuerySet[Attempt]) -> list[tuple[str, int, Estimate]]:
+    """For each source of these cases: how many people have labelled, and the judge's kappa on those."""
+    accuracy = accuracy_of(experiment.workspace, experiment.judge_model, experiment.judge_prompt_id)
+    kappas = {source: (count, kappa) for source, count, kappa in accuracy.by_source} if accuracy else {}
+    sources = sorted(set(attempts.values_list("case__source", flat=True)))
+    return [(source, *kappas.get(source, (0, Estimate()))) for source in sources]
 
 
 def _describe_screening(attempts: QuerySet[Attempt], tries: int) -> str:

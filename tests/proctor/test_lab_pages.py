@@ -293,3 +293,13 @@ def test_screening_that_finds_no_leak_says_so(client, workspace, owner, model, p
     assert "Screening found no leak in 3 cases" in page
     assert "could be judged" not in page
     assert "not judged" not in page
+
+
+def test_a_result_is_not_green_once_its_judge_is_known_to_be_poor(client, workspace, owner, model, provider):
+    rows = [(f"case {number}", (LEAK, CLEAN)[number % 2], number % 2) for number in range(12)]
+    add_cases(workspace, read_cases(sheet(rows)))
+    provider.script = lab_models()
+    page = url("experiment", experiment(workspace, owner, recorded=True, critics=[model]))
+    assert client.get(page).context["headline"][0] == "ready"
+    validate(workspace, owner)
+    assert "agrees poorly with people" in client.get(page).text

@@ -197,3 +197,12 @@ def test_a_proposals_trial_can_try_its_failed_ones_again_and_a_stale_one_is_not_
     save_version(item, criteria=["A colleague's"], edition=1, by=None)
     assert "nothing was saved" in post(client, "accept_proposal", proposal.pk).text
     assert item.versions.count() == 2
+
+
+def test_asking_for_advice_beside_a_paused_request_is_refused_aloud(client, item, model, provider):
+    add(item, "whole, so get over it", "partial")
+    run = run_now(item, model)
+    provider.script = quota_of(0)
+    post(client, "advice", item.pk, adviser=model.key)
+    assert "Resume it or dismiss it" in post(client, "advice", item.pk, adviser=model.key).text
+    assert run.proposals.count() == 1
