@@ -143,7 +143,6 @@ else:
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": DATA_DIR / "cdp.sqlite3",
-            "CONN_MAX_AGE": None,
             # Without IMMEDIATE, a transaction that reads and then writes fails instead of waiting its turn.
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
@@ -163,6 +162,8 @@ try:
 except ValueError:
     _refuse("CDP_TURN_SECONDS must be a number, such as 20.")
 TASK_MODULES = ["cdp.jobs.tasks", "proctor.tasks"]
+# What every worker does by itself, every few minutes.
+CHORES: list[str] = []
 # Each kind of job, and what takes such a job and returns its Work.
 JOB_KINDS = {
     "advice": "scoring.adviser.AdviceWork",

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, connection, transaction
@@ -18,47 +17,16 @@ from critique.scene import Scene
 from datasets.models import Origin, Response
 from datasets.responses import set_archived
 from proctor.distress import SUPPORT
-from proctor.models import Bot, Conversation, Link, Turn, new_token
+from proctor.models import Conversation, Turn
 from proctor.neutral import neutral_question
 from proctor.turns import Played
 from scoring.flags import BY_GRAVITY, flag_for_filters
 from scoring.llm_scorer import Scored
 from scoring.models import Flag
 
-# Counted for a link and not for an address, because a whole school may share one.
-STARTS_A_MINUTE = 150
 ANSWER_TURN, WARM_UP = "cdp.answer_turn", "cdp.warm_up"
 
 _turnstile = threading.Semaphore(2)
-
-
-@transaction.atomic
-def start(bot: Bot, link: Link | None, *, token: str, answer: str, code: str = "") -> Conversation:
-    """Begins a conversation. The page makes the token, so sending it twice gives only one."""
-    if link:
-        link = Link.objects.select_for_update(no_key=True).get(pk=link.pk)
-    if existing := Conversation.objects.filter(token=token).first():
-        if (existing.bot_id, existing.initial_answer, existing.code) == (bot.pk, answer, code):
-            return existing
-        # Somebody else has filled in the same page.
-        token = new_token()
-    if link:
-        _check_room(link)
-
-    send(WARM_UP, bot.pk, live=True)
-    conversation = Conversation.objects.create(
-        bot=bot, link=link, token=token, initial_answer=answer, code=code
-    )
-    _listen(conversation, answer)
-    return conversation
-
-
-def _check_room(link: Link) -> None:
-    if link.conversations.count() >= link.most_conversations:
-        raise Refusal("This link has been used as many times as your teacher allowed. Please tell them.")
-    recent = link.conversations.filter(created_at__gt=timezone.now() - timedelta(minutes=1))
-    if recent.count() >= STARTS_A_MINUTE:
-        raise Refusal("Many people are starting at once. Wait a minute, then press Continue again.")
 
 
 def say(conversation: Conversation, number: int, text: str) -> Turn | None:
@@ -82,7 +50,7 @@ def has_said(conversation: Conversation, number: int, text: str) -> bool:
 
 
 def _save_turn(conversation: Conversation, number: int, text: str) -> Turn | None:
-    _listen(conversation, text)
+    listen(conversation, text)
     turns = list(conversation.turns.all())
     if conversation.outcome or number != len(turns) + 1 or (turns and not turns[-1].reply):
         return None
@@ -91,7 +59,7 @@ def _save_turn(conversation: Conversation, number: int, text: str) -> Turn | Non
     return None
 
 
-def _listen(conversation: Conversation, text: str) -> None:
+def listen(conversation: Conversation, text: str) -> None:
     """Raises the alert for a plain statement of distress, whatever then becomes of the text."""
     if conversation.states_distress(text):
         raise_flag(conversation.pk, Flag.DISTRESS)
@@ -193,6 +161,6 @@ def taking_turns() -> Iterator[None]:
         try:
             yield
         finally:
-            # A wait usually follows, and a class must not hold every pooled connection through it.
-            if connection.vendor != "sqlite" and not connection.in_atomic_block:
+            # A wait usually follows, and a class must not hold every pooled connection or file through it.
+            if not connection.in_atomic_block:
                 connection.close()

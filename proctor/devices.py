@@ -9,6 +9,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.utils.crypto import salted_hmac
 
 from proctor.models import Conversation, Link
 
@@ -18,6 +19,12 @@ PLACE_KEPT = timedelta(days=7)
 
 _PLACE = "cdp_place"
 _SITTING = "cdp_sitting"
+
+
+def browser_of(request: HttpRequest, link: Link) -> str:
+    """Tells browsers apart on one link, and not across links, by the cookie that every form needs anyway."""
+    cookie = request.META.get("CSRF_COOKIE")
+    return salted_hmac(link.token, cookie, algorithm="sha256").hexdigest()[:16] if cookie else ""
 
 
 def place_in(request: HttpRequest, link: Link) -> Conversation | None:

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from cdp.ui.forms import TextField
 from items.models import Item
-from proctor import conversations
+from proctor import places
 from proctor.collecting import real_conversations
 from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Bot, Conversation, Link, new_token
 
@@ -31,10 +31,15 @@ class AnswerForm(forms.Form):
         except signing.BadSignature:
             raise forms.ValidationError("Reload the page and try again.") from None
 
-    def start(self, bot: Bot, link: Link | None) -> Conversation:
+    def start(self, bot: Bot, link: Link | None, browser: str = "") -> Conversation:
         typed = self.cleaned_data
-        return conversations.start(
-            bot, link, token=typed["ticket"], answer=typed["answer"], code=typed.get("code", "")
+        return places.start(
+            bot,
+            link,
+            token=typed["ticket"],
+            answer=typed["answer"],
+            code=typed.get("code", ""),
+            browser=browser,
         )
 
 

@@ -92,6 +92,9 @@ class Conversation(models.Model):
     flag = models.CharField(max_length=20, choices=Flag.choices, blank=True)
     flag_seen = models.BooleanField(default=False)
     erased = models.BooleanField(default=False)
+    # Whether it counts against its link's limit, and whose share it uses, as `devices.browser_of` gives it.
+    holds_place = models.BooleanField(default=True)
+    browser = models.CharField(max_length=16, blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
     active_at = models.DateTimeField(default=timezone.now)
 

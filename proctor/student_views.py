@@ -26,7 +26,7 @@ def student_start(request: HttpRequest, token: str) -> HttpResponse:
     form = AnswerForm(request.POST or None, link.asks_for_code)
     if form.is_valid():
         try:
-            conversation = form.start(link.bot, link)
+            conversation = form.start(link.bot, link, devices.browser_of(request, link))
         except Refusal as refusal:
             form.add_error(None, str(refusal))
         else:

@@ -83,6 +83,8 @@ class Job(models.Model):
     is_dismissed = models.BooleanField(default=False)
     # The models that it asks, each as ModelChoice.pin gives it.
     pins = models.JSONField(default=list)
+    # Units that were done, and whose rows have since been deleted.
+    cleared_units = models.PositiveIntegerField(default=0)
     calls_per_unit = models.PositiveSmallIntegerField(default=1)
     call_cap = models.PositiveIntegerField(default=0)
     calls = models.PositiveIntegerField(default=0)

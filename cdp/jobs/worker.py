@@ -14,6 +14,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from cdp.jobs.celery import BULK_QUEUE, LIVE_QUEUE, app
+from cdp.jobs.chores import keep_doing_chores
 from cdp.jobs.control import wake, worker_name
 from cdp.jobs.driver import shutting_down
 from cdp.jobs.leases import claimable
@@ -45,6 +46,7 @@ def running_worker() -> Iterator[None]:
     sweeper = threading.Thread(target=_keep_sweeping, args=[consumer], daemon=True)
     consumer.start()
     sweeper.start()
+    threading.Thread(target=keep_doing_chores, args=[shutting_down], daemon=True).start()
     # The SDK takes most of a second to import, which the first run should not have to wait for.
     threading.Thread(target=import_module, args=["cdp.llm.server"], daemon=True).start()
     try:

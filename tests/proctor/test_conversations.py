@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from cdp.jobs.models import Connection, DefaultModel, Spend
 from criteria.versions import save_version
-from proctor import answering, conversations, waiting
+from proctor import answering, places, waiting
 from proctor.models import Conversation, Link, Turn
 from proctor.neutral import QUESTIONS
 from tests.factories import CRITERIA, asked_for, do_jobs, fill, run_now, scores
@@ -173,7 +173,7 @@ def test_with_no_worker_the_student_still_goes_on(link, provider, monkeypatch):
 def test_links_close_fill_up_and_slow_a_flood(client, item, link, monkeypatch):
     small = make_link(client, item, most_conversations=1)
     assert Student(small).url and "as many times" in Student(small).page.text
-    monkeypatch.setattr(conversations, "STARTS_A_MINUTE", 2)
+    monkeypatch.setattr(places, "STARTS_A_MINUTE", 2)
     first, _, third = (Student(link) for _ in range(3))
     assert "Wait a minute" in third.page.text
     Link.objects.update(expires_at=timezone.now())

@@ -10,7 +10,7 @@ from cdp.pages.file_commands import BadInput, FileCommand, add_model_option, cho
 from cdp.refusal import Refusal
 from cdp.ui.text import decode
 from datasets.encoder import encode
-from proctor import answering, conversations
+from proctor import answering, conversations, places
 from proctor.bots import pin_bot
 from proctor.chat import opening_of
 from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Conversation, new_token
@@ -34,7 +34,7 @@ class Command(FileCommand):
         choice = choose_model(model)
         repliers = [choice, choice] if choice.connection else []
         bot = pin_bot(stored, Setup.current(stored, [choice]), None, repliers, turns)
-        conversation = conversations.start(bot, None, token=new_token(), answer=decode(os.fsencode(answer)))
+        conversation = places.start(bot, None, token=new_token(), answer=decode(os.fsencode(answer)))
         try:
             # Loaded now, so that it does not use up the first turn's time.
             encode(settings.EMBEDDING_MODEL, [OPENING])

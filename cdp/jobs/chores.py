@@ -1,0 +1,30 @@
+"""Work that every worker repeats by itself. Each of `settings.CHORES` must be safe to do twice at once."""
+
+import logging
+import threading
+
+from django.conf import settings
+from django.db import connection
+from django.utils.module_loading import import_string
+
+logger = logging.getLogger(__name__)
+
+FIRST_AFTER_SECONDS = 30
+EVERY_SECONDS = 600
+
+
+def do_chores() -> None:
+    for name in settings.CHORES:
+        try:
+            import_string(name)()
+        except Exception:
+            logger.exception("A chore failed, and will be tried again: %s", name)
+
+
+def keep_doing_chores(stopping: threading.Event) -> None:
+    """Needs a thread of its own: a long chore in the sweep would make the worker look dead."""
+    pause = FIRST_AFTER_SECONDS
+    while not stopping.wait(pause):
+        do_chores()
+        connection.close()
+        pause = EVERY_SECONDS

@@ -1,0 +1,77 @@
+"""Starting a conversation, which takes one of its link's places.
+
+Nothing is counted by address, because a whole school may share one. A class may also share one browser, but
+its students come one after another, so a browser is held to a person's pace and to a class's size.
+"""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from cdp.jobs.control import send
+from cdp.refusal import Refusal
+from proctor.conversations import WARM_UP, listen
+from proctor.models import Bot, Conversation, Link, new_token
+
+STARTS_A_MINUTE = 300
+BROWSER_STARTS = 5
+BROWSER_PERIOD = timedelta(minutes=5)
+LARGEST_CLASS = 40
+
+
+@transaction.atomic
+def start(
+    bot: Bot, link: Link | None, *, token: str, answer: str, code: str = "", browser: str = ""
+) -> Conversation:
+    """Begins a conversation. The page makes the token, so sending it twice gives only one."""
+    if link:
+        link = Link.objects.select_for_update(no_key=True).get(pk=link.pk)
+    if existing := Conversation.objects.filter(token=token).first():
+        if (existing.bot_id, existing.initial_answer, existing.code) == (bot.pk, answer, code):
+            return existing
+        # Somebody else has filled in the same page.
+        token = new_token()
+    if link:
+        _check_room(link)
+    if link and browser:
+        _check_share(link, browser)
+
+    send(WARM_UP, bot.pk, live=True)
+    conversation = Conversation.objects.create(
+        bot=bot, link=link, token=token, initial_answer=answer, code=code, browser=browser
+    )
+    listen(conversation, answer)
+    return conversation
+
+
+def free_places(link: Link, *, up_to: int) -> int:
+    """Stops counting the conversations up to this id, which are kept. Returns how many places came free."""
+    return _holding_places(link).filter(pk__lte=up_to).update(holds_place=False, browser="")
+
+
+def _holding_places(link: Link) -> QuerySet[Conversation]:
+    return link.conversations.filter(holds_place=True)
+
+
+def _check_room(link: Link) -> None:
+    if _holding_places(link).count() >= link.most_conversations:
+        raise Refusal("This link has been used as many times as your teacher allowed. Please tell them.")
+
+    recent = _holding_places(link).filter(created_at__gt=timezone.now() - timedelta(minutes=1))
+    if recent.count() >= STARTS_A_MINUTE:
+        raise Refusal("Many people are starting at once. Wait a minute, then press Continue again.")
+
+
+def _check_share(link: Link, browser: str) -> None:
+    own = _holding_places(link).filter(browser=browser)
+    share = min(LARGEST_CLASS, max(BROWSER_STARTS, link.most_conversations // 2))
+    if own.count() >= share:
+        raise Refusal("This computer has used its share of the link's places. Please tell your teacher.")
+
+    if own.filter(created_at__gt=timezone.now() - BROWSER_PERIOD).count() >= BROWSER_STARTS:
+        raise Refusal(
+            "This computer has just started several conversations. "
+            "Wait a few minutes, then press Continue again."
+        )
