@@ -1,4 +1,4 @@
-"""Every speed benchmark in turn: python -m benchmarks PROVIDER_SCRIPT [--inspect PYTHON]"""
+"""Every speed benchmark in turn: python -m benchmarks [--inspect PYTHON]"""
 
 import argparse
 
@@ -6,11 +6,8 @@ from benchmarks import commands, data_operations, lab, pages, students, throughp
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("provider", help="the stand-in provider's script")
     parser.add_argument("--inspect", metavar="PYTHON", help="a Python that has inspect-ai and openai")
     options = parser.parse_args()
-    throughput.main([options.provider, *(["--inspect", options.inspect] if options.inspect else [])])
-    for benchmark in (students, lab, commands):
-        benchmark.main([options.provider])
-    for benchmark in (pages, data_operations):
+    throughput.main(["--inspect", options.inspect] if options.inspect else [])
+    for benchmark in (students, lab, commands, pages, data_operations):
         benchmark.main([])

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import print_table
-from benchmarks.live_site import CRITERIA, StandIn, tagged_sheet
+from benchmarks.live_site import CRITERIA, StandInProcess, tagged_sheet
 from tests.processes import cdp
 
 PROBLEM = "How many rides at 5 credits fit in 39?"
@@ -51,10 +51,10 @@ def time_commands(folder: Path, url: str) -> dict[str, str]:
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("provider", type=Path, help="the stand-in provider's script")
     parser.add_argument("--rows", type=int, nargs="+", default=[150, 1500, 15_000])
     options = parser.parse_args(argv)
-    provider, columns = StandIn(options.provider), []
+    provider = StandInProcess()
+    columns = []
     for rows in options.rows:
         with TemporaryDirectory() as folder, provider.serving():
             write_inputs(Path(folder), rows)

@@ -13,10 +13,10 @@ from django.urls import reverse
 from django.utils.crypto import get_random_string
 
 from benchmarks.harness import in_installation, percentile_95, print_table, signed_in
-from benchmarks.visits import page_urls
 from tests.processes import running, site_url
 from tests.provider import Provider
 from tests.services import Postgres, wait_until
+from tests.visits import page_urls
 
 PAGES_EACH = 10
 Request = tuple[str, dict[str, str] | None]
@@ -30,12 +30,12 @@ def report_crowd(folder: Path, creators: int) -> None:
 
 def _crowd(creators: int, database_url: str) -> list[object]:
     # Models can be imported only once Django is set up.
-    from benchmarks.seeding import RESPONSES_IN_OTHER_ITEMS, Size, connect, seed, tested_item
     from cdp.accounts.models import Role, User, Workspace
     from cdp.jobs.connections import ModelChoice
     from cdp.jobs.models import Job
     from scoring.models import Run
     from tests.factories import scores_by_keyword
+    from tests.seeding import RESPONSES_IN_OTHER_ITEMS, Size, connect, seed, tested_item
 
     with Provider(scores_by_keyword) as provider:
         dice, model = random.Random(0), ModelChoice(connection := connect(provider.url), "new-model")

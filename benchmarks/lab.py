@@ -4,14 +4,13 @@ import argparse
 import re
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import print_table
-from benchmarks.live_site import Creator, StandIn, installation, tagged_sheet
+from benchmarks.live_site import Creator, StandInProcess, installation, tagged_sheet
 
 
-def time_job(creator: Creator, provider: StandIn, path: str, fields: dict[str, Any]) -> list[str]:
+def time_job(creator: Creator, provider: StandInProcess, path: str, fields: dict[str, Any]) -> list[str]:
     estimate = creator.submit(path, fields, headers={"HX-Request": "true"}).text
     started, before = time.monotonic(), provider.stats()["requests"]
     [progress] = re.findall(r'hx-get="(/jobs/\d+/)"', creator.submit(path, fields).text)
@@ -29,8 +28,8 @@ def time_job(creator: Creator, provider: StandIn, path: str, fields: dict[str, A
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("provider", type=Path, help="the stand-in provider's script")
-    provider = StandIn(parser.parse_args(argv).provider)
+    parser.parse_args(argv)
+    provider = StandInProcess()
     with installation("SQLite") as creator, provider.serving():
         model = creator.connect(provider.url)
         creator.add_item(tagged_sheet(3))

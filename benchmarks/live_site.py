@@ -9,27 +9,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from urllib.request import urlopen
-
-import httpx2
 
 from tests.processes import first_admin_link, running, site_url
 from tests.services import Postgres, Redis, free_port
+from tests.visitor import Visitor
 
 MODES = ("SQLite", "PostgreSQL and Redis")
 CRITERIA = ["Says that rides come in whole numbers.", "Says that one more goes over.", "Checks the result."]
-
-
-class Visitor(httpx2.Client):
-    def __init__(self, url: str) -> None:
-        super().__init__(base_url=url, follow_redirects=True, timeout=120)
-
-    def submit(self, path: str, fields: dict[str, Any], **options: Any) -> httpx2.Response:
-        if "cdp_csrf" not in self.cookies:
-            self.get(path)
-        response = self.post(path, data=fields | {"csrfmiddlewaretoken": self.cookies["cdp_csrf"]}, **options)
-        return response.raise_for_status()
 
 
 class Creator(Visitor):
@@ -84,17 +71,17 @@ def installation(mode: str) -> Iterator[Creator]:
         yield creator
 
 
-class StandIn:
-    """The loopback provider script, restartable on one port with other options."""
+class StandInProcess:
+    """`python -m tests.provider`, restartable on one port with other options."""
 
-    def __init__(self, script: Path) -> None:
-        self.script, self.port = script, free_port()
+    def __init__(self) -> None:
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}/v1"
 
     @contextmanager
     def serving(self, options: str = "") -> Iterator[None]:
-        command = [sys.executable, str(self.script), "--port", str(self.port), *options.split()]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        command = [sys.executable, "-m", "tests.provider", "--port", str(self.port), *options.split()]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=Path(__file__).parents[1]) as process:
             try:
                 assert process.stdout and process.stdout.readline()
                 yield

@@ -11,8 +11,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from benchmarks.harness import signed_in
-from benchmarks.seeding import connect, new_workspace, tested_item
-from benchmarks.writing import labelled_responses, paragraph
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.driver import drive
@@ -23,6 +21,8 @@ from datasets.sheets.export import to_csv, to_xlsx
 from items.models import Item
 from tests.factories import make_item, scores_by_keyword
 from tests.provider import Provider
+from tests.seeding import connect, new_workspace, tested_item
+from tests.writing import labelled_responses, paragraph
 
 Timed = Callable[[], object]
 

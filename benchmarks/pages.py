@@ -17,9 +17,9 @@ from django.db import connection
 
 from benchmarks.crowd import report_crowd
 from benchmarks.harness import in_installation, percentile_95, print_table, signed_in
-from benchmarks.visits import clicks, count_queries, page_urls
 from tests.provider import Provider
 from tests.services import Postgres
+from tests.visits import clicks, count_queries, page_urls
 
 
 class Timing(NamedTuple):
@@ -33,9 +33,9 @@ class Timing(NamedTuple):
 
 def time_pages(scale: int, record: Path, visits: int) -> dict[str, Timing]:
     # Models can be imported only once Django is set up.
-    from benchmarks.seeding import Size, connect, seed
     from cdp.accounts.models import User
     from tests.factories import scores_by_keyword
+    from tests.seeding import Size, connect, seed
 
     if not record.exists():
         with Provider(scores_by_keyword) as provider:

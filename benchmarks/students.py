@@ -5,11 +5,11 @@ import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from statistics import median, quantiles
 
 from benchmarks.harness import print_table
-from benchmarks.live_site import MODES, Creator, StandIn, Visitor, installation, tagged_sheet
+from benchmarks.live_site import MODES, Creator, StandInProcess, installation, tagged_sheet
+from tests.visitor import Visitor
 
 ALONE, CROWD, RUN_SIZE, TURNS_WITH_A_REPLY = 7, 100, 1500, 3
 HTMX = {"HX-Request": "true"}
@@ -55,8 +55,9 @@ def lesson(creator: Creator, item: str, model: str = "") -> list[str]:
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("provider", type=Path, help="the stand-in provider's script")
-    provider, rows = StandIn(parser.parse_args(argv).provider), []
+    parser.parse_args(argv)
+    provider = StandInProcess()
+    rows = []
     for mode in MODES:
         with installation(mode) as creator, provider.serving("--latency 1"):
             item = creator.add_item(tagged_sheet(150))

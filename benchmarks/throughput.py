@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks.live_site import MODES, Creator, StandIn, installation, tagged_sheet
+from benchmarks.live_site import MODES, Creator, StandInProcess, installation, tagged_sheet
 
 WORK = [
     (150, "--latency 1"),
@@ -23,11 +23,11 @@ WORK = [
     (150, "--latency 0.2 --faults 0.2"),
     (1500, ""),
 ]
-Trial = Callable[[StandIn, int, str], list[float]]
+Trial = Callable[[StandInProcess, int, str], list[float]]
 
 
 def cdp_trial(
-    creator: Creator, items: dict[int, str], provider: StandIn, count: int, options: str
+    creator: Creator, items: dict[int, str], provider: StandInProcess, count: int, options: str
 ) -> list[float]:
     # A new address each time, so that nothing learnt about the provider's limits carries over.
     with provider.serving():
@@ -42,7 +42,7 @@ def cdp_trial(
     return [stats["span_s"], stats["requests"], right, stored]
 
 
-def peer_trial(python: str, peer: str, provider: StandIn, count: int, options: str) -> list[float]:
+def peer_trial(python: str, peer: str, provider: StandInProcess, count: int, options: str) -> list[float]:
     command = [python, str(Path(__file__).with_name("peers.py")), peer, provider.url]
     with provider.serving(options):
         done = subprocess.run(command, input=tagged_sheet(count), capture_output=True, text=True, check=True)
@@ -50,10 +50,10 @@ def peer_trial(python: str, peer: str, provider: StandIn, count: int, options: s
     return [stats["span_s"], stats["requests"], int(done.stdout.split()[-1])]
 
 
-def measure(name: str, trial: Trial, script: Path, seeds: int) -> None:
+def measure(name: str, trial: Trial, seeds: int) -> None:
     cells = []
     for count, options in WORK:
-        trials = [trial(StandIn(script), count, f"{options} --seed {seed}") for seed in range(seeds)]
+        trials = [trial(StandInProcess(), count, f"{options} --seed {seed}") for seed in range(seeds)]
         seconds, requests, right, *stored = map(median, zip(*trials, strict=True))
         from_click = f" ({stored[0]:.1f} s from the click)" if stored else ""
         cells.append(f"{seconds:.1f} s{from_click}, {requests:.0f} requests, {right:.0f} right")
@@ -62,7 +62,6 @@ def measure(name: str, trial: Trial, script: Path, seeds: int) -> None:
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("provider", type=Path, help="the stand-in provider's script")
     parser.add_argument("--inspect", metavar="PYTHON", help="a Python that has inspect-ai and openai")
     parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args(argv)
@@ -71,12 +70,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     for mode in MODES:
         with installation(mode) as creator:
             items = {count: creator.add_item(tagged_sheet(count)) for count in dict(WORK)}
-            measure(f"CDP on {mode}", partial(cdp_trial, creator, items), options.provider, options.seeds)
-    measure("Bare SDK", partial(peer_trial, sys.executable, "sdk"), options.provider, options.seeds)
+            measure(f"CDP on {mode}", partial(cdp_trial, creator, items), options.seeds)
+    measure("Bare SDK", partial(peer_trial, sys.executable, "sdk"), options.seeds)
     if options.inspect:
-        measure(
-            "Inspect AI", partial(peer_trial, options.inspect, "inspect"), options.provider, options.seeds
-        )
+        measure("Inspect AI", partial(peer_trial, options.inspect, "inspect"), options.seeds)
 
 
 if __name__ == "__main__":

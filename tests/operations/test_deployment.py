@@ -4,9 +4,9 @@ from urllib.request import urlopen
 import pytest
 from django.core.management import get_commands
 
-from benchmarks.live_site import Visitor
 from tests.processes import site_url
 from tests.services import free_port
+from tests.visitor import Visitor
 
 PUBLIC_URL = "https://cdp.example.org"
 

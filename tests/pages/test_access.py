@@ -5,7 +5,6 @@ from django.contrib import admin
 from django.db import transaction
 from django.urls import get_resolver, reverse
 
-from benchmarks.visits import patterns
 from cdp.accounts.joining import invite
 from cdp.accounts.models import Invitation, Role
 from cdp.jobs.control import create_job
@@ -18,6 +17,7 @@ from scoring.approval import approve
 from tests.factories import fill, run_now
 from tests.proctor.lab import cases, experiment
 from tests.proctor.scripts import lab_models
+from tests.visits import patterns
 
 VISITORS = ("owner", "colleague", "rater", "outsider", "stranger")
 YES, SIGN_IN = "allowed", "sent to sign in"

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from benchmarks.seeding import Size, connect, seed
-from benchmarks.visits import count_queries, page_urls
 from cdp.accounts.models import User
+from tests.seeding import Size, connect, seed
+from tests.visits import count_queries, page_urls
 
 SMALL = Size(items=2, responses=30, conversations=2, cases=30)
 

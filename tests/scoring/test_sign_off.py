@@ -8,7 +8,6 @@ from django.contrib import admin
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import get_resolver, reverse
 
-from benchmarks.visits import patterns
 from cdp.accounts.models import Workspace
 from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
@@ -24,6 +23,7 @@ from scoring.tally import Tally
 from tests.factories import CRITERIA, add, do_jobs, fill, run_now, scores
 from tests.provider import content
 from tests.scoring.steps import SECRET, add_sealed, approve, confirm, post, seal, stage
+from tests.visits import patterns
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -14,7 +14,6 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from benchmarks.visits import patterns, takes_only_posts
 from cdp.accounts.joining import create_workspace
 from cdp.jobs.models import Connection
 from datasets.content import Content
@@ -22,6 +21,7 @@ from datasets.models import Origin
 from datasets.responses import add_responses
 from tests.factories import CRITERIA, WORDING, do_jobs, make_item, scores_by_keyword
 from tests.provider import error, user_text
+from tests.visits import patterns, takes_only_posts
 from tests.walks.forms import Form, open_form, values_in
 from tests.walks.truth import MARK, Truth
 

@@ -8,8 +8,6 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from benchmarks.seeding_lab import seed_lab
-from benchmarks.writing import labelled_responses, paragraph, sentence
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import Role, User, Workspace
 from cdp.jobs.connections import ModelChoice
@@ -30,6 +28,8 @@ from scoring.setup import Setup
 from scoring.tally import Tally
 from scoring.verdicts import Verdict
 from tests.factories import CRITERIA, make_item
+from tests.seeding_lab import seed_lab
+from tests.writing import labelled_responses, paragraph, sentence
 
 # Pages across a workspace read only each item's run summaries, so the other items can be small.
 RESPONSES_IN_OTHER_ITEMS = 12

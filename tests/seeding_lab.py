@@ -2,7 +2,6 @@
 
 import random
 
-from benchmarks.writing import paragraph, sentence
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.connections import default_model
 from cdp.jobs.models import ModelRole
@@ -19,6 +18,7 @@ from items.models import Item
 from proctor.lab.experiments import Design, start_experiment
 from proctor.models import Experiment, Reply
 from scoring.runs import working_runs
+from tests.writing import paragraph, sentence
 
 MOST_CASES_IN_EXPERIMENT = 5000
 CASES_PER_CONVERSATION = 3

@@ -1,0 +1,16 @@
+"""Somebody who uses a running site over HTTP, as a browser does."""
+
+from typing import Any
+
+import httpx2
+
+
+class Visitor(httpx2.Client):
+    def __init__(self, url: str) -> None:
+        super().__init__(base_url=url, follow_redirects=True, timeout=120)
+
+    def submit(self, path: str, fields: dict[str, Any], **options: Any) -> httpx2.Response:
+        if "cdp_csrf" not in self.cookies:
+            self.get(path)
+        response = self.post(path, data=fields | {"csrfmiddlewaretoken": self.cookies["cdp_csrf"]}, **options)
+        return response.raise_for_status()
