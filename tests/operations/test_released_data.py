@@ -1,4 +1,9 @@
-"""What release 0.1.0 stored, made from the benchmarks' generated workspace with one response erased."""
+"""What each release stored still opens.
+
+0.1.0: the benchmarks' generated workspace, with one response erased.
+0.2.0: two approved items, one on a scripted model and one on the built-in scorer, with conversations, second
+labels and every step of the hint lab.
+"""
 
 import json
 from pathlib import Path
@@ -8,32 +13,80 @@ import pytest
 
 from cdp.pages.bundle_import import import_bundle, read_bundle
 
-RELEASE = Path(__file__).with_name("release-0.1.0")
+FIRST = Path(__file__).with_name("release-0.1.0")
+SECOND = Path(__file__).with_name("release-0.2.0")
 ADD_REAL_CASES = """
 from cdp.accounts.models import Workspace
 from proctor.lab.real_cases import add_real_cases
 
 print(*(add_real_cases(Workspace.objects.get(), drafts=drafts) for drafts in (True, False)))
 """
+RETEST = """
+from django.test import Client
+from django.urls import reverse
+
+from cdp.accounts.models import User
+from cdp.jobs.connections import available_models
+from datasets.responses import set_archived
+from items.models import Item
+from proctor.models import Conversation, Experiment
+from scoring.runs import start_run
+from scoring.standing import standing_of
+
+model, builtin = available_models()
+for item, scorer in zip(Item.objects.order_by("pk"), (model, builtin)):
+    standing = standing_of(item)
+    print(standing.name, standing.confirmation.number, start_run(item, scorer, by=None) == standing.run)
+
+item = Item.objects.earliest("pk")
+set_archived(item.responses.labelled().earliest("pk"), True)
+run = start_run(item, model, by=None)
+print(run.reused, run.job.units.count())
+
+client = Client(SERVER_NAME="localhost")
+client.force_login(User.objects.get(is_site_admin=True), "django.contrib.auth.backends.ModelBackend")
+urls = [each.get_absolute_url() for each in (*Conversation.objects.all(), Experiment.objects.get())]
+urls += [reverse(name, args=[item.workspace_id]) for name in ("lab_cases", "lab_labels", "lab_judge")]
+urls += [reverse("report", args=[item.approvals.get().pk])]
+print({client.get(url).status_code for url in urls})
+stability = " ".join(client.get(reverse("stability", args=[item.pk])).text.split())
+print("With a plea: 0 of 87 flipped" in stability)
+"""
 
 
-@pytest.mark.parametrize("mode", ["laptop", "team"])
-def test_its_backup_restores_whole(request, mode):
-    installation = request.getfixturevalue(mode)
-    assert installation.cdp("restore", RELEASE / "backup.zip").returncode == 0
-    with ZipFile(RELEASE / "backup.zip") as archive:
+def restore_whole(installation, release):
+    assert installation.cdp("restore", release / "backup.zip").returncode == 0
+    with ZipFile(release / "backup.zip") as archive:
         tables = json.loads(archive.read("manifest.json"))["tables"]
     # These two gain rows with every new kind of record.
     del tables["django_content_type"], tables["auth_permission"]
-    assert {name: installation.count(name) for name in tables} == {
-        name: tables[name]["rows"] for name in tables
-    }
+    stored = {name: table["rows"] for name, table in tables.items()}
+    assert {name: installation.count(name) for name in tables} == stored
+
+
+@pytest.mark.parametrize("mode", ["laptop", "team"])
+def test_the_second_releases_verdicts_are_reused_and_its_confirmations_count(request, mode):
+    installation = request.getfixturevalue(mode)
+    restore_whole(installation, SECOND)
+    assert installation.python(RETEST).splitlines() == ["Approved 1 True"] * 2 + ["86 0", "{200}", "True"]
+    assert installation.python(ADD_REAL_CASES).split() == ["0", "0"]
+
+
+def test_the_second_releases_bundle_imports_with_its_run(workspace, owner):
+    item = import_bundle(workspace, read_bundle((SECOND / "bundle.json.gz").read_bytes()), by=owner)
+    assert (item.responses.count(), item.runs.get().confusion) == (89, (28, 0, 0, 59))
+
+
+@pytest.mark.parametrize("mode", ["laptop", "team"])
+def test_the_first_releases_backup_restores_whole(request, mode):
+    installation = request.getfixturevalue(mode)
+    restore_whole(installation, FIRST)
     # Its six drafts are still known, and the same words as sent replies can now join them.
     assert installation.python(ADD_REAL_CASES).split() == ["0", "6"]
 
 
-def test_its_bundle_imports_and_an_erased_response_stays_erased(workspace, owner):
-    item = import_bundle(workspace, read_bundle((RELEASE / "bundle.json.gz").read_bytes()), by=owner)
+def test_the_first_releases_bundle_imports_and_an_erased_response_stays_erased(workspace, owner):
+    item = import_bundle(workspace, read_bundle((FIRST / "bundle.json.gz").read_bytes()), by=owner)
     assert (item.versions.count(), item.responses.count(), item.responses.filter(erased=True).count()) == (
         2,
         9,
