@@ -21,6 +21,7 @@ from scoring.flags import flag_for_filters, gravest
 from scoring.verdicts import Verdict, is_complete
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "scorer.txt").read_text(encoding="utf-8"))
+# Stored verdicts and links are keyed on these, so a change here has every response scored afresh.
 SETTINGS = {"temperature": 0, "max_tokens": 2000}
 
 
@@ -98,8 +99,11 @@ class ModelScorer:
         return replace(third, flag=flag, needed_third=True)
 
     async def _ask(self, caller: Caller, choice: ModelChoice, content: Content) -> Scored:
-        work, shape = describe_work(content), reply_type(self.criteria_count)
-        outcome = await caller.ask(choice, Request(choice.model, self.prompt, work, shape, **self.settings))
+        shape = reply_type(self.criteria_count)
+        request = Request(
+            choice.model, self.prompt, describe_work(content), shape, is_essential=True, **self.settings
+        )
+        outcome = await caller.ask(choice, request)
         if outcome.value is None:
             return Scored(None, flag_for_filters([outcome.filtered]), outcome.raw, outcome.error)
         parts = dict(outcome.value)

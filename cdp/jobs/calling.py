@@ -7,6 +7,7 @@ from copy import copy
 from typing import Any, TypeVar
 
 from cdp.jobs.connections import ModelChoice, endpoint_of
+from cdp.jobs.models import Connection
 from cdp.jobs.sharing import processes_using
 from cdp.llm.budget import Budget
 from cdp.llm.client import Batch
@@ -18,6 +19,9 @@ T = TypeVar("T")
 
 class Stopped(Exception):
     """The work was halted before this question was answered, so it can be asked again later."""
+
+    # The cause, such as an outage, can pass without anybody acting.
+    may_pass = False
 
 
 class Caller:
@@ -31,10 +35,13 @@ class Caller:
         budget: Budget | None = None,
         urgent: bool = False,
     ) -> None:
-        connections = {choice.connection for choice in choices if choice.connection}
+        models: dict[Connection, list[str]] = {}
+        for choice in choices:
+            if choice.connection:
+                models.setdefault(choice.connection, []).append(choice.model)
         self._batches = {
-            connection: Batch(endpoint_of(connection), max_calls=max_calls, budget=budget, urgent=urgent)
-            for connection in connections
+            each: Batch(endpoint_of(each), models=names, max_calls=max_calls, budget=budget, urgent=urgent)
+            for each, names in models.items()
         }
         self._open: set[Future[Outcome]] = set()
         self.spent = Usage()
@@ -64,7 +71,9 @@ class Caller:
         # Shielded, because a call that has been sent cannot be withdrawn, and must still be counted.
         outcome = await asyncio.shield(asyncio.wrap_future(asked))
         if outcome.stopped:
-            raise Stopped(outcome.error)
+            stopped = Stopped(outcome.error)
+            stopped.may_pass = outcome.may_pass
+            raise stopped
         return outcome
 
     def _settle(self, asked: Future[Outcome]) -> None:

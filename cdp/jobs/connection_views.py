@@ -10,7 +10,8 @@ from cdp.jobs.connections import available_models, lapsed_defaults
 from cdp.jobs.forms import ConnectionForm, DefaultsForm
 from cdp.jobs.models import Connection
 from cdp.jobs.probe import probe
-from cdp.llm.providers import PROVIDERS
+from cdp.llm.privacy import DATA_RULES
+from cdp.llm.providers import PROVIDERS, provider_behind
 
 
 def connection_list(request: Request) -> HttpResponse:
@@ -62,4 +63,8 @@ def _test(request: Request, connection: Connection) -> HttpResponse:
         messages.add_message(
             request, messages.SUCCESS if works else messages.ERROR, f"{connection}: {message}"
         )
+    # The form stated the rule of the preset, which may not be the vendor at this address.
+    vendor = provider_behind(connection.provider, connection.base_url)
+    if vendor != connection.provider:
+        messages.warning(request, f"{connection}: {DATA_RULES[vendor]}")
     return redirect("connections")

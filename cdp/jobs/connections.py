@@ -11,7 +11,15 @@ from django.utils.formats import date_format
 from cdp.jobs import keys
 from cdp.jobs.models import Connection, DefaultModel
 from cdp.llm.prices import cost
-from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, is_nearby, provider_for_url, shutdown_date
+from cdp.llm.providers import (
+    DEFAULT_MODEL,
+    PROVIDERS,
+    is_cloud_model,
+    is_nearby,
+    provider_behind,
+    provider_for_url,
+    shutdown_date,
+)
 from cdp.llm.types import Endpoint
 from cdp.refusal import Refusal
 
@@ -27,7 +35,16 @@ class ModelChoice:
     model: str = ""
 
     def __str__(self) -> str:
-        return f"{self.model} ({self.connection})" if self.connection else "Built-in (no language model)"
+        if self.connection is None:
+            return "Built-in (no language model)"
+        where = ", in Ollama's cloud" if is_cloud_model(self.model) else ""
+        return f"{self.model} ({self.connection}{where})"
+
+    @property
+    def provider(self) -> str:
+        """The key of PROVIDERS whose prices and rules apply."""
+        assert self.connection
+        return provider_behind(self.connection.provider, self.connection.base_url)
 
     @property
     def key(self) -> str:
@@ -52,13 +69,14 @@ class ModelChoice:
         """It has no known price, and is not plainly a server of one's own."""
         if self.connection is None:
             return False
-        provider = self.connection.provider
-        is_own = not PROVIDERS[provider].hosted and is_nearby(self.connection.base_url)
-        return not is_own and cost(provider, self.model, 0, 0) is None
+        is_passed_on = PROVIDERS[self.provider].hosted or is_cloud_model(self.model)
+        is_own = is_nearby(self.connection.base_url) and not is_passed_on
+        return not is_own and cost(self.provider, self.model, 0, 0) is None
 
     @property
     def shutdown_warning(self) -> str:
-        if self.connection is None:
+        # Azure's dates are its own, and a deployment's name need not be its model's.
+        if self.connection is None or self.provider == "azure":
             return ""
         announced = self.connection.shutdowns.get(self.model)
         day = date.fromisoformat(announced) if announced else shutdown_date(self.model)
@@ -140,7 +158,9 @@ def endpoint_of(connection: Connection) -> Endpoint:
         key = os.environ.get("OPENAI_API_KEY", "") if environment_url() == connection.base_url else ""
     else:
         key = keys.decrypt(connection.encrypted_key, connection.base_url)
-    return Endpoint(connection.provider, connection.base_url, key.strip())
+    return Endpoint(
+        provider_behind(connection.provider, connection.base_url), connection.base_url, key.strip()
+    )
 
 
 def environment_url() -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from cdp.jobs.connections import ModelChoice
 from cdp.jobs.control import call_allowance
 from cdp.llm.prices import cost
+from cdp.llm.types import CHARACTERS_PER_TOKEN
 
-CHARACTERS_PER_TOKEN = 4
 # The reply's schema travels with every prompt.
 SCHEMA_TOKENS = 300
 
@@ -25,7 +25,7 @@ class Calls:
         if self.choice.connection is None or not self.count:
             return 0
         sent = SCHEMA_TOKENS + self.prompt_characters // CHARACTERS_PER_TOKEN
-        each = cost(self.choice.connection.provider, self.choice.model, sent, self.reply_tokens)
+        each = cost(self.choice.provider, self.choice.model, sent, self.reply_tokens)
         return None if each is None else each * self.count
 
 

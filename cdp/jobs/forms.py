@@ -9,7 +9,8 @@ from cdp.jobs import keys
 from cdp.jobs.connections import ModelChoice, available_models, default_model
 from cdp.jobs.dependents import addresses_used, dependents_of, in_words
 from cdp.jobs.models import Connection, DefaultModel, ModelRole
-from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS
+from cdp.llm.privacy import DATA_RULES
+from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, provider_behind
 from cdp.ui.forms import SettingsForm, TextField
 
 
@@ -106,6 +107,7 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
             initial = {"name": preset.label, "base_url": preset.base_url, "names": names}
         super().__init__(data, instance=instance, initial=initial)
         self.stored = copy(instance)
+        self.data_rule = DATA_RULES[provider_behind(instance.provider, instance.base_url)]
         dependents = dependents_of(instance) if instance.pk else []
         self.working = [each for each in dependents if each.works_with(instance)]
         self.in_use_by = in_words(self.working)
@@ -121,6 +123,10 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
             if instance.encrypted_key
             else "Stored encrypted, and sent only to this address."
         )
+        if instance.provider == "vllm":
+            self.fields[
+                "base_url"
+            ].help_text = "vLLM's usual port, 8000, is CDP's too. Start it with --port 8001."
         if instance.from_environment:
             del self.fields["key"]
             self.fields["base_url"].disabled = True

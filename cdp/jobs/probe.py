@@ -10,7 +10,9 @@ from cdp.jobs.connections import endpoint_of
 from cdp.jobs.control import call_allowance
 from cdp.jobs.keys import KeyUnreadable
 from cdp.jobs.models import Connection
-from cdp.llm.providers import DEFAULT_MODEL
+from cdp.llm.client import Batch
+from cdp.llm.providers import DEFAULT_MODEL, is_cloud_model
+from cdp.llm.runtime import list_models
 from cdp.llm.types import ProviderError, Request
 
 logger = logging.getLogger(__name__)
@@ -33,8 +35,6 @@ def discover_models(connection: Connection) -> str:
 
     Returns why the connection offers no model, or "" if it offers one.
     """
-    from cdp.llm.client import list_models  # The SDK takes half a second to import.
-
     try:
         listed = list_models(endpoint_of(connection))
     except ProviderError as error:
@@ -44,12 +44,7 @@ def discover_models(connection: Connection) -> str:
         connection.shutdowns = {name: day.isoformat() for name, day in listed.items() if day}
         # Azure lists its catalogue, while requests must name a deployment.
         if not connection.model_names and connection.provider != "azure":
-            few = len(listed) <= MOST_MODELS_ADOPTED
-            connection.model_names = [
-                name
-                for name in listed
-                if (few and "embed" not in name.lower()) or name.endswith(DEFAULT_MODEL)
-            ]
+            connection.model_names = _worth_offering(list(listed))
         connection.save(update_fields=["shutdowns", "model_names"])
     # Some servers answer chat requests but list nothing.
     if connection.model_names:
@@ -58,6 +53,13 @@ def discover_models(connection: Connection) -> str:
         "The connection %r offers no model. Test it, or name its models, under Models", connection.name
     )
     return cause
+
+
+def _worth_offering(listed: list[str]) -> list[str]:
+    if len(listed) > MOST_MODELS_ADOPTED:
+        return [name for name in listed if name.endswith(DEFAULT_MODEL)]
+    # Whoever connects a server of their own must choose for themselves to send text beyond it.
+    return [name for name in listed if "embed" not in name.lower() and not is_cloud_model(name)]
 
 
 def probe(connection: Connection) -> list[Finding]:
@@ -78,13 +80,11 @@ def _findings(connection: Connection) -> list[Finding]:
 
 
 def _try_model(connection: Connection, model: str) -> Finding:
-    from cdp.llm.client import Batch
-
-    batch, started = (
-        Batch(endpoint_of(connection), urgent=True, max_calls=call_allowance(1)),
-        time.monotonic(),
+    batch = Batch(endpoint_of(connection), urgent=True, max_calls=call_allowance(1))
+    started = time.monotonic()
+    request = Request(
+        model, "This is a connection test.", "Reply that you are ready.", _Reply, is_essential=True
     )
-    request = Request(model, "This is a connection test.", "Reply that you are ready.", _Reply)
     try:
         outcome = batch.submit(request).result(PATIENCE_SECONDS)
     except TimeoutError:

@@ -140,11 +140,10 @@ class MonthlyBudget:
         dollars = sum(held) + sum(other.cost for other in others)
         answers: dict[Hold, float | Refusal] = {}
         for hold in waiting:
-            if hold.quote.least > room.dollars:
+            wanted = hold.quote.most
+            if wanted > room.dollars:
                 answers[hold] = Refusal(spending.CAP_REACHED, "capped")
                 continue
-            # A call that would not fit by itself gets all that is left, and a lower limit on its reply.
-            wanted = min(hold.quote.most, room.dollars)
             if calls + 1 > room.calls or dollars + wanted > room.dollars:
                 break
             answers[hold] = wanted

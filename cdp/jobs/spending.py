@@ -16,7 +16,7 @@ from cdp.llm.types import Usage
 
 CAP_REACHED = "This workspace has reached its monthly cap. An admin can raise it in Settings."
 # The prompt and the reply's limit, in tokens, for scoring a short response to a short item.
-SMALL_CALL = (2000, 2000)
+SMALL_CALL = (2000, 400)
 
 
 def this_month() -> date:
@@ -69,8 +69,8 @@ class Room:
                     f"{choice.model} has no known price, so the monthly cap in dollars cannot hold it back. "
                     "An admin can add a monthly cap on calls in Settings."
                 )
-            small_call = Quote.for_tokens(choice.connection.provider, choice.model, *SMALL_CALL)
-            if self.calls < 1 or self.dollars <= small_call.least:
+            small_call = Quote.for_tokens(choice.provider, choice.model, *SMALL_CALL)
+            if self.calls < 1 or self.dollars <= small_call.most:
                 return CAP_REACHED
         return ""
 

@@ -11,65 +11,88 @@ from pydantic import BaseModel
 
 from cdp.llm.types import Request
 
-# Hidden reasoning is taken out of the same token limit as the reply.
-REASONING_TOKENS = 8000
-
 _REASONS = re.compile(r"o\d|gpt-([5-9]|\d\d)(?!-turbo)")
 _ALWAYS_REASONS = re.compile(r"o\d|gpt-5(-|$)|.*-astra|gpt-6\.\d+-sol")
 _HAS_CACHE_BREAKPOINTS = re.compile(r"gpt-(5\.[6-9]|[6-9])")
 
 
-def build_body(request: Request, allowed: frozenset[str]) -> dict[str, Any]:
-    schema, schema_text = _schema(request.reply_type, "maxLength" in allowed)
-    prefix = f"{request.instructions}\n\nReply with one JSON object that fits this schema:\n{schema_text}"
-    model = request.model.removeprefix("openai/")
+# What servers call a parameter when they do not use its name.
+_OTHER_NAMES = {
+    "response_format": re.compile(r"json[ _](mode|schema)|structured output", re.IGNORECASE),
+    "system": re.compile(
+        r"system\W{1,3}(message|role|prompt|instruction)|role\b.{0,40}\bsystem|developer instruction",
+        re.IGNORECASE,
+    ),
+    "prompt_cache_options": re.compile("prompt_cache_breakpoint"),
+    "reasoning_effort": re.compile(r"think value|support thinking"),
+}
+# OpenRouter's rule on data is among these, so that no complaint can switch it off.
+_NEVER_DROPPED = {"model", "messages", "provider"}
+
+
+def prompt_of(request: Request) -> str:
+    """All the text that the model is given."""
+    return f"{_prefix(request)}\n{request.content}"
+
+
+def build_body(request: Request, allowed: frozenset[str], model: str = "") -> dict[str, Any]:
+    """`model` is the one that will answer, where the request names a deployment."""
+    schema = _schema(request.reply_type, "maxLength" in allowed)[0]
+    prefix = _prefix(request)
+    model = (model or request.model).removeprefix("openai/")
     optional: dict[str, Any] = {
         "response_format": {
             "type": "json_schema",
             "json_schema": {"name": "reply", "strict": True, "schema": schema},
         },
         "temperature": request.temperature,
+        "max_tokens": request.max_tokens,
+        "max_completion_tokens": request.max_tokens,
         "store": False,
+        "provider": {"data_collection": "deny"},
         "prompt_cache_key": hashlib.sha256(prefix.encode(errors="replace")).hexdigest()[:32],
     }
-    if _must_reason(model, allowed):
+    if must_reason(model, allowed):
         # These models take a temperature only when their reasoning is switched off.
         optional["reasoning_effort"] = "low"
         del optional["temperature"]
-    elif _REASONS.match(model):
+    elif _REASONS.match(model) or "thinks_unasked" in allowed:
         optional["reasoning_effort"] = "none"
-    optional["max_tokens"] = optional["max_completion_tokens"] = token_limit(request, allowed)
 
     system: str | list[dict[str, Any]] = prefix
     if "prompt_cache_options" in allowed and _HAS_CACHE_BREAKPOINTS.match(model):
         # Left to itself the cache would store each whole prompt, at a surcharge, and never be read.
         optional["prompt_cache_options"] = {"mode": "explicit"}
         system = [{"type": "text", "text": prefix, "prompt_cache_breakpoint": {"mode": "explicit"}}]
+    opening = [{"role": "system", "content": system}]
+    if "system" not in allowed:
+        # The student's text keeps a message of its own, so that it cannot pass for instructions.
+        opening = [{"role": "user", "content": system}, {"role": "assistant", "content": "Understood."}]
     return {
         "model": request.model,
-        "messages": [{"role": "system", "content": system}, {"role": "user", "content": request.content}],
+        "messages": [*opening, {"role": "user", "content": request.content}],
         **{name: value for name, value in optional.items() if name in allowed},
     }
 
 
-def token_limit(request: Request, allowed: frozenset[str]) -> int:
-    """The most tokens that the model may write, hidden reasoning included."""
-    reasons = _must_reason(request.model.removeprefix("openai/"), allowed)
-    return request.max_tokens + (REASONING_TOKENS if reasons else 0)
-
-
-def _must_reason(model: str, allowed: frozenset[str]) -> bool:
+def must_reason(model: str, allowed: frozenset[str]) -> bool:
+    """Whether the model is known to think before it answers, whatever it is told."""
+    model = model.removeprefix("openai/")
     can_switch_off = "reasoning_effort" in allowed and not _ALWAYS_REASONS.match(model)
     return bool(_REASONS.match(model)) and not can_switch_off
 
 
 def rejected_parameter(complaint: str, body: dict[str, Any]) -> str:
-    """The first optional parameter of the body that a server's complaint names, or ""."""
-    complaint = complaint.replace("prompt_cache_breakpoint", "prompt_cache_options")
-    optional = body.keys() - {"model", "messages"}
+    """The first optional part of the body that a server's complaint names, or ""."""
     if "maxLength" in str(body.get("response_format")) and "maxLength" in complaint:
         return "maxLength"
-    return next((word for word in re.findall(r"\w+", complaint) if word in optional), "")
+    optional = body.keys() - _NEVER_DROPPED
+    if named := next((word for word in re.findall(r"\w+", complaint) if word in optional), ""):
+        return named
+    sent = optional | {message["role"] for message in body["messages"]}
+    return next(
+        (name for name, words in _OTHER_NAMES.items() if name in sent and words.search(complaint)), ""
+    )
 
 
 def without(allowed: frozenset[str], parameter: str) -> frozenset[str]:
@@ -77,6 +100,11 @@ def without(allowed: frozenset[str], parameter: str) -> frozenset[str]:
     if parameter == "max_tokens" and parameter in allowed:
         allowed |= {"max_completion_tokens"}
     return allowed - {parameter}
+
+
+def _prefix(request: Request) -> str:
+    schema_text = _schema(request.reply_type, False)[1]
+    return f"{request.instructions}\n\nReply with one JSON object that fits this schema:\n{schema_text}"
 
 
 @lru_cache(maxsize=64)

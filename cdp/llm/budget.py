@@ -9,8 +9,6 @@ from cdp.llm.prices import cost
 
 # English takes about four bytes a token, and mathematics about two. A student's text may take only one.
 PROMPT_BYTES_PER_TOKEN = 2
-# Replies seldom need a fifth of their token limit, so the last calls under a cap can do with that.
-SHORTEST_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -29,26 +27,15 @@ class Quote:
         return cls(max(fresh, written), cost(provider, model, 0, 1) or 0, reply_tokens)
 
     @classmethod
-    def for_body(cls, provider: str, body: dict[str, Any], reply_tokens: int) -> "Quote":
-        prompt, content = body["messages"]
+    def for_body(cls, provider: str, model: str, body: dict[str, Any], reply_tokens: int) -> "Quote":
+        *prompt, content = body["messages"]
         fixed = json.dumps([prompt, body.get("response_format")], ensure_ascii=False)
         tokens = _bytes_in(fixed) // PROMPT_BYTES_PER_TOKEN + _bytes_in(content["content"])
-        return cls.for_tokens(provider, body["model"], tokens, reply_tokens)
+        return cls.for_tokens(provider, model, tokens, reply_tokens)
 
     @property
     def most(self) -> float:
         return self.prompt_dollars + self.dollars_a_token * self.reply_tokens
-
-    @property
-    def least(self) -> float:
-        """The most that it can cost with the shortest reply that is worth asking for."""
-        return self.prompt_dollars + self.dollars_a_token * self.reply_tokens * SHORTEST_SHARE
-
-    def tokens_over(self, dollars: float) -> int:
-        """How far the reply's token limit must fall for the call to cost no more than this."""
-        if dollars >= self.most:
-            return 0
-        return self.reply_tokens - int((dollars - self.prompt_dollars) / self.dollars_a_token)
 
 
 @dataclass(eq=False)

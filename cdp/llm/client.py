@@ -3,20 +3,21 @@
 import asyncio
 import logging
 import random
-import statistics
 import threading
-from collections import Counter, deque
-from collections.abc import Awaitable
+from collections import Counter
+from collections.abc import Awaitable, Iterable
 from concurrent.futures import Future
 from dataclasses import replace
-from datetime import date
 from time import monotonic
 from typing import TypeVar
 
-from cdp.llm.attempts import UNMETERED_CALL, Attempt, Result
+from cdp.llm.attempts import REPLIES, UNMETERED_CALL, WAITS, Attempt, Result
 from cdp.llm.budget import Budget
-from cdp.llm.pacer import Turn
+from cdp.llm.errors import RATE_LIMIT_ERROR
+from cdp.llm.pacer import Pacer, Rank, Turn
+from cdp.llm.retries import Then, Tries, decide
 from cdp.llm.runtime import event_loop, server_for
+from cdp.llm.stragglers import Stragglers
 from cdp.llm.types import Endpoint, Outcome, ProviderError, Request, Usage
 from cdp.refusal import Refusal
 
@@ -24,28 +25,11 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 DEADLINE_SECONDS = 180.0
-FIRST_BACKOFF_SECONDS = 0.1
-LONGEST_BACKOFF_SECONDS = 1.0
 LONGEST_RATE_LIMIT_SECONDS = 300.0
-
-# Failures that are slow or unlikely to pass use up a request's patience sooner.
-STRIKES = {Result.FAULT: 1, Result.UNREACHABLE: 1, Result.TIMED_OUT: 4, Result.BAD_REQUEST: 4}
-STRIKES_TO_SUSPECT_SERVER = 7
-STRIKES_TO_GIVE_UP = 10
-# Unreadable replies are paid for, so they are retried at length only while most replies are good.
-UNREADABLE_TRIES = 3
-UNREADABLE_TRIES_WHEN_RARE = 7
+# A student is better served by a neutral question than by a longer wait for a model's.
+LONGEST_WAIT_FOR_QUESTION_SECONDS = 10.0
 HARMLESS_TEXT = "This is a connection test. Reply briefly."
-
-STRAGGLER_RATIO = 2.5
-STRAGGLER_SECONDS = 1.0
-CALLS_PER_SECOND_REQUEST = 10
 WATCH_SECONDS = 0.2
-
-
-def list_models(endpoint: Endpoint) -> dict[str, date | None]:
-    """The server's models, each with its announced shutdown date. Raises ProviderError."""
-    return asyncio.run_coroutine_threadsafe(server_for(endpoint).list_models(), event_loop()).result()
 
 
 class Batch:
@@ -58,11 +42,13 @@ class Batch:
         self,
         endpoint: Endpoint,
         *,
+        models: Iterable[str] = (),
         max_calls: int | None = None,
         budget: Budget | None = None,
         urgent: bool = False,
     ) -> None:
         self.stop_cause = ""
+        self._may_pass = False
         self._max_calls = max_calls
         self._budget = budget
         self._urgent = urgent
@@ -73,14 +59,17 @@ class Batch:
         self._idle: set[asyncio.Task[None]] = set()
         self._calls: dict[Turn, asyncio.Task[Attempt]] = {}
         self._results: Counter[Result] = Counter()
-        self._latencies: deque[float] = deque(maxlen=200)
+        self._stragglers = Stragglers()
+        self._began = monotonic()
         self._last_reply = 0.0
         self._billed = 0
-        self._second_requests = 0
         self._backing_off = 0
         self._testing_server = asyncio.Lock()
+        # Replaced and never changed, because other threads read it.
+        self._pacers: frozenset[Pacer] = frozenset()
         try:
             self._server = server_for(endpoint)
+            self._pacers = frozenset(self._server.model(name).pacer for name in models)
         except ProviderError as error:
             self.stop_cause = str(error)
 
@@ -91,16 +80,18 @@ class Batch:
         self._loop.call_soon_threadsafe(self._begin, request, future, monotonic())
         return future
 
-    def halt(self, cause: str) -> None:
+    def halt(self, cause: str, *, may_pass: bool = False) -> None:
         """Start no more calls. Those in flight are still delivered; the first cause given is kept."""
         with self._lock:
-            self.stop_cause = self.stop_cause or cause or "Stopped."
+            if not self.stop_cause:
+                self._may_pass = may_pass
+                self.stop_cause = cause or "Stopped."
         self._loop.call_soon_threadsafe(self._cancel_idle)
 
     def share_with(self, processes: int) -> None:
         """How many processes, this one included, are now calling the endpoint."""
-        if not self.stop_cause:
-            self._loop.call_soon_threadsafe(self._server.pacer.share_with, max(1, processes))
+        for pacer in self._pacers:
+            self._loop.call_soon_threadsafe(pacer.share_with, max(1, processes))
 
     def take_usage(self) -> Usage:
         """The usage since the last take. A call is counted before its outcome is delivered."""
@@ -111,13 +102,16 @@ class Batch:
     @property
     def width(self) -> int:
         """How many requests are worth having outstanding now."""
-        return 1 if self.stop_cause else self._server.pacer.width
+        return 1 if self.stop_cause else min((pacer.width for pacer in self._pacers), default=1)
 
     @property
     def wait_cause(self) -> str:
         if self.stop_cause or not self._idle:
             return ""
-        if self._server.pacer.rate_limited:
+        held_back = [pacer for pacer in self._pacers if pacer.rate_limited]
+        if any(pacer.is_overloaded for pacer in held_back):
+            return "The provider is overloaded. Waiting for as long as it asks."
+        if held_back:
             return "Waiting for the provider's rate limit."
         return "Some calls failed. Waiting to try them again." if self._backing_off else ""
 
@@ -135,7 +129,7 @@ class Batch:
         try:
             outcome = await self._answer(request, submitted)
         except asyncio.CancelledError:
-            outcome = Outcome(None, error=self.stop_cause, stopped=True)
+            outcome = self._stopped()
         except Exception as error:
             # The exception's text might quote a student or the key.
             logger.error("A model call raised %s", type(error).__name__)
@@ -143,32 +137,46 @@ class Batch:
         future.set_result(outcome)
 
     async def _answer(self, request: Request, submitted: float) -> Outcome:
-        strikes = unreadable = 0
-        raw, usage = "", Usage()
-        while attempt := await self._attempt_within_budget(request):
-            raw, usage = attempt.raw or raw, usage + attempt.usage
-            match attempt.result:
-                case Result.ANSWERED | Result.REJECTED:
-                    return Outcome(attempt.value, raw, attempt.error, usage=usage, filtered=attempt.filtered)
-                case Result.RATE_LIMITED:
-                    self._halt_if_limit_lasts(submitted)
-                case Result.UNREADABLE:
-                    unreadable += 1
-                    rare = self._results[Result.ANSWERED] > self._results[Result.UNREADABLE]
-                    if unreadable >= (UNREADABLE_TRIES_WHEN_RARE if rare else UNREADABLE_TRIES):
-                        return Outcome(None, raw, attempt.error, usage=usage)
-                    await self._back_off(unreadable)
-                case result if result in STRIKES:
-                    strikes += STRIKES[result]
-                    if strikes >= STRIKES_TO_SUSPECT_SERVER and await self._server_is_down(
-                        request, attempt, submitted
-                    ):
-                        self.halt(f"{attempt.error} Check the connection and its server, then try again.")
-                    elif strikes >= STRIKES_TO_GIVE_UP:
-                        return Outcome(None, raw, attempt.error, usage=usage)
-                    else:
-                        await self._back_off(strikes)
-        return Outcome(None, raw, self.stop_cause, stopped=True)
+        if self.stop_cause:
+            return self._stopped()
+        model = self._server.model(request.model)
+        self._pacers |= {model.pacer}
+        tries = Tries()
+        raw = ""
+        usage = Usage()
+
+        while not (self._rank(request).is_optional and model.pacer.pause > LONGEST_WAIT_FOR_QUESTION_SECONDS):
+            sized = replace(request, max_tokens=max(tries.allowance, model.first_allowance(request)))
+            attempt = await self._attempt_within_budget(sized)
+            if attempt is None:
+                return self._stopped(raw)
+            raw = attempt.raw or raw
+            usage += attempt.usage
+            if attempt.value and tries.cut_off:
+                model.allowances.learn(sized, tries.cut_off, attempt.usage.output_tokens)
+
+            mostly_good = self._results[Result.ANSWERED] > self._results[Result.UNREADABLE]
+            decision = decide(request, attempt, sized.max_tokens, tries, mostly_good=mostly_good)
+            tries = decision.tries
+            if decision.suspects_server and await self._server_is_down(sized, attempt, submitted):
+                is_outage = attempt.result is not Result.BAD_REQUEST
+                self.halt(
+                    f"{attempt.error} Check the connection and its server, then try again.",
+                    may_pass=is_outage,
+                )
+            elif decision.then is Then.FINISH:
+                return Outcome(attempt.value, raw, attempt.error, usage=usage, filtered=attempt.filtered)
+            elif attempt.result in WAITS:
+                self._halt_if_wait_lasts(model.pacer, submitted)
+            elif decision.backoff:
+                await self._back_off(decision.backoff)
+        return Outcome(None, raw, RATE_LIMIT_ERROR, usage=usage)
+
+    def _stopped(self, raw: str = "") -> Outcome:
+        return Outcome(None, raw, self.stop_cause, stopped=True, may_pass=self._may_pass)
+
+    def _rank(self, request: Request) -> Rank:
+        return Rank(False, not request.is_essential, self._began) if self._urgent else Rank()
 
     async def _wait(self, awaitable: Awaitable[T]) -> T:
         """Wait for something that `halt` may cut short."""
@@ -186,37 +194,37 @@ class Batch:
         """None if the batch has stopped."""
         if self.stop_cause or not (self._budget and self._budget.is_capped):
             return await self._attempt(request)
-        hold = self._budget.ask(self._server.quote(request))
+        hold = self._budget.ask(self._server.model(request.model).quote(request))
         try:
-            dollars = await self._wait(asyncio.wrap_future(hold.granted))
-            max_tokens = request.max_tokens - hold.quote.tokens_over(dollars)
-            return await self._attempt(replace(request, max_tokens=max_tokens))
+            await self._wait(asyncio.wrap_future(hold.granted))
+            return await self._attempt(request)
         except Refusal as refusal:
             self.halt(str(refusal))
             return None
         finally:
             self._budget.release(hold)
 
-    async def _take_turn(self) -> Turn | None:
+    async def _take_turn(self, request: Request) -> Turn | None:
         """None if the batch has stopped."""
+        model = self._server.model(request.model)
         while not self.stop_cause:
             if self._max_calls is not None and self._billed >= self._max_calls:
-                self.halt(f"The limit of {self._max_calls:,} model calls was reached. Resume to allow more.")
+                cause = f"The limit of {self._max_calls:,} model calls was reached. Resume to allow more."
+                self.halt(cause, may_pass=True)
             elif not self._can_afford(1):
                 # A call in flight may yet be refused, which would leave room for this one.
                 await self._wait(asyncio.sleep(WATCH_SECONDS))
             else:
-                turn = await self._wait(self._server.pacer.take_turn(self._urgent))
+                turn = await self._wait(model.pacer.take_turn(self._rank(request), model.charge(request)))
                 if self._can_afford(1) and not self.stop_cause:
                     return turn
-                self._server.pacer.release(turn)
+                model.pacer.release(turn)
         return None
 
     def _can_afford(self, calls: int) -> bool:
         return self._max_calls is None or self._billed + len(self._calls) + calls <= self._max_calls
 
-    async def _back_off(self, failures: int) -> None:
-        seconds = min(LONGEST_BACKOFF_SECONDS, FIRST_BACKOFF_SECONDS * 2 ** (failures - 1))
+    async def _back_off(self, seconds: float) -> None:
         self._backing_off += 1
         try:
             await self._wait(asyncio.sleep(seconds * random.uniform(0.5, 1)))
@@ -236,18 +244,24 @@ class Batch:
                 await self._attempt_within_budget(replace(request, content=HARMLESS_TEXT))
         return self._last_reply < submitted
 
-    def _halt_if_limit_lasts(self, submitted: float) -> None:
-        pacer = self._server.pacer
+    def _halt_if_wait_lasts(self, pacer: Pacer, submitted: float) -> None:
         if monotonic() + pacer.pause - max(submitted, self._last_reply) > LONGEST_RATE_LIMIT_SECONDS:
-            self.halt("The provider's rate limit is not lifting. Try again later, or raise the limit.")
+            if pacer.is_overloaded:
+                self.halt("The provider is still overloaded. Try again later.", may_pass=True)
+            else:
+                self.halt(
+                    "The provider's rate limit is not lifting. Try again later, or raise the limit.",
+                    may_pass=True,
+                )
             pacer.forget_pause()
 
     async def _attempt(self, request: Request) -> Attempt | None:
         """One call under a deadline, raced by another whenever the latest straggles. None if stopped."""
-        turn = await self._take_turn()
+        turn = await self._take_turn(request)
         if turn is None:
             return None
         calls = {self._start_call(request, turn)}
+        pacer = self._server.model(request.model).pacer
         latest = turn
         attempt = None
         while calls and not (attempt and attempt.value):
@@ -259,9 +273,9 @@ class Batch:
             elif monotonic() - turn.clock_start > DEADLINE_SECONDS:
                 attempt = Attempt(Result.TIMED_OUT, "The model took too long to reply.", usage=UNMETERED_CALL)
                 break
-            elif self._straggles(latest) and (spare := self._server.pacer.spare_turn()):
+            elif self._may_ask_again(latest) and (spare := pacer.spare_turn()):
                 latest = spare
-                self._second_requests += 1
+                self._stragglers.asked_again += 1
                 calls.add(self._start_call(request, spare))
         assert attempt is not None
         for call in calls:
@@ -270,39 +284,39 @@ class Batch:
                 self._count(attempt.usage)
         return attempt
 
-    def _straggles(self, turn: Turn) -> bool:
-        seconds = monotonic() - turn.sent
+    def _may_ask_again(self, turn: Turn) -> bool:
         return (
-            seconds > STRAGGLER_SECONDS
-            and not self.stop_cause
+            not self.stop_cause
             # Nothing has been reserved for a second request.
             and not (self._budget and self._budget.is_capped)
-            and (self._second_requests + 1) * CALLS_PER_SECOND_REQUEST <= self._results[Result.ANSWERED]
             and self._can_afford(len(self._requests))
-            and seconds > STRAGGLER_RATIO * statistics.median(self._latencies)
+            and self._stragglers.is_worth_asking_again(
+                monotonic() - turn.sent, self._results[Result.ANSWERED]
+            )
         )
 
     def _start_call(self, request: Request, turn: Turn) -> asyncio.Task[Attempt]:
         call = self._calls[turn] = self._loop.create_task(self._call(request, turn))
-        call.add_done_callback(lambda _: self._server.pacer.release(turn))
+        call.add_done_callback(lambda _: self._server.model(request.model).pacer.release(turn))
         return call
 
     async def _call(self, request: Request, turn: Turn) -> Attempt:
+        model = self._server.model(request.model)
         try:
-            attempt = await self._server.call(request, turn)
+            attempt = await model.call(request, turn)
         finally:
             del self._calls[turn]
         self._count(attempt.usage)
         self._results[attempt.result] += 1
-        if attempt.result in (Result.ANSWERED, Result.UNREADABLE):
+        if attempt.result in REPLIES:
             self._last_reply = monotonic()
-            self._latencies.append(self._last_reply - turn.sent)
+            self._stragglers.note_reply(self._last_reply - turn.sent)
         elif attempt.result is Result.DOOMED:
             # Before the turn passes on, or the next request would be sent to the same fate.
             self.halt(attempt.error)
-        elif attempt.result is Result.RATE_LIMITED:
+        elif attempt.result in WAITS:
             # A second request's refusal is never delivered, yet the wait that it asks for holds up all.
-            self._halt_if_limit_lasts(turn.sent)
+            self._halt_if_wait_lasts(model.pacer, turn.sent)
         return attempt
 
     def _count(self, usage: Usage) -> None:

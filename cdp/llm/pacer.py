@@ -1,4 +1,4 @@
-"""When each call to an endpoint may start. Everything here runs on the client's event loop."""
+"""When each call to a model may start. Everything here runs on the client's event loop."""
 
 import asyncio
 import heapq
@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from time import monotonic
 
+from cdp.llm.errors import number_in
 from cdp.llm.providers import WIDE, Provider
 
 # A reply that takes this many times as long as the quickest may have waited in the server's queue.
@@ -19,6 +20,18 @@ WAVE_SECONDS = 1.0
 FEWEST_BULK = 16
 FIRST_INTERVAL = 0.05
 LONGEST_INTERVAL = 20.0
+# For a refusal that does not say how long to wait.
+USUAL_WAIT_SECONDS = 1.0
+
+
+@dataclass(frozen=True, order=True)
+class Rank:
+    """A call's place in the queue; the lowest goes first, and equals go in the order that they came."""
+
+    is_bulk: bool = True
+    is_optional: bool = False
+    # When a student's turn began. Finishing the oldest questions beats beginning them all.
+    since: float = 0.0
 
 
 @dataclass(eq=False)
@@ -41,7 +54,7 @@ class Pacer:
         self._sharers = 1
         self._in_flight: set[Turn] = set()
         self._urgent: set[Turn] = set()
-        self._waiting: list[tuple[bool, int, asyncio.Future[Turn]]] = []
+        self._waiting: list[tuple[Rank, int, int, asyncio.Future[Turn]]] = []
         self._arrivals = itertools.count()
         self._timer: asyncio.TimerHandle | None = None
         self._replies = 0
@@ -49,7 +62,10 @@ class Pacer:
         self._interval = 0.0
         self._next_start = 0.0
         self._slowed_at = 0.0
-        self._tokens_a_call = 1
+        self._answered_at_this_pace = True
+        # What the provider's limit is charged for a call, as a running mean.
+        self._tokens_a_call = 0.0
+        self.is_overloaded = False
 
     @property
     def width(self) -> int:
@@ -66,9 +82,10 @@ class Pacer:
         """Seconds until another call may start."""
         return max(0.0, self._next_start - monotonic())
 
-    async def take_turn(self, urgent: bool) -> Turn:
+    async def take_turn(self, rank: Rank, tokens: int) -> Turn:
+        """Wait for leave to make a call that the provider's limit will charge `tokens` for."""
         granted: asyncio.Future[Turn] = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._waiting, (not urgent, next(self._arrivals), granted))
+        heapq.heappush(self._waiting, (rank, next(self._arrivals), tokens, granted))
         self._admit()
         try:
             return await granted
@@ -92,27 +109,33 @@ class Pacer:
             self._quickest = math.inf
         self._admit()
 
-    def note_reply(self, turn: Turn, headers: Mapping[str, str], tokens: int) -> None:
+    def note_reply(self, turn: Turn, headers: Mapping[str, str]) -> None:
         self._replies += 1
-        self._tokens_a_call = tokens or self._tokens_a_call
+        self._answered_at_this_pace |= turn.sent > self._slowed_at
+        self.is_overloaded = False
         if not self._provider.hosted:
             self._fit_limit_to_queue(turn)
-        calls_left, sustainable = self._allowance(headers)
+        calls_left, sustainable = self._headroom(headers)
         if sustainable and calls_left > len(self._in_flight) + len(self._waiting):
             self._interval = 0.0
         else:
             floor = sustainable if calls_left <= len(self._in_flight) else 0.0
             self._interval = max(floor, self._interval * 0.98 if self._interval > 0.001 else 0.0)
 
-    def note_rate_limit(self, turn: Turn, headers: Mapping[str, str]) -> None:
-        now = monotonic()
+    def note_rate_limit(self, turn: Turn, headers: Mapping[str, str], wait: float) -> None:
         # A whole wave is refused at once; only a call sent at the present pace shows that it is too fast.
-        if turn.sent > self._slowed_at:
-            self._slowed_at = now
-            sustainable = self._allowance(headers)[1] or FIRST_INTERVAL
+        # A limit that is shut for the rest of its minute refuses any pace, so that shows nothing either.
+        if turn.sent > self._slowed_at and self._answered_at_this_pace:
+            self._slowed_at = monotonic()
+            self._answered_at_this_pace = False
+            sustainable = self._headroom(headers)[1] or FIRST_INTERVAL
             self._interval = min(LONGEST_INTERVAL, max(sustainable, self._interval * 1.25))
-        wait = _number(headers, "retry-after-ms") / 1000 or _number(headers, "retry-after") or 1.0
-        self._next_start = max(self._next_start, now + wait)
+        self.is_overloaded = False
+        self._hold_back(wait or USUAL_WAIT_SECONDS)
+
+    def note_overload(self, wait: float) -> None:
+        self.is_overloaded = True
+        self._hold_back(wait)
 
     def share_with(self, processes: int) -> None:
         self._interval *= processes / self._sharers
@@ -125,13 +148,16 @@ class Pacer:
             self._timer.cancel()
         asyncio.get_running_loop().call_soon(self._wake)
 
-    def _allowance(self, headers: Mapping[str, str]) -> tuple[float, float]:
+    def _hold_back(self, seconds: float) -> None:
+        self._next_start = max(self._next_start, monotonic() + seconds)
+
+    def _headroom(self, headers: Mapping[str, str]) -> tuple[float, float]:
         """The calls left, and the seconds between calls that per-minute limits sustain (0 if unstated)."""
         calls_left, interval = math.inf, 0.0
-        tokens = self._tokens_a_call
+        tokens = self._tokens_a_call or 1
         for unit, each in (("requests", 1), ("tokens", tokens), ("project-tokens", tokens)):
-            if limit := _number(headers, f"x-ratelimit-limit-{unit}"):
-                calls_left = min(calls_left, _number(headers, f"x-ratelimit-remaining-{unit}") / each)
+            if limit := number_in(headers, f"x-ratelimit-limit-{unit}"):
+                calls_left = min(calls_left, number_in(headers, f"x-ratelimit-remaining-{unit}") / each)
                 interval = max(interval, 60 * each / limit)
         return calls_left / self._sharers, interval * self._sharers
 
@@ -163,20 +189,23 @@ class Pacer:
 
     def _admit(self) -> None:
         while self._waiting and self._timer is None:
-            bulk, _, granted = self._waiting[0]
+            rank, _, tokens, granted = self._waiting[0]
             if granted.cancelled():
                 heapq.heappop(self._waiting)
-            elif len(self._in_flight) - (
-                len(self._urgent) if bulk and self._limit >= WIDE else 0
-            ) >= self._room(bulk):
+            elif self._is_full(rank.is_bulk):
                 return
             elif pause := self.pause:
                 self._timer = asyncio.get_running_loop().call_later(pause, self._wake)
             else:
                 heapq.heappop(self._waiting)
+                self._tokens_a_call += (tokens - self._tokens_a_call) * (0.2 if self._tokens_a_call else 1)
                 granted.set_result(turn := self._start())
-                if not bulk:
+                if not rank.is_bulk:
                     self._urgent.add(turn)
+
+    def _is_full(self, bulk: bool) -> bool:
+        counted_apart = len(self._urgent) if bulk and self._limit >= WIDE else 0
+        return len(self._in_flight) - counted_apart >= self._room(bulk)
 
     def _wake(self) -> None:
         self._timer = None
@@ -189,10 +218,3 @@ class Pacer:
         turn = Turn(sent=now, replies_before=self._replies, clock_start=now)
         self._in_flight.add(turn)
         return turn
-
-
-def _number(headers: Mapping[str, str], name: str) -> float:
-    try:
-        return max(0.0, float(headers.get(name, 0)))
-    except ValueError:
-        return 0.0

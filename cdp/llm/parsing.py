@@ -1,12 +1,16 @@
 """From the text that a model wrote to a validated value."""
 
 import re
+from contextlib import suppress
 
 from pydantic import BaseModel
 
-# Some chat templates put the opening tag in the prompt. A reply that starts with its JSON has no thinking.
-_THINKING = re.compile(r"\A(?!\{|```).*?</think(?:ing)?>", re.DOTALL)
-_FENCE = re.compile(r"\A```[a-zA-Z]*(.*)```\Z", re.DOTALL)
+# Some chat templates put the opening tag in the prompt, so only the closing one can be relied on.
+_THINKING_TAG = r"(?:think|thinking|thought|reasoning)>"
+_END_OF_THINKING = re.compile(f"</{_THINKING_TAG}")
+# Words may lead up to a fence, unless they open a thought or hold JSON of their own.
+_FENCED = re.compile(rf"(?:(?!<{_THINKING_TAG}|```)[^{{])*```[a-zA-Z]*(.*)```", re.DOTALL)
+_LAYOUT = re.compile(r"\\+[nrt]|[\s\\]")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 # Models often write LaTeX with single backslashes, which JSON would read as a form feed (\frac), a tab
@@ -30,12 +34,30 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("", text)
 
 
-def parse_reply(text: str, reply_type: type[BaseModel]) -> BaseModel:
-    """Raises ValueError unless the text is a whole reply with every part present and of the right type."""
-    text = _THINKING.sub("", storable(text).strip()).strip()
-    text = _FENCE.sub(r"\1", text)
+def starts_with_answer(text: str) -> bool:
+    return text.lstrip().startswith(("{", "```"))
+
+
+def parse_reply(text: str, reply_type: type[BaseModel], shown: str = "") -> BaseModel:
+    """The answer that ends the text. Raises ValueError unless it is whole, with every part of the right type.
+
+    Anything before the end may be a draft. So that a student cannot write their own verdict, an answer is
+    also refused if it was copied from `shown`, the text that the model was given.
+    """
+    text = storable(text)
+    for start in [0, *(tag.end() for tag in _END_OF_THINKING.finditer(text))]:
+        with suppress(ValueError):
+            return _parse_answer(text[start:].strip(), reply_type, shown)
+    raise ValueError("The reply does not end in a whole answer.")
+
+
+def _parse_answer(text: str, reply_type: type[BaseModel], shown: str) -> BaseModel:
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]
     value = reply_type.model_validate_json(_ESCAPE.sub(_repair_escape, text), strict=True)
     _require_every_part(value)
+    if _LAYOUT.sub("", text) in _LAYOUT.sub("", shown):
+        raise ValueError("The answer was copied from the text to be judged.")
     return value
 
 

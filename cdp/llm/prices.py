@@ -19,7 +19,9 @@ def cost(
 
     Tokens read from the cache or written to it are counted among the input tokens.
     """
-    rates = _rates(provider, model) if PROVIDERS[provider].hosted else None
+    price_list = PROVIDERS[provider].price_list
+    # Gemini lists its models under a prefix.
+    rates = _rates(price_list, model.removeprefix("models/")) if price_list else None
     if rates is None:
         return None
     fresh_tokens = max(0, input_tokens - cached_tokens - cache_write_tokens)
@@ -28,7 +30,7 @@ def cost(
 
 
 @lru_cache(maxsize=256)
-def _rates(provider: str, model: str) -> tuple[float, ...] | None:
+def _rates(price_list: str, model: str) -> tuple[float, ...] | None:
     """Dollars a token: fresh input, output, cache read, cache write.
 
     Taken from a small call, because a run's total would be priced as one very long prompt, at a dearer tier.
@@ -42,7 +44,7 @@ def _rates(provider: str, model: str) -> tuple[float, ...] | None:
         Usage(input_tokens=_SAMPLE, cache_write_tokens=_SAMPLE),
     )
     try:
-        prices = [calc_price(sample, model, provider_id=provider).total_price for sample in samples]
+        prices = [calc_price(sample, model, provider_id=price_list).total_price for sample in samples]
     except LookupError:
         return None
     # The list holds some models with no prices at all, which must not read as free.

@@ -19,29 +19,44 @@ class Provider:
     width: int
     """How many calls are sent at once to begin with."""
     parameters: frozenset[str]
-    """What may be sent besides the model and the messages."""
-    hosted: bool = False
-    """A hosted service has published prices, and refuses excess calls where other servers queue them."""
+    """What may be sent besides the model and the text: parameters, and the features named below."""
+    price_list: str = ""
+    """Its name in genai-prices."""
+
+    @property
+    def hosted(self) -> bool:
+        """A hosted service has published prices, and refuses excess calls where other servers queue them."""
+        return bool(self.price_list)
 
 
 # Enough for an item's usual 150 responses to go in one wave, with room for second requests.
 WIDE = 168
 
-_COMMON = frozenset({"response_format", "temperature", "max_tokens"})
-# A small model can loop inside one string until it runs out of tokens. Local servers stop that when the
-# schema gives a length; some hosted ones refuse such a schema.
-_LOCAL = _COMMON | {"maxLength"}
-_AZURE = frozenset({"response_format", "temperature", "max_completion_tokens", "reasoning_effort"})
+# "system" is a system message.
+_COMMON = frozenset({"system", "response_format", "temperature", "max_tokens"})
+# A small model can loop inside one string until it runs out of tokens, unless the schema gives a length.
+# Some hosted servers refuse such a schema, and vLLM then forbids quotation marks and backslashes.
+_LLAMACPP = _COMMON | {"maxLength"}
+# With "thinks_unasked", any model may think unless it is told not to.
+_OLLAMA = _LLAMACPP | {"reasoning_effort", "thinks_unasked"}
+_OPENROUTER = _COMMON | {"provider"}
+_AZURE = _COMMON - {"max_tokens"} | {"max_completion_tokens", "reasoning_effort"}
 _OPENAI = _AZURE | {"store", "prompt_cache_key", "prompt_cache_options"}
+_GEMINI_URL = "https://generativelanguage.googleapis.com/v1beta/openai"
 
 PROVIDERS = {
-    "openai": Provider("OpenAI", "https://api.openai.com/v1", True, WIDE, _OPENAI, hosted=True),
-    "azure": Provider("Azure OpenAI", "", True, WIDE, _AZURE, hosted=True),
-    "ollama": Provider("Ollama", "http://localhost:11434/v1", False, 2, _LOCAL),
-    "vllm": Provider("vLLM", "http://localhost:8000/v1", False, 32, _LOCAL),
-    "llamacpp": Provider("llama.cpp", "http://localhost:8080/v1", False, 4, _LOCAL),
-    "openrouter": Provider("OpenRouter", "https://openrouter.ai/api/v1", True, WIDE, _COMMON, hosted=True),
-    "compatible": Provider("Another OpenAI-compatible server", "", False, WIDE, _LOCAL),
+    "openai": Provider("OpenAI", "https://api.openai.com/v1", True, WIDE, _OPENAI, "openai"),
+    "azure": Provider("Azure OpenAI", "", True, WIDE, _AZURE, "azure"),
+    "anthropic": Provider("Anthropic", "https://api.anthropic.com/v1", True, WIDE, _COMMON, "anthropic"),
+    "gemini": Provider("Gemini", _GEMINI_URL, True, WIDE, _COMMON, "google"),
+    "ollama": Provider("Ollama", "http://localhost:11434/v1", False, 2, _OLLAMA),
+    # Its usual port, 8000, is ours too.
+    "vllm": Provider("vLLM", "http://localhost:8001/v1", False, 32, _COMMON),
+    "llamacpp": Provider("llama.cpp", "http://localhost:8080/v1", False, 4, _LLAMACPP),
+    "openrouter": Provider(
+        "OpenRouter", "https://openrouter.ai/api/v1", True, WIDE, _OPENROUTER, "openrouter"
+    ),
+    "compatible": Provider("Another OpenAI-compatible server", "", False, WIDE, _COMMON),
 }
 
 _DOMAINS = {
@@ -49,18 +64,13 @@ _DOMAINS = {
     "openai.azure.com": "azure",
     "cognitiveservices.azure.com": "azure",
     "services.ai.azure.com": "azure",
+    "api.anthropic.com": "anthropic",
+    "generativelanguage.googleapis.com": "gemini",
     "openrouter.ai": "openrouter",
 }
 
 # From the SDK's notes on its ChatModel type. A snapshot shares its family's date unless it is named here.
 _SHUTDOWNS = {
-    date(2025, 7, 28): "o1-preview",
-    date(2025, 10, 27): "o1-mini",
-    date(2026, 2, 17): "chatgpt-4o-latest",
-    date(2026, 3, 26): "gpt-4-0125-preview gpt-4-turbo-preview gpt-4-0314",
-    date(2026, 7, 23): "gpt-5-chat-latest gpt-5.1-chat-latest gpt-5.1-codex",
-    date(2026, 8, 10): "gpt-5.2-chat-latest gpt-5.3-chat-latest",
-    date(2026, 9, 28): "gpt-3.5-turbo-1106",
     date(2026, 10, 23): (
         "gpt-4.1-nano o1 o3-mini o4-mini gpt-4o-2024-05-13 gpt-4-turbo gpt-4-1106-preview gpt-4 gpt-4-0613 "
         "gpt-3.5-turbo gpt-3.5-turbo-0125"
@@ -84,6 +94,26 @@ def provider_for_url(url: str) -> str:
             return provider
     # The other local servers use ports that anything might be listening on.
     return "ollama" if port == 11434 else "compatible"
+
+
+def provider_behind(chosen: str, url: str) -> str:
+    """The provider whose rules apply: a vendor's own address counts for more than the preset chosen."""
+    found = provider_for_url(url)
+    # Azure has other paths, which are called as they stand. Ollama is told only by its port.
+    is_doubtful = (found == "azure" and not url.endswith("/v1")) or (
+        found == "ollama" and chosen != "compatible"
+    )
+    return chosen if found == "compatible" or is_doubtful else found
+
+
+def is_cloud_model(model: str) -> bool:
+    """Ollama lists these beside its local models, but sends their text to its own computers."""
+    return model.lower().endswith(("-cloud", ":cloud"))
+
+
+def tokens_charged(provider: str, prompt_tokens: int, allowance: int) -> int:
+    """What a call takes from a limit on tokens a minute, however few the model then writes."""
+    return max(prompt_tokens, allowance) if provider == "openai" else prompt_tokens + allowance
 
 
 def is_nearby(url: str) -> bool:

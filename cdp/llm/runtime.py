@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -34,3 +35,8 @@ def server_for(endpoint: Endpoint) -> "Server":
         if endpoint not in _servers:
             _servers[endpoint] = Server(endpoint)
         return _servers[endpoint]
+
+
+def list_models(endpoint: Endpoint) -> dict[str, date | None]:
+    """The server's models, each with its announced shutdown date. Raises ProviderError."""
+    return asyncio.run_coroutine_threadsafe(server_for(endpoint).list_models(), event_loop()).result()

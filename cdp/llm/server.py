@@ -1,24 +1,24 @@
-"""One endpoint's SDK client and pacer, and what we have learnt that its models accept."""
+"""The connection to one endpoint, and its models."""
 
 import asyncio
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import date
+from typing import Any
 
 import httpx2
 import openai
 from pydantic import BaseModel
 
-from cdp.llm.attempts import UNMETERED_CALL, Attempt, Result, read_completion, read_error
-from cdp.llm.body import build_body, rejected_parameter, token_limit, without
-from cdp.llm.budget import Quote
-from cdp.llm.pacer import Pacer, Turn
+from cdp.llm.attempts import UNMETERED_CALL, Attempt, Result
+from cdp.llm.errors import read_error
+from cdp.llm.model import Model
+from cdp.llm.ollama import Loaded
+from cdp.llm.pacer import Pacer
 from cdp.llm.parsing import storable
-from cdp.llm.prices import cost
-from cdp.llm.providers import PROVIDERS, api_url, is_nearby, shutdown_date
-from cdp.llm.types import Endpoint, ProviderError, Request, Usage
+from cdp.llm.providers import PROVIDERS, WIDE, api_url, is_nearby, shutdown_date
+from cdp.llm.types import Endpoint, ProviderError
 
 LANE_WIDTH = 12
 CONNECT_SECONDS = 5
@@ -48,13 +48,11 @@ class _Listing(BaseModel):
 
 class Server:
     def __init__(self, endpoint: Endpoint) -> None:
-        self._provider = endpoint.provider
+        self.provider = endpoint.provider
         self._key = endpoint.api_key.strip()
         self._url = api_url(endpoint)
-        self._accepted: dict[str, frozenset[str]] = {}
-        # Kinds of request that have been answered. If one is refused later, its text is to blame.
-        self._proven: set[tuple[str, type[BaseModel], frozenset[str]]] = set()
-        self.pacer = Pacer(PROVIDERS[endpoint.provider])
+        self._models: dict[str, Model] = {}
+        self._shared_pacer = Pacer(PROVIDERS[self.provider])
         if not (self._key.isascii() and self._key.isprintable()):
             raise ProviderError("The API key holds characters that no key has. Enter it again.")
         try:
@@ -103,24 +101,24 @@ class Server:
         finally:
             self._lanes[sdk] -= 1
 
-    def quote(self, request: Request) -> Quote:
-        parameters = self._parameters(request.model)
-        return Quote.for_body(
-            self._provider, build_body(request, parameters), token_limit(request, parameters)
-        )
+    def model(self, name: str) -> Model:
+        if name not in self._models:
+            preset = PROVIDERS[self.provider]
+            # Rate limits are for each model, but a server of one's own has one queue for them all.
+            pacer = Pacer(preset) if preset.width >= WIDE else self._shared_pacer
+            self._models.setdefault(name, Model(self, name, pacer))
+        return self._models[name]
 
-    async def call(self, request: Request, turn: Turn) -> Attempt:
-        """Make one HTTP call, and tell the pacer what it showed."""
-        parameters = self._parameters(request.model)
-        body, kind = build_body(request, parameters), (request.model, request.reply_type, parameters)
+    async def post(self, body: dict[str, Any]) -> httpx2.Response | Attempt:
+        """Ask for a chat completion. Gives the server's reply, or else what became of the call."""
         try:
             # The low-level method skips the SDK's costly walk over parameters and reply.
             with self._lane() as sdk:
-                response = await sdk.post(
+                return await sdk.post(
                     "/chat/completions", cast_to=httpx2.Response, content=json.dumps(body).encode()
                 )
         except openai.APIStatusError as refusal:
-            response = refusal.response
+            return refusal.response
         except openai.APIConnectionError as failure:
             if isinstance(failure.__cause__, httpx2.ConnectTimeout):
                 return Attempt(Result.TIMED_OUT, _UNREACHABLE)
@@ -128,40 +126,20 @@ class Server:
                 return Attempt(Result.UNREACHABLE, _UNREACHABLE)
             return Attempt(Result.FAULT, _BROKEN, usage=UNMETERED_CALL)
 
-        if response.is_success and (attempt := read_completion(response.text, self._provider, request)):
-            self._proven.add(kind)
-            self.pacer.note_reply(
-                turn, response.headers, attempt.usage.input_tokens + attempt.usage.output_tokens
-            )
-            return replace(attempt, raw=self._safe(attempt.raw))
-
-        text = self._safe(response.text)
-        result, error = read_error(response.status_code, text)
-        if result is Result.RATE_LIMITED:
-            self.pacer.note_rate_limit(turn, response.headers)
-        elif result is Result.FAULT:
-            # A call that the server says has failed is counted, but has no tokens to pay for.
-            return Attempt(
-                result, error, text, usage=Usage(1, cost=cost(self._provider, request.model, 0, 0))
-            )
-        elif (
-            result is Result.BAD_REQUEST
-            and kind not in self._proven
-            and (name := rejected_parameter(text, body))
-        ):
-            self._accepted[request.model] = without(self._parameters(request.model), name)
-            result = Result.BAD_PARAMETER
-        return Attempt(result, error, text)
+    async def ollama_context(self, model: str) -> int:
+        """The context of a model that has just answered, in tokens; 0 if the server does not say."""
+        try:
+            loaded = await self._get(self._url.removesuffix("/v1") + "/api/ps")
+            return Loaded.model_validate_json(loaded).context_of(model)
+        except (openai.APIError, TimeoutError, ValueError):
+            return 0
 
     async def list_models(self) -> dict[str, date | None]:
         try:
-            async with asyncio.timeout(LISTING_SECONDS):
-                with self._lane() as sdk:
-                    response = await sdk.get("/models", cast_to=httpx2.Response)
-            listing = _Listing.model_validate_json(response.content)
+            listing = _Listing.model_validate_json(await self._get("/models"))
         except openai.APIStatusError as refusal:
             raise ProviderError(
-                read_error(refusal.status_code, self._safe(refusal.response.text))[1]
+                read_error(refusal.status_code, self.safe(refusal.response.text)).error
             ) from None
         except (openai.APIConnectionError, TimeoutError):
             raise ProviderError(f"{_UNREACHABLE} Check its address and that it is running.") from None
@@ -171,10 +149,21 @@ class Server:
             ) from None
         return {model.id: model.shutdown_date or shutdown_date(model.id) for model in listing.data or []}
 
-    def _parameters(self, model: str) -> frozenset[str]:
-        return self._accepted.get(model, PROVIDERS[self._provider].parameters)
+    async def _get(self, path: str) -> bytes:
+        headers: dict[str, str | openai.Omit] = {}
+        if self.provider == "anthropic":
+            # Only its chat completions take a key in OpenAI's way.
+            headers = {
+                "Authorization": openai.omit,
+                "x-api-key": self._key,
+                "anthropic-version": "2023-06-01",
+            }
+        async with asyncio.timeout(LISTING_SECONDS):
+            with self._lane() as sdk:
+                response = await sdk.get(path, cast_to=httpx2.Response, options={"headers": headers})
+        return response.content
 
-    def _safe(self, text: str) -> str:
+    def safe(self, text: str) -> str:
         """Text from the server, fit to store and show: some servers repeat the key in their errors."""
         text = storable(text)
         return text.replace(self._key, "[key]") if len(self._key) >= SHORTEST_SECRET else text

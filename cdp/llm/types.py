@@ -8,6 +8,9 @@ from pydantic import BaseModel, Field
 
 from cdp.refusal import Refusal
 
+# Near enough for English, and how providers estimate a prompt for their rate limits.
+CHARACTERS_PER_TOKEN = 4
+
 # For a sentence or two in a reply. Some servers enforce the length; a longer reply still counts.
 ShortText = Annotated[str, Field(json_schema_extra={"maxLength": 500})]
 
@@ -30,7 +33,10 @@ class Endpoint:
 
 @dataclass(frozen=True)
 class Request:
-    """`instructions` are the fixed, cacheable prefix; `content` is the part that varies, sent last."""
+    """`instructions` are the fixed, cacheable prefix; `content` is the part that varies, sent last.
+
+    `max_tokens` is the most that the answer may take. The client starts lower, and adds room for thinking.
+    """
 
     model: str
     instructions: str
@@ -38,6 +44,8 @@ class Request:
     reply_type: type[BaseModel]
     temperature: float = 0
     max_tokens: int = 2000
+    # Among urgent calls, it goes first and waits out a rate limit: a student's score, but not a question.
+    is_essential: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,6 +88,7 @@ class Outcome:
 
     With no value, `error` says why and `raw` keeps the last reply. `stopped` means that the batch
     halted before the request was answered, so it can be tried later; otherwise the client gave up on it.
+    `may_pass` means that the batch stopped for something that needs nobody to act, such as an outage.
     """
 
     value: BaseModel | None
@@ -88,3 +97,4 @@ class Outcome:
     stopped: bool = False
     usage: Usage = field(default=Usage(), compare=False)
     filtered: Filtered | None = None
+    may_pass: bool = False

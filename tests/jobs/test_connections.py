@@ -103,7 +103,7 @@ def test_testing_a_key_stored_under_another_secret_asks_for_it_again(client, mod
 
 
 def test_testing_a_failing_server_gives_its_failure(client, provider, monkeypatch):
-    monkeypatch.setattr("cdp.llm.client.LONGEST_BACKOFF_SECONDS", 0.01)
+    monkeypatch.setattr("cdp.llm.retries.LONGEST_BACKOFF_SECONDS", 0.01)
     provider.script = lambda body: error(503)
     assert "status 503" in connect(client, provider).text
 

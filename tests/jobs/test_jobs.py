@@ -88,7 +88,7 @@ def test_calls_made_by_other_workers_count_towards_a_jobs_cap(item, model, provi
 
 
 def test_a_row_that_always_breaks_the_server_does_not_keep_a_run_paused(item, model, provider, monkeypatch):
-    monkeypatch.setattr("cdp.llm.client.LONGEST_BACKOFF_SECONDS", 0.01)
+    monkeypatch.setattr("cdp.llm.retries.LONGEST_BACKOFF_SECONDS", 0.01)
     fill(item, 1)
     provider.script = lambda body: (
         error(500) if WORDING["correct"] in user_text(body) else content(scores(False, False))

@@ -1,13 +1,13 @@
 import pytest
 
-from cdp.llm import client
+from cdp.llm import client, retries
 from tests.llm.asking import MET
 from tests.provider import Provider
 
 
 @pytest.fixture
 def provider(monkeypatch):
-    monkeypatch.setattr(client, "LONGEST_BACKOFF_SECONDS", 0.01)
+    monkeypatch.setattr(retries, "LONGEST_BACKOFF_SECONDS", 0.01)
     monkeypatch.setattr(client, "WATCH_SECONDS", 0.02)
     with Provider(lambda body: MET) as running:
         yield running

@@ -44,7 +44,7 @@ def test_the_fixed_part_and_schema_come_first_and_the_text_last_unchanged(provid
 
 
 def test_other_servers_get_only_the_common_parameters(provider):
-    body = body_sent(provider, "ollama", "llama3")
+    body = body_sent(provider, "compatible", "llama3")
     assert body.keys() == {"model", "messages", "response_format", "temperature", "max_tokens"}
     assert body["temperature"] == 0
 
@@ -59,7 +59,7 @@ def test_openai_caches_the_fixed_part_and_stores_nothing(provider):
 
 @pytest.mark.parametrize(
     ("model", "effort", "temperature", "limit"),
-    [(DEFAULT_MODEL, "none", 0, 2000), ("gpt-6.2-astra", "low", None, 10_000), ("gpt-4.1", None, 0, 2000)],
+    [(DEFAULT_MODEL, "none", 0, 322), ("gpt-6.2-astra", "low", None, 1322), ("gpt-4.1", None, 0, 322)],
 )
 def test_temperature_is_sent_only_where_the_model_allows_it(provider, model, effort, temperature, limit):
     body = body_sent(provider, "openai", model)

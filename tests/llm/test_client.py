@@ -117,7 +117,7 @@ def test_a_verdict_on_a_prompt_that_ollama_cut_is_refused(provider, words, token
     provider.script = in_turn(content({"reason": "", "met": True}, usage=tokens))
     outcome = ask(batch_for(provider, "ollama"), "ride " * words)
     assert (bool(outcome.value), "OLLAMA_CONTEXT_LENGTH" in outcome.error) == (whole, not whole)
-    assert len(provider.requests) == 1
+    assert sum(bool(each.body) for each in provider.requests) == 1
 
 
 def test_a_spent_quota_keeps_what_was_answered_and_is_not_retried(provider):

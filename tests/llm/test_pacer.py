@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from cdp.llm import client, pacer
+from cdp.llm import client, pacer, stragglers
 from cdp.llm.providers import PROVIDERS, WIDE
 from cdp.llm.runtime import event_loop
 from tests.llm.asking import MET, PATIENCE, ask, batch_for, outcomes_of, request, submit_many, wait_until
@@ -93,12 +93,12 @@ def test_a_reply_extends_the_deadline_of_calls_queued_behind_it_and_not_of_one_t
     async def send_three():
         for second in (10, 20, 30):
             monkeypatch.setattr(pacer, "monotonic", lambda second=second: second)
-            turns.append(await queue.take_turn(urgent=False))
+            turns.append(await queue.take_turn(pacer.Rank(), 100))
 
     asyncio.run_coroutine_threadsafe(send_three(), event_loop()).result(PATIENCE)
     stuck, answered, behind = turns
     monkeypatch.setattr(pacer, "monotonic", lambda: 40)
-    queue.note_reply(answered, {}, 100)
+    queue.note_reply(answered, {})
     assert (stuck.clock_start, behind.clock_start) == (10, 40)
 
 
@@ -123,7 +123,7 @@ def test_a_server_that_was_only_slow_to_start_gets_its_width_back(provider):
 
 
 def test_a_straggler_is_asked_again_and_both_calls_count(provider, monkeypatch):
-    monkeypatch.setattr(client, "STRAGGLER_SECONDS", 0.1)
+    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
     batch = batch_for(provider, "openai")
     for _ in range(10):
         ask(batch)
@@ -137,21 +137,21 @@ def test_a_straggler_is_asked_again_and_both_calls_count(provider, monkeypatch):
 
 
 def test_second_requests_add_at_most_a_tenth(provider, monkeypatch):
-    monkeypatch.setattr(client, "STRAGGLER_SECONDS", 0.1)
+    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
     batch = batch_for(provider, "openai")
     for _ in range(20):
         ask(batch)
     released = threading.Event()
     provider.script = lambda body: released.wait(PATIENCE) and MET
-    stragglers = submit_many(batch, 8)
+    slow = submit_many(batch, 8)
     wait_until(lambda: len(provider.requests) >= 30)
     released.set()
-    outcomes_of(stragglers)
+    outcomes_of(slow)
     assert batch.take_usage().calls == 30
 
 
 def test_a_long_wait_asked_of_a_second_request_stops_the_batch(provider, monkeypatch):
-    monkeypatch.setattr(client, "STRAGGLER_SECONDS", 0.1)
+    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
     batch = batch_for(provider, "openai")
     for _ in range(10):
         ask(batch)

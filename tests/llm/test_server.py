@@ -3,7 +3,8 @@ from datetime import date
 
 import pytest
 
-from cdp.llm.client import Batch, list_models
+from cdp.llm.client import Batch
+from cdp.llm.runtime import list_models
 from cdp.llm.server import Server
 from cdp.llm.types import Endpoint, ProviderError
 from tests.llm.asking import KEY, MET, ask, batch_for
