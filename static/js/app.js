@@ -15,7 +15,10 @@ function showTrouble(kind) {
 }
 
 document.addEventListener("htmx:sendError", () => showTrouble("offline"));
-window.addEventListener("online", () => (document.getElementById("trouble").hidden = true));
+window.addEventListener("online", () => {
+  const toast = document.getElementById("trouble");
+  toast.hidden ||= !toast.querySelector("[data-trouble=offline]").hidden;
+});
 document.addEventListener("htmx:timeout", () => showTrouble("offline"));
 document.addEventListener("htmx:responseError", (event) => {
   const { status, responseText } = event.detail.xhr;

@@ -98,7 +98,8 @@ def test_losing_the_connection_or_the_sign_in_says_so_and_keeps_typed_text(site,
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached", use_inner_text=True)
     page.context.set_offline(False)
     page.context.clear_cookies(name="cdp_session")
-    press(page, "Remove")
+    # By keyboard, since a second click so soon would be taken for a double click.
+    page.get_by_role("button", name="Remove").first.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("signed out", use_inner_text=True)
     expect(page.get_by_label("Explanation")).to_have_value("Half written")
     site.errors.clear()
