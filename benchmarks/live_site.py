@@ -1,10 +1,13 @@
 """A real installation, driven over HTTP as a browser drives it."""
 
+import argparse
+import csv
 import json
 import re
 import subprocess
 import sys
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -16,13 +19,16 @@ from tests.services import Postgres, Redis, free_port
 from tests.visitor import Visitor
 
 MODES = ("SQLite", "PostgreSQL and Redis")
+AZURE_LIMIT = "--latency 1 --tpm 100000 --vendor azure"
 CRITERIA = ["Says that rides come in whole numbers.", "Says that one more goes over.", "Checks the result."]
 
 
 class Creator(Visitor):
     def add_item(self, sheet: str) -> str:
         """Returns its path, once the responses have been checked for duplicates."""
-        fields = {"title": "Rides", "problem": "How many rides at 5 credits fit in 39?", "answer": "7"}
+        # With the same title, the site would take this for a second click and return the earlier item.
+        title = f"Rides {uuid.uuid4().hex[:8]}"
+        fields = {"title": title, "problem": "How many rides at 5 credits fit in 39?", "answer": "7"}
         item = self.submit("/workspaces/1/items/new/", fields).url.path.removesuffix("criteria/")
         self.submit(f"{item}criteria/", {f"criterion_{n}": text for n, text in enumerate(CRITERIA, 1)})
         preview = self.submit(f"{item}responses/import/", {"pasted": sheet}).text
@@ -34,10 +40,10 @@ class Creator(Visitor):
             time.sleep(1)
         return item
 
-    def connect(self, url: str) -> str:
+    def connect(self, url: str, kind: str = "compatible") -> str:
         """Returns the new model's value in a form. The address must be answering, since saving tests it."""
-        fields = {"name": url, "base_url": url, "names": "stand-in", "is_active": "on"}
-        page = self.submit("/models/new/compatible/", fields).text
+        fields = {"name": url, "base_url": url, "key": "none", "names": "stand-in", "is_active": "on"}
+        page = self.submit(f"/models/new/{kind}/", fields).text
         return re.findall(r'value="(\d+:stand-in)"', page)[-1]
 
     def start_run(self, item: str, model: str) -> tuple[str, str]:
@@ -45,9 +51,24 @@ class Creator(Visitor):
         page = self.submit(f"{item}runs/", {"scorer": model, "afresh": "on"})
         return page.url.path, "".join(re.findall(r'hx-get="(/jobs/\d+/)"', page.text)[:1])
 
+    def sheet(self, path: str) -> list[dict[str, str]]:
+        """The rows of a CSV export."""
+        return list(csv.DictReader(self.get(path).content.decode("utf-8-sig").splitlines()))
+
     def wait_for(self, progress: str) -> None:
         while progress and "HX-Trigger" not in self.get(progress).headers:
             time.sleep(0.2)
+
+
+def add_modes_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sqlite",
+        dest="modes",
+        action="store_const",
+        const=MODES[:1],
+        default=MODES,
+        help="leave out the installation that needs PostgreSQL and Redis",
+    )
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import json
 import re
 from contextlib import suppress
 
+FREE_TEXT = "What led you to that?"
 _TAG = re.compile(r"ref-[YN]\d+")
 _CHOICES = {True: ("yes", "met", "correct"), False: ("no", "unmet", "incorrect")}
 
@@ -42,7 +43,7 @@ def answer_by_tag(body, tag):
             case {"type": "integer" | "number"}:
                 return int(says_yes)
         # The tag is the one thing that the student is known to have written.
-        return tag if "quote" in name else "The tag decided."
+        return tag if "quote" in name else FREE_TEXT
 
     return json.dumps(example(schema))
 
