@@ -29,7 +29,7 @@ from scoring.tally import Tally
 from scoring.work import work_for
 from tests.factories import fill, run_now, scores_by_keyword
 from tests.proctor.scripts import models
-from tests.provider import Reply, content
+from tests.provider import Reply, StandIn, content
 
 PRICED = "gpt-4o"
 in_threads = pytest.mark.django_db(transaction=True)
@@ -113,8 +113,8 @@ def test_a_class_never_passes_a_dollar_cap_though_every_reply_is_as_long_as_it_m
 @in_threads
 def test_a_class_whose_reservations_would_not_all_fit_waits_and_is_not_refused(item, owner, priced, provider):
     provider.script = models()
-    # The class costs about 3 cents, while scoring alone could cost 50.
-    Workspace.objects.update(monthly_cost_cap=0.25)
+    # The class costs about 3 cents, while scoring alone could cost 15.
+    Workspace.objects.update(monthly_cost_cap=0.1)
     all_at_once(answering.answer, turns_of_class(link_to(item, owner), 20))
     assert not Turn.objects.filter(verdicts__isnull=True).exists() and len(provider.requests) == 60
 
@@ -133,10 +133,18 @@ def test_two_drivers_of_each_of_two_jobs_share_one_cap(item, model, provider):
     assert all("monthly cap" in job.cause for job in Job.objects.filter(pk__in=jobs))
 
 
-def test_a_run_uses_most_of_a_dollar_cap_that_is_less_than_one_calls_worst_case(item, priced, provider):
+def test_a_raised_allowance_stays_under_the_cap(item, priced, provider):
+    provider.script = StandIn(habit="long-thinker")
+    fill(item, 2)
+    Workspace.objects.update(monthly_cost_cap=0.12)
+    run = run_now(item, priced)
+    assert Tally(run).scored > 0 and "monthly cap" in run.job.cause
+    assert Spend.objects.get().cost <= 0.12
+
+
+def test_a_run_uses_most_of_a_small_dollar_cap(item, priced, provider):
     fill(item, 20)
     Workspace.objects.update(monthly_cost_cap=0.02)
-    assert cost("openai", PRICED, 1, 2000) > 0.02
     run = run_now(item, priced)
     assert 0.01 < Spend.objects.get().cost <= 0.02
     assert "monthly cap" in run.job.cause and Tally(run).scored == len(provider.requests)

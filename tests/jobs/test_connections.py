@@ -1,5 +1,6 @@
 import pytest
 from django.urls import reverse
+from django.utils.html import escape
 
 from cdp.jobs.connections import (
     ModelChoice,
@@ -7,10 +8,12 @@ from cdp.jobs.connections import (
     endpoint_of,
     sync_environment_connection,
 )
+from cdp.jobs.estimates import Calls
 from cdp.jobs.keys import KeyUnreadable
 from cdp.jobs.models import Connection, ModelRole
 from cdp.jobs.probe import discover_models
-from cdp.llm.providers import DEFAULT_MODEL, shutdown_date
+from cdp.llm.privacy import DATA_RULES
+from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, shutdown_date
 from tests.factories import fill, run_now, scores_by_keyword
 from tests.provider import Provider, Reply, error
 
@@ -148,3 +151,39 @@ def test_one_failed_test_does_not_move_the_default_from_a_connection_that_has_wo
     provider.script = lambda body: error(401, "invalid_api_key")
     client.post(reverse("test_connection", args=[Connection.objects.get().pk]))
     assert default_model(ModelRole.SCORER).model == "test-model"
+
+
+@pytest.mark.parametrize("kind", PROVIDERS)
+def test_the_form_states_the_vendors_rule_on_childrens_data(client, kind):
+    assert escape(DATA_RULES[kind]) in client.get(reverse("new_connection", args=[kind])).text
+
+
+def test_ollamas_cloud_models_are_never_taken_for_local_ones(client, provider):
+    provider.models = Reply(
+        200, {"data": [{"id": name} for name in ("gpt-oss:120b-cloud", "glm:cloud", "qwen3")]}
+    )
+    connect(client, provider)
+    connection = Connection.objects.get()
+    assert connection.model_names == ["qwen3"]
+    cloud = ModelChoice(connection, "glm:cloud")
+    assert cloud.may_bill_unseen and "cloud)" in str(cloud)
+    assert not ModelChoice(connection, "qwen3").may_bill_unseen
+
+
+@pytest.mark.parametrize(
+    ("url", "model", "vendor"),
+    [
+        ("https://openrouter.ai/api/v1", "openai/gpt-4o", "openrouter"),
+        ("https://api.anthropic.com/v1", "claude-sonnet-4-5", "anthropic"),
+        ("https://generativelanguage.googleapis.com/v1beta/openai", "models/gemini-2.5-flash", "gemini"),
+    ],
+)
+def test_a_vendors_address_gets_its_rules_and_prices_under_any_preset(url, model, vendor):
+    connection = Connection(provider="compatible", base_url=url)
+    assert endpoint_of(connection).provider == vendor
+    assert Calls(ModelChoice(connection, model), 1, 4000, 100).cost > 0
+
+
+def test_an_azure_deployment_is_not_given_openais_shutdown_date():
+    connection = Connection(provider="azure", base_url="https://school.example")
+    assert ModelChoice(connection, "gpt-4o").shutdown_warning == ""
