@@ -4,8 +4,11 @@ import os
 import sys
 from tempfile import TemporaryDirectory
 
+from django.conf import settings
 from django.core.management import execute_from_command_line
 from django.db import OperationalError, ProgrammingError
+
+from cdp import disk
 
 THROWAWAY_COMMANDS = {"chat", "compare", "hints", "score", "similar"}
 USAGE = """\
@@ -34,14 +37,29 @@ def main() -> None:
     if arguments[1:] in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)
         return
+    try:
+        _run(arguments)
+    except (Exception, SystemExit) as error:
+        # A command that has said what failed exits from within the error, which still holds the cause.
+        if settings.configured and (trouble := disk.trouble_behind(error, settings.DATA_DIR)):
+            print(f"{trouble.advice} CDP's data folder is {settings.DATA_DIR}.", file=sys.stderr)
+            sys.exit(error.code if isinstance(error, SystemExit) else 1)
+        if isinstance(error, OperationalError | ProgrammingError):
+            sys.exit(f"The database cannot be used: {error}\nIf it is new, `cdp serve` sets it up.")
+        raise
+
+
+def _run(arguments: list[str]) -> None:
     if THROWAWAY_COMMANDS.isdisjoint(arguments[1:2]):
         os.environ["DJANGO_SETTINGS_MODULE"] = "cdp.settings"
-        try:
-            execute_from_command_line(arguments)
-        except (OperationalError, ProgrammingError) as error:
-            sys.exit(f"The database cannot be used: {error}\nIf it is new, `cdp serve` sets it up.")
+        execute_from_command_line(arguments)
         return
-    with TemporaryDirectory(prefix="cdp-", ignore_cleanup_errors=True) as folder:
+
+    try:
+        scratch = TemporaryDirectory(prefix="cdp-", ignore_cleanup_errors=True)
+    except OSError:
+        sys.exit("No temporary folder can be made: the disk is full or read-only. Set TMPDIR to another.")
+    with scratch as folder:
         os.environ.update(
             DJANGO_SETTINGS_MODULE="cdp.throwaway_settings",
             CDP_DATA_DIR=folder,

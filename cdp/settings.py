@@ -13,6 +13,8 @@ import dj_database_url
 from filelock import FileLock
 from platformdirs import user_data_dir
 
+from cdp import disk
+
 # With torch loaded, one full collection stalls every thread noticeably, and by default they come often.
 gc.set_threshold(20_000, 20, 50)
 
@@ -21,7 +23,6 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 
 DATA_DIR = Path(os.environ.get("CDP_DATA_DIR") or user_data_dir("cdp")).expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def _refuse(why: str) -> NoReturn:
@@ -30,15 +31,27 @@ def _refuse(why: str) -> NoReturn:
 
 
 def _kept_secret() -> str:
+    """The key in the data folder, made if there is none. An empty file counts as none."""
     path = DATA_DIR / "secret-key"
-    with FileLock(DATA_DIR / "secret-key.lock"):
-        if not path.exists():
-            path.touch(mode=0o600)
-            path.write_text(secrets.token_urlsafe(50))
-        return path.read_text().strip()
+
+    def read() -> str:
+        return path.read_text().strip() if path.exists() else ""
+
+    if not read():
+        with FileLock(DATA_DIR / "secret-key.lock"):
+            # Another process may have made it meanwhile.
+            if not read():
+                with disk.private_file(path) as file:
+                    file.write(secrets.token_urlsafe(50).encode())
+    return read()
 
 
-SECRET_KEY = os.environ.get("CDP_SECRET_KEY") or _kept_secret()
+try:
+    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    SECRET_KEY = os.environ.get("CDP_SECRET_KEY") or _kept_secret()
+except OSError as error:
+    _trouble = disk.trouble_behind(error)
+    _refuse(f"CDP cannot keep its data in {DATA_DIR}. {_trouble.advice if _trouble else error}")
 DEBUG = False
 
 PUBLIC_URL = os.environ.get("CDP_PUBLIC_URL", "").rstrip("/")

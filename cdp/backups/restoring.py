@@ -27,7 +27,7 @@ from cdp.backups.archive import (
     models_after,
     rows_file,
 )
-from cdp.backups.saving import private_file
+from cdp.disk import private_file
 from cdp.jobs.control import live_workers
 from cdp.jobs.models import Worker
 

@@ -1,14 +1,11 @@
 """Taking a backup while the installation carries on working."""
 
 import json
-import os
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import mkstemp
-from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.conf import settings
@@ -26,6 +23,7 @@ from cdp.backups.archive import (
     models_after,
     rows_file,
 )
+from cdp.disk import private_file
 from cdp.jobs.models import Worker
 
 
@@ -57,20 +55,6 @@ def back_up(path: Path) -> Manifest:
         archive.writestr(MANIFEST, manifest.model_dump_json())
         archive.writestr(SECRET_KEY, settings.SECRET_KEY)
     return manifest
-
-
-@contextmanager
-def private_file(path: Path) -> Iterator[IO[bytes]]:
-    """Only its owner can read it, and it appears whole or not at all."""
-    descriptor, draft = mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
 
 
 @contextmanager

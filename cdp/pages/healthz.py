@@ -4,6 +4,7 @@ from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
+from cdp import disk
 from cdp.jobs.control import live_workers
 from cdp.jobs.outages import unpooled_connection
 
@@ -14,7 +15,14 @@ def healthz(request: HttpRequest) -> JsonResponse:
     """Having no workers is not a failure here, because they start only once the web server is healthy."""
     workers = _count_workers()
     report = {"database": "unreachable" if workers is None else "ok", "broker": _broker(), "workers": workers}
-    return JsonResponse(report, status=503 if "unreachable" in report.values() else 200)
+    if trouble := _disk_trouble():
+        report["disk"] = trouble.name
+    return JsonResponse(report, status=503 if trouble or "unreachable" in report.values() else 200)
+
+
+def _disk_trouble() -> disk.Trouble | None:
+    """PostgreSQL's disk is out of sight, and nothing else is written to the data folder once it has a key."""
+    return disk.trouble_with(settings.DATA_DIR) if connection.vendor == "sqlite" else None
 
 
 def _count_workers() -> int | None:
