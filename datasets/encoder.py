@@ -1,14 +1,13 @@
 """Sentence embeddings from a small local model."""
 
 import threading
-import time
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
 
+from cdp.jobs.processor import give_way
 from datasets.local_models import load_cached_first
 
 # `encode`, with its model chosen.
@@ -25,17 +24,21 @@ _memory_lock = threading.Lock()
 _memory: OrderedDict[int, np.ndarray] = OrderedDict()
 
 
-def encode(model_name: str, texts: Sequence[str]) -> np.ndarray:
-    """One float32 row of unit length for each text. The name is a Hugging Face model or a folder."""
+def encode(model_name: str, texts: Sequence[str], *, wait: bool = True) -> np.ndarray:
+    """One float32 row of unit length for each text. The name is a Hugging Face model or a folder.
+
+    Raises ModelUnavailable. Without `wait`, it also does so while the model is being downloaded.
+    """
     vectors = _recall(model_name, texts)
     # Texts of like length pad each other least.
     missing = sorted(set(texts) - vectors.keys(), key=lambda text: (len(text), text))
     for start in range(0, len(missing), CHUNK):
         chunk = missing[start : start + CHUNK]
+        model = load_cached_first(model_name, _open, wait=wait)
         with _model_lock:
-            found = _load(model_name).encode(chunk, normalize_embeddings=True, show_progress_bar=False)
+            found = model.encode(chunk, normalize_embeddings=True, show_progress_bar=False)
         vectors |= _remember(model_name, dict(zip(chunk, np.asarray(found, np.float32), strict=True)))
-        time.sleep(0)
+        give_way()
     return np.stack([vectors[text] for text in texts]) if texts else np.empty((0, 0), np.float32)
 
 
@@ -51,11 +54,6 @@ def _remember(model_name: str, vectors: dict[str, np.ndarray]) -> dict[str, np.n
         while len(_memory) > REMEMBERED:
             _memory.popitem(last=False)
     return vectors
-
-
-@cache
-def _load(model_name: str) -> Any:
-    return load_cached_first(model_name, _open)
 
 
 def _open(model_name: str, *, local_files_only: bool) -> Any:

@@ -5,12 +5,11 @@ Here all rows lie in one sequence, and a mask lets each see only its prompt and 
 """
 
 import re
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
+from cdp.jobs.processor import give_way
 from datasets.local_models import load_cached_first
 
 MAX_PROMPT_TOKENS = 700
@@ -21,9 +20,6 @@ MAX_LINE_TOKENS = 48
 TRIES = 3
 TEMPERATURE = 0.8
 TOP_TOKENS = 40
-
-# A tokeniser cannot be shared between threads, and one call already uses every core.
-_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -87,20 +83,20 @@ def finish_lines(
     model_name: str, starts: Sequence[Start], accept: Callable[[str, bool], str | None]
 ) -> list[str | None]:
     """What `accept(line, cut_short)` makes of each line. One that it answers with None is drawn again."""
-    with _lock:
-        tokeniser, model = _load(model_name)
-        import torch
+    tokeniser, model = load_cached_first(model_name, _open)
+    import torch
 
-        with torch.inference_mode():
-            sequence = _PackedSequence(model)
-            rows = _begin(starts, tokeniser, sequence)
-            lines: list[str | None] = [None] * len(starts)
-            while rows := [row for row in rows if _advance(row, tokeniser, accept, lines)]:
-                for row in rows:
-                    row.places = sequence.queue(row.tokens[-1:], row.places)
-                for row, logits in zip(rows, sequence.read([row.places[-1] for row in rows]), strict=True):
-                    row.logits = logits
-            return lines
+    with torch.inference_mode():
+        sequence = _PackedSequence(model)
+        rows = _begin(starts, tokeniser, sequence)
+        lines: list[str | None] = [None] * len(starts)
+        while rows := [row for row in rows if _advance(row, tokeniser, accept, lines)]:
+            give_way()
+            for row in rows:
+                row.places = sequence.queue(row.tokens[-1:], row.places)
+            for row, logits in zip(rows, sequence.read([row.places[-1] for row in rows]), strict=True):
+                row.logits = logits
+        return lines
 
 
 def _begin(starts: Sequence[Start], tokeniser: Any, sequence: _PackedSequence) -> list[_Row]:
@@ -141,11 +137,6 @@ def _advance(
             return False
         row.tokens, row.places, row.logits = [], row.opening_places, row.opening_logits
         row.tries += 1
-
-
-@cache
-def _load(model_name: str) -> tuple[Any, Any]:
-    return load_cached_first(model_name, _open)
 
 
 def _open(model_name: str, *, local_files_only: bool) -> tuple[Any, Any]:

@@ -1,0 +1,217 @@
+"""First use of a model, against a hub on loopback that serves the real text model."""
+
+import hashlib
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import pytest
+from huggingface_hub import constants, hf_api
+
+from datasets import encoder, local_models
+from datasets.encoder import encode
+from datasets.local_models import PINS, ModelUnavailable
+from tests.services import wait_until
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+PIN = PINS[MODEL]
+WEIGHTS = "model.safetensors"
+TEXTS = ["I halved it"]
+
+
+class Hub(ThreadingHTTPServer):
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.folder = folder
+        self.requests = []
+        self.sent = 0
+        # How many more bytes it will send, in all and on one connection.
+        self.allowance = self.most_at_once = 10**12
+        self.status = None
+        self.withheld = []
+        self.honours_ranges = True
+        self.garbles = False
+        self.answering = threading.Event()
+        self.answering.set()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        hub = self.server
+        hub.requests.append(self.path)
+        hub.answering.wait()
+        name = self.path.partition("/resolve/")[2].partition("/")[2]
+        file = hub.folder / name
+        if hub.status or name in hub.withheld:
+            self.send_error(hub.status or 403)
+            return b""
+        if name and not file.is_file():
+            self.send_response(404)
+            self.send_header("X-Error-Code", "EntryNotFound")
+            self.end_headers()
+            return b""
+
+        content = file.read_bytes() if name else json.dumps(self.description()).encode()
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if hub.honours_ranges else 0
+        self.send_response(206 if start else 200)
+        self.send_header("X-Repo-Commit", PIN.revision)
+        self.send_header("ETag", hashlib.sha256(content).hexdigest())
+        self.send_header("Content-Length", str(len(content) - start))
+        self.end_headers()
+        return content[start:]
+
+    def description(self):
+        if "/tree/" in self.path:
+            return [{"type": "file", "path": name, "size": 1, "oid": name} for name in PIN.files]
+        return {"id": "school/own-model", "sha": PIN.revision}
+
+    def do_GET(self):
+        hub = self.server
+        content = self.do_HEAD()[: min(hub.allowance, hub.most_at_once)]
+        hub.allowance -= len(content)
+        hub.sent += len(content)
+        self.wfile.write(content[::-1] if hub.garbles else content)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def expected():
+    return encode(MODEL, TEXTS)
+
+
+@pytest.fixture
+def hub(expected, monkeypatch, tmp_path):
+    """Also makes this a computer with no models."""
+    with Hub(Path(local_models._source(MODEL))) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{hub.server_port}"
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        monkeypatch.setattr(hf_api.api, "endpoint", url)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        template = url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+        monkeypatch.setattr(local_models, "RETRY_SECONDS", 0)
+        monkeypatch.setattr(local_models, "_opened", {})
+        monkeypatch.setattr(local_models, "_fetches", {})
+        monkeypatch.setattr(encoder, "_memory", type(encoder._memory)())
+        yield hub
+
+        hub.answering.set()
+        for fetch in local_models._fetches.values():
+            fetch.join()
+        hub.shutdown()
+
+
+def size_of_model(hub):
+    return sum((hub.folder / name).stat().st_size for name in PIN.files)
+
+
+def cache(hub, revision, files):
+    """Leaves files as the hub's own client does."""
+    root = Path(constants.HF_HUB_CACHE) / "models--sentence-transformers--all-MiniLM-L6-v2"
+    (root / "refs").mkdir(parents=True)
+    (root / "refs" / "main").write_text(revision)
+    for name in files:
+        (root / "snapshots" / revision / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / "snapshots" / revision / name).symlink_to(hub.folder / name)
+
+
+def test_a_download_that_stops_half_way_resumes_and_fetches_no_byte_twice(hub, expected):
+    hub.allowance = 40_000_000
+    with pytest.raises(ModelUnavailable, match="what has arrived is kept"):
+        encode(MODEL, TEXTS)
+
+    hub.allowance = 10**12
+    np.testing.assert_allclose(encode(MODEL, TEXTS), expected, atol=1e-6)
+    assert hub.sent == size_of_model(hub)
+    assert all(f"/resolve/{PIN.revision}/" in path for path in hub.requests)
+
+
+def test_a_connection_that_keeps_dropping_still_finishes(hub, expected):
+    hub.most_at_once = 35_000_000
+    np.testing.assert_allclose(encode(MODEL, TEXTS), expected, atol=1e-6)
+
+
+def test_a_proxy_that_ignores_ranges_does_not_spoil_the_file(hub, expected):
+    hub.allowance = 40_000_000
+    with pytest.raises(ModelUnavailable):
+        encode(MODEL, TEXTS)
+
+    hub.allowance = 10**12
+    hub.honours_ranges = False
+    np.testing.assert_allclose(encode(MODEL, TEXTS), expected, atol=1e-6)
+
+
+def test_a_damaged_file_is_not_kept(hub, expected):
+    hub.garbles = True
+    with pytest.raises(ModelUnavailable):
+        encode(MODEL, TEXTS)
+
+    hub.garbles = False
+    np.testing.assert_allclose(encode(MODEL, TEXTS), expected, atol=1e-6)
+
+
+def test_a_copy_that_has_only_its_weights_is_completed(hub, expected):
+    cache(hub, PIN.revision, ["config.json", "modules.json", WEIGHTS])
+    np.testing.assert_allclose(encode(MODEL, TEXTS), expected, atol=1e-6)
+    assert not any(WEIGHTS in path for path in hub.requests)
+
+
+def test_a_cached_copy_of_another_revision_is_still_used(hub, expected):
+    cache(hub, "a" * 40, PIN.files)
+    np.testing.assert_allclose(encode(MODEL, TEXTS), expected, atol=1e-6)
+    assert hub.requests == []
+
+
+def test_a_folder_opens_without_the_hub(hub, expected):
+    np.testing.assert_allclose(encode(str(hub.folder), TEXTS), expected, atol=1e-6)
+    assert hub.requests == []
+
+
+def test_another_model_that_stopped_before_its_vocabulary_is_completed(hub, expected):
+    hub.withheld = ["tokenizer.json", "vocab.txt"]
+    with pytest.raises(ModelUnavailable):
+        encode("school/own-model", TEXTS)
+
+    hub.withheld = []
+    np.testing.assert_allclose(encode("school/own-model", TEXTS), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("model", [MODEL, "school/own-model"])
+@pytest.mark.parametrize("status", [403, 503, None])
+def test_a_blocked_or_silent_hub_is_asked_once_and_then_left_alone(hub, monkeypatch, model, status):
+    monkeypatch.setattr(local_models, "RETRY_SECONDS", 600)
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.3)
+    hub.status = status
+    if status is None:
+        hub.answering.clear()
+
+    for _ in range(3):
+        with pytest.raises(ModelUnavailable, match="internet connection"):
+            encode(model, TEXTS)
+    assert len(hub.requests) == 1
+
+
+def test_whoever_will_not_wait_starts_the_download_and_is_not_held_up(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 60)
+    hub.answering.clear()
+    job = threading.Thread(target=encode, args=[MODEL, ["A job waits."]])
+    began = time.monotonic()
+    with pytest.raises(ModelUnavailable, match="still being downloaded"):
+        encode(MODEL, TEXTS, wait=False)
+    wait_until(lambda: hub.requests)
+    job.start()
+    with pytest.raises(ModelUnavailable, match="still being downloaded"):
+        encode(MODEL, TEXTS, wait=False)
+    assert time.monotonic() - began < 10
+
+    hub.answering.set()
+    job.join()
+    assert len(encode(MODEL, TEXTS, wait=False)) == 1
+    assert hub.sent == size_of_model(hub)
