@@ -1,10 +1,13 @@
 x-app: &app
-  build: .
+  build:
+    context: .
+    args: [TORCH_INDEX, HTTP_PROXY, HTTPS_PROXY, NO_PROXY]
   restart: unless-stopped
   init: true
   environment:
     DATABASE_URL: postgres://cdp:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@postgres/cdp
     REDIS_URL: redis://redis:6379/0
+    CDP_SECRET_KEY: ${CDP_SECRET_KEY:-}
     CDP_PUBLIC_URL: ${CDP_PUBLIC_URL:-}
     CDP_TRUST_FORWARDED_FOR: ${CDP_TRUST_FORWARDED_FOR:-}
     CDP_SMTP_URL: ${CDP_SMTP_URL:-}
@@ -15,10 +18,20 @@ x-app: &app
     CDP_LOG_FORMAT: ${CDP_LOG_FORMAT:-}
     OPENAI_API_KEY: ${OPENAI_API_KEY:-}
     OPENAI_BASE_URL: ${OPENAI_BASE_URL:-}
+    HF_ENDPOINT: ${HF_ENDPOINT:-https://huggingface.co}
+    HTTP_PROXY: ${HTTP_PROXY:-${http_proxy:-}}
+    HTTPS_PROXY: ${HTTPS_PROXY:-${https_proxy:-}}
+    # The health check and a model server on the host must not go through the proxy.
+    NO_PROXY: localhost,127.0.0.1,host.docker.internal,${NO_PROXY:-${no_proxy:-}}
+    # The image's certificates, or the bundle that is mounted below.
+    SSL_CERT_FILE: /etc/ssl/certs/ca-certificates.crt${CDP_CA_BUNDLE:+.own}
+  extra_hosts:
+    - host.docker.internal:host-gateway
   volumes:
     # Holds the secret key, which the web server and the workers must share.
     - data:/data
     - models:/models
+    - ${CDP_CA_BUNDLE:-/dev/null}:/etc/ssl/certs/ca-certificates.crt.own:ro
 
 services:
   web:
@@ -62,6 +75,8 @@ services:
     healthcheck:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, cdp]
       interval: 5s
+      # Creating the database, or recovering it after a crash, can take minutes on a slow disk.
+      start_period: 5m
 
   redis:
     image: redis:7
