@@ -2,8 +2,9 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 RUN python -m venv /opt/cdp
 COPY requirements.lock .
-# PyPI's Linux build of torch brings gigabytes of CUDA, which the small local models do not need.
-RUN /opt/cdp/bin/pip install --no-cache-dir --no-deps --index-url https://download.pytorch.org/whl/cpu torch==2.13.0
+COPY scripts/install-torch scripts/
+ARG TORCH_INDEX
+RUN PIP_NO_CACHE_DIR=1 scripts/install-torch /opt/cdp/bin/pip
 COPY . .
 RUN /opt/cdp/bin/pip install --no-cache-dir --constraint requirements.lock .
 

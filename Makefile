@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
-PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+PIP_INSTALL := $(BIN)/python -m pip install --constraint requirements.lock
 
 .PHONY: install run test check lock
 
@@ -20,22 +20,24 @@ check: .venv/installed-dev
 	$(BIN)/lint-imports --no-logo
 	DJANGO_SETTINGS_MODULE=tests.settings $(BIN)/python -m django makemigrations --check --dry-run
 
-# Resolves pyproject.toml afresh. The "+cpu" suffix is dropped so that every platform finds its own torch.
+# Pins what pyproject.toml needs, for every Python and system. Pins stay unless ARGS=--upgrade.
+# Uses the uv that `make test` installs.
 lock:
-	$(PYTHON) -m venv --clear build/lock
-	build/lock/bin/pip install --quiet --editable ".[dev]"
-	build/lock/bin/pip freeze --exclude-editable | sed 's/+cpu//' > requirements.lock
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11.0 \
+		--excludes scripts/cuda-packages.txt --quiet --no-annotate --no-header -o requirements.lock $(ARGS)
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("CDP needs Python 3.11 or later: make PYTHON=python3.11")'
+$(BIN)/pip:
+	@$(PYTHON) scripts/supported.py
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml requirements.lock | $(BIN)/python
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing into .venv; the first time takes a few minutes."
+	@scripts/install-torch $(BIN)/pip
 	$(PIP_INSTALL) --editable .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/python
+.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing into .venv, with the test tools; the first time takes a few minutes."
+	@scripts/install-torch $(BIN)/pip
 	$(PIP_INSTALL) --editable ".[dev]"
 	@touch .venv/installed $@

@@ -19,7 +19,6 @@ from cdp.jobs.models import Connection, DefaultModel, Job, Reservation, Spend
 from cdp.jobs.reserving import MonthlyBudget
 from cdp.jobs.spending import room_of
 from cdp.llm.budget import Quote
-from cdp.llm.prices import cost
 from proctor import answering
 from proctor.bots import make_link
 from proctor.models import Turn
