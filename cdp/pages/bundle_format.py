@@ -3,7 +3,7 @@
 Any change but an added optional key needs a new `version`.
 """
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 from uuid import UUID, uuid4
 
 from pydantic import (
@@ -11,6 +11,7 @@ from pydantic import (
     AwareDatetime,
     BaseModel,
     ConfigDict,
+    FailFast,
     Field,
     NonNegativeInt,
     StringConstraints,
@@ -23,6 +24,10 @@ from datasets.models import Origin
 from scoring.models import Flag
 
 MOST_RESPONSES = 500_000
+MOST_VERSIONS = 2_000
+MOST_RUNS = 1_000
+# Each result is stored with a copy of its response's text.
+MOST_SCORED_CHARACTERS = 100_000_000
 
 
 def text(longest: int) -> Any:
@@ -37,6 +42,11 @@ Title: Any = text(200)
 Criterion: Any = text(MAX_CRITERION_CHARACTERS)
 Label = Literal["", "correct", "partial", "incorrect"]
 Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+Member = TypeVar("Member")
+# Pydantic would otherwise describe every faulty member, which takes far more memory than the file.
+Many = Annotated[list[Member], FailFast()]
 
 
 class Part(BaseModel):
@@ -57,7 +67,7 @@ class ItemPart(Wording):
 
 
 class VersionPart(Part):
-    criteria: Annotated[list[Criterion], Field(min_length=1, max_length=MOST_CRITERIA)]
+    criteria: Annotated[Many[Criterion], Field(min_length=1, max_length=MOST_CRITERIA)]
     guidance: Text = ""
     note: Title = ""
     author_name: Name = ""
@@ -67,7 +77,7 @@ class VersionPart(Part):
 class ContentPart(Part):
     initial_answer: Text = ""
     explanation: Text = ""
-    follow_ups: list[tuple[Text, Text]] = []
+    follow_ups: Many[tuple[Text, Text]] = []
 
     @property
     def content(self) -> Content:
@@ -106,7 +116,7 @@ class ResultPart(Part):
     earlier_text: ContentPart | None = None
     label: Label
     is_repeat: bool = False
-    verdicts: list[VerdictPart] = []
+    verdicts: Many[VerdictPart] = []
     flag: Flag | Literal[""] = ""
     by_criteria_alone: bool | None = None
     needed_third: bool = False
@@ -117,21 +127,21 @@ class RunPart(Wording):
     purpose: Literal["working", "sealed"]
     version_number: int
     started_at: AwareDatetime
-    model_names: list[Title]
+    model_names: Many[Title]
     prompt: Text
-    settings: dict[Name, Title | float]
+    settings: Annotated[dict[Name, Title | float], FailFast()]
     target_values: tuple[Share, Share, Share]
     learned: bool = False
-    results: list[ResultPart]
+    results: Many[ResultPart]
 
 
 class Bundle(Part):
     format: Literal["cdp-item"]
     version: Literal[1]
     item: ItemPart
-    versions: list[VersionPart]
-    responses: Annotated[list[ResponsePart], Field(max_length=MOST_RESPONSES)]
-    runs: list[RunPart]
+    versions: Annotated[Many[VersionPart], Field(max_length=MOST_VERSIONS)]
+    responses: Annotated[Many[ResponsePart], Field(max_length=MOST_RESPONSES)]
+    runs: Annotated[Many[RunPart], Field(max_length=MOST_RUNS)]
 
     @model_validator(mode="after")
     def _runs_fit(self) -> Self:
@@ -145,3 +155,8 @@ class Bundle(Part):
             ):
                 raise ValueError("a result does not fit the responses or the criteria")
         return self
+
+    @property
+    def scored_characters(self) -> int:
+        lengths = [response.content.length for response in self.responses]
+        return sum(lengths[result.response_index] for run in self.runs for result in run.results)

@@ -16,7 +16,6 @@ from criteria.rubric import Rubric
 from datasets.checks import request_check
 from datasets.models import Response
 from datasets.sheets.table import MAX_UPLOAD_BYTES
-from datasets.sheets.workbook import MAX_UNPACKED_BYTES
 from items.figures import read_figure
 from items.models import Item
 from scoring.models import Purpose, Result, Run
@@ -24,20 +23,46 @@ from scoring.runs import data_key
 from scoring.tally import Tally
 from scoring.verdicts import Verdict
 
+MAX_UNPACKED_BYTES = 100 * 2**20
+# Real bundles shrink less than a hundredfold, even where every verdict has the same words.
+MAX_UNPACKED_RATIO = 200
+MOST_OBJECTS = 600_000
+MOST_VALUES = 4_000_000
+_TOO_MUCH = "The bundle holds more than can be imported at once. Export the item again without its runs."
+
 
 def read_bundle(data: bytes) -> parts.Bundle:
     """Raises Django's ValidationError with a plain message."""
     if len(data) > MAX_UPLOAD_BYTES:
         raise ValidationError("The file is larger than 20 MB. Export the item again without its runs.")
-    if data.startswith(b"\x1f\x8b"):
-        try:
-            data = gzip.GzipFile(fileobj=BytesIO(data)).read(MAX_UNPACKED_BYTES + 1)
-        except (OSError, EOFError, zlib.error):
-            raise ValidationError("The file is damaged. Export it again.") from None
-        if len(data) > MAX_UNPACKED_BYTES:
-            raise ValidationError("The file unpacks to over 200 MB. Export the item again without its runs.")
+    text = _unpack(data) if data.startswith(b"\x1f\x8b") else decode(data).encode()
+
+    # Counted before parsing, which takes up to a kilobyte for each pair of brackets.
+    if text.count(b"{") + text.count(b"[") > MOST_OBJECTS or text.count(b",") > MOST_VALUES:
+        raise ValidationError(_TOO_MUCH)
+    bundle = _parse(text)
+    if bundle.scored_characters > parts.MOST_SCORED_CHARACTERS:
+        raise ValidationError(_TOO_MUCH)
+    return bundle
+
+
+def _unpack(data: bytes) -> bytes:
+    most = min(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * len(data))
     try:
-        return parts.Bundle.model_validate_json(decode(data))
+        unpacked = gzip.GzipFile(fileobj=BytesIO(data)).read(most + 1)
+    except (OSError, EOFError, zlib.error):
+        raise ValidationError("The file is damaged. Export it again.") from None
+    if len(unpacked) > most:
+        raise ValidationError(
+            f"The file unpacks to over {MAX_UNPACKED_BYTES // 2**20} MB, or over {MAX_UNPACKED_RATIO} times "
+            "its size. Export the item again without its runs."
+        )
+    return unpacked
+
+
+def _parse(text: bytes) -> parts.Bundle:
+    try:
+        return parts.Bundle.model_validate_json(text)
     except pydantic.ValidationError as error:
         first = error.errors(include_input=False)[0]
         if first["type"] == "json_invalid" or first["loc"] == ("format",):
