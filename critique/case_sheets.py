@@ -14,6 +14,7 @@ from critique.scene import Line, Scene
 from datasets.content import MAX_RESPONSE_CHARACTERS
 from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, Row
 from datasets.sheets.errors import SheetError, quoted
+from datasets.sheets.responses import refuse_hidden_rows
 from datasets.sheets.table import read_table
 
 CASE_HEADINGS = [
@@ -44,7 +45,8 @@ _HISTORY = TypeAdapter(list[_Line])
 
 def read_cases(data: bytes) -> list[Case]:
     """All of them, or a SheetError that names the row."""
-    rows = read_table(data).rows
+    table = read_table(data)
+    rows = table.rows
     top = next((row for row in rows[:20] if set(REQUIRED) <= set(_headings(row))), None)
     if top is None:
         raise SheetError(f"A sheet of cases needs the headings {', '.join(REQUIRED)}; is_hint is optional.")
@@ -53,6 +55,8 @@ def read_cases(data: bytes) -> list[Case]:
         raise SheetError(
             TOO_MANY_ROWS if body else "The file has no cases. Put one on each row, under the headings."
         )
+    refuse_hidden_rows(table, body, "delete them")
+
     cases = []
     seen: Counter[str] = Counter()
     for row in body:

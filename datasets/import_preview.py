@@ -2,18 +2,30 @@
 
 import hashlib
 from contextlib import suppress
-from dataclasses import replace
+from typing import NamedTuple
 
 from django.http import QueryDict
 
-from datasets.sheets.errors import DateError, SeveralSheetsError, SheetError
+from cdp.ui.text import ENCODINGS
+from datasets.sheets.errors import DateError, HiddenRowsError, SeveralSheetsError, SheetError
 from datasets.sheets.layout import Column, LabelValue, Layout, columns, guess_layout, label_values
 from datasets.sheets.responses import SheetResponse, read_responses
 from datasets.sheets.table import Table, read_table
+from datasets.sheets.workbook import WORKBOOK_STARTS
 
 PARTS = {"initial_answer": "Initial answer", "explanation": "Explanation", "label": "Label"}
 MOST_LABEL_VALUES = 30
 UNDECIDED = "?"
+
+
+class Part(NamedTuple):
+    """One column menu. `likely` holds the candidates, likeliest first, where the guess was undecided."""
+
+    name: str
+    heading: str
+    chosen: str
+    likely: list[Column]
+    others: list[Column]
 
 
 class Preview:
@@ -30,11 +42,19 @@ class Preview:
         self.responses: list[SheetResponse] = []
         self.dates = self.posted.get("dates", "")
         self.asks_about_dates = bool(self.dates)
+        self.hidden_rows = self.posted.get("hidden_rows", "")
+        self.asks_about_hidden_rows = False
+        self.encoding = self.posted.get("encoding", "")
+        self.encodings = {} if data.isascii() or data.startswith(WORKBOOK_STARTS) else ENCODINGS
+        self.candidates: dict[str, tuple[int, ...]] = {}
+        self.warning = ""
+
         try:
-            self._read(read_table(data, self.sheet))
+            self._read(read_table(data, self.sheet, self.encoding if self.encoding in ENCODINGS else ""))
         except SheetError as error:
             self.error = str(error)
             self.asks_about_dates |= isinstance(error, DateError)
+            self.asks_about_hidden_rows |= isinstance(error, HiddenRowsError)
             if isinstance(error, SeveralSheetsError):
                 self.sheet_names = list(error.sheet_names)
 
@@ -49,12 +69,18 @@ class Preview:
         return self._number("matches")
 
     @property
-    def parts(self) -> list[tuple[str, str, str]]:
-        """Each part's field name, heading and chosen column."""
+    def parts(self) -> list[Part]:
+        return [self._part(name) for name in PARTS]
+
+    def _part(self, name: str) -> Part:
         assert self.layout
-        chosen = {name: getattr(self.layout, name) for name in PARTS}
-        nothing = {name: UNDECIDED if name in self.layout.undecided else "" for name in PARTS}
-        return [(name, PARTS[name], nothing[name] if at is None else str(at)) for name, at in chosen.items()]
+        position = getattr(self.layout, name)
+        nothing = UNDECIDED if name in self.layout.undecided else ""
+        others = {column.position: column for column in self.columns}
+        likely = [others.pop(candidate) for candidate in self.candidates.get(name, ())]
+        return Part(
+            name, PARTS[name], nothing if position is None else str(position), likely, [*others.values()]
+        )
 
     def _read(self, table: Table) -> None:
         same_sheet = self.posted.get("layout_key", "").rpartition("/")[0] == table.sheet
@@ -62,6 +88,12 @@ class Preview:
         layout = guess_layout(table, self._number("header_row") if same_sheet else None)
         self.layout_key = f"{table.sheet}/{layout.header_row}"
         self.columns = columns(table, layout.header_row)
+        self.candidates = dict(layout.undecided)
+        self.warning = table.warning
+        if not self.was_seen:
+            self.hidden_rows = ""
+        self.asks_about_hidden_rows = bool(self.hidden_rows)
+
         self.layout = self._as_chosen(layout) if self.was_seen else layout
         self.label_values = label_values(table, self.layout)[:MOST_LABEL_VALUES]
         self.responses = read_responses(table, self.layout)
@@ -78,14 +110,11 @@ class Preview:
             explanation,
             label,
             label_meanings=meanings,
-            dates_as_text=self.dates == "text",
             undecided={
                 name: at for name, at in guess.undecided.items() if self.posted.get(name) == UNDECIDED
             },
         )
-        if self.dates == "month/day":
-            return replace(layout, dates_as_fractions="month/day")
-        return replace(layout, dates_as_fractions="day/month") if self.dates == "day/month" else layout
+        return layout.settled(dates=self.dates, hidden_rows=self.hidden_rows)
 
     def _number(self, name: str) -> int | None:
         with suppress(ValueError):

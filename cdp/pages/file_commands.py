@@ -2,6 +2,8 @@
 
 import json
 import sys
+from argparse import ArgumentTypeError
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +16,17 @@ from cdp.accounts.models import Workspace
 from cdp.jobs.connections import BUILTIN, ModelChoice, sync_environment_connection
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Job
-from cdp.pages.item_files import ItemFileError, create_item, read_item_file
+from cdp.pages.item_files import MAX_ITEM_FILE_BYTES, ItemFileError, create_item, read_item_file
 from cdp.stats.metrics import Estimate
 from cdp.ui.text import decode
 from datasets.sheets.errors import SheetError
-from datasets.sheets.layout import guess_layout
+from datasets.sheets.headings import ROLES
+from datasets.sheets.layout import DATE_READINGS, HIDDEN_ROW_CHOICES, guess_layout
 from datasets.sheets.responses import SheetResponse, read_responses
 from datasets.sheets.table import MAX_UPLOAD_BYTES, read_table
 from items.models import Item
+
+MAX_REPORT_BYTES = 200 * 2**20
 
 
 class BadInput(CommandError):
@@ -66,6 +71,34 @@ def add_model_option(parser: CommandParser) -> None:
     )
 
 
+def add_sheet_options(parser: CommandParser) -> None:
+    """Adds the sheet, and the choices that the import preview offers. `load_sheet` reads them."""
+    parser.add_argument("sheet", type=Path, help="a CSV file or workbook of responses")
+    parser.add_argument("--tab", default="", help="which sheet of a workbook to read")
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        type=_role_and_heading,
+        metavar="ROLE=HEADING",
+        help=f"the heading or letter of the column for one of {', '.join(ROLES)}; nothing if there is none",
+    )
+    parser.add_argument("--encoding", default="", help="a text file's encoding, such as cp1252")
+    parser.add_argument(
+        "--hidden-rows", choices=HIDDEN_ROW_CHOICES, default="", help="for a workbook's hidden rows"
+    )
+    parser.add_argument(
+        "--dates", choices=DATE_READINGS, default="", help="read dates as fractions in this order, or as text"
+    )
+
+
+def _role_and_heading(option: str) -> tuple[str, str]:
+    role, equals, heading = option.partition("=")
+    if not equals or role not in ROLES:
+        raise ArgumentTypeError(f"write ROLE=HEADING, where ROLE is one of {', '.join(ROLES)}")
+    return role, heading
+
+
 def scratch_workspace() -> Workspace:
     # Creating the tables as they are today is much quicker than replaying migrations.
     with connection.schema_editor() as editor:
@@ -74,7 +107,7 @@ def scratch_workspace() -> Workspace:
     return Workspace.objects.create(name="Scratch")
 
 
-def read_bytes(path: Path, most: int = -1) -> bytes:
+def read_bytes(path: Path, most: int) -> bytes:
     try:
         with path.open("rb") as file:
             return file.read(most)
@@ -82,22 +115,36 @@ def read_bytes(path: Path, most: int = -1) -> bytes:
         raise BadInput(f"{path}: {error.strerror}.") from None
 
 
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path))
+def read_text(path: Path, most: int = MAX_REPORT_BYTES) -> str:
+    data = read_bytes(path, most + 1)
+    if len(data) > most:
+        raise BadInput(f"{path}: The file is larger than {most // 2**20} MB.")
+    return decode(data)
 
 
 def load_item(path: Path) -> Item:
     try:
-        described = read_item_file(read_text(path))
+        described = read_item_file(read_text(path, MAX_ITEM_FILE_BYTES))
     except ItemFileError as error:
         raise BadInput(f"{path}: {error}") from None
     return create_item(scratch_workspace(), described, by=None)
 
 
-def load_sheet(path: Path, sheet: str = "") -> list[SheetResponse]:
+def load_sheet(options: Mapping[str, Any]) -> list[SheetResponse]:
+    """The responses in the sheet that the options of `add_sheet_options` describe."""
+    path = options["sheet"]
+    named = dict(options["column"])
+    if len(named) < len(options["column"]):
+        raise BadInput("Give --column once for each role.")
+
     try:
-        table = read_table(read_bytes(path, MAX_UPLOAD_BYTES + 1), sheet)
-        return read_responses(table, guess_layout(table))
+        table = read_table(read_bytes(path, MAX_UPLOAD_BYTES + 1), options["tab"], options["encoding"])
+        if table.warning:
+            print(f"{path}: {table.warning}", file=sys.stderr)
+        layout = guess_layout(table, named=named)
+        return read_responses(
+            table, layout.settled(dates=options["dates"], hidden_rows=options["hidden_rows"])
+        )
     except SheetError as error:
         raise BadInput(f"{path}: {error}") from None
 

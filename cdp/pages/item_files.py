@@ -10,6 +10,8 @@ from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from criteria.versions import save_version
 from items.models import Item
 
+MAX_ITEM_FILE_BYTES = 2**20
+
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 Criterion = Annotated[str, StringConstraints(min_length=1, max_length=MAX_CRITERION_CHARACTERS)]
 
@@ -27,7 +29,7 @@ class ItemFile(BaseModel):
     standard_code: Text = ""
     grade: Text = ""
     figure_description: Text = ""
-    criteria: Annotated[list[Criterion], Field(min_length=1, max_length=MOST_CRITERIA)]
+    criteria: Annotated[list[Criterion], Field(min_length=1, max_length=MOST_CRITERIA, fail_fast=True)]
     guidance: Text = ""
 
 

@@ -1,5 +1,28 @@
-from bs4 import UnicodeDammit
+"""Turning a file's bytes into text."""
+
+import codecs
+
+import chardet
+
+# What spreadsheets save text in, each with the words that the import preview offers it under.
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8 with a byte-order mark",
+    "utf-16": "UTF-16",
+    "cp1252": "Western European (Windows-1252)",
+    "mac-roman": "Western European (Mac Roman)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "gb18030": "Chinese (GBK or GB18030)",
+    "cp932": "Japanese (Shift JIS)",
+}
+
+
+def detect_encoding(data: bytes) -> str:
+    detected = chardet.detect(data, include_encodings=list(ENCODINGS), max_bytes=len(data) or 1)
+    # Bytes that are not text have no encoding.
+    return codecs.lookup(detected["encoding"] or "utf-8").name
 
 
 def decode(data: bytes) -> str:
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    return data.decode(detect_encoding(data), errors="replace")

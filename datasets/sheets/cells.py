@@ -12,6 +12,8 @@ MAX_HEADING_ROWS = 50
 _LAST_SPREADSHEET_ROW = 1_048_576
 # Empty cells take memory too, so one stray value far from the rest makes a small file enormous.
 _MAX_CELLS = 10_000_000
+# A workbook stores a text once, however many cells repeat it.
+_MAX_CHARACTERS = 40_000_000
 
 TOO_MANY_ROWS = f"The sheet has more than {MAX_ROWS:,} rows. Split it into smaller files."
 
@@ -48,11 +50,23 @@ class Row(NamedTuple):
 def filled_rows(grid: Iterable[list[str]]) -> list[Row]:
     """The rows that hold anything, numbered as a spreadsheet shows them. Stops reading at a limit."""
     rows: list[Row] = []
+    width = 0
+    characters = 0
     for number, cells in enumerate(grid, start=1):
+        characters += sum(map(len, cells))
+        check_characters(characters)
         if "".join(cells).strip():
             rows.append(Row(number, cells))
-        check_size(len(rows), number, len(cells))
+        width = max(width, len(cells))
+        check_size(len(rows), number, width)
     return rows
+
+
+def check_characters(count: int) -> None:
+    if count > _MAX_CHARACTERS:
+        raise SheetError(
+            f"The sheet holds more than {_MAX_CHARACTERS:,} characters. Split it into smaller files."
+        )
 
 
 def check_size(filled: int, last_row: int, width: int) -> None:

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from cdp.ui.text import decode
-from datasets.sheets.cells import MAX_HEADING_ROWS, DateCell, Row, filled_rows, storable
+from datasets.content import MAX_RESPONSE_CHARACTERS
+from datasets.sheets.cells import MAX_HEADING_ROWS, ErrorCell, Row, filled_rows, storable
+from datasets.sheets.dates import saved_date
 from datasets.sheets.errors import SheetError, quoted
 from datasets.sheets.headings import find_heading_row, heading_score, names_a_role
 
@@ -19,15 +20,14 @@ _EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=([^\w\n"])"?[,;\t]*\n', re.IGNORECASE
 _CODE_FENCE = re.compile(r"\s*+```\w*\n(.*\n)```\s*+", re.DOTALL)
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])(?:(?P<whole>"(?:[^"]|"")*+"(?![^\t\n]))|"[^\t\n]*)')
 
-_MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
-_SAVED_DATE = re.compile(rf"(?:(0?[1-9]|[12]\d|3[01])-)?({'|'.join(_MONTHS)})(?(1)|-(\d\d))")
+_SAVED_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#ERROR!"}
 _LABEL = r"(?:(?:in|partially )?correct|partial)"
 # A stray quote that a later one happens to close is valid CSV, but leaves a row's end inside a cell.
 _ROW_END = re.compile(rf"[,;\t|]{_LABEL}\n|\n{_LABEL}[,;\t|]\S|\t[^\t\n]*\n[^\n\t]+\t", re.IGNORECASE)
 
 
-def read_delimited(data: bytes) -> list[Row]:
-    text = storable(decode(data))
+def read_delimited(data: bytes, encoding: str) -> list[Row]:
+    text = storable(_decode_as(encoding, data))
     if fenced := _CODE_FENCE.fullmatch(text):
         text = fenced[1]
     if declared := _EXCEL_SEPARATOR_LINE.match(text):
@@ -38,8 +38,22 @@ def read_delimited(data: bytes) -> list[Row]:
 
 
 def looks_damaged(cell: str) -> bool:
-    """True for text that reading would take for a spoilt fraction or a stray quote's work."""
-    return bool(_SAVED_DATE.fullmatch(cell) or ("\n" in cell and _ROW_END.search(cell)))
+    """True for text that reading would take for a spoilt fraction or formula, or a stray quote's work."""
+    return _as_saved(cell) is not cell or bool("\n" in cell and _ROW_END.search(cell))
+
+
+def _decode_as(encoding: str, data: bytes) -> str:
+    try:
+        text = data.decode(encoding)
+        # Some codecs give lone surrogates, which cannot be stored.
+        text.encode()
+    except UnicodeError:
+        raise SheetError(
+            f"The file is not in the encoding {quoted(encoding)}. Choose another, or save it as UTF-8."
+        ) from None
+    except (LookupError, ValueError):
+        raise SheetError(f"There is no encoding called {quoted(encoding)}. Try utf-8 or cp1252.") from None
+    return text.removeprefix("\ufeff")
 
 
 def _sample(text: str, separator: str) -> list[Row]:
@@ -80,12 +94,12 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
             if reader.line_num > lines_read + 1:
                 _refuse_swallowed_rows(number, cells, separator)
             lines_read = reader.line_num
-            yield [_date_or_text(cell) if 5 <= len(cell) <= 6 else cell for cell in cells]
+            yield list(map(_as_saved, cells))
     except csv.Error as error:
         line = next(islice(io.StringIO(text), lines_read, None), "")
         if "field limit" in str(error):
             raise SheetError(
-                f"Row {number + 1} ({quoted(line)}) has a cell of more than {csv.field_size_limit():,} "
+                f"Row {number + 1} ({quoted(line)}) has a cell of more than {MAX_RESPONSE_CHARACTERS:,} "
                 "characters. Shorten it, or close the quotation mark that it opens."
             ) from error
         raise _unclosed_quote(number + 1, line) from error
@@ -112,9 +126,8 @@ def _unclosed_quote(number: int, text: str) -> SheetError:
     )
 
 
-def _date_or_text(cell: str) -> str:
-    """Excel saves the dates that it made of 1/3 and 5/36 as 3-Jan and May-36."""
-    if not (match := _SAVED_DATE.fullmatch(cell)):
+def _as_saved(cell: str) -> str:
+    """Marks the dates and errors that a spreadsheet made of what was typed. Other cells pass through."""
+    if not 5 <= len(cell) <= 10:
         return cell
-    day, month, year = match.groups()
-    return DateCell.of(cell, _MONTHS.index(month) + 1, day=int(day or 0), year=int(year) if year else None)
+    return ErrorCell(cell) if cell in _SAVED_ERRORS else saved_date(cell) or cell

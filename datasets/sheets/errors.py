@@ -1,7 +1,5 @@
 """Why a sheet was refused, in words for the teacher who sent it."""
 
-from collections.abc import Sequence
-
 
 class SheetError(Exception):
     """Its text names the spreadsheet's own row, the value and the fix."""
@@ -10,12 +8,11 @@ class SheetError(Exception):
 class SeveralSheetsError(SheetError):
     """Settled by passing one of `sheet_names` to `read_table`."""
 
-    def __init__(self, sheet_names: Sequence[str]) -> None:
-        self.sheet_names = tuple(sheet_names)
-        super().__init__(
-            f"More than one sheet could hold the responses: {', '.join(map(quoted, sheet_names))}. "
-            "Choose a sheet, or put all the responses on one."
-        )
+    sheet_names: tuple[str, ...] = ()
+
+
+class HiddenRowsError(SheetError):
+    """Settled by `Layout.hidden_rows`."""
 
 
 class DateError(SheetError):

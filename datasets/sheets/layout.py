@@ -2,27 +2,32 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from datasets.content import LABELS
 from datasets.sheets.cells import MAX_HEADING_ROWS, Row, column_letter
-from datasets.sheets.errors import shortened
+from datasets.sheets.errors import SheetError, quoted, shortened
 from datasets.sheets.headings import (
     ANSWER,
     EXPLANATION,
     LABEL,
     OTHER,
     RESPONSE,
+    ROLES,
     Reading,
     find_heading_row,
     is_survey_subheading,
+    is_survey_tools_own,
     read_heading,
     words,
 )
 from datasets.sheets.labels import guess_meanings, is_label_word, is_score
+from datasets.sheets.roles import Evidence, claims
 from datasets.sheets.table import Table
 
+DATE_READINGS = ("month/day", "day/month", "text")
+HIDDEN_ROW_CHOICES = ("skip", "include")
 _SAMPLE_ROWS = 200
 
 
@@ -37,10 +42,21 @@ class Layout:
     # From a LabelValue's value to a label, or to "" for unlabelled.
     label_meanings: Mapping[str, str] = field(default_factory=dict)
     dates_as_text: bool = False
-    dates_as_fractions: Literal["", "month/day", "day/month"] = ""
+    dates_as_fractions: str = ""
+    # One of HIDDEN_ROW_CHOICES, or "" until the creator has said.
+    hidden_rows: str = ""
     # The columns that may be a part which the guess left as None. Without this, "could not tell"
     # would read as "there is none". A layout that the creator chose has nothing undecided.
     undecided: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+
+    def settled(self, *, dates: str, hidden_rows: str) -> "Layout":
+        """With the creator's answers, from DATE_READINGS and HIDDEN_ROW_CHOICES. Any other is no answer."""
+        return replace(
+            self,
+            dates_as_text=dates == "text",
+            dates_as_fractions=dates,
+            hidden_rows=hidden_rows if hidden_rows in HIDDEN_ROW_CHOICES else "",
+        )
 
 
 class Column(NamedTuple):
@@ -58,19 +74,23 @@ class LabelValue(NamedTuple):
     meaning: str | None
 
 
-def guess_layout(table: Table, header_row: int | None = None) -> Layout:
+def guess_layout(
+    table: Table, header_row: int | None = None, named: Mapping[str, str] | None = None
+) -> Layout:
+    """Takes the columns that are unmistakable, and lists the candidates for the rest as `undecided`.
+
+    `named` gives the heading or the letter of the column for some roles, or "" where the sheet has none.
+    """
+    named = named or {}
     if header_row is None:
-        header_row = _guess_header_row(table)
-    candidates, doubtful = _candidates(table, header_row)
-    chosen = {role: found[0] for role, found in candidates.items() if len(found) == 1}
-    undecided = {
-        role: tuple(possible)
-        for role, found in candidates.items()
-        if role not in chosen and (possible := found or doubtful[role])
-    }
-    return Layout(
-        header_row, chosen.get(ANSWER), chosen.get(EXPLANATION), chosen.get(LABEL), undecided=undecided
-    )
+        header_row = _row_with_headings(table, named) or _guess_header_row(table)
+    chosen = {role: _position(table, header_row, name) for role, name in named.items()}
+    found = claims(_evidence(table, header_row), chosen)
+
+    positions = {role: tuple(column.position for column in found[role].columns) for role in ROLES}
+    sure = {role: positions[role][0] for role in ROLES if found[role].is_sure and positions[role]}
+    undecided = {role: positions[role] for role in ROLES if role not in sure and positions[role]}
+    return Layout(header_row, sure.get(ANSWER), sure.get(EXPLANATION), sure.get(LABEL), undecided=undecided)
 
 
 def columns(table: Table, header_row: int) -> list[Column]:
@@ -86,7 +106,7 @@ def columns(table: Table, header_row: int) -> list[Column]:
 
 def label_values(table: Table, layout: Layout) -> list[LabelValue]:
     """Each value in the label column, in order of first appearance."""
-    counts = Counter(label_value(row, layout) for row in body_rows(table, layout.header_row))
+    counts = Counter(label_value(row, layout) for row in wanted_rows(table, layout))
     del counts[""]
     meanings = guess_meanings(counts)
     meanings |= {value: label for value, label in layout.label_meanings.items() if label in (*LABELS, "")}
@@ -111,6 +131,12 @@ def body_rows(table: Table, header_row: int) -> list[Row]:
     repeats = {_spelling(row) for row in table.rows if row.number <= last and not _has_label_word(row)}
     repeats.add(_spelling(headings))
     return [row for row in table.rows if row.number > last and _spelling(row) not in repeats]
+
+
+def wanted_rows(table: Table, layout: Layout) -> list[Row]:
+    """The body's rows, less the hidden ones if the creator leaves those out."""
+    skipped = table.hidden_rows if layout.hidden_rows == "skip" else frozenset()
+    return [row for row in body_rows(table, layout.header_row) if row.number not in skipped]
 
 
 def _spelling(row: Row) -> str:
@@ -147,59 +173,56 @@ def _samples(table: Table, header_row: int) -> list[list[str]]:
     return samples
 
 
-def _candidates(table: Table, header_row: int) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
-    """For each role, the columns with the best claim to it, and those that cannot be ruled out."""
-    samples = _samples(table, header_row)
-    block = _heading_block(table, heading_row(table, header_row)) if header_row else []
-    readings = [_reading([row.cell(position) for row in block]) for position in range(len(samples))]
+def _row_with_headings(table: Table, named: Mapping[str, str]) -> int:
+    """The row that holds every heading that the creator named, where we know no headings ourselves."""
+    wanted = {_plain(name) for name in named.values() if name}
+    if not wanted or find_heading_row(table.rows):
+        return 0
+    top = table.rows[:MAX_HEADING_ROWS]
+    return next((row.number for row in top if wanted <= set(map(_plain, row.cells))), 0)
 
-    def headed(role: str) -> list[int]:
-        exact = [position for position, reading in enumerate(readings) if reading == (role, True)]
-        return exact or [p for p, reading in enumerate(readings) if reading.role == role and samples[p]]
 
-    answers, explanations, labels = headed(ANSWER), headed(EXPLANATION), headed(LABEL)
-    if not explanations:
-        explanations = headed(RESPONSE)
-    elif not answers:
-        answers = headed(RESPONSE)
-    spare = [
-        position
-        for position, values in enumerate(samples)
-        if values and position not in answers + explanations + labels
-    ]
-    worded = [position for position in spare if _mostly_label_words(samples[position])]
-    unknown = [position for position in spare if readings[position].role != OTHER]
-    if not any(readings[position].exact for position in labels):
-        labels += [position for position in worded if position in unknown]
-    unknown = [position for position in unknown if position not in labels]
-    if not header_row and labels and len(unknown) == 1:
-        explanations, unknown = unknown, []
-    maybe_answers = [at for at in unknown if at not in worded and not _counts_rows(samples[at])]
-    maybe_labels = sorted({*worded, *(at for at in unknown if _may_be_labels(samples[at]))})
-    return (
-        {ANSWER: answers, EXPLANATION: explanations, LABEL: labels},
-        {ANSWER: maybe_answers, EXPLANATION: unknown, LABEL: maybe_labels},
+def _position(table: Table, header_row: int, name: str) -> int | None:
+    """The column with this heading, or else with this letter."""
+    if not name:
+        return None
+    block = _heading_block(table, heading_row(table, header_row))
+    every = columns(table, header_row)
+    headed = [each for each in every if any(_plain(row.cell(each.position)) == _plain(name) for row in block)]
+    found = headed or [each for each in every if each.letter == name.upper()]
+    if len(found) == 1:
+        return found[0].position
+
+    listed = ", ".join(f"{each.letter} {quoted(each.heading)}" for each in (found or every)[:30])
+    if found:
+        raise SheetError(f"More than one column is headed {quoted(name)}: {listed}. Give its letter instead.")
+    raise SheetError(
+        f"No column is headed {quoted(name)}. Give the heading or the letter of one of {listed}."
     )
 
 
-def _reading(headings: list[str]) -> Reading:
-    """The clearest of a column's headings, where a survey tool gives it several."""
-    telling = (text for text in headings if not text.startswith('{"') and "open ended" not in words(text))
-    readings = [read_heading(text) for text in telling]
-    if any(reading.role != RESPONSE for reading in readings):
-        readings = [reading for reading in readings if reading.role != RESPONSE]
-    return max(readings, key=lambda reading: (reading.exact, bool(reading.role)), default=Reading(""))
+def _plain(heading: str) -> str:
+    return " ".join(heading.casefold().split())
 
 
-def _mostly_label_words(values: list[str]) -> bool:
-    return sum(map(is_label_word, values)) * 2 > len(values)
+def _evidence(table: Table, header_row: int) -> list[Evidence]:
+    block = _heading_block(table, heading_row(table, header_row)) if header_row else []
+    return [
+        Evidence(position, *_clearest([row.cell(position) for row in block]), values)
+        for position, values in enumerate(_samples(table, header_row))
+    ]
 
 
-def _may_be_labels(values: list[str]) -> bool:
-    distinct = set(values)
-    return len(distinct) <= 6 and all(len(value) <= 20 for value in distinct) and not _counts_rows(values)
+def _clearest(headings: list[str]) -> tuple[str, Reading]:
+    """The most telling of a column's headings, where a survey tool gives it several, and what it says."""
+    telling = [text for text in headings if not text.startswith('{"') and "open ended" not in words(text)]
 
+    def clarity(text: str) -> tuple[bool, bool, bool, int]:
+        role, exact = read_heading(text)
+        return role != RESPONSE, exact, bool(role), len(text)
 
-def _counts_rows(values: list[str]) -> bool:
-    numbers = [str(number) for number in range(len(values) + 1)]
-    return len(values) > 4 and values in (numbers[:-1], numbers[1:])
+    heading = max(telling, key=clarity, default="")
+    reading = read_heading(heading)
+    if reading.role in ("", RESPONSE) and is_survey_tools_own(telling):
+        return heading, Reading(OTHER)
+    return heading, reading

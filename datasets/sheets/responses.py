@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, DateCell, ErrorCell, Row, column_letter
-from datasets.sheets.errors import DateError, SheetError, quoted
+from datasets.sheets.errors import DateError, HiddenRowsError, SheetError, quoted
 from datasets.sheets.headings import ANSWER, EXPLANATION, LABEL, ROLES, words
 from datasets.sheets.labels import is_label_word, is_score
-from datasets.sheets.layout import Layout, body_rows, heading_row, label_value, label_values
+from datasets.sheets.layout import Layout, heading_row, label_value, label_values, wanted_rows
 from datasets.sheets.sources import Source, read_source, source_columns
 from datasets.sheets.table import Table
 
@@ -26,7 +26,7 @@ class SheetResponse(NamedTuple):
 
 
 def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
-    rows = body_rows(table, layout.header_row)
+    rows = wanted_rows(table, layout)
     if not rows:
         raise SheetError(_NO_RESPONSES)
     if len(rows) > MAX_ROWS:
@@ -34,6 +34,8 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
     headings = heading_row(table, layout.header_row)
     _check_columns(table, layout, headings)
     _check_nothing_is_above_headings(table, layout)
+    if not layout.hidden_rows:
+        refuse_hidden_rows(table, rows, "say in the import preview or with --hidden-rows what to do")
     if not table.sheet:
         _check_widths(rows, layout, headings)
     turns = _turn_columns(layout, headings)
@@ -49,6 +51,17 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
     if not responses:
         raise SheetError(_NO_RESPONSES)
     return responses
+
+
+def refuse_hidden_rows(table: Table, rows: list[Row], remedy: str) -> None:
+    """Refuses if any of `rows` is hidden: its author may have discarded it, or only filtered it."""
+    hidden = [str(row.number) for row in rows if row.number in table.hidden_rows]
+    if not hidden:
+        return
+    more = f" and {len(hidden) - 10:,} more" if len(hidden) > 10 else ""
+    raise HiddenRowsError(
+        f"The sheet has hidden or filtered rows: {', '.join(hidden[:10])}{more}. Unhide them, or {remedy}."
+    )
 
 
 def _chosen(layout: Layout) -> dict[str, int]:
@@ -70,7 +83,8 @@ def _check_columns(table: Table, layout: Layout, headings: Row) -> None:
             raise SheetError(
                 f"It is not clear which column holds the {_PARTS[role]}"
                 + (f": it may be {names}. " if names else ". ")
-                + f"Choose the columns in the import preview, or head just one column “{role}”."
+                + f"Choose it in the import preview, or with --column {role}=HEADING"
+                + ("." if role == EXPLANATION else f" (--column {role}= if there is none).")
             )
     for position, uses in Counter(chosen.values()).items():
         if not 0 <= position < table.width:
@@ -161,7 +175,8 @@ def _text(row: Row, position: int | None, layout: Layout) -> str:
     change = "a fraction such as 1/3 into a date" if cell.fractions else "a ratio such as 3:4 into a time"
     raise DateError(
         f"Row {row.number} holds {quoted(cell)}: the spreadsheet probably turned {change}. "
-        "Format the column as text and type it again, or say in the import preview how to read it."
+        "Format the column as text and type it again, or say how to read it "
+        "in the import preview or with --dates."
     )
 
 

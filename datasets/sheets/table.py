@@ -1,11 +1,14 @@
 """From an uploaded file to one sheet's rows of text, whatever the format."""
 
 from dataclasses import dataclass
+from functools import partial
 
+from cdp.ui.text import ENCODINGS, detect_encoding
 from datasets.sheets.apostrophes import remove_apostrophes
 from datasets.sheets.cells import Row
+from datasets.sheets.contained import run_contained
 from datasets.sheets.delimited import read_delimited
-from datasets.sheets.errors import SeveralSheetsError, SheetError
+from datasets.sheets.errors import SeveralSheetsError, SheetError, quoted
 from datasets.sheets.headings import ANSWER, EXPLANATION, RESPONSE, find_heading_row, read_heading
 from datasets.sheets.labels import is_label_word
 from datasets.sheets.workbook import WORKBOOK_STARTS, Workbook
@@ -13,6 +16,10 @@ from datasets.sheets.workbook import WORKBOOK_STARTS, Workbook
 MAX_UPLOAD_BYTES = 20 * 1024 * 1024
 
 _OTHER_DOCUMENT_STARTS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x1f\x8b", b"{\\rtf", b"<?xml")
+_BARE_VALUES = (
+    "This kind of workbook gives only bare values: 50% is read as 0.5 and 10² as 102, and hidden rows "
+    "are read like any other. If it has any of these, save it as xlsx and use that instead."
+)
 
 
 @dataclass(frozen=True)
@@ -22,13 +29,16 @@ class Table:
     rows: list[Row]
     sheet: str = ""
     sheet_names: tuple[str, ...] = ()
+    hidden_rows: frozenset[int] = frozenset()
+    # What the reader had to guess or could not see, for whoever sent the file.
+    warning: str = ""
 
     @property
     def width(self) -> int:
         return max((len(row.cells) for row in self.rows), default=0)
 
 
-def read_table(data: bytes, sheet: str = "") -> Table:
+def read_table(data: bytes, sheet: str = "", encoding: str = "") -> Table:
     """Read the named sheet, or else the one that holds responses. The content decides the format."""
     if len(data) > MAX_UPLOAD_BYTES:
         raise SheetError(
@@ -37,27 +47,62 @@ def read_table(data: bytes, sheet: str = "") -> Table:
     if data.startswith(_OTHER_DOCUMENT_STARTS):
         raise SheetError("This file is not a spreadsheet. Send a CSV, xlsx, xls or ods file.")
     if not data.startswith(WORKBOOK_STARTS):
-        return Table(remove_apostrophes(read_delimited(data)))
+        return _read_text(data, encoding)
+
+    # A small file that takes long is unfolding, whereas a large one may just be large.
+    cpu_seconds = min(3 + len(data) // 100_000, 60)
+    return run_contained(partial(_read_workbook, data, sheet), cpu_seconds=cpu_seconds)
+
+
+def _read_text(data: bytes, chosen_encoding: str) -> Table:
+    encoding = chosen_encoding or detect_encoding(data)
+    rows = remove_apostrophes(read_delimited(data, encoding))
+    if chosen_encoding or data.isascii() or encoding.startswith("utf"):
+        return Table(rows)
+    warning = (
+        f"The file does not say its encoding, and was read as {ENCODINGS.get(encoding, encoding)}. "
+        "If accents or signs look wrong, choose another in the import preview or with --encoding."
+    )
+    return Table(rows, warning=warning)
+
+
+def _read_workbook(data: bytes, sheet: str) -> Table:
     book = Workbook(data)
-    sheet, rows = (sheet, book.rows(sheet)) if sheet else _sheet_with_responses(book)
-    return Table(remove_apostrophes(rows), sheet, book.sheet_names)
+    return _read_sheet(book, sheet) if sheet else _sheet_with_responses(book)
 
 
-def _sheet_with_responses(book: Workbook) -> tuple[str, list[Row]]:
-    best: list[str] = []
-    best_claim, best_rows = 0, []
-    for name in book.sheet_names:
-        rows = book.rows(name)
-        claim = bool(rows) + _holds_responses(rows)
-        if claim > best_claim:
-            best, best_claim, best_rows = [name], claim, rows
-        elif rows and claim == best_claim:
-            best.append(name)
-    if len(best) > 1:
-        raise SeveralSheetsError(best)
-    if not best:
-        raise SheetError("The file has no responses: every sheet is empty.")
-    return best[0], best_rows
+def _read_sheet(book: Workbook, name: str) -> Table:
+    rows, hidden_rows = book.rows(name)
+    warning = _BARE_VALUES if book.gives_bare_values else ""
+    return Table(remove_apostrophes(rows), name, book.sheet_names, hidden_rows, warning)
+
+
+def _sheet_with_responses(book: Workbook) -> Table:
+    """The one visible sheet that holds responses, or failing that the one that holds anything."""
+    visible = (_read_sheet(book, name) for name in book.sheet_names if name not in book.hidden_names)
+    filled = [table for table in visible if table.rows]
+    likely = [table for table in filled if _holds_responses(table.rows)]
+    if not likely:
+        for name in book.hidden_names:
+            if _holds_responses(_read_sheet(book, name).rows):
+                raise _which_sheet(
+                    f"The sheet {quoted(name)} is hidden. Unhide it, or choose it", book.sheet_names
+                )
+
+    tables = likely or filled
+    if not tables:
+        raise SheetError("The file has no responses: every visible sheet is empty.")
+    if len(tables) > 1:
+        names = tuple(table.sheet for table in tables)
+        listed = ", ".join(map(quoted, names))
+        raise _which_sheet(f"More than one sheet could hold the responses: {listed}. Choose one", names)
+    return tables[0]
+
+
+def _which_sheet(question: str, names: tuple[str, ...]) -> SeveralSheetsError:
+    error = SeveralSheetsError(f"{question} in the import preview or with --tab.")
+    error.sheet_names = names
+    return error
 
 
 def _holds_responses(rows: list[Row]) -> bool:

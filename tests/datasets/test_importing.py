@@ -6,6 +6,7 @@ from django.urls import reverse
 from datasets.content import Content
 from datasets.responses import change_response
 from datasets.sheets.export import to_xlsx
+from tests.datasets.sheets.files import HEADINGS, edited_xlsx
 
 SHEET = (
     b"answer,explanation,label\n7,No half rides,Correct\n8,I rounded up,wrong\n8,I rounded up,wrong\n7,idk,\n"
@@ -119,3 +120,19 @@ def test_choices_made_for_one_file_never_apply_to_another(client, item):
     assert not stored(item)
     page.confirm()
     assert stored(item) == [("", "Other order", "correct")]
+
+
+def test_the_encoding_can_be_chosen_in_the_preview(client, item):
+    page = ImportPage(client, item, "explanation,label\nx ≤ 4,correct\n".encode("mac-roman"))
+    assert "not in the encoding" in page.confirm(encoding="utf-8").text
+    page.send(encoding="mac-roman").confirm()
+    assert stored(item) == [("", "x ≤ 4", "correct")]
+
+
+def test_hidden_rows_are_settled_in_the_preview(client, item):
+    rows = [HEADINGS, ["1", "Withdrawn", "wrong"], ["7", "No half rides", "correct"]]
+    data = edited_xlsx(rows, lambda book, sheet: sheet.set_row(1, options={"hidden": True}))
+    page = ImportPage(client, item, data).confirm()
+    assert "hidden or filtered rows: 2" in page.text and not stored(item)
+    page.send(hidden_rows="skip").confirm()
+    assert stored(item) == [("7", "No half rides", "correct")]

@@ -41,6 +41,23 @@ def xlsx(**sheets):
     return file.getvalue()
 
 
+def edited_xlsx(rows, edit, **options):
+    """`edit` is given the workbook and its sheet of `rows`."""
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, options) as book:
+        sheet = book.add_worksheet("Class")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+        edit(book, sheet)
+    return file.getvalue()
+
+
+def with_part(workbook, name, change):
+    archive = zipfile.ZipFile(io.BytesIO(workbook))
+    parts = {each: archive.read(each) for each in archive.namelist()}
+    return zipped(parts | {name: change(parts[name])})
+
+
 def zipped(parts):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -49,23 +66,34 @@ def zipped(parts):
     return file.getvalue()
 
 
-def ods(rows):
+def ods(rows, row_attributes=None, styles=""):
+    """A cell is text, a number, or a number's kind, value and shown text."""
+
     def cell(value):
         if isinstance(value, str):
             lines = "".join(f"<text:p>{line}</text:p>" for line in value.split("\n"))
             return f'<table:table-cell office:value-type="string">{lines}</table:table-cell>'
+        if isinstance(value, tuple):
+            kind, number, shown = value
+            start = f'<table:table-cell office:value-type="{kind}" office:value="{number}">'
+            return f"{start}<text:p>{shown}</text:p></table:table-cell>"
         return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
 
-    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    attributes = row_attributes or {}
+    body = "".join(
+        f"<table:table-row {attributes.get(number, '')}>{''.join(map(cell, row))}</table:table-row>"
+        for number, row in enumerate(rows, 1)
+    )
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
+        for name in ("office", "table", "text", "style")
     )
     return zipped(
         {
             "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
             "META-INF/manifest.xml": "<manifest/>",
-            "content.xml": f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            "content.xml": f"<office:document-content {spaces}>"
+            f"<office:automatic-styles>{styles}</office:automatic-styles><office:body><office:spreadsheet>"
             f'<table:table table:name="Class">{body}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         }

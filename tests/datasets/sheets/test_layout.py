@@ -21,7 +21,7 @@ EXPECTED = [["8", "I doubled 4", "correct"], ["6", "I added 2", "incorrect"]]
         "Answer,Response,Correct?",
         "Response,Justification,Grade",
         "Final answer,Explain your answer,Score",
-        "7: What is the answer?,8: <p>How do you know?</p>,Marked as",
+        "7: What is the answer?,8: <p>How do you know?</p>,Mark",
         "Student's answer,Show your work,Rating",
         "answer,explanation,label (correct/partial/incorrect)",
     ],

@@ -85,7 +85,7 @@ def test_other_and_damaged_files_are_refused(data):
         (lambda: "a," * 2_001, "2,000 columns"),
         (lambda: xlsx(Class=[*ROWS, *[[]] * 40_000, [None] * 1_500 + ["stray"]]), "10,000,000 cells"),
         (lambda: f"{TOP}1,{'a' * 20_000},1", "Row 2 .* 20,001 characters"),
-        (lambda: f"{TOP}1,{'a' * 200_000},1", "Row 2 .* characters"),
+        (lambda: f"{TOP}1,{'a' * 200_000},1", "Row 2 .* more than 20,000 characters"),
     ],
 )
 def test_each_limit_is_named_in_its_refusal(make, limit):

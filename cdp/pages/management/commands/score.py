@@ -7,6 +7,7 @@ from django.core.management.base import CommandParser
 from cdp.pages.file_commands import (
     FileCommand,
     add_model_option,
+    add_sheet_options,
     choose_model,
     describe_estimate,
     load_item,
@@ -27,12 +28,12 @@ class Command(FileCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("item", type=Path, help="a JSON file with problem, answer and criteria")
-        parser.add_argument("sheet", type=Path, help="a CSV file or workbook of responses")
-        parser.add_argument("--tab", default="", help="which sheet of a workbook to read")
+        add_sheet_options(parser)
         add_model_option(parser)
 
-    def handle(self, *, item: Path, sheet: Path, tab: str, model: str, as_json: bool, **options: Any) -> None:
-        stored, rows = load_item(item), load_sheet(sheet, tab)
+    def handle(self, *, item: Path, model: str, as_json: bool, **options: Any) -> None:
+        stored = load_item(item)
+        rows = load_sheet(options)
         choice = choose_model(model)
         import_responses(stored, rows, by=None)
         run = create_run(stored, Setup.current(stored, [choice]), freeze(stored.responses.all()), by=None)

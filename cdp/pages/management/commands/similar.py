@@ -1,11 +1,17 @@
 import sys
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from cdp.accounts.models import USUAL_SIMILARITY
-from cdp.pages.file_commands import BadInput, FileCommand, load_sheet, run_to_end, scratch_workspace
+from cdp.pages.file_commands import (
+    BadInput,
+    FileCommand,
+    add_sheet_options,
+    load_sheet,
+    run_to_end,
+    scratch_workspace,
+)
 from datasets.checks import open_pairs, request_check
 from datasets.importing import import_responses
 from datasets.sheets.errors import shortened
@@ -15,8 +21,7 @@ class Command(FileCommand):
     help = "List the near-duplicate responses in a sheet."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("sheet", type=Path, help="a CSV file or workbook of responses")
-        parser.add_argument("--tab", default="", help="which sheet of a workbook to read")
+        add_sheet_options(parser)
         parser.add_argument(
             "--threshold",
             type=float,
@@ -24,13 +29,14 @@ class Command(FileCommand):
             help="lowest cosine similarity (default: %(default)s)",
         )
 
-    def handle(self, *, sheet: Path, tab: str, threshold: float, as_json: bool, **options: Any) -> None:
+    def handle(self, *, threshold: float, as_json: bool, **options: Any) -> None:
         if not 0 < threshold <= 1:
             raise BadInput("The threshold is a number above 0 and at most 1.")
-        rows, workspace = load_sheet(sheet, tab), scratch_workspace()
+        rows = load_sheet(options)
+        workspace = scratch_workspace()
         workspace.similarity_threshold = threshold
         workspace.save()
-        item = workspace.items.create(title=sheet.name)
+        item = workspace.items.create(title=options["sheet"].name)
         import_responses(item, rows, by=None)
         run_to_end(job := request_check(item))
         if job.cause:

@@ -1,0 +1,42 @@
+"""How a workbook's sheet looks on the screen, where calamine's bare values would mislead."""
+
+from dataclasses import dataclass, field
+
+Place = tuple[int, int]
+# A stretch of text, after "super", "sub" or "" for where it sits on the line.
+Run = tuple[str, str]
+
+_SHIFTABLE = "0123456789+-−=()nx "
+_SHIFTED = {
+    "super": str.maketrans(_SHIFTABLE, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿˣ "),
+    "sub": str.maketrans(_SHIFTABLE, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎ₙₓ "),
+}
+_SIGNS = {"super": "^", "sub": "_"}
+# Spreadsheets raise the end of "1st" by themselves, and the rest are raised already.
+_NO_POWERS = ("st", "nd", "rd", "th", "°", "²", "³")
+
+
+@dataclass
+class Appearance:
+    """Rows and columns count from 0."""
+
+    number_formats: dict[Place, str] = field(default_factory=dict)
+    formulas: dict[Place, str] = field(default_factory=dict)
+    # The whole text of each cell that is not to be read from its value.
+    texts: dict[Place, str] = field(default_factory=dict)
+    hidden_rows: set[int] = field(default_factory=set)
+
+
+def text_with_powers(runs: list[Run]) -> str:
+    """The text with its raised and lowered parts kept so, as in 10² or 2^(1/2). Empty if it has none."""
+    if not any(shift for shift, _ in runs):
+        return ""
+    return "".join(_shifted(shift, text) for shift, text in runs)
+
+
+def _shifted(shift: str, text: str) -> str:
+    if not shift or text.strip() in _NO_POWERS:
+        return text
+    if set(text) <= set(_SHIFTABLE):
+        return text.translate(_SHIFTED[shift])
+    return f"{_SIGNS[shift]}({text})"

@@ -1,0 +1,41 @@
+import json
+
+import pytest
+
+from tests.processes import cdp
+
+QUIZ = "Total points,Q1,Say more,Marks\n1,03. Apr,x ≤ 4,0\n"
+
+
+@pytest.fixture
+def files(tmp_path):
+    (tmp_path / "item.json").write_text('{"problem": "Solve 3x ≤ 12", "criteria": ["Divides"]}', "utf-8")
+    (tmp_path / "quiz.csv").write_text(QUIZ, "mac-roman")
+    return tmp_path / "item.json", tmp_path / "quiz.csv"
+
+
+def test_score_takes_the_previews_choices_as_options(files, provider):
+    columns = ["--column=initial_answer=Q1", "--column=explanation=say more", "--column=label=D"]
+    choices = [*columns, "--encoding=mac-roman", "--dates=day/month"]
+    done = cdp("score", *files, *choices, "--model=test-model", "--json", OPENAI_BASE_URL=provider.url)
+    [row] = json.loads(done.stdout)["results"]
+    assert (row["initial_answer"], row["explanation"], row["label"]) == ("3/4", "x ≤ 4", "incorrect")
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--column=mark=D", "ROLE is one of"),
+        ("--column=label=Grade", "No column is headed “Grade”"),
+        ("--encoding=utf-8", "not in the encoding"),
+    ],
+)
+def test_similar_refuses_a_choice_that_does_not_fit(files, option, message):
+    done = cdp("similar", files[1], option)
+    assert done.returncode == 2 and message in done.stderr
+
+
+def test_an_oversized_item_file_is_refused(files):
+    files[0].write_text(json.dumps({"problem": "x" * 2**20, "criteria": ["Divides"]}))
+    done = cdp("score", *files)
+    assert done.returncode == 2 and "larger than 1 MB" in done.stderr
