@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from string import Template
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from django.conf import settings
 from pydantic import BaseModel
 
+from cdp.jobs import processor
 from cdp.jobs.calling import Caller
 from cdp.jobs.connections import ModelChoice
 from cdp.llm.types import Request, ShortText
@@ -25,8 +25,6 @@ PROMPTS = {
     for path in (Path(__file__).parent / "prompts").glob("*.txt")
 }
 DEFAULT_DEFINITION = PROMPTS["sharp"]
-
-_guard_lane = ThreadPoolExecutor(2, "cdp-guard")
 
 
 class Opinion(NamedTuple):
@@ -60,10 +58,8 @@ def with_verdicts(definition: str) -> str:
 
 
 async def ask_guard(scene: Scene, reply: str, rules: Callable[..., str] = find_leak) -> Opinion:
-    check = partial(
-        rules, scene.rubric, scene.student_texts, reply, partial(encode, settings.EMBEDDING_MODEL)
-    )
-    leak = await asyncio.get_running_loop().run_in_executor(_guard_lane, check)
+    embed = partial(encode, settings.EMBEDDING_MODEL)
+    leak = await asyncio.wrap_future(processor.submit(rules, scene.rubric, scene.student_texts, reply, embed))
     return Opinion(bool(leak), leak)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from django.conf import settings
 
 from cdp.jobs.models import Job
+from cdp.jobs.processor import in_slices
 from cdp.jobs.work import LocalWork
 from datasets.checks import DUPLICATES
 from datasets.content import Content
@@ -68,7 +69,9 @@ def find_duplicates(item: Item) -> Findings:
     if not new:
         return Findings([], [], {})
     contents = _contents([ids[index] for index in new])
-    if texts := {pk: embedding_text(content) for pk, content in contents.items() if pk not in vectors}:
+    if texts := {
+        pk: embedding_text(content) for pk, content in in_slices(contents.items()) if pk not in vectors
+    }:
         vectors |= zip(texts, encode(model, list(texts.values())), strict=True)
     most_each = max(FEWEST_NEIGHBOURS, PAIRS_LISTED // len(ids))
     close = close_pairs(np.stack([vectors[pk] for pk in ids]), new, threshold, most_each)
@@ -87,7 +90,7 @@ def find_duplicates(item: Item) -> Findings:
                 similarity=cosine,
                 kind=kind_of(contents[a], contents[b]),
             )
-            for a, b, cosine in found
+            for a, b, cosine in in_slices(found)
         ],
         text_keys,
     )

@@ -1,21 +1,24 @@
 """A worker answers a student's turn, and pays for it."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Coroutine
 from concurrent import futures
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from cdp.jobs import spending
+from cdp.jobs import processor, spending
 from cdp.jobs.calling import Caller
+from cdp.jobs.leases import LEASE, leases_can_lapse
 from cdp.jobs.reserving import MonthlyBudget
 from cdp.refusal import Refusal
 from proctor.bots import player_of
-from proctor.conversations import flag_late_filters, give_up, store_answer, taking_turns
-from proctor.models import Conversation, Turn
-from proctor.turns import Played
+from proctor.conversations import flag_late_filters, give_up, give_up_if_overdue, store_answer, taking_turns
+from proctor.models import Bot, Conversation, Turn
+from proctor.turns import Played, Player
 
 # Scoring, two drafts and three critiques, each with room for retries.
 CALLS_A_TURN = 30
@@ -44,38 +47,66 @@ class Answering:
     def record_usage(self) -> None:
         spending.record(self.budget.workspace_id, self.budget.item_id, self.caller.take_usage())
 
+    def finish(self, store: Callable[[Turn, Played], None]) -> None:
+        """Waits for the result, and stores it in one transaction with what it cost."""
+        try:
+            self.wait_for([self.playing], float("inf"))
+        finally:
+            self.caller.halt()
+        abandoned = self.caller.open_calls
+
+        with taking_turns(), self.budget.settling(), transaction.atomic():
+            store(self.turn, self.playing.result())
+            self.record_usage()
+
+        # Abandoned calls are billed like any other.
+        if abandoned:
+            self.wait_for(abandoned, ABANDONED_CALL_SECONDS)
+            with taking_turns():
+                with self.budget.settling():
+                    self.record_usage()
+                self.budget.close()
+        if self.caller.filtered:
+            with taking_turns():
+                flag_late_filters(self.turn, self.caller.filtered)
+
 
 def answer(turn_id: int) -> None:
+    """Safe to call at any time and from any number of workers."""
     with taking_turns():
         answering = _begin(turn_id)
-    if answering is None:
-        return
-    caller, budget = answering.caller, answering.budget
-    try:
-        answering.wait_for([answering.playing], float("inf"))
-    finally:
-        caller.halt()
-    abandoned = caller.open_calls
+    if answering:
+        answering.finish(store_answer)
 
-    with taking_turns(), budget.settling(), transaction.atomic():
-        store_answer(answering.turn, answering.playing.result())
-        answering.record_usage()
 
-    # Abandoned calls are billed like any other.
-    if abandoned:
-        answering.wait_for(abandoned, ABANDONED_CALL_SECONDS)
-        with taking_turns():
-            with budget.settling():
-                answering.record_usage()
-            budget.close()
-    if caller.filtered:
-        with taking_turns():
-            flag_late_filters(answering.turn, caller.filtered)
+def claimable() -> QuerySet[Turn]:
+    """The unanswered turns that no worker has taken, or whose worker has died."""
+    free = Q(claimed_at=None)
+    if leases_can_lapse():
+        free |= Q(claimed_at__lt=timezone.now() - LEASE)
+    return Turn.objects.filter(free, answered_at=None)
+
+
+def line_of(bot: Bot) -> processor.Line:
+    return processor.Line(bot.item.workspace_id, f"bot {bot.pk}", is_for_students=True)
+
+
+def begin_playing(
+    turn: Turn, play: Callable[[Player, Caller], Coroutine[Any, Any, Played]], *, urgent: bool
+) -> Answering:
+    """Starts `play` with the turn's models, within the caps. Raises Refusal if the bot cannot score."""
+    bot = turn.conversation.bot
+    room = spending.room_of(bot.item.workspace_id)
+    with processor.in_line(line_of(bot)):
+        player, choices = player_of(bot, room)
+        budget = MonthlyBudget(room, bot.item_id, choices, urgent=urgent)
+        caller = Caller(choices, max_calls=CALLS_A_TURN, budget=budget, urgent=urgent)
+        caller.share_limits()
+        return Answering(turn, caller, budget, caller.start(play(player, caller)))
 
 
 def _begin(turn_id: int) -> Answering | None:
-    unclaimed = Turn.objects.filter(pk=turn_id, claimed_at=None, answered_at=None)
-    if not unclaimed.update(claimed_at=timezone.now()):
+    if not claimable().filter(pk=turn_id).update(claimed_at=timezone.now()):
         return None
     related = Conversation.objects.select_related("bot__item", "bot__version", "bot__tested_in")
     conversation = related.prefetch_related("turns").get(turns=turn_id)
@@ -83,16 +114,13 @@ def _begin(turn_id: int) -> Answering | None:
     if turn.pk != turn_id:
         # It was given up on just after the claim, and the student has moved on.
         return None
+    # This also bounds the tries at a turn that kills its workers.
+    if give_up_if_overdue(turn):
+        return None
 
-    item = conversation.bot.item
-    room = spending.room_of(item.workspace_id)
+    content = conversation.content()
     try:
-        player, choices = player_of(conversation.bot, room)
-        budget = MonthlyBudget(room, item.pk, choices, urgent=True)
-        caller = Caller(choices, max_calls=CALLS_A_TURN, budget=budget, urgent=True)
-        caller.share_limits()
+        return begin_playing(turn, lambda player, caller: player.play(caller, content, earlier), urgent=True)
     except Refusal as cause:
         give_up(turn, str(cause))
         return None
-    playing = caller.start(player.play(caller, conversation.content(), earlier))
-    return Answering(turn, caller, budget, playing)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, connection, transaction
@@ -25,6 +26,7 @@ from scoring.llm_scorer import Scored
 from scoring.models import Flag
 
 ANSWER_TURN, WARM_UP = "cdp.answer_turn", "cdp.warm_up"
+RESCORE_AFTER = timedelta(seconds=10)
 
 _turnstile = threading.Semaphore(2)
 
@@ -109,13 +111,13 @@ def flag_late_filters(turn: Turn, blocks: set[Filtered]) -> None:
     raise_flag(turn.conversation_id, flag_for_filters(blocks))
 
 
-def nudge(turn: Turn) -> None:
-    """Makes up for a lost message or a dead worker while the student waits."""
+def give_up_if_overdue(turn: Turn) -> bool:
+    """Answers with a neutral question a turn that no worker has answered in time. True if it is overdue."""
     waited = (timezone.now() - turn.created_at).total_seconds()
-    if waited > settings.TURN_SECONDS + 5:
-        give_up(turn, "No worker answered in time.")
-    elif turn.claimed_at is None and waited > 3:
-        send(ANSWER_TURN, turn.pk, live=True)
+    is_overdue = waited > settings.TURN_SECONDS + 5
+    if is_overdue:
+        give_up(turn, "No worker answered in time.", may_pass=True)
+    return is_overdue
 
 
 def record_score(turn: Turn, scored: Scored, **also: object) -> None:
@@ -133,11 +135,11 @@ def record_score(turn: Turn, scored: Scored, **also: object) -> None:
     Conversation.objects.filter(pk=turn.conversation_id).update(outcome=outcome, **also)
 
 
-def give_up(turn: Turn, why: str) -> None:
+def give_up(turn: Turn, why: str, *, may_pass: bool = False) -> None:
     conversation = turn.conversation
     scene = Scene.after(conversation.bot.rubric, conversation.content())
     reply = "" if turn.number >= conversation.bot.most_turns else neutral_question(scene)
-    store_answer(turn, Played(Scored(None, error=why), reply))
+    store_answer(turn, Played(Scored(None, error=why), reply, may_pass=may_pass))
 
 
 @transaction.atomic
@@ -145,7 +147,14 @@ def store_answer(turn: Turn, played: Played) -> None:
     """Keeps the first answer to a turn. Of a later one, or one to an erased turn, only a flag can count."""
     waiting = Turn.objects.filter(pk=turn.pk, answered_at=None)
     now = timezone.now()
-    if not waiting.update(answered_at=now, reply=played.reply, target=played.target, steps=played.steps):
+    is_first = waiting.update(
+        answered_at=now,
+        reply=played.reply,
+        target=played.target,
+        steps=played.steps,
+        rescore_at=now + RESCORE_AFTER if played.may_pass else None,
+    )
+    if not is_first:
         raise_flag(turn.conversation_id, played.scored.flag)
         return
 

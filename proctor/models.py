@@ -150,12 +150,25 @@ class Turn(models.Model):
     steps = models.JSONField(default=list)
     reply = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    # The worker that is answering it keeps this recent. If it stops, another takes the turn over.
     claimed_at = models.DateTimeField(null=True)
     answered_at = models.DateTimeField(null=True)
+    # When a worker will next try to score it, if it went unscored for a passing reason.
+    rescore_at = models.DateTimeField(null=True)
+    late_tries = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["conversation", "number"], name="one_turn_per_number")]
+        # Every worker looks for both kinds each second.
+        indexes = [
+            models.Index(
+                fields=["created_at"], condition=models.Q(answered_at=None), name="unanswered_turns"
+            ),
+            models.Index(
+                fields=["rescore_at"], condition=models.Q(rescore_at__isnull=False), name="turns_to_rescore"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"Turn {self.number}"

@@ -67,6 +67,8 @@ def start_rescoring(item: Item, *, by: User) -> list[str]:
         calls += len(ids) * len(members)
 
     if turn_ids:
+        # Otherwise a worker might pay for the same turns by itself.
+        Turn.objects.filter(pk__in=turn_ids).update(rescore_at=None)
         positions = range(len(turn_ids))
         create_job(KIND, item, positions, choices=list(choices), calls=calls, spec={"turns": turn_ids}, by=by)
     return left_out

@@ -4,13 +4,14 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from cdp.jobs.calling import Caller, Stopped
 from cdp.refusal import Refusal
 from criteria.rubric import Rubric
 from critique.scene import Scene
 from datasets.content import Content
+from datasets.local_models import ModelUnavailable
 from proctor.neutral import neutral_question
 from proctor.replies import Replier, Step
 from scoring.flags import flag_for_filters, gravest
@@ -33,6 +34,11 @@ class EarlierTurn(Protocol):
     def target(self) -> int | None: ...
 
 
+class Setback(NamedTuple):
+    why: str = ""
+    may_pass: bool = False
+
+
 @dataclass
 class Played:
     """No reply means that the conversation is over."""
@@ -43,6 +49,8 @@ class Played:
     steps: list[Step] = field(default_factory=list)
     # The drafter or the critic gave nothing usable, as against a draft that was checked and refused.
     model_failed: bool = False
+    # It went unscored for a reason that may pass by itself, so it is worth another try.
+    may_pass: bool = False
 
     @property
     def verdicts(self) -> list[Verdict] | None:
@@ -69,6 +77,12 @@ class Player:
         flag = gravest(played.scored.flag, flag_for_filters(caller.filtered))
         return replace(played, scored=replace(played.scored, flag=flag))
 
+    async def score(self, caller: Caller, content: Content) -> Played:
+        """Scores the turn, with no reply. Never raises, and never takes much over `seconds`."""
+        deadline = asyncio.get_running_loop().time() + self.seconds
+        scored, setback = await _attempt(self.scorer.score(caller, content), deadline)
+        return Played(scored or Scored(None, error=setback.why), may_pass=setback.may_pass)
+
     async def _play(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> Played:
         verdicts = next((turn.verdicts for turn in reversed(earlier) if turn.verdicts), None)
         unmet = unmet_numbers(verdicts) or range(1, len(self.rubric.criteria) + 1)
@@ -80,10 +94,11 @@ class Player:
         played = Played(Scored(None), target=_next_target(unmet, aimed_at))
         # Drafting starts at once, on a guess at what will still be unmet, so the student waits for less.
         replying = None if is_last else asyncio.create_task(self._reply(caller, scene, played, deadline))
-        scored, problem = await _attempt(self.scorer.score(caller, content), deadline)
-        played.scored = scored or Scored(None, error=problem)
+        without_reply = await self.score(caller, content)
         if replying is None:
-            return Played(played.scored)
+            return without_reply
+        played.scored = without_reply.scored
+        played.may_pass = without_reply.may_pass
 
         still = played.unmet
         if played.scored.verdicts and played.target not in still:
@@ -103,10 +118,10 @@ class Player:
     async def _reply(self, caller: Caller, scene: Scene, played: Played, deadline: float) -> str | None:
         if self.replier is None:
             return None
-        reply, problem = await _attempt(self._draft_and_check(self.replier, caller, scene, played), deadline)
+        reply, setback = await _attempt(self._draft_and_check(self.replier, caller, scene, played), deadline)
         if reply is None:
-            played.model_failed |= bool(problem)
-            played.steps.append(Step(name="Neutral question instead", text=problem, passed=None))
+            played.model_failed |= bool(setback.why)
+            played.steps.append(Step(name="Neutral question instead", text=setback.why, passed=None))
         return reply
 
     async def _draft_and_check(
@@ -125,15 +140,17 @@ def _next_target(unmet: Sequence[int], aimed_at: list[int | None]) -> int:
     return min(reversed(unmet), key=aimed_at.count)
 
 
-async def _attempt(work: Awaitable[T], deadline: float) -> tuple[T | None, str]:
+async def _attempt(work: Awaitable[T], deadline: float) -> tuple[T | None, Setback]:
     """The result, or why there is none."""
     try:
         async with asyncio.timeout_at(deadline):
-            return await work, ""
+            return await work, Setback()
     except TimeoutError:
-        return None, "The model took too long."
-    except (Stopped, Refusal) as cause:
-        return None, str(cause)
+        return None, Setback("The model took too long.", may_pass=True)
+    except Stopped as cause:
+        return None, Setback(str(cause), cause.may_pass)
+    except Refusal as cause:
+        return None, Setback(str(cause), may_pass=isinstance(cause, ModelUnavailable))
     except Exception as error:
         logger.error("A conversation's turn raised %s", type(error).__name__)
-        return None, "Something unexpected went wrong."
+        return None, Setback("Something unexpected went wrong.")

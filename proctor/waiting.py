@@ -10,10 +10,10 @@ from contextlib import suppress
 
 from django.db import Error, connection
 
-from proctor.conversations import nudge, taking_turns
+from proctor.conversations import give_up_if_overdue, taking_turns
 from proctor.models import Turn
 
-# Short enough that a lost message is soon sent again.
+# Short enough that an overdue turn is soon noticed.
 HOLD_SECONDS = 4.0
 LOOK_SECONDS = 0.05
 # Fewer than the server's threads, so that other pages are always served.
@@ -27,12 +27,9 @@ _watcher: threading.Thread | None = None
 def wait_for_reply(**of_conversation: object) -> bool:
     """False if ProctorBot is still thinking."""
     with taking_turns():
-        turn = (
-            Turn.objects.filter(answered_at=None, **of_conversation).only("created_at", "claimed_at").first()
-        )
-        if turn is None:
+        turn = Turn.objects.filter(answered_at=None, **of_conversation).only("created_at").first()
+        if turn is None or give_up_if_overdue(turn):
             return True
-        nudge(turn)
     return _hold(turn.pk)
 
 

@@ -2,10 +2,10 @@
 
 import asyncio
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from typing import Protocol
 
+from cdp.jobs import processor
 from cdp.jobs.calling import Caller
 from criteria.rubric import Rubric
 from datasets.content import Content
@@ -14,7 +14,6 @@ from scoring.llm_scorer import Scored
 from scoring.models import Run
 from scoring.setup import Setup
 
-_lane = ThreadPoolExecutor(1, "cdp-builtin")
 # Without it, a class that arrives together would have the labels learnt once for each student.
 _lock = threading.Lock()
 
@@ -31,14 +30,16 @@ class BuiltinScorer:
 
         self._rubric, self._encode = rubric, partial(encode, embedding_model)
         contents, labels = [content for content, _ in labelled], [label for _, label in labelled]
-        self._lesson = _lane.submit(lambda: score_all(rubric, contents, labels, self._encode).lesson)
+        self._lesson = processor.submit(lambda: score_all(rubric, contents, labels, self._encode).lesson)
 
     @property
     def failed_to_learn(self) -> bool:
         return self._lesson.done() and self._lesson.exception() is not None
 
     async def score(self, caller: Caller, content: Content) -> Scored:
-        return await asyncio.get_running_loop().run_in_executor(_lane, self._score, content)
+        # Shielded, because others need the lesson even if this turn runs out of time.
+        await asyncio.shield(asyncio.wrap_future(self._lesson))
+        return await asyncio.wrap_future(processor.submit(self._score, content))
 
     def _score(self, content: Content) -> Scored:
         from scoring.builtin.scorer import score_new

@@ -5,12 +5,18 @@ from functools import partial
 
 from django.db.models import F
 
-from cdp.jobs.models import Job
+from cdp.jobs.models import Job, Unit
 from cdp.jobs.work import LocalWork, ModelWork, Work
 from datasets.encoder import encode
 from scoring.llm_scorer import Scored
 from scoring.models import Purpose, Result, Run
-from scoring.reuse import another_has_calls_in_flight, reuse, twins_in, verdicts_bought_meanwhile
+from scoring.reuse import (
+    another_has_calls_in_flight,
+    first_of_each_text,
+    reuse,
+    twins_in,
+    verdicts_bought_meanwhile,
+)
 from scoring.setup import Setup
 from scoring.tally import Tally
 from scoring.tips import find_quotations
@@ -87,6 +93,8 @@ class ModelScoring(Scoring, ModelWork):
         self.write(self.asked[position] for position in results)
         for position in results:
             self._share_with_twins(self.asked[position])
+        if any(not self.asked[position].text_key for position in results):
+            self._ask_about_twins_left_behind()
         if reused := list(results.values()).count(None):
             Run.objects.filter(pk=self.run.pk).update(reused=F("reused") + reused)
         return {position for position in results if self.asked[position].complete is None}
@@ -96,6 +104,16 @@ class ModelScoring(Scoring, ModelWork):
             # One that has been erased meanwhile has lost its key, and must get no quotation.
             twins = Result.with_sealed.filter(pk__in=ids, text_key=result.text_key, complete=None)
             twins.update(**{name: getattr(result, name) for name in Result.OUTCOME_FIELDS})
+
+    def _ask_about_twins_left_behind(self) -> None:
+        """Gives a unit to each text that has none, because the row that stood for it was erased."""
+        unscored = self.run.all_results.filter(complete=None).exclude(text_key="")
+        with_a_unit = unscored.filter(position__in=self.job.units.values("position"))
+        left_behind = unscored.exclude(text_key__in=with_a_unit.values("text_key")).order_by("position")
+        units = [
+            Unit(job=self.job, position=result.position) for result in first_of_each_text(list(left_behind))
+        ]
+        Unit.objects.bulk_create(units, ignore_conflicts=True)
 
 
 def _keep(scored: Scored, result: Result) -> None:

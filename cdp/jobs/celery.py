@@ -15,6 +15,8 @@ app.conf.update(
         {
             # Two installations may share one Redis; their job ids must not meet.
             "global_keyprefix": f"cdp:{settings.DATABASES['default']['NAME']}:",
+            # Kombu would try for six seconds to connect, whatever `task_publish_retry` says.
+            "max_retries": 0,
             "socket_connect_timeout": 2,
             # Kombu would wait for ever on a Redis that has gone silent, holding up a page or the sweep.
             "socket_timeout": 3,

@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -22,6 +23,10 @@ logger = logging.getLogger(__name__)
 
 WORK_ON_JOB = "cdp.work_on_job"
 WORKER_SILENCE = timedelta(seconds=20)
+# A broker that has gone silent costs each sender seconds, so after a failure it is left alone this long.
+BROKER_REST_SECONDS = 10
+
+_broker_failed_at = float("-inf")
 
 
 def call_allowance(calls: int) -> int:
@@ -72,9 +77,13 @@ def wake(job_id: int) -> None:
 
 
 def send(task: str, record_id: int, *, live: bool = False, copies: int = 1) -> None:
-    """Tell workers about a record once it is committed. Losing the message only delays the work."""
+    """Tell workers about a record once it is committed. Without the message, a sweep finds it."""
 
     def publish() -> None:
+        global _broker_failed_at
+        if time.monotonic() - _broker_failed_at < BROKER_REST_SECONDS:
+            return
+
         from kombu.exceptions import OperationalError
 
         from cdp.jobs.celery import BULK_QUEUE, LIVE_QUEUE, app  # Commands on files never load Celery.
@@ -83,7 +92,8 @@ def send(task: str, record_id: int, *, live: bool = False, copies: int = 1) -> N
             for _ in range(copies):
                 app.send_task(task, [record_id], queue=LIVE_QUEUE if live else BULK_QUEUE, ignore_result=True)
         except OperationalError:
-            logger.warning("The broker is unreachable; %s %s waits for it", task, record_id)
+            _broker_failed_at = time.monotonic()
+            logger.warning("The broker is unreachable; workers find their work in the database meanwhile")
 
     if not settings.THROWAWAY:
         transaction.on_commit(publish)
@@ -182,6 +192,6 @@ def progress_of(job: Job) -> Progress:
 def _wait_cause(job: Job) -> str:
     if job.is_active and not live_workers().exists():
         return "No worker is running, so nothing is happening. It carries on by itself when one starts."
-    if job.state == Job.State.QUEUED and timezone.now() - job.created_at > timedelta(seconds=5):
-        return "Waiting for a worker to pick it up."
+    if job.state == Job.State.QUEUED and timezone.now() - job.created_at > timedelta(seconds=2):
+        return "Queued until a worker has room for it. It starts by itself."
     return ""

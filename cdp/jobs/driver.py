@@ -12,7 +12,7 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from cdp.jobs import spending
+from cdp.jobs import processor, spending
 from cdp.jobs.connections import from_pins
 from cdp.jobs.control import pause
 from cdp.jobs.leases import LEASE, KeepsLapsing, Leases
@@ -39,7 +39,8 @@ def drive(job_id: int) -> None:
         return
     logger.info("Job %s started", job_id, extra=_fields("job_started", job))
     try:
-        Driver(job, import_string(settings.JOB_KINDS[job.kind])(job)).run()
+        with processor.in_line(processor.Line(job.workspace_id, f"{job.kind} of item {job.item_id}")):
+            Driver(job, import_string(settings.JOB_KINDS[job.kind])(job)).run()
     except (KeepsLapsing, Refusal) as cause:
         pause(job, str(cause))
     except (OperationalError, InterfaceError):
@@ -147,8 +148,9 @@ class Driver:
     def _save_finished(self) -> None:
         finished = [position for position, future in self.under_way.items() if future.done()]
         for position in finished.copy():
-            # Local work reads the database too. Its error would be raised at every tick, so begin it again.
-            if isinstance(self.under_way[position].exception(), OperationalError | InterfaceError):
+            # Local work that was halted, or that lost the database, must begin again.
+            error = self.under_way[position].exception()
+            if isinstance(error, futures.CancelledError | OperationalError | InterfaceError):
                 self.leases.release([position])
                 finished.remove(position)
                 del self.under_way[position]

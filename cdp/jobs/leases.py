@@ -18,10 +18,14 @@ class KeepsLapsing(Exception):
     pass
 
 
+def leases_can_lapse() -> bool:
+    """Nobody could renew during an outage, so holders get time to come back with what they paid for."""
+    return seconds_since_outage() > LEASE.total_seconds()
+
+
 def claimable() -> QuerySet[Unit]:
     free = Q(holder=None)
-    # Nobody could renew during an outage, so holders get time to come back with the answers they paid for.
-    if seconds_since_outage() > LEASE.total_seconds():
+    if leases_can_lapse():
         free |= Q(leased_until__lt=timezone.now())
     return Unit.objects.filter(free, state=Unit.State.PENDING)
 

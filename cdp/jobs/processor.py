@@ -18,6 +18,8 @@ from functools import partial
 from time import monotonic
 from typing import Any, TypeVar
 
+from django.db import connection
+
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.05
@@ -49,6 +51,10 @@ class Piece(Future):
         self.has_begun = False
         self.is_withdrawn = False
         self.may_go_on = threading.Semaphore(0)
+
+    @property
+    def is_queued(self) -> bool:
+        return not self.has_begun and not self.done()
 
     def withdraw(self) -> None:
         """Stops it, now or where it next gives way. Its result is then a CancelledError."""
@@ -83,7 +89,7 @@ def in_line(line: Line) -> Iterator[None]:
 
 
 def submit(work: Callable[..., Any], *arguments: Any) -> Piece:
-    """Queues the work. It must not wait for another piece, or give way while it holds a lock."""
+    """Queues the work. It must not wait for another piece, or give way under a lock or in a transaction."""
     piece = Piece(_line.get(), partial(work, *arguments))
     _join(piece)
     return piece
@@ -95,6 +101,7 @@ def give_way() -> None:
     if piece is None:
         return
     if monotonic() - _slice_began >= SLICE_SECONDS:
+        connection.close()
         with _lock:
             _hand_on()
         piece.may_go_on.acquire()
@@ -125,7 +132,7 @@ def standing_aside() -> Iterator[None]:
 
 
 def _run(piece: Piece) -> None:
-    _own_piece.set(piece)
+    token = _own_piece.set(piece)
     try:
         if piece.set_running_or_notify_cancel():
             piece.set_result(piece.work())
@@ -134,7 +141,9 @@ def _run(piece: Piece) -> None:
     finally:
         # A finished piece may be kept for its result, and must not keep a student's text.
         del piece.work
+        _own_piece.reset(token)
         _leave(piece)
+        connection.close()
 
 
 def _join(piece: Piece) -> None:
@@ -161,9 +170,14 @@ def _hand_on() -> None:
         return
     if _running.has_begun:
         _running.may_go_on.release()
-    else:
-        _running.has_begun = True
+        return
+    _running.has_begun = True
+    try:
         _threads.submit(_run, _running)
+    except RuntimeError:
+        # Python is exiting. It begins nothing new, and waits for the pieces that have begun.
+        _present.remove(_running)
+        _hand_on()
 
 
 def _count_slice() -> None:

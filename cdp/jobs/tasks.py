@@ -1,28 +1,34 @@
-import threading
-
 from django.db import connection
+from django.db.models import Exists, OuterRef
 
 from cdp.jobs.celery import app
 from cdp.jobs.control import WORK_ON_JOB
 from cdp.jobs.driver import drive
+from cdp.jobs.leases import claimable
+from cdp.jobs.models import Job, Unit
+from cdp.jobs.seats import Seats
 
-# Bulk work never takes more threads than this, so there are always some for students.
-JOBS_AT_ONCE = 12
+# Each holds a database connection, and some must be left for pages and students.
+JOBS_AT_ONCE = 16
 
 # One driver per job in a process is enough, since a driver keeps many units under way.
-jobs_driven_here: set[int] = set()
-_lock = threading.Lock()
+_jobs = Seats(JOBS_AT_ONCE, drive)
 
 
 @app.task(name=WORK_ON_JOB)
 def work_on_job(job_id: int) -> None:
-    with _lock:
-        # A job turned away here is found again by the next sweep.
-        if job_id in jobs_driven_here or len(jobs_driven_here) >= JOBS_AT_ONCE:
-            return
-        jobs_driven_here.add(job_id)
     try:
-        drive(job_id)
+        job = Job.objects.only("workspace").filter(pk=job_id).first()
     finally:
-        jobs_driven_here.discard(job_id)
         connection.close()
+    if job:
+        _jobs.run(job_id, job.workspace_id)
+
+
+def sweep() -> None:
+    """Starts the jobs that have something left for this process to do."""
+    has_free_units = Exists(claimable().filter(job=OuterRef("pk")))
+    only_needs_closing = ~Exists(Unit.objects.filter(job=OuterRef("pk"), state=Unit.State.PENDING))
+    waiting = Job.objects.filter(has_free_units | only_needs_closing, state__in=Job.ACTIVE)
+    for job_id, workspace_id in waiting.order_by("pk").values_list("pk", "workspace"):
+        _jobs.start(job_id, workspace_id)

@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Container, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Any
 
-from django.db import connection
-
+from cdp.jobs import processor
 from cdp.jobs.calling import Caller, Stopped
 from cdp.jobs.connections import from_pins
 from cdp.jobs.models import Job, Unit
@@ -14,8 +13,7 @@ from cdp.jobs.reserving import MonthlyBudget
 from cdp.jobs.spending import room_of
 from cdp.llm.types import Usage
 
-# A local model uses every core, so jobs take turns.
-_local_lane = ThreadPoolExecutor(1, "cdp-local")
+QUEUED = "Queued behind other work on this computer. It starts by itself."
 
 
 class Work(ABC):
@@ -61,15 +59,22 @@ class Work(ABC):
 class LocalWork(Work):
     """Work done on this machine's own processor, `width` units at a time."""
 
+    _piece: processor.Piece | None = None
+
+    @property
+    def wait_cause(self) -> str:
+        return QUEUED if self._piece and self._piece.is_queued else ""
+
     @abstractmethod
     def compute(self, positions: list[int]) -> dict[int, Any]:
-        """A result for each position; None if it failed."""
+        """A result for each position; None if it failed. Long steps call `processor.give_way`."""
 
     @abstractmethod
     def store(self, position: int, result: Any) -> None: ...
 
     def begin(self, positions: list[int]) -> dict[int, Future]:
-        return dict.fromkeys(positions, _local_lane.submit(self._compute, positions))
+        self._piece = processor.submit(self.compute, positions)
+        return dict.fromkeys(positions, self._piece)
 
     def save(self, results: dict[int, dict[int, Any]]) -> dict[int, Unit.State]:
         succeeded = {
@@ -79,11 +84,9 @@ class LocalWork(Work):
             self.store(position, result)
         return dict.fromkeys(results, Unit.State.FAILED) | dict.fromkeys(succeeded, Unit.State.DONE)
 
-    def _compute(self, positions: list[int]) -> dict[int, Any]:
-        try:
-            return self.compute(positions)
-        finally:
-            connection.close()
+    def halt(self) -> None:
+        if self._piece:
+            self._piece.withdraw()
 
 
 class ModelWork(Work):

@@ -9,17 +9,16 @@ from datetime import timedelta
 from importlib import import_module
 
 from celery.worker import state
+from django.conf import settings
 from django.db import Error, connection
-from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from cdp.jobs.celery import BULK_QUEUE, LIVE_QUEUE, app
 from cdp.jobs.chores import keep_doing_chores
-from cdp.jobs.control import wake, worker_name
+from cdp.jobs.control import worker_name
 from cdp.jobs.driver import shutting_down
-from cdp.jobs.leases import claimable
-from cdp.jobs.models import Job, Unit, Worker
-from cdp.jobs.tasks import JOBS_AT_ONCE, jobs_driven_here
+from cdp.jobs.models import Worker
+from cdp.jobs.seats import any_started
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +55,7 @@ def running_worker() -> Iterator[None]:
         state.should_stop = 0  # type: ignore[assignment]
         # Only the tasks are waited for: Celery's own thread takes seconds to notice, and holds nothing.
         deadline = time.monotonic() + LONGEST_STOP_SECONDS
-        while state.active_requests and time.monotonic() < deadline:
+        while (state.active_requests or any_started()) and time.monotonic() < deadline:
             time.sleep(0.05)
         sweeper.join(2)
 
@@ -66,14 +65,9 @@ def sweep() -> None:
     if not Worker.objects.filter(name=worker_name()).update(seen_at=now):
         Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
         Worker.objects.create(name=worker_name(), seen_at=now)
-    has_free_units = Exists(claimable().filter(job=OuterRef("pk")))
-    only_needs_closing = ~Exists(Unit.objects.filter(job=OuterRef("pk"), state=Unit.State.PENDING))
-    waiting = Job.objects.filter(has_free_units | only_needs_closing, state__in=Job.ACTIVE)
-    here = set(jobs_driven_here)
-    for job_id in (
-        waiting.exclude(pk__in=here).order_by("pk").values_list("pk", flat=True)[: JOBS_AT_ONCE - len(here)]
-    ):
-        wake(job_id)
+    # Each starts its waiting work in this process, so that none of it needs the broker.
+    for module in settings.TASK_MODULES:
+        import_module(module).sweep()
 
 
 def _keep_sweeping(consumer: threading.Thread) -> None:
@@ -81,7 +75,7 @@ def _keep_sweeping(consumer: threading.Thread) -> None:
         try:
             sweep()
         except Exception as error:
-            logger.warning("Could not look for waiting jobs (%s)", type(error).__name__)
+            logger.warning("Could not look for waiting work (%s)", type(error).__name__)
         finally:
             connection.close()
         shutting_down.wait(SWEEP_SECONDS)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from cdp.jobs.processor import in_slices
+
 # Cosines held at once: 16 MB, however many rows there are.
 _BLOCK_CELLS = 4_000_000
 # In float32, a row's cosine with its own copy can fall just short of 1.
@@ -21,7 +23,7 @@ def close_pairs(
     new_rows = np.unique(np.asarray(new, dtype=np.intp))
     block_size = max(1, _BLOCK_CELLS // max(1, len(vectors)))
     pairs = []
-    for start in range(0, len(new_rows), block_size):
+    for start in in_slices(range(0, len(new_rows), block_size)):
         block = new_rows[start : start + block_size]
         for position, cosines in enumerate(vectors[block] @ vectors.T, start):
             row = int(new_rows[position])

@@ -10,6 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
+from cdp.jobs.processor import in_slices
 from datasets.content import CORRECT, INCORRECT, PARTIAL
 from scoring.builtin.likeness import LANDMARKS, Space
 from scoring.builtin.reading import Embeddings, Reading
@@ -59,7 +60,7 @@ def learn(
     residuals = gaps - known @ weights
 
     weights_without = {}
-    for key, own in _rows_by_duplicate_key(examples).items():
+    for key, own in in_slices(_rows_by_duplicate_key(examples).items()):
         # Woodbury's identity gives exactly the weights of a fresh fit without these examples.
         unseen = np.linalg.solve(np.eye(len(own)) - influence[own] @ known[own].T, residuals[own])
         weights_without[hash(key)] = weights - unseen @ influence[own]
@@ -69,7 +70,7 @@ def learn(
 def _targets(labelled: Labelled) -> dict[Reading, float]:
     """Retyped copies are one example. "x < 2" and "x > 2" are left out together, but teach separately."""
     copies = defaultdict(list)
-    for reading, label in sorted(labelled):
+    for reading, label in in_slices(sorted(labelled)):
         operators = tuple(token for token in tokens(reading.text) if not token.isalnum())
         copies[reading.duplicate_key, operators].append((reading, TARGETS[label]))
     return {group[0][0]: fmean(target for _, target in group) for group in copies.values()}

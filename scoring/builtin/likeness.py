@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cdp.jobs.processor import in_slices
 from scoring.builtin.reading import Embeddings, Reading
 from scoring.builtin.text import key_words, stem, tokens
 
@@ -37,7 +38,10 @@ class Space:
     def place(self, readings: Sequence[Reading], embeddings: Embeddings) -> np.ndarray:
         """A row for each reading. Its last coordinate is 1, for an intercept."""
         batches = (readings[start : start + LANDMARKS] for start in range(0, len(readings), LANDMARKS))
-        rows = [_kernel(_profile(batch, embeddings), self._anchors) @ self._whitening for batch in batches]
+        rows = [
+            _kernel(_profile(batch, embeddings), self._anchors) @ self._whitening
+            for batch in in_slices(batches)
+        ]
         return np.column_stack([np.vstack(rows), np.ones(len(readings))])
 
 
@@ -66,14 +70,15 @@ def _profile(readings: Sequence[Reading], embeddings: Embeddings) -> _Profiles:
     texts = [reading.text for reading in readings]
     meaning = [
         np.array([*map(len, each.key_passages)], float) @ embeddings.of(each.key_passages)
-        for each in readings
+        for each in in_slices(readings)
     ]
     ngrams = [
-        HashingVectorizer(analyzer=view, binary=True, n_features=2**18).transform(texts) for view in _VIEWS
+        HashingVectorizer(analyzer=view, binary=True, n_features=2**18).transform(in_slices(texts))
+        for view in _VIEWS
     ]
     return _Profiles(
         meaning=normalize(np.array(meaning)),
-        ideas=np.array([_ideas(reading, embeddings) for reading in readings], float),
+        ideas=np.array([_ideas(reading, embeddings) for reading in in_slices(readings)], float),
         ngrams=hstack(ngrams, format="csr"),
         log_length=np.log1p([len(tokens(text)) for text in texts]),
         answer=np.array([hash(tuple(tokens(reading.initial_answer))) for reading in readings]),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
+from cdp.jobs.processor import in_slices
 from criteria.rubric import Rubric
 from datasets.content import Content
 from datasets.encoder import Encode
@@ -44,10 +45,10 @@ def score_all(rubric: Rubric, contents: Sequence[Content], labels: Sequence[str]
     weighed = _Weighed(rubric, contents, encode)
     labelled = [(reading, label) for reading, label in zip(weighed.readings, labels, strict=True) if label]
     if not can_learn(labelled):
-        return Scores(None, [weighed.score(reading) for reading in weighed.readings])
+        return Scores(None, [weighed.score(reading) for reading in in_slices(weighed.readings)])
     lesson, places = learn(weighed.priors, labelled, weighed.embeddings)
     corrections = {each: lesson.correction(place, each.duplicate_key) for each, place in places.items()}
-    return Scores(lesson, [weighed.score(each, corrections[each]) for each in weighed.readings])
+    return Scores(lesson, [weighed.score(each, corrections[each]) for each in in_slices(weighed.readings)])
 
 
 def score_new(
@@ -60,11 +61,13 @@ def score_new(
     """By an earlier lesson, less what it learnt from copies of each one, or of its partner in `unseen`."""
     weighed = _Weighed(rubric, contents, encode)
     if lesson is None or not contents:
-        return [weighed.score(reading) for reading in weighed.readings]
+        return [weighed.score(reading) for reading in in_slices(weighed.readings)]
     places = lesson.space.place(weighed.readings, weighed.embeddings)
     return [
         weighed.score(reading, lesson.correction(place, duplicate_key(left_out)))
-        for reading, place, left_out in zip(weighed.readings, places, unseen or contents, strict=True)
+        for reading, place, left_out in zip(
+            in_slices(weighed.readings), places, unseen or contents, strict=True
+        )
     ]
 
 
@@ -74,13 +77,14 @@ class _Weighed:
     def __init__(self, rubric: Rubric, contents: Sequence[Content], encode: Encode) -> None:
         wordings = accepted_wordings(rubric, encode)
         wanted_stems = [_stems(" ".join(each)) for each in wordings]
-        self.readings = [read(content, wanted_stems) for content in contents]
+        self.readings = [read(content, wanted_stems) for content in in_slices(contents)]
         texts = [*chain(*wordings), *(passage for each in self.readings for passage in each.key_passages)]
-        words = chain(*map(key_words, chain(*wordings)), *(each.words for each in self.readings))
+        words = chain(*map(key_words, chain(*wordings)), *(each.words for each in in_slices(self.readings)))
         self.embeddings = Embeddings(chain(texts, words), encode)
         problem_stems = _stems(rubric.problem)
         self.evidence = {
-            each: _best_evidence(each, wordings, problem_stems, self.embeddings) for each in self.readings
+            each: _best_evidence(each, wordings, problem_stems, self.embeddings)
+            for each in in_slices(self.readings)
         }
         self.priors = {
             reading: PRIOR_SCALE * (min(each.strength for each in found) - ENOUGH)

@@ -7,14 +7,18 @@ from itertools import count
 import pytest
 from django.urls import reverse
 
+from cdp.jobs import control
 from cdp.jobs.connections import ModelChoice
+from cdp.pages.erasing import erase
 from criteria.versions import save_version
 from items.models import Item
 from scoring.confirmation import start_confirmation
 from scoring.models import Run
+from scoring.runs import start_run
 from tests.factories import (
     CRITERIA,
     add,
+    do_jobs,
     fill,
     make_item,
     run_now,
@@ -170,6 +174,19 @@ def test_identical_rows_in_one_run_share_a_verdict_even_after_a_pause(client, it
 
     assert run.results.exclude(complete=None).count() == 14
     assert bought.total() == 7
+
+
+def test_a_row_is_still_scored_when_the_twin_that_stood_for_it_is_erased(item, model, bought):
+    for _ in range(3):
+        add(item, "I guessed", "incorrect")
+    run = start_run(item, model, by=None)
+    control.pause(run.job)
+    erase(item.workspace, run.results.get(position=0).response.lineage)
+
+    control.resume(run.job)
+    do_jobs()
+    assert list(run.results.order_by("position").values_list("complete", flat=True)) == [None, False, False]
+    assert bought.total() == 1
 
 
 def test_another_workspace_never_gets_our_verdicts(item, model, outsider):
