@@ -9,6 +9,7 @@ from django.core.management import execute_from_command_line
 from django.db import OperationalError, ProgrammingError
 
 from cdp import disk
+from cdp.open_files import raise_file_limit
 
 THROWAWAY_COMMANDS = {"chat", "compare", "hints", "score", "similar"}
 USAGE = """\
@@ -37,6 +38,7 @@ def main() -> None:
     if arguments[1:] in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)
         return
+    raise_file_limit()
     try:
         _run(arguments)
     except (Exception, SystemExit) as error:

@@ -8,6 +8,7 @@ import json
 import logging
 import threading
 import traceback
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
@@ -22,6 +23,43 @@ LIBRARY_MESSAGES = {
     "": "A library reported a problem",
 }
 PLAIN_FRAMES = 5
+REPEATS_A_MINUTE = 10
+
+
+@dataclass
+class _Repeats:
+    minute: int
+    written: int = 0
+    left_out: int = 0
+
+
+class RepeatFilter(logging.Filter):
+    """Lets a warning or error through a few times a minute. The next one says how many were left out."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lock = threading.Lock()
+        self._seen: dict[tuple, _Repeats] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            return True
+
+        # Not by its words, which may differ every time.
+        error_type = record.exc_info[0] if record.exc_info else None
+        kind = (record.name, record.pathname, record.lineno, error_type, _route_of(record))
+        minute = int(record.created // 60)
+
+        with self._lock:
+            repeats = self._seen.setdefault(kind, _Repeats(minute))
+            if minute > repeats.minute:
+                record.left_out = repeats.left_out
+                repeats = self._seen[kind] = _Repeats(minute)
+            if repeats.written >= REPEATS_A_MINUTE:
+                repeats.left_out += 1
+                return False
+            repeats.written += 1
+            return True
 
 
 class JsonFormatter(logging.Formatter):
@@ -36,6 +74,8 @@ class PlainFormatter(logging.Formatter):
         lines = [
             f"{self.formatTime(record, '%H:%M:%S')} {fields['message']}" + (f" ({place})" if place else "")
         ]
+        if left_out := fields.get("left_out"):
+            lines.append(f"  {left_out:,} earlier lines like this were left out")
         for error in fields.get("errors", []):
             lines += [f"  {error['type']}", *(f"    {frame}" for frame in error["frames"][-PLAIN_FRAMES:])]
         return "\n".join(lines)
@@ -59,11 +99,18 @@ def _safe_fields(record: logging.LogRecord) -> dict[str, Any]:
     else:
         message = next(text for name, text in LIBRARY_MESSAGES.items() if record.name.startswith(name))
         fields |= {"message": message, "source": f"{record.pathname}:{record.lineno}"}
-    if match := getattr(getattr(record, "request", None), "resolver_match", None):
-        fields |= {"route": f"/{match.route}", "status": getattr(record, "status_code", None)}
+    if route := _route_of(record):
+        fields |= {"route": route, "status": getattr(record, "status_code", None)}
+    if left_out := getattr(record, "left_out", 0):
+        fields["left_out"] = left_out
     if record.exc_info and record.exc_info[1]:
         fields["errors"] = [_describe(error) for error in _with_causes(record.exc_info[1])]
     return fields
+
+
+def _route_of(record: logging.LogRecord) -> str:
+    match = getattr(getattr(record, "request", None), "resolver_match", None)
+    return f"/{match.route}" if match else ""
 
 
 def _with_causes(error: BaseException | None) -> list[BaseException]:

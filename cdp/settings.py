@@ -107,11 +107,15 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "cdp.accounts.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "cdp.ui.middleware.Utf8Middleware",
+    "cdp.ui.middleware.SizeLimitMiddleware",
     "cdp.ui.middleware.RefusalMiddleware",
     "cdp.ui.middleware.FragmentMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+# The pages that take a file or pasted cells. cdp/ui/sizes.py allows the others far less.
+UPLOAD_PAGES = {"import_sheet", "import_cases", "import_item", "new_item", "edit_item", "preview_item"}
 ROOT_URLCONF = "cdp.urls"
 TEMPLATES = [
     {
@@ -176,7 +180,11 @@ except ValueError:
     _refuse("CDP_TURN_SECONDS must be a number, such as 20.")
 TASK_MODULES = ["cdp.jobs.tasks", "proctor.tasks"]
 # What every worker does by itself, every few minutes.
-CHORES: list[str] = []
+CHORES = [
+    "cdp.pages.retention.erase_overdue",
+    "cdp.pages.expiry.clear_old_sign_ins",
+    "cdp.pages.expiry.clear_done_units",
+]
 # Each kind of job, and what takes such a job and returns its Work.
 JOB_KINDS = {
     "advice": "scoring.adviser.AdviceWork",
@@ -248,7 +256,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"safe": {"()": "cdp.logs.JsonFormatter" if _logs_json else "cdp.logs.PlainFormatter"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe"}},
+    "filters": {"repeats": {"()": "cdp.logs.RepeatFilter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "safe", "filters": ["repeats"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "cdp": {"level": "INFO" if _logs_json else "WARNING"},

@@ -62,6 +62,12 @@ class ClearFlagForm(forms.Form):
     turns = forms.IntegerField()
 
 
+class FreePlacesForm(forms.Form):
+    """The latest conversation that the page counted, so that a second press frees no newer one's place."""
+
+    up_to = forms.IntegerField(min_value=0, max_value=2**63 - 1)
+
+
 class LinkForm(forms.Form):
     name = forms.CharField(
         label="Who it is for", max_length=100, help_text="Such as a class. Students do not see this."

@@ -48,7 +48,10 @@ def start(
 
 def free_places(link: Link, *, up_to: int) -> int:
     """Stops counting the conversations up to this id, which are kept. Returns how many places came free."""
-    return _holding_places(link).filter(pk__lte=up_to).update(holds_place=False, browser="")
+    freed = _holding_places(link).filter(pk__lte=up_to).update(holds_place=False, browser="")
+    if not freed:
+        raise Refusal("Those places were already free.", "free")
+    return freed
 
 
 def _holding_places(link: Link) -> QuerySet[Conversation]:

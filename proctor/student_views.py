@@ -19,7 +19,7 @@ from proctor.waiting import wait_for_reply
 @login_not_required
 @never_cache
 def student_start(request: HttpRequest, token: str) -> HttpResponse:
-    link = Link.objects.select_related("bot__item").filter(token=token).first()
+    link = Link.objects.select_related("bot__item__workspace").filter(token=token).first()
     if link is None or not link.is_open:
         return _closed_link(request, link)
 
@@ -37,6 +37,7 @@ def student_start(request: HttpRequest, token: str) -> HttpResponse:
 
     context = {
         "form": form,
+        "retention_days": link.bot.item.workspace.retention_days,
         "place": devices.place_in(request, link),
         "support": _support_for(request.POST.get("answer", "")),
         **problem_of(link.bot, token),

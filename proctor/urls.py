@@ -16,6 +16,7 @@ urlpatterns = [
     path("items/<int:item_id>/conversations/send/", views.send_conversations, name="send_conversations"),
     path("items/<int:item_id>/conversations/rescore/", views.rescore, name="rescore_conversations"),
     path("links/<int:link_id>/close/", views.close_link, name="close_link"),
+    path("links/<int:link_id>/free/", views.free_places, name="free_places"),
     path("conversations/<int:conversation_id>/", views.show_conversation, name="conversation"),
     path("conversations/<int:conversation_id>/clear-flag/", views.clear_flag, name="clear_flag"),
 ]

@@ -1,24 +1,26 @@
 """Conversations, for the creator."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Max, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from items.access import get_item
-from proctor import collecting, conversations, rescoring
+from proctor import collecting, conversations, places, rescoring
 from proctor.access import get_conversation, get_link
 from proctor.bots import current_setup, make_link, pin_bot, reply_models, trouble_of
 from proctor.chat import problem_of, talk
 from proctor.exporting import conversations_download
-from proctor.forms import AnswerForm, ClearFlagForm, ConversationFilter, LinkForm, SendForm
+from proctor.forms import AnswerForm, ClearFlagForm, ConversationFilter, FreePlacesForm, LinkForm, SendForm
 from proctor.models import Conversation, Link
 from proctor.waiting import wait_for_reply
 from scoring.standing import standing_of
@@ -43,7 +45,12 @@ def links(request: Request, item_id: int) -> HttpResponse:
             form.add_error(None, str(refusal))
 
     stored = Link.objects.filter(bot__item=item).select_related("bot__version", "bot__item")
-    page = page_of(request, stored.annotate(used=Count("conversations")).order_by("-pk"), LINKS_A_PAGE)
+    counted = stored.annotate(
+        used=Count("conversations"),
+        taken=Count("conversations", filter=Q(conversations__holds_place=True)),
+        latest=Max("conversations"),
+    )
+    page = page_of(request, counted.order_by("-pk"), LINKS_A_PAGE)
     troubles = trouble_of([link.bot for link in page if link.is_open], item.workspace_id)
     context = {
         "item": item,
@@ -64,6 +71,18 @@ def close_link(request: Request, link_id: int) -> HttpResponse:
     link = get_link(request, link_id)
     Link.objects.filter(pk=link.pk).update(revoked=True)
     messages.success(request, f"The link for {link} is closed.")
+    return redirect(reverse("links", args=[link.bot.item_id], query=request.GET))
+
+
+@require_POST
+def free_places(request: Request, link_id: int) -> HttpResponse:
+    link = get_link(request, link_id)
+    form = FreePlacesForm(request.POST)
+    if not form.is_valid():
+        raise Refusal("Open the item's links, and free the places there.", "stale")
+
+    freed = places.free_places(link, **form.cleaned_data)
+    messages.success(request, f"Places freed for {link}: {freed:,}. The conversations are kept.")
     return redirect(reverse("links", args=[link.bot.item_id], query=request.GET))
 
 
@@ -95,8 +114,16 @@ def show_conversation(request: Request, conversation_id: int) -> HttpResponse:
         context |= talk(request, conversation)
     elif conversation.flag:
         Conversation.objects.filter(pk=conversation.pk).update(flag_seen=True)
+    context["is_overdue"] = _is_overdue(conversation, request.membership.workspace.retention_days)
     context |= {"turns": conversation.turns.all(), **problem_of(conversation.bot, conversation.token)}
     return render(request, "proctor/conversation.html" + ("#update" if request.htmx else ""), context)
+
+
+def _is_overdue(conversation: Conversation, retention_days: int | None) -> bool:
+    """Whether it has outlived the retention period, as one that was kept for its unread alert has."""
+    if not retention_days or conversation.erased or conversation.link_id is None:
+        return False
+    return timezone.now() - conversation.active_at > timedelta(days=retention_days)
 
 
 @require_POST

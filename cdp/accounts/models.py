@@ -94,6 +94,9 @@ class Workspace(models.Model):
         blank=True,
         help_text="Optional. This one also holds for models with no known price.",
     )
+    # How long students' text is kept. No form may set these but the one that says what they will erase.
+    retention_days = models.PositiveSmallIntegerField(null=True, editable=False)
+    retention_covers_imports = models.BooleanField(default=False, editable=False)
 
     def __str__(self) -> str:
         return self.name

@@ -30,7 +30,7 @@ def workspace_settings(request: Request, workspace_id: int) -> HttpResponse:
         form.save()
         messages.success(request, "Saved. Earlier runs keep the targets that they were judged by.")
         return redirect("workspace_settings", workspace.pk)
-    return render(request, "accounts/workspace_settings.html", {"form": form})
+    return render(request, "accounts/workspace_settings.html", {"form": form, "workspace": workspace})
 
 
 def member_list(request: Request, workspace_id: int) -> HttpResponse:

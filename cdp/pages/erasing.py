@@ -113,7 +113,7 @@ def _erase_conversations(conversations: QuerySet[Conversation]) -> None:
         turn.verdicts = turn.verdicts and _bare(turn.verdicts)
         turn.answered_at = turn.answered_at or timezone.now()
         turn.save()
-    conversations.update(initial_answer="", code="", erased=True, flag_seen=True)
+    conversations.update(initial_answer="", code="", browser="", erased=True, flag_seen=True)
 
 
 def _erase_cases(cases: QuerySet[Case]) -> None:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from cdp.pages import bundle_views, erasing_views, healthz, overview_views, views
+from cdp.pages import bundle_views, erasing_views, healthz, overview_views, retention_views, views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -10,6 +10,13 @@ urlpatterns = [
     path("workspaces/<int:workspace_id>/dashboard/", overview_views.dashboard, name="dashboard"),
     path("workspaces/<int:workspace_id>/recheck/", overview_views.recheck_bank, name="recheck"),
     path("workspaces/<int:workspace_id>/items/import/", bundle_views.import_item, name="import_item"),
+    path("workspaces/<int:workspace_id>/retention/", retention_views.show_retention, name="retention"),
+    path("workspaces/<int:workspace_id>/retention/set/", retention_views.set_retention, name="set_retention"),
+    path(
+        "workspaces/<int:workspace_id>/retention/remove/",
+        retention_views.remove_retention,
+        name="remove_retention",
+    ),
     path("approvals/<int:approval_id>/", overview_views.report, name="report"),
     path("items/<int:item_id>/export/", bundle_views.export_item, name="export_item"),
     path("responses/<int:response_id>/erase/", erasing_views.erase_response, name="erase_response"),

@@ -1,11 +1,40 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
 
 from cdp.refusal import Refusal
 from cdp.ui.errors import page_of_origin
+from cdp.ui.sizes import size_limit_of
+
+
+class SizeLimitMiddleware(MiddlewareMixin):
+    """Refuses a body that is too large for its page by its stated length, so none of it is read or shown."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        length = str(request.META.get("CONTENT_LENGTH", ""))
+        if not length.isdecimal():
+            return None
+        limit = size_limit_of(request.path_info)
+        if int(length) <= limit.most_bytes:
+            return None
+
+        if getattr(request, "htmx", False):
+            return _as_toast(limit.refusal)
+        context = {"refusal": limit.refusal, "back": page_of_origin(request)}
+        return render(request, "ui/too_large.html", context, status=413)
+
+
+class Utf8Middleware(MiddlewareMixin):
+    """Reads every form and query string as UTF-8, which is what our pages send.
+
+    Django would use any charset that the request names, and some yield lone surrogates, which can be neither
+    stored nor shown.
+    """
+
+    def process_request(self, request: HttpRequest) -> None:
+        request.encoding = "utf-8"
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -15,7 +44,7 @@ class RefusalMiddleware(MiddlewareMixin):
         if not isinstance(exception, Refusal):
             return None
         if getattr(request, "htmx", False) or request.method != "POST":
-            return HttpResponse(str(exception), "text/plain; charset=utf-8", status=409)
+            return _as_toast(str(exception))
 
         messages.error(request, str(exception))
         return redirect(page_of_origin(request))
@@ -27,3 +56,8 @@ class FragmentMiddleware(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         patch_vary_headers(response, ["HX-Request"])
         return response
+
+
+def _as_toast(refusal: str) -> HttpResponse:
+    """static/js/app.js shows the text of a 409."""
+    return HttpResponse(refusal, "text/plain; charset=utf-8", status=409)

@@ -5,7 +5,7 @@ import pytest
 from django.db import IntegrityError
 from django.test import Client
 
-from cdp.logs import JsonFormatter, PlainFormatter
+from cdp.logs import REPEATS_A_MINUTE, JsonFormatter, PlainFormatter
 from proctor import student_views
 from scoring.work import ModelScoring
 from tests.factories import fill, run_now, scores_by_keyword
@@ -50,3 +50,17 @@ def test_a_librarys_own_words_are_left_out(caplog, library):
     logging.getLogger(library).error(f"Exception while serving /join/{PRIVATE}/ for %s", PRIVATE)
     [line] = written(caplog)
     assert line["logger"] == library and "test_logs.py" in line["source"]
+
+
+def test_a_repeated_line_is_written_a_few_times_a_minute_and_the_rest_are_counted():
+    def warning(seconds, line=1):
+        fields = {"name": "cdp.jobs", "levelno": logging.WARNING, "levelname": "WARNING", "msg": "Again"}
+        return logging.makeLogRecord(fields | {"created": seconds, "lineno": line})
+
+    [handler] = [each for each in logging.getLogger().handlers if each.name == "stderr"]
+    assert sum(bool(handler.filter(warning(30))) for _ in range(5000)) == REPEATS_A_MINUTE
+    assert handler.filter(warning(30, line=2))
+
+    assert handler.filter(later := warning(90))
+    assert json.loads(JsonFormatter().format(later))["left_out"] == 4990
+    assert "4,990 earlier lines" in PlainFormatter().format(later)

@@ -6,9 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.core.wsgi import get_wsgi_application
 from django.db import OperationalError, connection
-from waitress.server import create_server
 
 from cdp.accounts.joining import first_admin_path
 from cdp.jobs.connections import sync_environment_connection
@@ -17,8 +15,8 @@ from cdp.jobs.outages import watch_database
 from cdp.jobs.probe import discover_models
 from cdp.jobs.worker import running_worker
 from cdp.logs import log_thread_failures
-
-_BEHIND_PROXY: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
+from cdp.open_files import file_limit
+from cdp.pages import web_server
 
 
 class Command(BaseCommand):
@@ -42,32 +40,30 @@ class Command(BaseCommand):
             threading.Thread(target=_discover, args=[offered], daemon=True).start()
         url = settings.PUBLIC_URL or f"http://127.0.0.1:{getattr(server, 'effective_port', port)}"
         path = first_admin_path()
-        connection.close()
+        # One SQLite connection stays open, or the last to close would rewrite the database from its log.
+        if connection.vendor != "sqlite":
+            connection.close()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt), nullcontext() if settings.REDIS_URL else running_worker():
             self.stdout.write(f"CDP is running at {url}/")
             if path:
                 self.stdout.write(f"Create your account with this one-time link:\n\n    {url}{path}\n")
+            self._warn_of_few_files()
             self.stdout.flush()
             server.run()
+
+    def _warn_of_few_files(self) -> None:
+        if (connections := web_server.connection_limit()) < web_server.MOST_CONNECTIONS:
+            self.stderr.write(
+                f"This system allows only {file_limit()} open files, so {connections} connections are served "
+                "at once and others wait. For a large class, raise the hard limit (`ulimit -Hn`) to 4096."
+            )
 
     def _listen(self, host: str, port: int) -> Any:
         if not 0 <= port <= 65535:
             raise CommandError("A port is a number from 0 to 65535.", returncode=2)
         try:
-            return create_server(
-                get_wsgi_application(),
-                host=host,
-                port=port,
-                # Most are for students, whose requests are held until ProctorBot replies.
-                threads=170,
-                connection_limit=900,
-                asyncore_use_poll=True,
-                max_request_body_size=256 * 1024 * 1024,
-                url_scheme="https" if settings.BEHIND_TLS else "http",
-                ident="",
-                **(_BEHIND_PROXY if settings.TRUST_FORWARDED_FOR else {}),
-            )
+            return web_server.listen(host, port)
         except (OSError, ValueError) as error:
             message = f"Cannot listen on {host}:{port} ({error}). Choose another with --port."
             raise CommandError(message, returncode=2) from None
