@@ -18,6 +18,7 @@ from critique.guard.check import find_idea, find_leak
 from critique.models import JudgePrompt, Validation
 from critique.scene import Scene
 from datasets.encoder import encode
+from datasets.local_models import ModelUnavailable
 from scoring.llm_scorer import describe_item
 
 PROMPTS = {
@@ -25,6 +26,7 @@ PROMPTS = {
     for path in (Path(__file__).parent / "prompts").glob("*.txt")
 }
 DEFAULT_DEFINITION = PROMPTS["sharp"]
+WORDS_ALONE = "Checked by its words alone: the text model is not on this computer yet."
 
 
 class Opinion(NamedTuple):
@@ -57,9 +59,19 @@ def with_verdicts(definition: str) -> str:
     return f"{definition}\n\n{PROMPTS['verdicts']}"
 
 
-async def ask_guard(scene: Scene, reply: str, rules: Callable[..., str] = find_leak) -> Opinion:
-    embed = partial(encode, settings.EMBEDDING_MODEL)
-    leak = await asyncio.wrap_future(processor.submit(rules, scene.rubric, scene.student_texts, reply, embed))
+async def ask_guard(
+    scene: Scene, reply: str, rules: Callable[..., str] = find_leak, *, wait: bool = True
+) -> Opinion:
+    """Without `wait`, words alone decide until the text model is on this computer."""
+    check = partial(rules, scene.rubric, scene.student_texts, reply)
+    embed = partial(encode, settings.EMBEDDING_MODEL, wait=wait)
+    try:
+        leak = await asyncio.wrap_future(processor.submit(check, embed))
+    except ModelUnavailable:
+        if wait:
+            raise
+        leak = await asyncio.wrap_future(processor.submit(check, None))
+        return Opinion(bool(leak), leak or WORDS_ALONE)
     return Opinion(bool(leak), leak)
 
 

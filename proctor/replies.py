@@ -74,7 +74,7 @@ class Replier:
         if opinion.is_hint:
             return None
         fault = _fault_of_form(scene, reply)
-        opinion = Opinion(True, fault) if fault else await ask_guard(scene, reply)
+        opinion = Opinion(True, fault) if fault else await ask_guard(scene, reply, wait=False)
         steps.append(_step("Guard", opinion))
         return None if opinion.is_hint else reply
 

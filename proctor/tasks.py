@@ -1,5 +1,6 @@
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 from django.conf import settings
 from django.db import connection
@@ -41,7 +42,7 @@ def warm_up(bot_id: int) -> None:
             bot = Bot.objects.select_related("item").get(pk=bot_id)
             with processor.in_line(answering.line_of(bot)):
                 _, choices = player_of(bot, room_of(bot.item.workspace_id))
-                processor.submit(encode, settings.EMBEDDING_MODEL, ["Ready."])
+                processor.submit(partial(encode, wait=False), settings.EMBEDDING_MODEL, ["Ready."])
             Caller(choices, max_calls=0)
         finally:
             connection.close()

@@ -7,12 +7,17 @@ from django.views.decorators.cache import never_cache
 from cdp import disk
 from cdp.jobs.control import live_workers
 from cdp.jobs.outages import unpooled_connection
+from cdp.open_files import has_spare_files
 
 
 @login_not_required
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
     """Having no workers is not a failure here, because they start only once the web server is healthy."""
+    # The other checks need files, and would blame the database or the disk.
+    if not has_spare_files():
+        return JsonResponse({"open_files": "exhausted"}, status=503)
+
     workers = _count_workers()
     report = {"database": "unreachable" if workers is None else "ok", "broker": _broker(), "workers": workers}
     if trouble := _disk_trouble():

@@ -11,9 +11,13 @@ import numpy as np
 import pytest
 from huggingface_hub import constants, hf_api
 
+from critique.judging import WORDS_ALONE
 from datasets import encoder, local_models
 from datasets.encoder import encode
 from datasets.local_models import PINS, ModelUnavailable
+from proctor.neutral import QUESTIONS
+from tests.proctor.scripts import LEAK, critique, models
+from tests.proctor.test_conversations import Student, make_link
 from tests.services import wait_until
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -215,3 +219,19 @@ def test_whoever_will_not_wait_starts_the_download_and_is_not_held_up(hub, monke
     job.join()
     assert len(encode(MODEL, TEXTS, wait=False)) == 1
     assert hub.sent == size_of_model(hub)
+
+
+def test_a_student_on_a_language_model_gets_a_guarded_reply_while_the_hub_is_silent(
+    hub, client, item, model, provider, monkeypatch
+):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 600)
+    hub.answering.clear()
+    provider.script = models("Why did you mention a bicycle?")
+    link = make_link(client, item)
+
+    turn = Student(link).say("I divided")
+    assert "bicycle" in turn.reply
+    assert turn.steps[-1] == {"name": "Guard", "text": WORDS_ALONE, "passed": True}
+
+    provider.script = models(LEAK, lambda reply: critique(False))
+    assert Student(link).say("I divided").reply in QUESTIONS

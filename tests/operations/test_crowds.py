@@ -1,5 +1,6 @@
 """A real server under a low limit on open files, with a crowd of students or of idle connections."""
 
+import os
 import re
 import resource
 import socket
@@ -122,3 +123,16 @@ def test_the_limit_is_raised_as_far_as_the_system_allows(monkeypatch, soft, hard
     open_files.raise_file_limit()
 
     assert limits == [raised, hard]
+
+
+def test_health_says_when_no_more_files_can_be_opened(client):
+    assert client.get("/healthz").status_code == 200
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    os.close(lowest_free := os.open(os.devnull, os.O_RDONLY))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (lowest_free + 2, limits[1]))
+    try:
+        health = client.get("/healthz")
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+    assert (health.status_code, health.json()) == (503, {"open_files": "exhausted"})

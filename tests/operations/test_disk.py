@@ -1,6 +1,7 @@
 """A disk that is full or read-only: a small one of the test's own, seen only by the processes on it."""
 
 import subprocess
+import uuid
 from pathlib import Path
 
 import httpx2
@@ -9,7 +10,8 @@ import pytest
 
 from cdp import disk
 from tests import processes
-from tests.processes import first_admin_link, site_url
+from tests.processes import site_url
+from tests.services import wait_until
 
 
 class SmallDisk:
@@ -21,7 +23,7 @@ class SmallDisk:
         return subprocess.run([*self.enter, "sh", "-c", f"cd {self.folder}; {command}"], capture_output=True)
 
     def fill(self):
-        self.shell("cat /dev/zero > filler")
+        self.shell("cat /dev/zero >> filler")
 
     def free(self):
         self.shell("rm filler")
@@ -77,25 +79,30 @@ def test_an_empty_secret_key_is_replaced_once(laptop):
 
 def test_pages_health_and_commands_name_a_full_or_read_only_disk(laptop, small_disk):
     server = laptop.serve()
-    link = first_admin_link(server)
     with httpx2.Client(base_url=site_url(server)) as site:
-        site.get(link)
-        account = {"name": "Admin", "email": "admin@example.org", "password": "only for this test"}
-        account["csrfmiddlewaretoken"] = site.cookies["cdp_csrf"]
+        site.get("/sign-in/")
 
+        def sign_in(**headers):
+            """A failed attempt is written to the database."""
+            attempt = {"username": f"{uuid.uuid4()}@example.org", "password": "a guess"}
+            token = {"csrfmiddlewaretoken": site.cookies["cdp_csrf"]}
+            return site.post("/sign-in/", data=attempt | token, headers=headers)
+
+        def refusal(**headers):
+            # SQLite reuses and frees the room in its log, so the first writes may still fit.
+            small_disk.fill()
+            page = sign_in(**headers)
+            return page.is_error and (page.status_code, "disk is full" in page.text)
+
+        assert wait_until(refusal) == (503, True)
+        assert wait_until(lambda: refusal(**{"HX-Request": "true"})) == (409, True)
         small_disk.fill()
-        page = site.post(link, data=account)
-        assert page.status_code == 503
-        assert "disk is full" in page.text
-        fragment = site.post(link, data=account, headers={"HX-Request": "true"})
-        assert fragment.status_code == 409
-        assert "disk is full" in fragment.text
         status, report = laptop.health()
         assert (status, report["disk"]) == (503, "full")
 
         small_disk.free()
         assert laptop.health()[0] == 200
-        assert site.post(link, data=account).status_code == 302
+        assert sign_in().status_code == 200
 
     server.terminate()
     server.wait()
