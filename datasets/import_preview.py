@@ -66,7 +66,7 @@ class Preview:
     @property
     def matches(self) -> int | None:
         """The `matches` of the plan that the page was showing."""
-        return self._number("matches")
+        return self._number("matches_seen")
 
     @property
     def parts(self) -> list[Part]:

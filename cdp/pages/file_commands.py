@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import ArgumentTypeError
 from collections.abc import Mapping
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,9 @@ class FileCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> None:
         if not settings.THROWAWAY:
             raise BadInput("Run this through `cdp`, which gives it a scratch database.")
+        if isinstance(sys.stdout, TextIOWrapper):
+            # A terminal's encoding may lack a sign that a student typed.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             super().execute(*args, **options)
         except BadInput as refusal:

@@ -15,6 +15,7 @@ from datasets.sheets.table import Table
 
 _NO_RESPONSES = "The file has no responses. Put one on each row, under the headings."
 _PARTS = {ANSWER: "initial answers", EXPLANATION: "explanations", LABEL: "labels"}
+_TOTALS = ("total", "totals", "grand total", "average")
 _TURN_HEADING = re.compile(r"(follow ?up|reply) (\d{1,4})")
 
 
@@ -50,7 +51,18 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
             responses.append(SheetResponse(row.number, content, label, read_source(row, sources)))
     if not responses:
         raise SheetError(_NO_RESPONSES)
+    if not responses[-1].label and not responses[-1].source.lineage:
+        _refuse_totals(next(row for row in rows if row.number == responses[-1].row))
     return responses
+
+
+def _refuse_totals(last: Row) -> None:
+    first_cell = next(cell for cell in last.cells if cell.strip())
+    if words(first_cell) in _TOTALS:
+        raise SheetError(
+            f"Row {last.number} ({quoted(first_cell)}) looks like a row of totals. "
+            "Delete it, or give it a label if it is a response."
+        )
 
 
 def refuse_hidden_rows(table: Table, rows: list[Row], remedy: str) -> None:

@@ -14,6 +14,7 @@ from datasets.sheets.labels import is_label_word
 from datasets.sheets.workbook import WORKBOOK_STARTS, Workbook
 
 MAX_UPLOAD_BYTES = 20 * 1024 * 1024
+_MAX_TEXT_RATIO = 1_000
 
 _OTHER_DOCUMENT_STARTS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"\x1f\x8b", b"{\\rtf", b"<?xml")
 _BARE_VALUES = (
@@ -68,7 +69,13 @@ def _read_text(data: bytes, chosen_encoding: str) -> Table:
 
 def _read_workbook(data: bytes, sheet: str) -> Table:
     book = Workbook(data)
-    return _read_sheet(book, sheet) if sheet else _sheet_with_responses(book)
+    table = _read_sheet(book, sheet) if sheet else _sheet_with_responses(book)
+    if sum(len(cell) for row in table.rows for cell in row.cells) > _MAX_TEXT_RATIO * len(data):
+        raise SheetError(
+            f"The sheet's text is over {_MAX_TEXT_RATIO:,} times the size of its file, so it is nearly all "
+            "repeats. Delete the repeated cells, or save the sheet as CSV."
+        )
+    return table
 
 
 def _read_sheet(book: Workbook, name: str) -> Table:

@@ -51,6 +51,7 @@ def endless_styles():
         (repeated_rows, "10,000,000 cells"),
         (repeated_text_in_ods, "40,000,000 characters"),
         (repeated_text_in_xlsx, "40,000,000 characters"),
+        (lambda: ods([["x" * 500]], {1: 'table:number-rows-repeated="40000"'}), "nearly all repeats"),
         (endless_styles, "15 MB of styles"),
         (lambda: b"explanation" + b",reply_1" * 1_500 + b"\nx" * 40_000, "10,000,000 cells"),
     ],

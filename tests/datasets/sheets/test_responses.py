@@ -144,3 +144,10 @@ def test_headings_in_a_teachers_own_words_are_found_under_a_title_as_wide(above)
 def test_a_students_own_words_under_headings_that_say_nothing_are_not_headings():
     rows = "Q1,Q2\nx = 4,I subtracted\nMy answer is x = 4,the reason is I subtracted\nx = 5,guess"
     assert len(read(rows, initial_answer=0, explanation=1, undecided={})) == 3
+
+
+def test_a_row_of_totals_is_not_read_as_a_response():
+    rows = "explanation,answer,label\nI added,7,correct\nI guessed,8,incorrect\n"
+    with pytest.raises(SheetError, match=r"Row 4 .* totals"):
+        read(rows + "Total,15,\n")
+    assert len(read(rows + "Total,15,incorrect\n")) == 3
