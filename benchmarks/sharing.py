@@ -11,15 +11,17 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from benchmarks.harness import in_installation, percentile_95, print_table
-from benchmarks.students import sit_down, talk
+from benchmarks.students import HTMX, sit_down
 from tests.processes import running, site_url
 from tests.services import wait_until
+from tests.visitor import Visitor
 
 if TYPE_CHECKING:
     from cdp.jobs.models import Job
     from items.models import Item
 
 SMALL_RUN = 150
+MOST_TURNS = 3
 LONGEST_WAIT_SECONDS = 900
 HEADINGS = [
     "Students",
@@ -63,6 +65,24 @@ def _has_state(job: "Job", state: str) -> bool:
     return job.state == state
 
 
+def _talk(student: Visitor, page: str, seat: int) -> list[float]:
+    """The wait for each reply. The student writes the next turn at once, until the conversation is over."""
+    from tests.writing import paragraph
+
+    dice = random.Random(seat)
+    waits = []
+    for number in range(1, MOST_TURNS + 1):
+        sent = time.monotonic()
+        shown = student.submit(page, {"number": number, "text": paragraph(dice)}, headers=HTMX)
+        while shown.status_code == 204 or "is thinking" in shown.text:
+            time.sleep(shown.status_code == 204)
+            shown = student.get(f"{page}?waiting", headers=HTMX).raise_for_status()
+        waits.append(time.monotonic() - sent)
+        if f'name="number" value="{number + 1}"' not in shown.text:
+            break
+    return waits
+
+
 def _measure(students: int, rows: int) -> list[object]:
     from cdp.accounts.models import User
     from proctor.bots import make_link
@@ -76,13 +96,15 @@ def _measure(students: int, rows: int) -> list[object]:
         tested = _start_run(taught)
         wait_until(lambda: _has_state(tested, "done"), LONGEST_WAIT_SECONDS)
         teacher = User.objects.earliest("pk")
-        link = make_link(taught, name="Class", days=1, most_turns=4, most_conversations=students, by=teacher)
+        link = make_link(
+            taught, name="Class", days=1, most_turns=MOST_TURNS, most_conversations=students, by=teacher
+        )
         seats = [sit_down(site_url(server), link.get_absolute_url()) for _ in range(students)]
         large_job = _start_run(large)
         wait_until(lambda: _has_state(large_job, "running"))
 
         with ThreadPoolExecutor(students) as pool:
-            talks = pool.map(talk, *zip(*seats, strict=True), range(students))
+            talks = pool.map(_talk, *zip(*seats, strict=True), range(students))
             # The small run starts once the whole crowd has sent a turn.
             wait_until(lambda: Turn.objects.count() >= students, LONGEST_WAIT_SECONDS)
             small_job = _start_run(small)

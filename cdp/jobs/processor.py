@@ -118,11 +118,12 @@ def in_slices(steps: Iterable[T]) -> Iterator[T]:
 
 @contextmanager
 def standing_aside() -> Iterator[None]:
-    """Leaves the processor to others during a wait, such as a download."""
+    """Leaves the processor to others during a wait, such as a download. It does not nest."""
     piece = _own_piece.get()
     if piece is None:
         yield
         return
+    connection.close()
     _leave(piece)
     try:
         yield
