@@ -1,6 +1,7 @@
 """Turning a file's bytes into text."""
 
 import codecs
+from collections.abc import Iterable
 
 import chardet
 
@@ -16,13 +17,15 @@ ENCODINGS = {
     "gb18030": "Chinese (GBK or GB18030)",
     "cp932": "Japanese (Shift JIS)",
 }
+# One typed line is too short to tell the others apart: a lone ÷ would be taken for Cyrillic.
+TERMINAL_ENCODINGS = ("utf-8", "utf-8-sig", "cp1252")
 
 
-def detect_encoding(data: bytes) -> str:
-    detected = chardet.detect(data, include_encodings=list(ENCODINGS), max_bytes=len(data) or 1)
+def detect_encoding(data: bytes, among: Iterable[str] = ENCODINGS) -> str:
+    detected = chardet.detect(data, include_encodings=list(among), max_bytes=len(data) or 1)
     # Bytes that are not text have no encoding.
     return codecs.lookup(detected["encoding"] or "utf-8").name
 
 
-def decode(data: bytes) -> str:
-    return data.decode(detect_encoding(data), errors="replace")
+def decode(data: bytes, among: Iterable[str] = ENCODINGS) -> str:
+    return data.decode(detect_encoding(data, among), errors="replace")

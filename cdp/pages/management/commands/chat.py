@@ -8,7 +8,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from cdp.pages.file_commands import BadInput, FileCommand, add_model_option, choose_model, load_item
 from cdp.refusal import Refusal
-from cdp.ui.text import decode
+from cdp.ui.text import TERMINAL_ENCODINGS, decode
 from datasets.encoder import encode
 from proctor import answering, conversations, places
 from proctor.bots import pin_bot
@@ -34,7 +34,9 @@ class Command(FileCommand):
         choice = choose_model(model)
         repliers = [choice, choice] if choice.connection else []
         bot = pin_bot(stored, Setup.current(stored, [choice]), None, repliers, turns)
-        conversation = places.start(bot, None, token=new_token(), answer=decode(os.fsencode(answer)))
+        conversation = places.start(
+            bot, None, token=new_token(), answer=decode(os.fsencode(answer), TERMINAL_ENCODINGS)
+        )
         try:
             # Loaded now, so that it does not use up the first turn's time.
             encode(settings.EMBEDDING_MODEL, [OPENING])
@@ -51,7 +53,8 @@ class Command(FileCommand):
 
     def _talk(self, conversation: Conversation, as_json: bool) -> list[dict[str, str]]:
         said = []
-        for number, text in enumerate(filter(None, (decode(line).strip() for line in sys.stdin.buffer)), 1):
+        lines = (decode(line, TERMINAL_ENCODINGS).strip() for line in sys.stdin.buffer)
+        for number, text in enumerate(filter(None, lines), 1):
             if len(text) > MAX_TURN_CHARACTERS:
                 raise BadInput(
                     f"Turn {number} has {len(text):,} characters; the limit is {MAX_TURN_CHARACTERS:,}."
