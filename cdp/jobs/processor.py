@@ -5,6 +5,7 @@ steps, and stands still there while others have their slices. Its arithmetic is 
 
 The next slice goes to the workspace that has had least time lately, and within it to the line that has.
 Students are counted apart from jobs, and at a discount: they go first, yet a flood of turns stops no job.
+Work that is still short has the same discount, since its creator is probably watching it.
 """
 
 import threading
@@ -25,7 +26,8 @@ T = TypeVar("T")
 SLICE_SECONDS = 0.05
 # Time that was had this long ago counts for half.
 HALF_LIFE_SECONDS = 10
-STUDENTS_DISCOUNT = 0.25
+DISCOUNT = 0.25
+SHORT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Piece(Future):
         super().__init__()
         self.line = line
         self.work = work
+        self.seconds = 0.0
         self.has_begun = False
         self.is_withdrawn = False
         self.may_go_on = threading.Semaphore(0)
@@ -164,7 +167,10 @@ def _hand_on() -> None:
     """Ends the slice, and gives the next to whoever is due. Call under the lock."""
     global _running, _slice_began
     _count_slice()
-    _running = min(_present, key=_rank, default=None)
+    first_in_line: dict[Line, Piece] = {}
+    for piece in _present:
+        first_in_line.setdefault(piece.line, piece)
+    _running = min(first_in_line.values(), key=_rank, default=None)
     _slice_began = monotonic()
 
     if _running is None:
@@ -188,11 +194,12 @@ def _count_slice() -> None:
         if _seconds_had[key] < SLICE_SECONDS / 100:
             del _seconds_had[key]
     if _running:
+        _running.seconds += seconds
         _seconds_had[_running.line] += seconds
         _seconds_had[_running.line.share] += seconds
 
 
 def _rank(piece: Piece) -> tuple[float, bool, float]:
     line = piece.line
-    discount = STUDENTS_DISCOUNT if line.is_for_students else 1
+    discount = DISCOUNT if line.is_for_students or piece.seconds < SHORT_SECONDS else 1
     return discount * _seconds_had[line.share], not line.is_for_students, _seconds_had[line]

@@ -74,12 +74,26 @@ def test_students_go_before_jobs_that_came_earlier(bench):
     assert bench.finish() == "saa"
 
 
-def test_a_flood_of_turns_gets_most_of_the_time_but_stops_no_job(bench):
+def test_a_flood_of_turns_gets_most_of_the_time_but_stops_no_long_job(bench, monkeypatch):
+    monkeypatch.setattr(processor, "SHORT_SECONDS", 0)
     with processor_held():
         bench.submit(THEIRS, "b", steps=20)
         for _ in range(40):
             bench.submit(CLASS, "s")
     assert 4 <= bench.finish()[:30].count("b") <= 8
+
+
+def test_a_short_job_does_not_wait_for_a_crowd_that_has_long_had_the_processor(bench):
+    for _ in range(200):
+        bench.submit(CLASS, "s")
+    bench.finish()
+    bench.order = ""
+
+    with processor_held():
+        for _ in range(50):
+            bench.submit(CLASS, "s")
+        bench.submit(THEIRS, "b", steps=50)
+    assert bench.finish() == "b" * 50 + "s" * 50
 
 
 def test_long_turns_on_one_link_do_not_starve_anothers_students(bench):
