@@ -1,5 +1,6 @@
 """Erasing students' text once it is older than its workspace's retention period."""
 
+import time
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from datetime import timedelta
@@ -18,6 +19,8 @@ from scoring.models import Flag
 
 # Few enough that students who are writing do not wait for the database.
 ERASED_AT_ONCE = 50
+# SQLite keeps no queue: a writer that is waiting tries again every 0.1 s, and must find a gap.
+PAUSE_SECONDS = 0.15
 # A provider's filter may have blocked the very words that would have raised the alarm.
 _UNREAD_ALERT = Q(flag__in=[Flag.DISTRESS, Flag.FILTERED], flag_seen=False)
 
@@ -93,7 +96,7 @@ def erase_overdue() -> None:
         for item_id in list(workspace.items.values_list("pk", flat=True)):
             with suppress(Refusal):
                 while _erase_some(workspace, item_id):
-                    pass
+                    time.sleep(PAUSE_SECONDS)
 
 
 @transaction.atomic
