@@ -20,6 +20,7 @@ LIBRARY_MESSAGES = {
     "django.security": "A request was refused as unsafe",
     "celery.worker.consumer": "The worker has trouble with the broker, and keeps trying",
     "celery.app.trace": "A background task failed",
+    "waitress": "The web server is full, or could not serve a connection",
     "": "A library reported a problem",
 }
 PLAIN_FRAMES = 5

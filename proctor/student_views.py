@@ -18,6 +18,7 @@ from proctor.waiting import wait_for_reply
 
 @login_not_required
 @never_cache
+@conversations.taking_turns()
 def student_start(request: HttpRequest, token: str) -> HttpResponse:
     link = Link.objects.select_related("bot__item__workspace").filter(token=token).first()
     if link is None or not link.is_open:
