@@ -54,14 +54,14 @@ WHO_MAY = {
         export_results runs run_estimate run job_progress cancel_job resume_job pause_job dismiss_job
         try_proposal accept_proposal start_relabelling adopt_labels repeat_run alter_responses use_scorer
         confirm reveal keep_pair reopen_pair remove_from_pair settle_card close_round
-        send_conversations rescore_conversations close_link clear_flag
+        send_conversations rescore_conversations close_link free_places clear_flag
         import_cases add_real_cases guess_cases exclude_topic include_topic label_case
         use_judge give_critic_prompt export_judge_tests export_validation
         export_quality audited_replies export_audit
     """,
     WORKSPACE_ADMINS: """
         workspace_settings members change_member revoke_invitation
-        erase_response erase_conversation erase_case
+        erase_response erase_conversation erase_case retention set_retention remove_retention
     """,
     SITE_ADMINS: "new_workspace connections new_connection edit_connection test_connection",
 }
