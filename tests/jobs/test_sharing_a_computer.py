@@ -1,6 +1,8 @@
 import random
 import threading
 
+import pytest
+from django.conf import settings
 from django.urls import reverse
 
 from cdp.jobs import processor
@@ -16,6 +18,10 @@ from tests.factories import fill, make_item
 from tests.jobs.test_processor import processor_held
 from tests.services import wait_until
 from tests.writing import labelled_responses
+
+pytestmark = pytest.mark.skipif(
+    bool(settings.REDIS_URL), reason="They hold the processor of an embedded worker."
+)
 
 
 def is_in(job, state):
