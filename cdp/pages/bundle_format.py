@@ -23,11 +23,9 @@ from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.models import Origin
 from scoring.models import Flag
 
-MOST_RESPONSES = 200_000
-MOST_VERSIONS = 2_000
-MOST_RUNS = 1_000
-# Each result is stored with a copy of its response's text.
-MOST_SCORED_CHARACTERS = 100_000_000
+MOST_RESPONSES = 500_000
+MOST_VERSIONS = 10_000
+MOST_RUNS = 10_000
 
 
 def text(longest: int) -> Any:

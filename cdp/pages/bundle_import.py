@@ -1,5 +1,3 @@
-import gzip
-import zlib
 from dataclasses import asdict
 from io import BytesIO
 
@@ -10,6 +8,7 @@ from django.db import transaction
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
 from cdp.pages import bundle_format as parts
+from cdp.pages.bundle_size import is_hollow, unpack
 from cdp.ui.text import decode
 from criteria.models import Version
 from criteria.rubric import Rubric
@@ -23,41 +22,25 @@ from scoring.runs import data_key
 from scoring.tally import Tally
 from scoring.verdicts import Verdict
 
-MAX_UNPACKED_BYTES = 100 * 2**20
-# Real bundles shrink less than a hundredfold, even where every verdict has the same words.
-MAX_UNPACKED_RATIO = 200
-MOST_OBJECTS = 600_000
-MOST_VALUES = 4_000_000
-_TOO_MUCH = "The bundle holds more than can be imported at once. Export the item again without its runs."
+# Each result is stored with a copy of its response's text, which the bundle holds only once.
+SCORED_CHARACTERS = 100_000_000
+SCORED_CHARACTERS_A_BYTE = 20
 
 
 def read_bundle(data: bytes) -> parts.Bundle:
     """Raises Django's ValidationError with a plain message."""
     if len(data) > MAX_UPLOAD_BYTES:
         raise ValidationError("The file is larger than 20 MB. Export the item again without its runs.")
-    text = _unpack(data) if data.startswith(b"\x1f\x8b") else decode(data).encode()
+    text = unpack(data) if data.startswith(b"\x1f\x8b") else decode(data).encode()
+    if is_hollow(text):
+        raise ValidationError("This is not an item bundle: most of its records are empty or unknown.")
 
-    # Counted before parsing, which takes up to a kilobyte for each pair of brackets.
-    if text.count(b"{") + text.count(b"[") > MOST_OBJECTS or text.count(b",") > MOST_VALUES:
-        raise ValidationError(_TOO_MUCH)
     bundle = _parse(text)
-    if bundle.scored_characters > parts.MOST_SCORED_CHARACTERS:
-        raise ValidationError(_TOO_MUCH)
-    return bundle
-
-
-def _unpack(data: bytes) -> bytes:
-    most = min(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * len(data))
-    try:
-        unpacked = gzip.GzipFile(fileobj=BytesIO(data)).read(most + 1)
-    except (OSError, EOFError, zlib.error):
-        raise ValidationError("The file is damaged. Export it again.") from None
-    if len(unpacked) > most:
+    if bundle.scored_characters > SCORED_CHARACTERS + SCORED_CHARACTERS_A_BYTE * len(text):
         raise ValidationError(
-            f"The file unpacks to over {MAX_UNPACKED_BYTES // 2**20} MB, or over {MAX_UNPACKED_RATIO} times "
-            "its size. Export the item again without its runs."
+            "The bundle holds more than can be imported at once. Export the item again without its runs."
         )
-    return unpacked
+    return bundle
 
 
 def _parse(text: bytes) -> parts.Bundle:

@@ -7,6 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from cdp.pages.bundle_import import read_bundle
 from critique.case_sheets import read_cases
 from datasets.sheets.errors import SheetError
 from tests.datasets.sheets.files import HEADINGS, edited_xlsx, ods, with_part, xlsx
@@ -92,10 +93,12 @@ def one_long_response_scored_often():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: gzip.compress(bundle(runs=[{}] * 200_000)), "200 times its size"),
-        (lambda: bundle(runs=[RUN | {"results": [{}] * 200_000}]), "damaged at runs/0/results/0"),
-        (lambda: bundle(runs=[{}] * 700_000), "more than can be imported"),
-        (lambda: bundle(runs=[RUN] * 1_001), "at most 1000"),
+        (lambda: gzip.compress(bundle(runs=[{}] * 200_000)), "500 times its size"),
+        (lambda: bundle(runs=[RUN | {"results": [{}] * 90_000}]), "damaged at runs/0/results/0"),
+        (lambda: bundle(runs=[{}] * 700_000), "records are empty"),
+        (lambda: bundle(runs=[{"a": "\\"}] * 200_000), "records are empty"),
+        (lambda: bundle(runs=[[]] * 200_000), "records are empty"),
+        (lambda: bundle(runs=[RUN] * 10_001), "at most 10000"),
         (one_long_response_scored_often, "more than can be imported"),
     ],
 )
@@ -109,3 +112,16 @@ def test_a_gzipped_bundle_within_the_limits_is_imported(client, item):
     upload = SimpleUploadedFile("bundle", gzip.compress(bundle(runs=[RUN])))
     client.post(reverse("import_item", args=[item.workspace_id]), {"bundle": upload})
     assert item.workspace.items.get(title="Fours").runs.count() == 1
+
+
+def test_a_bundle_of_over_100_mb_is_read():
+    working = 'So "the half" is ' + r"\frac{1}{2}, " * 30
+    responses = [{"origin": "imported", "explanation": f"{working}{number}"} for number in range(210_000)]
+    results = [{"response_index": number, "label": "correct"} for number in range(210_000)]
+    text = bundle(responses=responses, runs=[RUN | {"results": results}] * 2)
+    assert len(text) > 100 * 2**20
+
+    read = read_bundle(gzip.compress(text, 6))
+
+    assert read.responses[-1].explanation == f"{working}209999"
+    assert [len(run.results) for run in read.runs] == [210_000, 210_000]
