@@ -91,6 +91,8 @@ class Conversation(models.Model):
     outcome = models.CharField(max_length=12, choices=Outcome.choices, blank=True)
     flag = models.CharField(max_length=20, choices=Flag.choices, blank=True)
     flag_seen = models.BooleanField(default=False)
+    # Once an alert is opened, no retention period erases it before this, so that its reader can act.
+    kept_until = models.DateTimeField(null=True, editable=False)
     erased = models.BooleanField(default=False)
     # Whether it counts against its link's limit, and whose share it uses, as `devices.browser_of` gives it.
     holds_place = models.BooleanField(default=True)

@@ -1,6 +1,5 @@
 """Conversations, for the creator."""
 
-from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
@@ -8,14 +7,13 @@ from django.db.models import Count, Max, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from items.access import get_item
-from proctor import collecting, conversations, places, rescoring
+from proctor import alerts, collecting, conversations, places, rescoring
 from proctor.access import get_conversation, get_link
 from proctor.bots import current_setup, make_link, pin_bot, reply_models, trouble_of
 from proctor.chat import problem_of, talk
@@ -113,17 +111,10 @@ def show_conversation(request: Request, conversation_id: int) -> HttpResponse:
             return HttpResponse(status=204)
         context |= talk(request, conversation)
     elif conversation.flag:
-        Conversation.objects.filter(pk=conversation.pk).update(flag_seen=True)
-    context["is_overdue"] = _is_overdue(conversation, request.membership.workspace.retention_days)
+        alerts.mark_read(conversation)
+    context["erased_on"] = alerts.erased_on(conversation, request.membership.workspace.retention_days)
     context |= {"turns": conversation.turns.all(), **problem_of(conversation.bot, conversation.token)}
     return render(request, "proctor/conversation.html" + ("#update" if request.htmx else ""), context)
-
-
-def _is_overdue(conversation: Conversation, retention_days: int | None) -> bool:
-    """Whether it has outlived the retention period, as one that was kept for its unread alert has."""
-    if not retention_days or conversation.erased or conversation.link_id is None:
-        return False
-    return timezone.now() - conversation.active_at > timedelta(days=retention_days)
 
 
 @require_POST

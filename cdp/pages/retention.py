@@ -14,27 +14,26 @@ from cdp.pages.erasing import erase
 from cdp.refusal import Refusal
 from datasets.content import digest
 from datasets.models import Origin, Response
+from proctor.alerts import ALERTS
 from proctor.models import Conversation
-from scoring.models import Flag
 
 # Few enough that students who are writing do not wait for the database.
 ERASED_AT_ONCE = 50
 # SQLite keeps no queue: a writer that is waiting tries again every 0.1 s, and must find a gap.
 PAUSE_SECONDS = 0.15
-# A provider's filter may have blocked the very words that would have raised the alarm.
-_UNREAD_ALERT = Q(flag__in=[Flag.DISTRESS, Flag.FILTERED], flag_seen=False)
+_UNREAD_ALERT = Q(flag__in=ALERTS, flag_seen=False)
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """What a period would erase today, and the old conversations that it would spare for an unread alert."""
+    """What a period would erase today, and the old conversations that it would spare for an alert."""
 
     conversations: int
     responses: int
     labelled: int
     sealed: int
     cases: int
-    unread_alerts: int
+    alerts: int
 
     @property
     def key(self) -> str:
@@ -50,8 +49,9 @@ class Overdue:
 
         stored = Conversation.objects.filter(bot__item__workspace=workspace, erased=False)
         old = stored.filter(link__isnull=False, active_at__lt=cutoff)
-        self.conversations = old.exclude(_UNREAD_ALERT)
-        self.unread_alerts = old.filter(_UNREAD_ALERT)
+        spared = _UNREAD_ALERT | Q(kept_until__gt=timezone.now())
+        self.conversations = old.exclude(spared)
+        self.alerts = old.filter(spared)
 
         # A response whose conversation is here follows that. One that came in a file goes by its own date.
         origins = [Origin.CONVERSATION, Origin.IMPORTED] if covers_imports else [Origin.CONVERSATION]
@@ -68,7 +68,7 @@ class Overdue:
             labelled=responses.exclude(label="").count(),
             sealed=responses.filter(sealed=True).count(),
             cases=self.workspace.cases.filter(goes, erased=False).count(),
-            unread_alerts=self.unread_alerts.count(),
+            alerts=self.alerts.count(),
         )
 
     def _stored_responses(self) -> QuerySet[Response]:

@@ -8,6 +8,7 @@ from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
 from cdp.pages import retention
 from cdp.refusal import Refusal
+from proctor.alerts import TIME_TO_ACT
 
 
 class PeriodForm(forms.Form):
@@ -30,7 +31,13 @@ def show_retention(request: Request, workspace_id: int) -> HttpResponse:
     stored = {"days": workspace.retention_days, "covers_imports": workspace.retention_covers_imports}
     form = PeriodForm(request.GET or None, initial=stored)
 
-    context = {"workspace": workspace, "form": form, "forecast": None, "overdue": None}
+    context = {
+        "workspace": workspace,
+        "form": form,
+        "days_to_act": TIME_TO_ACT.days,
+        "forecast": None,
+        "overdue": None,
+    }
     if form.is_valid():
         context["forecast"] = retention.Overdue(workspace, **form.cleaned_data).forecast()
     if days := workspace.retention_days:

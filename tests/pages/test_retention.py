@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 from axes.models import AccessLog
 from django.contrib.sessions.models import Session
+from django.template.defaultfilters import date
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -104,14 +105,25 @@ def test_a_period_spares_trials_and_other_workspaces(client, owner, workspace, l
     assert not Conversation.objects.filter(erased=True).exists()
 
 
-def test_an_unread_alert_is_kept_until_somebody_has_read_it(client, workspace, link):
+def test_an_alert_is_kept_until_14_days_after_it_is_first_read(client, workspace, link, monkeypatch):
     conversation = talked(link, "worrying words", 99, flag="distress")
     assert "1 of that age now" in foresee(client, workspace, days=30)[0]
     set_period(client, workspace, days=30)
     do_chores()
 
     page = client.get(conversation.get_absolute_url()).text
-    assert "worrying words" in page and "will be erased within minutes" in page
+    assert (
+        "worrying words" in page
+        and f"will erase this on {date(timezone.localtime(ago(-14)), 'j F Y')}" in page
+    )
+
+    day_13 = ago(-13)
+    day_15 = ago(-15)
+    monkeypatch.setattr(timezone, "now", lambda: day_13)
+    do_chores()
+    assert "worrying words" in client.get(conversation.get_absolute_url()).text
+
+    monkeypatch.setattr(timezone, "now", lambda: day_15)
     do_chores()
     assert "worrying words" not in everything_stored()
 
