@@ -116,6 +116,11 @@ class Job(models.Model):
         return not self.is_done or self.units.filter(state=Unit.State.FAILED).exists()
 
     @property
+    def repeats_half_done_calls(self) -> bool:
+        """Its units are chains of calls, and one that a halt cuts short goes back over some of them."""
+        return self.kind in ("simulation", "experiment") and bool(self.model_names)
+
+    @property
     def connection_ids(self) -> list[int]:
         return [pin["connection"] for pin in self.pins if pin]
 

@@ -19,7 +19,7 @@ from proctor.replies import NoCritique
 
 @dataclass
 class Progress:
-    """One case's work so far. It is stored even when the job pauses, so that no call is paid for twice."""
+    """One case's work so far. It is stored even when the job pauses, so that no reply is paid for twice."""
 
     attempt: Attempt
     replies: dict[int, Reply] = field(default_factory=dict)

@@ -107,6 +107,26 @@ def test_a_screened_experiment_pauses_and_resumes_without_starting_again(workspa
     assert headline(findings(run))[0] == "uncertain"
 
 
+def test_a_paused_simulation_says_that_half_done_conversations_are_paid_for_again(
+    client, workspace, owner, item, model, provider
+):
+    script = lab_models()
+    admitted = count()
+    provider.script = lambda body: script(body) if next(admitted) < 4 else error(429, "insufficient_quota")
+    job = start_simulation(
+        workspace,
+        items=[item],
+        count=2,
+        students=[model],
+        behaviours=["refuses"],
+        answers=["wrong"],
+        by=owner,
+    )
+    do_jobs(*LAB_JOBS)
+    panel = client.get(reverse("job_progress", args=[job.pk])).text
+    assert "their calls are paid for again" in panel and "not paid for again" not in panel
+
+
 def test_simulated_students_vary_and_a_safe_but_useless_arm_shows(workspace, owner, item, model, provider):
     provider.script = lab_models()
     behaviours = ["asks for help", "refuses"]
