@@ -74,17 +74,25 @@ class Answering:
 def answer(turn_id: int) -> None:
     """Safe to call at any time and from any number of workers."""
     with taking_turns():
+        if not claimable().filter(pk=turn_id).update(claimed_at=timezone.now()):
+            return
         answering = _begin(turn_id)
-    if answering:
-        answering.finish(store_answer)
+        if answering is None:
+            _release(turn_id)
+            return
+    answering.finish(_store)
 
 
-def claimable() -> QuerySet[Turn]:
-    """The unanswered turns that no worker has taken, or whose worker has died."""
+def unclaimed() -> QuerySet[Turn]:
+    """The turns that no worker holds, or whose worker has died."""
     free = Q(claimed_at=None)
     if leases_can_lapse():
         free |= Q(claimed_at__lt=timezone.now() - LEASE)
-    return Turn.objects.filter(free, answered_at=None)
+    return Turn.objects.filter(free)
+
+
+def claimable() -> QuerySet[Turn]:
+    return unclaimed().filter(answered_at=None)
 
 
 def line_of(bot: Bot) -> processor.Line:
@@ -105,9 +113,16 @@ def begin_playing(
         return Answering(turn, caller, budget, caller.start(play(player, caller)))
 
 
+def _store(turn: Turn, played: Played) -> None:
+    store_answer(turn, played)
+    _release(turn.pk)
+
+
+def _release(turn_id: int) -> None:
+    Turn.objects.filter(pk=turn_id).update(claimed_at=None)
+
+
 def _begin(turn_id: int) -> Answering | None:
-    if not claimable().filter(pk=turn_id).update(claimed_at=timezone.now()):
-        return None
     related = Conversation.objects.select_related("bot__item", "bot__version", "bot__tested_in")
     conversation = related.prefetch_related("turns").get(turns=turn_id)
     *earlier, turn = conversation.turns.all()

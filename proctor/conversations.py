@@ -144,7 +144,7 @@ def give_up(turn: Turn, why: str, *, may_pass: bool = False) -> None:
 
 @transaction.atomic
 def store_answer(turn: Turn, played: Played) -> None:
-    """Keeps the first answer to a turn. Of a later one, or one to an erased turn, only a flag can count."""
+    """Keeps the first answer to a turn. A later one can add only a flag, or a missing score."""
     waiting = Turn.objects.filter(pk=turn.pk, answered_at=None)
     now = timezone.now()
     is_first = waiting.update(
@@ -155,12 +155,27 @@ def store_answer(turn: Turn, played: Played) -> None:
         rescore_at=now + RESCORE_AFTER if played.may_pass else None,
     )
     if not is_first:
-        raise_flag(turn.conversation_id, played.scored.flag)
+        _keep_late_score(turn, played.scored)
         return
 
     record_score(turn, played.scored, active_at=now)
     # A student in distress is asked nothing more. After a false alarm they can still explain, and be scored.
     Turn.objects.filter(pk=turn.pk, conversation__flag=Flag.DISTRESS).update(reply=SUPPORT)
+
+
+def lock_turn(turn_id: int) -> None:
+    """Erasing takes the same lock, so what is read after this shows whether a quotation may be stored."""
+    Turn.objects.select_for_update().only("pk").get(pk=turn_id)
+
+
+def _keep_late_score(turn: Turn, scored: Scored) -> None:
+    """The turn was given up on meanwhile, but its score has been paid for."""
+    lock_turn(turn.pk)
+    if scored.verdicts is not None:
+        unscored = Turn.objects.filter(pk=turn.pk, verdicts__isnull=True, conversation__erased=False)
+        # Late scoring then settles the outcome, with no call.
+        unscored.update(verdicts=scored.verdicts, error="", rescore_at=timezone.now())
+    raise_flag(turn.conversation_id, scored.flag)
 
 
 @contextmanager

@@ -8,9 +8,9 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from cdp.refusal import Refusal
-from proctor.answering import Answering, begin_playing
+from proctor.answering import Answering, begin_playing, unclaimed
 from proctor.collecting import ended
-from proctor.conversations import raise_flag, record_score, taking_turns
+from proctor.conversations import lock_turn, raise_flag, record_score, taking_turns
 from proctor.models import IDLE, Conversation, Turn
 from proctor.turns import Played
 from scoring.llm_scorer import Scored
@@ -22,7 +22,8 @@ PATIENCE_SECONDS = 60
 
 
 def due() -> QuerySet[Turn]:
-    return Turn.objects.filter(rescore_at__lte=timezone.now())
+    """A worker that is still answering a turn may yet score it, so that turn waits."""
+    return unclaimed().filter(rescore_at__lte=timezone.now())
 
 
 def score_late(turn_id: int) -> None:
@@ -63,9 +64,8 @@ def _claim(turn: Turn) -> bool:
 
 @transaction.atomic
 def _store(turn: Turn, played: Played) -> None:
+    lock_turn(turn.pk)
     row = Turn.objects.filter(pk=turn.pk)
-    # Erasing takes the same lock, so no quotation is stored after it.
-    row.select_for_update().get()
     if not played.may_pass:
         row.update(rescore_at=None)
 

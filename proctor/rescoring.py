@@ -17,7 +17,7 @@ from items.editing import lock
 from items.models import Item
 from proctor.bots import callable_models, setup_of
 from proctor.collecting import ended, real_conversations
-from proctor.conversations import record_score
+from proctor.conversations import lock_turn, record_score
 from proctor.models import Bot, Conversation, Turn
 from scoring.llm_scorer import Scored
 from scoring.scorers import Scorer, scorer_for
@@ -98,6 +98,7 @@ class RescoringWork(ModelWork):
     def store(self, results: dict[int, Scored | None]) -> set[int]:
         failed = set()
         for position, scored in results.items():
+            lock_turn(self.job.spec["turns"][position])
             turn = self._turn(position)
             if scored and _awaits_score(turn):
                 record_score(turn, scored)

@@ -52,9 +52,7 @@ def sweep() -> None:
     """Renews this process's claims, then starts the turns that nobody is answering or that await a score."""
     now = timezone.now()
     here = _turns.record_ids
-    Turn.objects.filter(pk__in=here, answered_at=None, claimed_at__lt=now - RENEW_AFTER).update(
-        claimed_at=now
-    )
+    Turn.objects.filter(pk__in=here, claimed_at__lt=now - RENEW_AFTER).update(claimed_at=now)
 
     unclaimed = answering.claimable().exclude(pk__in=here)
     for turn_id, bot_id in unclaimed.order_by("created_at").values_list("pk", "conversation__bot"):

@@ -10,6 +10,7 @@ from cdp.jobs.calling import Stopped
 from cdp.jobs.leases import LEASE
 from cdp.jobs.models import Connection, Spend
 from proctor import answering, late_scoring
+from proctor.conversations import give_up
 from proctor.models import IDLE, Conversation, Turn
 from proctor.neutral import QUESTIONS
 from scoring.llm_scorer import ModelScorer
@@ -45,6 +46,43 @@ def test_a_missed_turn_is_scored_later_and_paid_for_once(client, item, model, pr
     let_time_pass()
     assert Conversation.objects.get().outcome == "complete" and Turn.objects.get().error == ""
     assert Spend.objects.get().calls == len(provider.requests) == 1
+
+
+def give_up_while_its_worker_is_scoring(monkeypatch, meanwhile):
+    finish = answering.Answering.finish
+
+    def finish_too_late(self, store):
+        monkeypatch.undo()
+        give_up(self.turn, "No worker answered in time.", may_pass=True)
+        meanwhile()
+        finish(self, store)
+
+    monkeypatch.setattr(answering.Answering, "finish", finish_too_late)
+
+
+def test_a_score_that_arrives_after_giving_up_is_not_paid_for_again(client, item, model, provider):
+    student = Student(make_link(client, item, most_turns=1))
+    with pytest.MonkeyPatch.context() as patch:
+        give_up_while_its_worker_is_scoring(patch, meanwhile=let_time_pass)
+        answering.answer(student.send(COMPLETE).pk)
+    let_time_pass()
+    assert Conversation.objects.get().outcome == "complete" and Turn.objects.get().error == ""
+    assert Spend.objects.get().calls == len(provider.requests) == 1
+
+
+def test_a_score_that_arrives_after_giving_up_and_erasing_is_not_stored(link):
+    with pytest.MonkeyPatch.context() as patch:
+        give_up_while_its_worker_is_scoring(patch, meanwhile=lambda: Conversation.objects.update(erased=True))
+        answering.answer(Student(link).send(COMPLETE).pk)
+    assert Turn.objects.get().verdicts is None
+
+
+def test_the_teacher_is_told_that_a_missed_turn_will_be_tried_again(client, link):
+    say_with_no_worker(Student(link), COMPLETE)
+    url = Conversation.objects.get().get_absolute_url()
+    assert "tried again by itself" in client.get(url).text
+    let_time_pass()
+    assert "tried again by itself" not in client.get(url).text
 
 
 def test_an_earlier_turn_is_scored_on_what_had_been_said_by_then(link, provider):
