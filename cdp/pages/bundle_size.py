@@ -53,9 +53,12 @@ def is_hollow(text: bytes) -> bool:
 
 def _outside_strings(text: bytes) -> Iterator[bytes]:
     """The JSON's own punctuation, a stretch at a time. Students' LaTeX is full of braces too."""
-    unescaped = text.replace(b"\\\\", b"").replace(b'\\"', b"")
     quotes_before = 0
-    for start in range(0, len(unescaped), _STRETCH_BYTES):
-        pieces = unescaped[start : start + _STRETCH_BYTES].split(b'"')
+    open_escape = b""
+    for start in range(0, len(text), _STRETCH_BYTES):
+        stretch = (open_escape + text[start : start + _STRETCH_BYTES]).replace(b"\\\\", b"")
+        open_escape = b"\\" if stretch.endswith(b"\\") else b""
+
+        pieces = stretch.replace(b'\\"', b"").split(b'"')
         yield b"".join(pieces[quotes_before % 2 :: 2])
         quotes_before += len(pieces) - 1
