@@ -18,8 +18,10 @@ from tests.processes import CDP, environment, site_url
 from tests.proctor.scripts import models
 from tests.visitor import Visitor
 
-STUDENTS = 300
 HTMX = {"HX-Request": "true"}
+# Loading it takes as long as serving a hundred students.
+NO_TEXT_MODEL = {"CDP_EMBEDDING_MODEL": "absent/model", "HF_HUB_OFFLINE": 1}
+# With one turn, nobody waits for a next question to be drafted and checked.
 MAKE_LINK = """
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User
@@ -30,7 +32,7 @@ from tests.factories import make_item
 owner = User.objects.create_user("owner@example.org", None)
 Connection.objects.create(name="Loopback", provider="compatible", base_url=url, model_names=["test-model"])
 item = make_item(create_workspace(name="Maths", admin=owner))
-link = make_link(item, days=1, most_turns=4, most_conversations=300, name="Year 8", by=owner)
+link = make_link(item, days=1, most_turns=1, most_conversations=300, name="Year 8", by=owner)
 print(link.get_absolute_url())
 """
 
@@ -44,7 +46,7 @@ def serve(laptop, limit):
     """Starts the site after `ulimit`, and returns its address."""
     server = subprocess.Popen(
         ["sh", "-c", f'ulimit {limit} && exec "$0" serve --port 0', CDP],
-        env=environment(**laptop.variables, CDP_TURN_SECONDS=300),
+        env=environment(**laptop.variables, **NO_TEXT_MODEL, CDP_TURN_SECONDS=300),
         stdout=subprocess.PIPE,
         stderr=laptop.enter_context(laptop.log.open("a")),
         text=True,
@@ -65,22 +67,23 @@ def take_a_turn(site, link, seat):
 
         shown = student.submit(page, {"number": 1, "text": f"I tried {seat}"}, headers=HTMX)
         while shown.status_code == 204 or "is thinking" in shown.text:
-            time.sleep(1)
+            time.sleep(3)
             shown = student.get(f"{page}?waiting", headers=HTMX).raise_for_status()
         return shown.text
 
 
-@pytest.mark.parametrize("limit", ["-Sn 256", "-n 256"], ids=["soft", "hard"])
-def test_300_students_are_all_scored_from_a_limit_of_256_open_files(laptop, provider, limit):
+# Under the hard limit, 70 are already more than are served at once.
+@pytest.mark.parametrize(("limit", "students"), [("-Sn 256", 300), ("-n 256", 70)], ids=["soft", "hard"])
+def test_a_crowd_is_all_scored_from_a_limit_of_256_open_files(laptop, provider, limit, students):
     provider.script = models()
     site = serve(laptop, limit)
     link = laptop.python(f"url = {provider.url!r}\n{MAKE_LINK}").strip()
 
-    with ThreadPoolExecutor(STUDENTS) as crowd:
-        pages = list(crowd.map(lambda seat: take_a_turn(site, link, seat), range(STUDENTS)))
+    with ThreadPoolExecutor(students) as crowd:
+        pages = list(crowd.map(lambda seat: take_a_turn(site, link, seat), range(students)))
 
-    assert all('name="number" value="2"' in page for page in pages)
-    assert laptop.count("proctor_turn WHERE verdicts IS NOT NULL") == STUDENTS
+    assert all("Thank" in page for page in pages)
+    assert laptop.count("proctor_turn WHERE verdicts IS NOT NULL") == students
     assert "failed" not in laptop.log.read_text()
     assert ("allows only 256 open files" in laptop.log.read_text()) == (limit == "-n 256")
 
