@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 Place = tuple[int, int]
-# A stretch of text, after "super", "sub" or "" for where it sits on the line.
+# A stretch of text, after "super" or "sub" for where it sits on the line, "struck" if crossed out, or "".
 Run = tuple[str, str]
 
 _SHIFTABLE = "0123456789+-−=()nx "
@@ -28,13 +28,15 @@ class Appearance:
 
 
 def text_with_powers(runs: list[Run]) -> str:
-    """The text with its raised and lowered parts kept so, as in 10² or 2^(1/2). Empty if it has none."""
+    """The text with its raised, lowered and crossed-out parts kept so: 10², ~~8~~7. Empty if it has none."""
     if not any(shift for shift, _ in runs):
         return ""
     return "".join(_shifted(shift, text) for shift, text in runs)
 
 
 def _shifted(shift: str, text: str) -> str:
+    if shift == "struck":
+        return f"~~{text}~~" if text else ""
     if not shift or text.strip() in _NO_POWERS:
         return text
     if set(text) <= set(_SHIFTABLE):

@@ -115,7 +115,11 @@ def _digits(text: str) -> str:
 
 def _shift(style: Element) -> str:
     """A text position starts with "super", "sub", or the percentage by which the text is raised."""
-    positions = (_attributes(part).get("text-position") for part in style.iterfind("{*}text-properties"))
+    properties = [_attributes(part) for part in style.iterfind("{*}text-properties")]
+    if any(each.get("text-line-through-style", "none") != "none" for each in properties):
+        return "struck"
+
+    positions = (each.get("text-position") for each in properties)
     position = next(filter(None, positions), "0%")
     if position.startswith(("sub", "-")):
         return "sub"

@@ -75,7 +75,9 @@ class _Scan:
                 if attributes.get("hidden") in ("1", "true"):
                     self.appearance.hidden_rows.add(self.row)
             case "vertAlign":
-                self.shift = _SHIFTS.get(attributes.get("val", ""), "")
+                self.shift = self.shift or _SHIFTS.get(attributes.get("val", ""), "")
+            case "strike" if attributes.get("val") not in ("0", "false"):
+                self.shift = "struck"
 
     def end(self, name: str) -> None:
         match name.rpartition(":")[2]:

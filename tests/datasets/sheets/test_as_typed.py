@@ -83,6 +83,18 @@ def test_a_power_in_xlsx_stays_a_power(inline_strings, script, shifted, expected
     assert read(edited_xlsx(ROWS, write, constant_memory=inline_strings))[1][1] == expected
 
 
+def test_a_crossed_out_digit_does_not_join_its_correction():
+    def write(book, sheet):
+        sheet.write_rich_string(2, 1, "It is ", book.add_format({"font_strikeout": True}), "8", "7")
+
+    assert read(edited_xlsx(ROWS, write))[1][1] == "It is ~~8~~7"
+
+    struck = '<style:text-properties style:text-line-through-style="solid"/>'
+    style = f'<style:style style:name="T1">{struck}</style:style>'
+    text = 'It is <text:span text:style-name="T1">8</text:span>7'
+    assert read(ods([HEADINGS, [7, text, 1]], styles=style))[0][1] == "It is ~~8~~7"
+
+
 def test_a_power_in_ods_stays_a_power():
     style = (
         '<style:style style:name="T1"><style:text-properties style:text-position="super 58%"/></style:style>'
