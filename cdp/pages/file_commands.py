@@ -150,7 +150,8 @@ def load_sheet(options: Mapping[str, Any]) -> list[SheetResponse]:
             table, layout.settled(dates=options["dates"], hidden_rows=options["hidden_rows"])
         )
     except SheetError as error:
-        raise BadInput(f"{path}: {error}") from None
+        remedy = f" Here, use {error.option}." if error.option else ""
+        raise BadInput(f"{path}: {error}{remedy}") from None
 
 
 def choose_model(name: str) -> ModelChoice:

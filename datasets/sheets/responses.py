@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, DateCell, ErrorCell, Row, column_letter
-from datasets.sheets.errors import DateError, HiddenRowsError, SheetError, quoted
+from datasets.sheets.errors import ColumnError, DateError, HiddenRowsError, SheetError, quoted
 from datasets.sheets.headings import ANSWER, EXPLANATION, LABEL, ROLES, words
 from datasets.sheets.labels import is_label_word, is_score
 from datasets.sheets.layout import Layout, heading_row, label_value, label_values, wanted_rows
@@ -36,7 +36,7 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
     _check_columns(table, layout, headings)
     _check_nothing_is_above_headings(table, layout)
     if not layout.hidden_rows:
-        refuse_hidden_rows(table, rows, "say in the import preview or with --hidden-rows what to do")
+        refuse_hidden_rows(table, rows, "say in the import preview what to do")
     if not table.sheet:
         _check_widths(rows, layout, headings)
     turns = _turn_columns(layout, headings)
@@ -92,12 +92,14 @@ def _check_columns(table: Table, layout: Layout, headings: Row) -> None:
         possible = layout.undecided.get(role, ())
         if role not in chosen and (possible or role == EXPLANATION):
             names = " or ".join(_column_name(position, headings) for position in possible[:6])
-            raise SheetError(
+            error = ColumnError(
                 f"It is not clear which column holds the {_PARTS[role]}"
                 + (f": it may be {names}. " if names else ". ")
-                + f"Choose it in the import preview, or with --column {role}=HEADING"
-                + ("." if role == EXPLANATION else f" (--column {role}= if there is none).")
+                + "Choose it in the import preview."
             )
+            if_none = "" if role == EXPLANATION else f" (--column {role}= if there is none)"
+            error.option = f"--column {role}=HEADING{if_none}"
+            raise error
     for position, uses in Counter(chosen.values()).items():
         if not 0 <= position < table.width:
             raise SheetError("The sheet has no such column. Choose the columns again.")
@@ -187,8 +189,7 @@ def _text(row: Row, position: int | None, layout: Layout) -> str:
     change = "a fraction such as 1/3 into a date" if cell.fractions else "a ratio such as 3:4 into a time"
     raise DateError(
         f"Row {row.number} holds {quoted(cell)}: the spreadsheet probably turned {change}. "
-        "Format the column as text and type it again, or say how to read it "
-        "in the import preview or with --dates."
+        "Format the column as text and type it again, or say how to read it in the import preview."
     )
 
 

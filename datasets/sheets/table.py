@@ -107,7 +107,7 @@ def _sheet_with_responses(book: Workbook) -> Table:
 
 
 def _which_sheet(question: str, names: tuple[str, ...]) -> SeveralSheetsError:
-    error = SeveralSheetsError(f"{question} in the import preview or with --tab.")
+    error = SeveralSheetsError(f"{question} in the import preview.")
     error.sheet_names = names
     return error
 

@@ -1,6 +1,8 @@
 import json
+import re
 
 import pytest
+from django.urls import reverse
 
 from tests.processes import cdp
 
@@ -33,6 +35,14 @@ def test_score_takes_the_previews_choices_as_options(files, provider):
 def test_similar_refuses_a_choice_that_does_not_fit(files, option, message):
     done = cdp("similar", files[1], option)
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_an_unclear_column_names_its_option_to_the_command_but_not_on_the_page(files, client, item):
+    assert re.search(r"Here, use --column \w+=HEADING", cdp("similar", files[1]).stderr)
+
+    with files[1].open("rb") as sheet:
+        page = client.post(reverse("import_sheet", args=[item.pk]), {"file": sheet}).text
+    assert "not clear which column" in page and "--column" not in page
 
 
 def test_an_oversized_item_file_is_refused(files):
