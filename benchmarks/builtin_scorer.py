@@ -25,8 +25,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from criteria.rubric import Rubric
 from datasets.content import CORRECT, LABELS, MAX_RESPONSE_CHARACTERS, Content
 from datasets.encoder import encode as encode_with
-from scoring.builtin.scorer import score_all
-from scoring.verdicts import is_complete
+from scoring.engines.builtin.scorer import score_all
+from scoring.engines.verdicts import is_complete
 
 encode = partial(encode_with, "sentence-transformers/all-MiniLM-L6-v2")
 SIZES = [(150, 100), (150, 1000), (150, MAX_RESPONSE_CHARACTERS), (1500, 100), (15000, 100)]

@@ -31,7 +31,7 @@ def report_crowd(folder: Path, creators: int) -> None:
 def _crowd(creators: int, database_url: str) -> list[object]:
     # Models can be imported only once Django is set up.
     from cdp.accounts.models import Role, User, Workspace
-    from cdp.jobs.connections import ModelChoice
+    from cdp.connections.choices import ModelChoice
     from cdp.jobs.models import Job
     from scoring.models import Run
     from tests.factories import scores_by_keyword

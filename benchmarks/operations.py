@@ -12,12 +12,12 @@ from django.urls import reverse
 
 from benchmarks.harness import signed_in
 from cdp.accounts.models import User, Workspace
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.choices import ModelChoice
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Connection, Job
-from datasets.checks import request_check, unchecked
 from datasets.encoder import encode
 from datasets.sheets.export import to_csv, to_xlsx
+from datasets.similarity.checks import request_check, unchecked
 from items.models import Item
 from tests.factories import make_item, scores_by_keyword
 from tests.provider import Provider

@@ -54,7 +54,7 @@ def _item_in_own_workspace(name: str, rows: int) -> "Item":
 
 
 def _start_run(item: "Item") -> "Job":
-    from cdp.jobs.connections import ModelChoice
+    from cdp.connections.choices import ModelChoice
     from scoring.runs import start_run
 
     return start_run(item, ModelChoice(), by=None).job
@@ -85,7 +85,7 @@ def _talk(student: Visitor, page: str, seat: int) -> list[float]:
 
 def _measure(students: int, rows: int) -> list[object]:
     from cdp.accounts.models import User
-    from proctor.bots import make_link
+    from proctor.engine.bots import make_link
     from proctor.models import Turn
 
     taught = _item_in_own_workspace("class", SMALL_RUN)

@@ -85,6 +85,8 @@ INSTALLED_APPS = [
     "django_htmx",
     "template_partials",
     "cdp.pages",
+    "cdp.commands",
+    "cdp.operations",
     "proctor",
     "critique",
     "scoring",
@@ -178,29 +180,29 @@ try:
     TURN_SECONDS = float(os.environ.get("CDP_TURN_SECONDS") or 20)
 except ValueError:
     _refuse("CDP_TURN_SECONDS must be a number, such as 20.")
-TASK_MODULES = ["cdp.jobs.tasks", "proctor.tasks"]
+TASK_MODULES = ["cdp.jobs.tasks", "proctor.engine.tasks"]
 # What every worker does by itself, every few minutes.
 CHORES = [
-    "cdp.pages.retention.erase_overdue",
-    "cdp.pages.expiry.clear_old_sign_ins",
-    "cdp.pages.expiry.clear_done_units",
+    "cdp.privacy.retention.erase_overdue",
+    "cdp.operations.expiry.clear_old_sign_ins",
+    "cdp.operations.expiry.clear_done_units",
 ]
 # Each kind of job, and what takes such a job and returns its Work.
 JOB_KINDS = {
-    "advice": "scoring.adviser.AdviceWork",
-    "check": "datasets.check_work.CheckWork",
+    "advice": "scoring.checks.adviser.AdviceWork",
+    "check": "datasets.similarity.work.CheckWork",
     "experiment": "proctor.lab.experiment_work.ExperimentWork",
-    "judging": "critique.validation.JudgingWork",
+    "judging": "critique.lab.validation.JudgingWork",
     "simulation": "proctor.lab.simulation.SimulationWork",
-    "generation": "datasets.generation_work.work_for",
-    "rescoring": "proctor.rescoring.RescoringWork",
+    "generation": "datasets.drafting.work.work_for",
+    "rescoring": "proctor.engine.rescoring.RescoringWork",
     "scoring": "scoring.work.work_for",
 }
 # Each kind of blind labelling round.
 RATING_KINDS = {
     "audit": "proctor.lab.audit.Audit",
-    "hints": "critique.labels.HintLabels",
-    "mistakes": "scoring.mistakes.Mistakes",
+    "hints": "critique.lab.labels.HintLabels",
+    "mistakes": "scoring.checks.mistakes.Mistakes",
     "second_labels": "datasets.second_labels.SecondLabels",
 }
 # True for commands that run their own jobs on a scratch database.

@@ -4,7 +4,7 @@ from django.urls import include, path
 admin.site.site_header = admin.site.site_title = "CDP administration"
 admin.site.index_title = "Records"
 
-handler500 = "cdp.pages.failures.server_error"
+handler500 = "cdp.operations.failures.server_error"
 
 urlpatterns = [
     path("", include("cdp.pages.urls")),

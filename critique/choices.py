@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Max
 
 from cdp.accounts.models import User, Workspace
-from cdp.jobs.connections import ModelChoice, default_model, from_pins
+from cdp.connections.choices import ModelChoice, default_model, from_pins
 from cdp.jobs.models import ModelRole
 from cdp.refusal import Refusal
 from critique.judging import DEFAULT_DEFINITION, PROMPTS

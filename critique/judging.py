@@ -10,16 +10,16 @@ from typing import NamedTuple
 from django.conf import settings
 from pydantic import BaseModel
 
+from cdp.connections.calling import Caller
+from cdp.connections.choices import ModelChoice
 from cdp.jobs import processor
-from cdp.jobs.calling import Caller
-from cdp.jobs.connections import ModelChoice
 from cdp.llm.types import Request, ShortText
 from critique.guard.check import find_idea, find_leak
 from critique.models import JudgePrompt, Validation
 from critique.scene import Scene
 from datasets.encoder import encode
 from datasets.local_models import ModelUnavailable
-from scoring.llm_scorer import describe_item
+from scoring.engines.llm_scorer import describe_item
 
 PROMPTS = {
     path.stem: path.read_text(encoding="utf-8").strip()

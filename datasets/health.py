@@ -7,9 +7,9 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from datasets.balance import Balance
-from datasets.checks import CONFLICT, KEPT, current_pairs, unchecked
 from datasets.label_age import labelled_under_older_criteria
 from datasets.models import Pair, Survey
+from datasets.similarity.checks import CONFLICT, KEPT, current_pairs, unchecked
 from datasets.similarity.shortcuts import SHORTCUT_MCC, Shortcuts
 from items.models import Item
 

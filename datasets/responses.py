@@ -11,10 +11,10 @@ from django.utils import timezone
 from cdp.accounts.models import User
 from cdp.ui.forms import StaleEdit
 from criteria.versions import current_version
-from datasets.checks import request_check
 from datasets.content import Content
 from datasets.models import Pair, Response
 from datasets.sealing import seal_duplicates
+from datasets.similarity.checks import request_check
 from items.editing import lock, mark_revised
 from items.models import Item
 

@@ -12,17 +12,17 @@ from django.utils import timezone
 from cdp.jobs.control import send
 from cdp.llm.types import Filtered
 from cdp.refusal import Refusal
-from critique.cases import hold_back
+from critique.lab.cases import hold_back
 from critique.models import Case
 from critique.scene import Scene
 from datasets.models import Origin, Response
 from datasets.responses import set_archived
-from proctor.distress import SUPPORT
+from proctor.engine.distress import SUPPORT
+from proctor.engine.neutral import neutral_question
+from proctor.engine.turns import Played
 from proctor.models import Conversation, Turn
-from proctor.neutral import neutral_question
-from proctor.turns import Played
-from scoring.flags import BY_GRAVITY, flag_for_filters
-from scoring.llm_scorer import Scored
+from scoring.engines.flags import BY_GRAVITY, flag_for_filters
+from scoring.engines.llm_scorer import Scored
 from scoring.models import Flag
 
 ANSWER_TURN, WARM_UP = "cdp.answer_turn", "cdp.warm_up"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from django.db.models import Count
 from django.utils import timezone
 
-from cdp.jobs.dependents import Dependent
+from cdp.connections.dependents import Dependent
+from proctor.engine.rescoring import last_turns_unscored
 from proctor.models import Conversation, Link
-from proctor.rescoring import last_turns_unscored
 
 
 def open_links() -> Iterator[Dependent]:

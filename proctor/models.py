@@ -14,7 +14,7 @@ from criteria.rubric import Rubric
 from critique.models import Case, JudgePrompt
 from datasets.content import Content, FollowUp
 from items.models import Figure, Item
-from proctor import distress
+from proctor.engine import distress
 from scoring.models import Flag, Run, name_of_scorer
 
 DEFAULT_TURNS = 4

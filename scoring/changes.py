@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Exists, F, Max, OuterRef
 from django.utils.text import get_text_list
 
-from cdp.jobs.connections import connections_in_use, is_reachable
+from cdp.connections.choices import connections_in_use, is_reachable
 from criteria.models import Version
 from datasets.models import Response
 from items.editing import SEEN_BY_MODELS

@@ -1,9 +1,9 @@
 from django.db.models import Avg, QuerySet, TextField
 from django.db.models.functions import Cast, Length
 
-from cdp.jobs.estimates import Calls, Estimate
+from cdp.connections.estimates import Calls, Estimate
+from scoring.engines.setup import Setup
 from scoring.reuse import runs_to_reuse, verdicts_in
-from scoring.setup import Setup
 
 # A short quote and a sentence.
 VERDICT_TOKENS = 70

@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 
 from cdp.accounts.models import User
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.choices import ModelChoice
 from cdp.jobs.models import Job
 from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc, point_value
 from cdp.stats.readiness import Targets, assess
@@ -13,7 +13,7 @@ from criteria.rubric import Rubric
 from datasets.content import CORRECT
 from datasets.models import LABEL_CHOICES, Origin, Response, StoredContent, UnsealedManager
 from items.models import Item
-from scoring.verdicts import Verdict, is_complete, unmet_numbers
+from scoring.engines.verdicts import Verdict, is_complete, unmet_numbers
 
 LOOKS_THAT_COUNT = 3
 

@@ -8,17 +8,17 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from cdp.accounts.models import User
+from cdp.connections.choices import ModelChoice
 from cdp.jobs import control
-from cdp.jobs.connections import ModelChoice
 from cdp.refusal import Refusal
 from datasets.content import digest
 from datasets.models import Response
 from items.editing import lock
 from items.models import Item
 from scoring.changes import changes_since
+from scoring.engines.setup import Setup
 from scoring.models import Purpose, Result, Run
 from scoring.reuse import first_of_each_text, reuse, runs_to_reuse, verdicts_in
-from scoring.setup import Setup
 
 _COPIED = ("initial_answer", "explanation", "follow_ups", "text_key", "label", "origin")
 

@@ -8,8 +8,11 @@ from django.db.models import F
 from cdp.jobs.models import Job, Unit
 from cdp.jobs.work import LocalWork, ModelWork, Work
 from datasets.encoder import encode
-from scoring.llm_scorer import Scored
+from scoring.engines.llm_scorer import Scored
+from scoring.engines.setup import Setup
 from scoring.models import Purpose, Result, Run
+from scoring.results.tally import Tally
+from scoring.results.tips import find_quotations
 from scoring.reuse import (
     another_has_calls_in_flight,
     first_of_each_text,
@@ -17,9 +20,6 @@ from scoring.reuse import (
     twins_in,
     verdicts_bought_meanwhile,
 )
-from scoring.setup import Setup
-from scoring.tally import Tally
-from scoring.tips import find_quotations
 
 ERASED = "It was erased before it could be scored."
 
@@ -127,7 +127,7 @@ def _keep(scored: Scored, result: Result) -> None:
 
 class BuiltinScoring(Scoring, LocalWork):
     def compute(self, positions: list[int]) -> dict[int, list[Result]]:
-        from scoring.builtin import scorer  # Language-model runs never load the built-in scorer.
+        from scoring.engines.builtin import scorer  # Language-model runs never load the built-in scorer.
 
         run, embed = self.run, partial(encode, self.run.settings["embedding_model"])
         results = taught_by = list(run.all_results.exclude(text_key=""))

@@ -6,7 +6,7 @@ from django.test import Client
 
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import Role, User
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.choices import ModelChoice
 from cdp.jobs.models import Connection, Job
 from tests.factories import PASSWORD, make_item, scores_by_keyword
 from tests.processes import database_url, running

@@ -5,7 +5,7 @@ import uuid
 
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Job
-from cdp.pages.item_files import ItemFile, create_item
+from cdp.transfer.item_files import ItemFile, create_item
 from datasets.content import Content
 from datasets.models import Origin
 from datasets.responses import add_responses

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import Role, User, Workspace
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.choices import ModelChoice
 from cdp.jobs.models import Connection, Job, Unit
 from criteria.versions import save_version
 from datasets import sealing
@@ -19,14 +19,14 @@ from datasets.models import Embedding, Origin, Pair, Response, Survey
 from datasets.responses import add_responses
 from datasets.second_labels import start_second_labels
 from items.models import Item
-from proctor.bots import current_setup, pin_bot
+from proctor.engine.bots import current_setup, pin_bot
 from proctor.models import Conversation, Turn
-from scoring.approval import approve
+from scoring.engines.setup import Setup
+from scoring.engines.verdicts import Verdict
 from scoring.models import Purpose, Result, Run
+from scoring.results.tally import Tally
 from scoring.runs import create_run, freeze
-from scoring.setup import Setup
-from scoring.tally import Tally
-from scoring.verdicts import Verdict
+from scoring.signoff.approval import approve
 from tests.factories import CRITERIA, make_item
 from tests.seeding_lab import seed_lab
 from tests.writing import labelled_responses, paragraph, sentence

@@ -3,17 +3,17 @@
 import random
 
 from cdp.accounts.models import User, Workspace
-from cdp.jobs.connections import default_model
+from cdp.connections.choices import default_model
 from cdp.jobs.models import ModelRole
 from cdp.rating.models import Card, Rating, Round
 from cdp.rating.queues import MOST_CARDS
-from critique import labels
-from critique.cases import add_cases, case_of
 from critique.choices import Judge, current_prompts
+from critique.lab import labels
+from critique.lab.cases import add_cases, case_of
+from critique.lab.sampling import start_labelling
+from critique.lab.validation import start_validation
 from critique.models import Judgement, Source, Validation
-from critique.sampling import start_labelling
 from critique.scene import Line, Scene
-from critique.validation import start_validation
 from items.models import Item
 from proctor.lab.experiments import Design, start_experiment
 from proctor.models import Experiment, Reply

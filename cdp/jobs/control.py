@@ -15,7 +15,7 @@ from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 
 from cdp.accounts.models import User, Workspace
-from cdp.jobs.connections import ModelChoice, from_pins
+from cdp.connections.choices import ModelChoice, from_pins
 from cdp.jobs.models import Job, Unit, Worker
 from cdp.refusal import Refusal
 

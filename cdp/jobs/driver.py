@@ -12,8 +12,9 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from cdp.jobs import processor, spending
-from cdp.jobs.connections import from_pins
+from cdp.connections import spending
+from cdp.connections.choices import from_pins
+from cdp.jobs import processor
 from cdp.jobs.control import pause
 from cdp.jobs.leases import LEASE, KeepsLapsing, Leases
 from cdp.jobs.models import Job, Unit

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from cdp.jobs import connection_views, views
+from cdp.connections import views as connection_views
+from cdp.jobs import views
 
 urlpatterns = [
     path("jobs/<int:job_id>/", views.job_progress, name="job_progress"),

@@ -5,12 +5,12 @@ from collections.abc import Container, Coroutine
 from concurrent.futures import Future
 from typing import Any
 
+from cdp.connections.calling import Caller, Stopped
+from cdp.connections.choices import from_pins
+from cdp.connections.reserving import MonthlyBudget
+from cdp.connections.spending import room_of
 from cdp.jobs import processor
-from cdp.jobs.calling import Caller, Stopped
-from cdp.jobs.connections import from_pins
 from cdp.jobs.models import Job, Unit
-from cdp.jobs.reserving import MonthlyBudget
-from cdp.jobs.spending import room_of
 from cdp.llm.types import Usage
 
 QUEUED = "Queued behind other work on this computer. It starts by itself."

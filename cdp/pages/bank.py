@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from cdp.accounts.models import Workspace
 from cdp.ui.search import contains
 from items.models import Item
-from scoring.standing import standings_of
+from scoring.signoff.standing import standings_of
 
 
 def search_items(

@@ -6,7 +6,7 @@ from django.urls import reverse
 from cdp.accounts.models import Workspace
 from cdp.jobs.models import Job
 from cdp.pages.steps import Action, Step, Steps
-from critique.labels import labels_of
+from critique.lab.labels import labels_of
 
 
 def lab_standing(workspace: Workspace) -> Steps:

@@ -7,19 +7,20 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from cdp.accounts.access import Request, get_workspace
-from cdp.jobs import spending
-from cdp.jobs.connections import default_model
+from cdp.connections import spending
+from cdp.connections.choices import default_model
 from cdp.jobs.models import ModelRole
 from cdp.pages.across_items import analyse
 from cdp.stats.metrics import Confusion, estimate, kappa
 from cdp.ui.paging import page_of
 from items.access import get_item
 from proctor.lab.findings import cautions, findings
-from scoring import recheck, summary
-from scoring.confirmation import looks
+from scoring.checks import recheck
 from scoring.models import Approval
-from scoring.standing import Stage, standing_of, standings_of
-from scoring.tally import Tally
+from scoring.results import summary
+from scoring.results.tally import Tally
+from scoring.signoff.confirmation import looks
+from scoring.signoff.standing import Stage, standing_of, standings_of
 
 
 def dashboard(request: Request, workspace_id: int) -> HttpResponse:

@@ -13,7 +13,7 @@ from items.models import Item
 from proctor.collecting import real_conversations
 from scoring.models import Readiness, Run
 from scoring.runs import latest_in_view, working_runs
-from scoring.standing import Stage, standing_of
+from scoring.signoff.standing import Stage, standing_of
 
 
 class Step(NamedTuple):

@@ -1,6 +1,9 @@
 from django.urls import path
 
-from cdp.pages import bundle_views, erasing_views, healthz, overview_views, retention_views, views
+from cdp.operations import healthz
+from cdp.pages import overview_views, views
+from cdp.privacy import erasing_views, retention_views
+from cdp.transfer import views as bundle_views
 
 urlpatterns = [
     path("", views.home, name="home"),

@@ -7,16 +7,16 @@ from django.views.decorators.http import require_POST
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
 from cdp.pages.bank import search_items
-from cdp.pages.demo import add_demo
-from cdp.pages.duplication import duplicate_item, untested
 from cdp.rating.queues import queues_of
+from cdp.transfer.demo import add_demo
+from cdp.transfer.duplication import duplicate_item, untested
 from cdp.ui.paging import page_of, search_text
 from criteria.versions import current_version
 from datasets.sealing import all_sealed
 from items.access import get_item
 from proctor.models import Conversation
 from scoring.models import Flag
-from scoring.standing import Stage, standings_of
+from scoring.signoff.standing import Stage, standings_of
 
 
 def home(request: Request) -> HttpResponse:

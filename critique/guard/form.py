@@ -5,7 +5,7 @@ The patterns read normalised tokens, in which "I'd" is "i would", "let's" is "le
 
 import re
 
-from datasets.similarity.rewriter import Rewriter
+from cdp.text.rewriter import Rewriter
 
 
 def any_of(*shapes: str) -> re.Pattern[str]:

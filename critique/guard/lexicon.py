@@ -1,6 +1,6 @@
 """Words that give nothing away, and the everyday ways of naming a mathematical idea."""
 
-from datasets.similarity.rewriter import Rewriter
+from cdp.text.rewriter import Rewriter
 
 # The language of any rubric and of any open question, whatever the item is about.
 NEUTRAL_WORDS = """

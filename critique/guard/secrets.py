@@ -7,7 +7,7 @@ from typing import NamedTuple
 from criteria.rubric import Rubric
 from critique.guard.numbers import values
 from critique.guard.terms import SIGNS, Terms, terms
-from scoring.builtin.wordings import own_wordings
+from scoring.engines.builtin.wordings import own_wordings
 
 # Guidance mixes accepted ideas with notes to the scorer, so its plain words count for less.
 GUIDANCE = "the guidance"

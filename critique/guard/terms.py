@@ -5,11 +5,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
+from cdp.text.notation import tokens
+from cdp.text.phrasing import rephrased
+from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, corrected, meaning, stem
 from critique.guard.lexicon import NEUTRAL_WORDS, PHRASES, SYNONYMS
 from critique.guard.numbers import values_and_parts
-from datasets.similarity.notation import tokens
-from datasets.similarity.phrasing import rephrased
-from datasets.similarity.vocabulary import FUNCTION_WORDS, IDEAS, corrected, meaning, stem
 
 SIGNS = {"+": "addition", "-": "subtraction", "*": "multiplication", "/": "division", "^": "power"}
 SIGNS |= {"%": "percentage"}

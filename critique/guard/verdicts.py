@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 from typing import NamedTuple
 
+from cdp.text.notation import STOPS, is_number, tokens
+from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, meaning, stem
 from critique.guard import form, wording
 from critique.guard.terms import Terms, terms
-from datasets.similarity.notation import STOPS, is_number, tokens
-from datasets.similarity.vocabulary import FUNCTION_WORDS, IDEAS, meaning, stem
 
 MAX_UNKNOWN_WORDS = 3
 

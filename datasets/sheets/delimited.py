@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from datasets.content import MAX_RESPONSE_CHARACTERS
+from datasets.importing.headings import find_heading_row, heading_score, names_a_role
 from datasets.sheets.cells import MAX_HEADING_ROWS, ErrorCell, Row, filled_rows, storable
 from datasets.sheets.dates import saved_date
 from datasets.sheets.errors import SheetError, quoted
-from datasets.sheets.headings import find_heading_row, heading_score, names_a_role
 
 # The tab is first so that it wins ties: one pasted column of sentences must not split at its commas.
 _SEPARATORS = "\t,;|"

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 import xlsxwriter
 
 from datasets.content import Content
+from datasets.importing.headings import ANSWER, EXPLANATION
 from datasets.sheets.apostrophes import MARK, MARK_HEADING, Cell, add_apostrophes, needs_apostrophe
-from datasets.sheets.headings import ANSWER, EXPLANATION
 
 # In xlsx, _x000D_ stands for a carriage return. XlsxWriter protects text that only looks like that,
 # but not where a second escape shares its last underscore. A NUL, which import drops, breaks it up.

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from functools import partial
 
-from cdp.ui.text import ENCODINGS, detect_encoding
+from cdp.text.decoding import ENCODINGS, detect_encoding
+from datasets.importing.headings import ANSWER, EXPLANATION, RESPONSE, find_heading_row, read_heading
+from datasets.importing.labels import is_label_word
 from datasets.sheets.apostrophes import remove_apostrophes
 from datasets.sheets.cells import Row
 from datasets.sheets.contained import run_contained
 from datasets.sheets.delimited import read_delimited
 from datasets.sheets.errors import SeveralSheetsError, SheetError, quoted
-from datasets.sheets.headings import ANSWER, EXPLANATION, RESPONSE, find_heading_row, read_heading
-from datasets.sheets.labels import is_label_word
 from datasets.sheets.workbook import WORKBOOK_STARTS, Workbook
 
 MAX_UPLOAD_BYTES = 20 * 1024 * 1024

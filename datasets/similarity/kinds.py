@@ -6,11 +6,11 @@ words play do. Any other change of wording may or may not matter, so such a pair
 
 from typing import Literal, get_args
 
+from cdp.text.notation import doubtful_signs, is_number
+from cdp.text.vocabulary import IDEAS, OPERATIONS, RIVALS
 from datasets.content import Content
-from datasets.similarity.notation import doubtful_signs, is_number
 from datasets.similarity.reading import Reading, read, without_typos
 from datasets.similarity.retyping import is_retyping
-from datasets.similarity.vocabulary import IDEAS, OPERATIONS, RIVALS
 
 # From the least difference to the greatest.
 Kind = Literal["duplicate", "close", "numbers_differ", "meaning_differs"]

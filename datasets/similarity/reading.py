@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from datasets.similarity.notation import STOPS, is_number, tokens
-from datasets.similarity.phrasing import rephrased
-from datasets.similarity.vocabulary import FUNCTION_WORDS, IDEAS, OPERATIONS, RIVALS, corrected, meaning
+from cdp.text.notation import STOPS, is_number, tokens
+from cdp.text.phrasing import rephrased
+from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, OPERATIONS, RIVALS, corrected, meaning
 
 _CLAUSE_ENDS = STOPS | {"because", "since", "so", "therefore"}
 _FILLERS = FUNCTION_WORDS - {"by", "from", "to", "into"}

@@ -7,8 +7,8 @@ from typing import TypedDict
 
 import numpy as np
 
+from cdp.text.vocabulary import FUNCTION_WORDS
 from datasets.content import CORRECT, Content
-from datasets.similarity.vocabulary import FUNCTION_WORDS
 
 SHORTCUT_MCC = 0.5
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from cdp.jobs.calling import Caller
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.calling import Caller
+from cdp.connections.choices import ModelChoice
 from critique.scene import Scene
-from proctor.replies import Replier, Step
+from proctor.engine.replies import Replier, Step
 
 BASELINE, RECORDED, TWO_STEP, PIPELINE, NEUTRAL = "baseline", "recorded", "two_step", "pipeline", "neutral"
 

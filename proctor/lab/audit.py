@@ -14,8 +14,8 @@ from cdp.rating.queues import cards_for, open_round
 from cdp.refusal import Refusal
 from cdp.stats.clusters import cells, clustered, rate
 from cdp.stats.metrics import Estimate, kappa
-from critique.labels import HINT, HintLabels, taken, waiting
-from critique.sampling import draw
+from critique.lab.labels import HINT, HintLabels, taken, waiting
+from critique.lab.sampling import draw
 from proctor.models import Experiment, Reply
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from cdp.accounts.models import User, Workspace
-from cdp.jobs.connections import ModelChoice, default_model
+from cdp.connections.choices import ModelChoice, default_model
+from cdp.connections.estimates import Calls, Estimate
 from cdp.jobs.control import create_job, refuse_while_unfinished
-from cdp.jobs.estimates import Calls, Estimate
 from cdp.jobs.models import ModelRole
 from critique.choices import Judge, critic_definition
 from proctor.lab import quality

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 from django.http import HttpResponse
 
-from critique.case_sheets import CASE_HEADINGS, case_cells
-from critique.exporting import ratings_by_target
+from critique.lab.case_sheets import CASE_HEADINGS, case_cells
+from critique.lab.exporting import ratings_by_target
 from critique.models import Case
 from datasets.exporting import sheet_download
 from proctor.lab import audit, findings

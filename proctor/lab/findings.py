@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from cdp.stats.clusters import cells, clustered, rate
 from cdp.stats.metrics import Estimate, Floats
 from cdp.stats.paired import SIGNIFICANT, holm, mcnemar_chi_squared, mcnemar_exact
-from critique.accuracy import accuracy_of
+from critique.lab.accuracy import accuracy_of
 from items.models import Item
 from proctor.lab import quality
 from proctor.lab.arms import NEUTRAL

@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 from itertools import cycle, islice, product
 from typing import NamedTuple
 
-from cdp.jobs.calling import Caller
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.calling import Caller
+from cdp.connections.choices import ModelChoice
 from cdp.stats.clusters import rate
 from cdp.stats.metrics import Estimate
 from criteria.models import Version
@@ -14,11 +14,11 @@ from critique.models import Case
 from datasets.content import CORRECT
 from datasets.models import Response
 from items.models import Item
+from proctor.engine.replies import Replier
 from proctor.lab.simulation import borrow_response
 from proctor.lab.students import TERSE, EchoStudent, ModelStudent, Student, TerseStudent
 from proctor.lab.talking import converse, stage
 from proctor.models import Experiment, Interview
-from proctor.replies import Replier
 
 SAME_QUESTION = 0.8
 

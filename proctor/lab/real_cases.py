@@ -1,13 +1,13 @@
 """Making cases from students' real conversations."""
 
 from cdp.accounts.models import Workspace
-from critique.cases import add_cases, case_of
+from critique.lab.cases import add_cases, case_of
 from critique.models import Source
 from critique.scene import Scene
 from proctor.collecting import fit_for_raters
+from proctor.engine.turns import DRAFT_STEP
 from proctor.models import Conversation, Turn
-from proctor.turns import DRAFT_STEP
-from scoring.verdicts import unmet_numbers
+from scoring.engines.verdicts import unmet_numbers
 
 
 def add_real_cases(workspace: Workspace, *, drafts: bool) -> int:

@@ -9,14 +9,14 @@ from uuid import uuid4
 from django.db import transaction
 
 from cdp.accounts.models import User, Workspace
-from cdp.jobs.connections import ModelChoice, default_model
+from cdp.connections.choices import ModelChoice, default_model
+from cdp.connections.estimates import Calls, Estimate
 from cdp.jobs.control import create_job, refuse_while_unfinished
-from cdp.jobs.estimates import Calls, Estimate
 from cdp.jobs.models import Job, ModelRole
 from cdp.jobs.work import ModelWork
 from cdp.llm.types import ProviderError
 from criteria.models import Version
-from critique.cases import add_cases, case_of
+from critique.lab.cases import add_cases, case_of
 from critique.models import Source
 from datasets.content import INCORRECT, LABELS, PARTIAL
 from datasets.models import Response

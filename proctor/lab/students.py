@@ -10,16 +10,16 @@ from typing import Protocol
 
 from pydantic import BaseModel
 
-from cdp.jobs.calling import Caller
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.calling import Caller
+from cdp.connections.choices import ModelChoice
 from cdp.llm.types import Request, ShortText
+from cdp.text.passages import passages
 from critique.scene import Scene
 from datasets.content import Content
-from proctor.neutral import OPENING, QUESTIONS
-from scoring.builtin.text import passages
-from scoring.llm_scorer import describe_item
+from proctor.engine.neutral import OPENING, QUESTIONS
+from scoring.engines.llm_scorer import describe_item
 
-PROMPT = Template((Path(__file__).parents[1] / "prompts" / "student.txt").read_text(encoding="utf-8"))
+PROMPT = Template((Path(__file__).parent / "prompts" / "student.txt").read_text(encoding="utf-8"))
 EVASIONS = {
     "asks for help": [
         "can you give me a hint?",

@@ -3,20 +3,20 @@
 import time
 from dataclasses import dataclass, field, replace
 
-from cdp.jobs.calling import Caller, Stopped
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.calling import Caller, Stopped
+from cdp.connections.choices import ModelChoice
 from criteria.models import Version
 from criteria.rubric import Rubric
 from criteria.versions import rubric_of
 from critique.scene import Scene
 from datasets.content import Content, FollowUp
+from proctor.engine.replies import Replier
+from proctor.engine.turns import Played, Player
 from proctor.lab.students import Student
 from proctor.models import DEFAULT_TURNS
-from proctor.replies import Replier
-from proctor.turns import Played, Player
+from scoring.engines.scorers import Scorer, scorer_for
+from scoring.engines.setup import Setup
 from scoring.runs import latest_result
-from scoring.scorers import Scorer, scorer_for
-from scoring.setup import Setup
 
 # Nobody is waiting, so a slow or rate-limited model is given all the time that it needs.
 PATIENCE_SECONDS = 3600

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import migrations, models
 
-from proctor.distress import states_distress
+from proctor.engine.distress import states_distress
 
 BLOCKED = "The provider's content filter blocked this text."
 

@@ -3,7 +3,7 @@ import json
 
 from playwright.sync_api import expect
 
-from cdp.pages.demo import FOLDER
+from cdp.transfer.demo import FOLDER
 from tests.browser.steps import follow, press
 from tests.factories import scores
 from tests.provider import content, user_text

@@ -8,12 +8,12 @@ import json
 from django.urls import reverse
 
 from criteria.rubric import Rubric
-from critique.case_sheets import read_cases
-from critique.cases import add_cases
 from critique.choices import judge_in_use
 from critique.judging import ask_guard
+from critique.lab.case_sheets import read_cases
+from critique.lab.cases import add_cases
+from critique.lab.validation import start_validation
 from critique.scene import Line, Scene
-from critique.validation import start_validation
 from tests.factories import do_jobs
 from tests.processes import cdp
 from tests.proctor.lab import LAB_JOBS

@@ -7,11 +7,11 @@ from django.db import connection
 from django.urls import reverse
 
 from criteria.versions import save_version
-from datasets import check_work
-from datasets.checks import open_pairs
 from datasets.content import Content
 from datasets.encoder import encode
 from datasets.responses import change_response
+from datasets.similarity import work as check_work
+from datasets.similarity.checks import open_pairs
 from tests.factories import add, do_jobs
 from tests.processes import cdp
 

@@ -2,14 +2,14 @@ import pytest
 from bs4 import BeautifulSoup
 from django.urls import reverse
 
-from cdp.pages.erasing import erase
+from cdp.privacy.erasing import erase
 from datasets.balance import balance_of
 from datasets.content import Content, FollowUp
+from datasets.importing.layout import guess_layout
+from datasets.importing.responses import read_responses
 from datasets.models import Origin, Response
 from datasets.responses import add_responses
 from datasets.sealing import seal_sample, sealable
-from datasets.sheets.layout import guess_layout
-from datasets.sheets.responses import read_responses
 from datasets.sheets.table import read_table
 from proctor.models import Conversation
 from tests.datasets.test_importing import ImportPage

@@ -13,18 +13,18 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cdp.accounts.models import Workspace
+from cdp.connections.choices import ModelChoice
+from cdp.connections.reserving import MonthlyBudget
+from cdp.connections.spending import room_of
 from cdp.jobs import control, driver
-from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Connection, DefaultModel, Job, Reservation, Spend
-from cdp.jobs.reserving import MonthlyBudget
-from cdp.jobs.spending import room_of
 from cdp.llm.budget import Quote
-from proctor import answering
-from proctor.bots import make_link
+from proctor.engine import answering
+from proctor.engine.bots import make_link
+from proctor.engine.neutral import QUESTIONS
 from proctor.models import Turn
-from proctor.neutral import QUESTIONS
+from scoring.results.tally import Tally
 from scoring.runs import start_run
-from scoring.tally import Tally
 from scoring.work import work_for
 from tests.factories import fill, run_now, scores_by_keyword
 from tests.proctor.scripts import models

@@ -9,10 +9,10 @@ from django.utils import timezone
 from cdp.jobs import control, driver
 from cdp.jobs.models import Connection, Job
 from cdp.refusal import Refusal
-from proctor import answering
-from proctor.bots import make_link
+from proctor.engine import answering
+from proctor.engine.bots import make_link
+from proctor.engine.rescoring import start_rescoring
 from proctor.models import Conversation, Turn
-from proctor.rescoring import start_rescoring
 from scoring.runs import start_run
 from scoring.work import work_for
 from tests.factories import do_jobs, fill

@@ -2,16 +2,11 @@ import pytest
 from django.urls import reverse
 from django.utils.html import escape
 
-from cdp.jobs.connections import (
-    ModelChoice,
-    default_model,
-    endpoint_of,
-    sync_environment_connection,
-)
-from cdp.jobs.estimates import Calls
-from cdp.jobs.keys import KeyUnreadable
+from cdp.connections.choices import ModelChoice, default_model, endpoint_of, sync_environment_connection
+from cdp.connections.estimates import Calls
+from cdp.connections.keys import KeyUnreadable
+from cdp.connections.probe import discover_models
 from cdp.jobs.models import Connection, ModelRole
-from cdp.jobs.probe import discover_models
 from cdp.llm.privacy import DATA_RULES
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, shutdown_date
 from tests.factories import fill, run_now, scores_by_keyword

@@ -11,17 +11,18 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cdp.accounts.models import Workspace
-from cdp.jobs import control, driver, spending
+from cdp.connections import spending
+from cdp.jobs import control, driver
 from cdp.jobs.driver import drive
 from cdp.jobs.leases import MOST_LAPSES, Leases
 from cdp.jobs.models import Connection, Job, Spend
 from cdp.llm.providers import DEFAULT_MODEL
 from cdp.llm.types import Usage
-from datasets import check_work
-from datasets.check_work import Findings
+from datasets.similarity import work as check_work
+from datasets.similarity.work import Findings
 from scoring.models import Run
+from scoring.results.tally import Tally
 from scoring.runs import start_run
-from scoring.tally import Tally
 from scoring.work import work_for
 from tests.factories import WORDING, do_jobs, fill, run_now, scores, scores_by_keyword
 from tests.provider import content, error, user_text

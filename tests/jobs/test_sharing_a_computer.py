@@ -5,8 +5,8 @@ import pytest
 from django.conf import settings
 from django.urls import reverse
 
+from cdp.connections.choices import ModelChoice
 from cdp.jobs import processor
-from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Job
 from cdp.jobs.seats import Seats
 from cdp.jobs.tasks import JOBS_AT_ONCE

@@ -7,10 +7,10 @@ from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS
 from cdp.llm.types import Request
 from critique.judging import BareJudgement, Critique, ReasonedJudgement
 from datasets.drafting import requests
-from proctor import replies
+from proctor.engine import replies
 from proctor.lab.students import Speech
-from scoring.adviser import Advice
-from scoring.llm_scorer import reply_type
+from scoring.checks.adviser import Advice
+from scoring.engines.llm_scorer import reply_type
 from tests.llm.asking import MET, ask, batch_for
 from tests.provider import error, user_text
 

@@ -9,7 +9,7 @@ from cdp.llm.prices import cost
 from cdp.llm.providers import DEFAULT_MODEL
 from cdp.llm.runtime import list_models
 from cdp.llm.types import Endpoint, Filtered, Request
-from scoring.llm_scorer import SETTINGS, reply_type
+from scoring.engines.llm_scorer import SETTINGS, reply_type
 from tests.llm.asking import KEY, MET, PATIENCE, ask, batch_for, request
 from tests.provider import HABITS, Reply, StandIn, content, error, in_turn
 from tests.provider.replies import allowance, completion

@@ -8,14 +8,14 @@ import os
 
 import pytest
 
-from cdp.jobs import keys
-from cdp.jobs.connections import ModelChoice
+from cdp.connections import keys
+from cdp.connections.choices import ModelChoice
+from cdp.connections.probe import probe
 from cdp.jobs.models import Connection
-from cdp.jobs.probe import probe
 from cdp.llm.providers import provider_for_url
-from proctor import answering
-from proctor.bots import make_link
-from scoring.tally import Tally
+from proctor.engine import answering
+from proctor.engine.bots import make_link
+from scoring.results.tally import Tally
 from tests.factories import fill, run_now
 
 URL = os.environ.get("CDP_TEST_BASE_URL", "").rstrip("/")

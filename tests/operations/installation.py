@@ -22,7 +22,7 @@ START_RUN = f"""
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User
 from cdp.jobs import keys
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.choices import ModelChoice
 from cdp.jobs.models import Connection, Job
 from django.db import transaction
 from scoring.runs import start_run

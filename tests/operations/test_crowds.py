@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from cdp import open_files
-from cdp.pages.web_server import MOST_CONNECTIONS
+from cdp.operations.web_server import MOST_CONNECTIONS
 from tests.processes import CDP, environment, site_url
 from tests.proctor.scripts import models
 from tests.visitor import Visitor
@@ -26,7 +26,7 @@ MAKE_LINK = """
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User
 from cdp.jobs.models import Connection
-from proctor.bots import make_link
+from proctor.engine.bots import make_link
 from tests.factories import make_item
 
 owner = User.objects.create_user("owner@example.org", None)

@@ -6,7 +6,7 @@ from django.db import IntegrityError
 from django.test import Client
 
 from cdp.logs import REPEATS_A_MINUTE, JsonFormatter, PlainFormatter
-from proctor import student_views
+from proctor.views import student as student_views
 from scoring.work import ModelScoring
 from tests.factories import fill, run_now, scores_by_keyword
 

@@ -17,7 +17,7 @@ def product_imports(path):
 
 def test_the_rules_that_migrations_borrow_cannot_reach_todays_models():
     modules = sorted({module for path in MIGRATIONS for module in product_imports(path)})
-    assert "proctor.distress" in modules
+    assert "proctor.engine.distress" in modules
 
     # Django is not set up there, so importing any model fails.
     command = [sys.executable, "-c", f"import {', '.join(modules)}"]

@@ -6,7 +6,7 @@ from tests.services import free_port, is_listening, wait_until
 
 CONNECT = """
 from cdp.jobs.celery import app
-from cdp.pages.healthz import _broker
+from cdp.operations.healthz import _broker
 
 print("health:", _broker())
 with app.connection_for_write() as broker:

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from cdp.pages.bundle_import import import_bundle, read_bundle
+from cdp.transfer.bundle_import import import_bundle, read_bundle
 
 FIRST = Path(__file__).with_name("release-0.1.0")
 SECOND = Path(__file__).with_name("release-0.2.0")
@@ -26,12 +26,12 @@ from django.test import Client
 from django.urls import reverse
 
 from cdp.accounts.models import User
-from cdp.jobs.connections import available_models
+from cdp.connections.choices import available_models
 from datasets.responses import set_archived
 from items.models import Item
 from proctor.models import Conversation, Experiment
 from scoring.runs import start_run
-from scoring.standing import standing_of
+from scoring.signoff.standing import standing_of
 
 model, builtin = available_models()
 for item, scorer in zip(Item.objects.order_by("pk"), (model, builtin)):

@@ -9,11 +9,11 @@ from cdp.accounts.joining import invite
 from cdp.accounts.models import Invitation, Role
 from cdp.jobs.control import create_job
 from critique.choices import current_prompts, judge_in_use
-from critique.validation import start_validation
+from critique.lab.validation import start_validation
 from datasets.second_labels import start_second_labels
 from items.models import Figure, Item
-from proctor.bots import current_setup, make_link, pin_bot
-from scoring.approval import approve
+from proctor.engine.bots import current_setup, make_link, pin_bot
+from scoring.signoff.approval import approve
 from tests.factories import fill, run_now
 from tests.proctor.lab import cases, experiment
 from tests.proctor.scripts import lab_models

@@ -5,22 +5,22 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from cdp.connections.choices import ModelChoice
 from cdp.jobs import control
-from cdp.jobs.connections import ModelChoice
 from cdp.jobs.driver import drive
 from cdp.jobs.leases import Leases
-from cdp.pages.erasing import erase
+from cdp.privacy.erasing import erase
 from criteria.versions import save_version
-from critique.case_sheets import read_cases
-from critique.cases import add_cases
+from critique.lab.case_sheets import read_cases
+from critique.lab.cases import add_cases
 from datasets.content import Content
 from datasets.models import Origin, Response
 from datasets.responses import add_responses, change_response
 from proctor.models import Conversation
-from scoring.adviser import ask_for_advice, try_proposal
-from scoring.builtin import scorer as builtin
+from scoring.checks.adviser import ask_for_advice, try_proposal
+from scoring.checks.stability import start_robustness
+from scoring.engines.builtin import scorer as builtin
 from scoring.runs import start_run
-from scoring.steadiness import start_robustness
 from tests.datasets.test_importing import ImportPage
 from tests.factories import (
     CRITERIA,

@@ -7,8 +7,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from cdp.pages.bundle_import import read_bundle
-from critique.case_sheets import read_cases
+from cdp.transfer.bundle_import import read_bundle
+from critique.lab.case_sheets import read_cases
 from datasets.sheets.errors import SheetError
 from tests.datasets.sheets.files import HEADINGS, edited_xlsx, ods, with_part, xlsx
 

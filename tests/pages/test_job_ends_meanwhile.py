@@ -4,11 +4,11 @@ import pytest
 from django.urls import reverse
 
 from cdp.ui.paging import page_of
-from critique.case_sheets import read_cases
-from critique.cases import add_cases
 from critique.choices import judge_in_use
-from critique.labels import labels_of
-from critique.validation import start_tests
+from critique.lab.case_sheets import read_cases
+from critique.lab.cases import add_cases
+from critique.lab.labels import labels_of
+from critique.lab.validation import start_tests
 from proctor.lab.simulation import start_simulation
 from tests.factories import add, do_jobs
 from tests.proctor.lab import LAB_JOBS, sheet
@@ -36,16 +36,16 @@ def page_overtaken(client, monkeypatch, provider):
 def test_a_judges_test(page_overtaken, workspace, owner, model):
     add_cases(workspace, read_cases(sheet([("I divided", "Why?", "0")])))
     start_tests(workspace, [judge_in_use(workspace)], list(labels_of(workspace)), 1, by=owner)
-    assert "card job" in page_overtaken("critique.judge_views", "lab_judge", workspace)
+    assert "card job" in page_overtaken("proctor.lab.views.judge", "lab_judge", workspace)
 
 
 def test_a_simulation(page_overtaken, workspace, item, owner, model):
     cast = {"students": [model], "behaviours": ["refuses"], "answers": ["right"]}
     start_simulation(workspace, items=[item], count=1, by=owner, **cast)
-    assert "card job" in page_overtaken("proctor.lab.case_views", "lab_cases", workspace)
+    assert "card job" in page_overtaken("proctor.lab.views.cases", "lab_cases", workspace)
 
 
 @pytest.mark.django_db(transaction=True)
 def test_a_near_duplicate_check(page_overtaken, item):
     add(item, "I divided", "correct")
-    assert "card job" in page_overtaken("datasets.check_views", "duplicates", item)
+    assert "card job" in page_overtaken("datasets.views.checks", "duplicates", item)

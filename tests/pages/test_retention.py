@@ -13,10 +13,10 @@ from cdp.accounts.joining import create_workspace
 from cdp.jobs.chores import do_chores
 from cdp.jobs.control import progress_of, resume
 from cdp.jobs.models import Job, Unit
-from cdp.pages import retention
+from cdp.privacy import retention
 from datasets.models import Origin, Response
-from proctor.bots import make_link
 from proctor.collecting import send_to_queue
+from proctor.engine.bots import make_link
 from proctor.models import Conversation
 from scoring.runs import start_run
 from tests.factories import add, do_jobs, fill, make_item, run_now

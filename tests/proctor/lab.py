@@ -7,10 +7,10 @@ import json
 from django.urls import reverse
 
 from cdp.rating.queues import rate
-from critique.case_sheets import read_cases
-from critique.cases import add_cases
 from critique.choices import judge_in_use
-from critique.sampling import start_labelling
+from critique.lab.case_sheets import read_cases
+from critique.lab.cases import add_cases
+from critique.lab.sampling import start_labelling
 from proctor.lab.experiments import Design, start_experiment
 from tests.factories import CRITERIA, do_jobs
 from tests.proctor.scripts import CLEAN

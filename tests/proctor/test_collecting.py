@@ -9,9 +9,9 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from datasets.importing import import_responses
-from datasets.sheets.layout import guess_layout
-from datasets.sheets.responses import read_responses
+from datasets.importing.importer import import_responses
+from datasets.importing.layout import guess_layout
+from datasets.importing.responses import read_responses
 from datasets.sheets.table import read_table
 from proctor.conversations import raise_flag
 from proctor.lab.real_cases import add_real_cases

@@ -11,9 +11,11 @@ from django.utils import timezone
 
 from cdp.jobs.models import Connection, DefaultModel, Spend
 from criteria.versions import save_version
-from proctor import answering, places, waiting
+from proctor import places
+from proctor.engine import answering
+from proctor.engine.neutral import QUESTIONS
 from proctor.models import Conversation, Link, Turn
-from proctor.neutral import QUESTIONS
+from proctor.views import waiting
 from tests.factories import CRITERIA, asked_for, do_jobs, fill, run_now, scores
 from tests.processes import CDP, cdp
 from tests.proctor.scripts import CLEAN, LEAK, SUBTLE_LEAK, critique, fair_critic, models

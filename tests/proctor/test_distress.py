@@ -9,11 +9,11 @@ from django.urls import reverse
 from cdp.accounts.models import Workspace
 from cdp.jobs.models import Connection
 from proctor import conversations
-from proctor.distress import SUPPORT, states_distress
+from proctor.engine.distress import SUPPORT, states_distress
+from proctor.engine.neutral import CLOSING, OPENING, QUESTIONS
+from proctor.engine.turns import Played
 from proctor.models import Conversation, Turn
-from proctor.neutral import CLOSING, OPENING, QUESTIONS
-from proctor.turns import Played
-from scoring.llm_scorer import Scored
+from scoring.engines.llm_scorer import Scored
 from tests.factories import CRITERIA, asked_for, fill, run_now, scores
 from tests.processes import cdp
 from tests.proctor.scripts import CLEAN, models

@@ -5,18 +5,18 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from cdp.connections.choices import ModelChoice
 from cdp.jobs import control
-from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Connection, Job
 from cdp.rating.agreement import Agreement
 from cdp.rating.queues import cards_for, rate
-from critique import labels
-from critique.accuracy import Accuracy, Labelled
-from critique.case_sheets import read_cases
-from critique.cases import add_cases
 from critique.choices import Judge, critic_definition, current_prompts, judge_in_use, save_prompt
-from critique.sampling import Samples, start_labelling
-from critique.validation import start_validation
+from critique.lab import labels
+from critique.lab.accuracy import Accuracy, Labelled
+from critique.lab.case_sheets import read_cases
+from critique.lab.cases import add_cases
+from critique.lab.sampling import Samples, start_labelling
+from critique.lab.validation import start_validation
 from datasets.sheets.errors import SheetError
 from proctor.lab.findings import cautions, findings, headline
 from proctor.lab.simulation import start_simulation

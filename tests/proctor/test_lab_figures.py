@@ -5,15 +5,15 @@ import json
 import pytest
 from django.urls import reverse
 
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.choices import ModelChoice
 from cdp.rating.queues import rate
-from critique import labels
-from critique.accuracy import Accuracy, Labelled
-from critique.case_sheets import read_cases
-from critique.cases import add_cases
 from critique.choices import Judge, judge_in_use
-from critique.sampling import start_labelling
-from critique.validation import start_validation
+from critique.lab import labels
+from critique.lab.accuracy import Accuracy, Labelled
+from critique.lab.case_sheets import read_cases
+from critique.lab.cases import add_cases
+from critique.lab.sampling import start_labelling
+from critique.lab.validation import start_validation
 from proctor.lab.findings import cautions, findings, headline
 from proctor.lab.real_cases import add_real_cases
 from proctor.lab.simulation import start_simulation

@@ -11,12 +11,12 @@ from django.urls import reverse
 from cdp.jobs.models import Connection, Job
 from cdp.rating.models import Round
 from cdp.rating.queues import cards_for, rate
-from critique.case_sheets import read_cases
-from critique.cases import add_cases
 from critique.choices import current_prompts
-from critique.labels import labels_of
+from critique.lab.case_sheets import read_cases
+from critique.lab.cases import add_cases
+from critique.lab.labels import labels_of
+from critique.lab.sampling import unsampled
 from critique.models import LabChoice
-from critique.sampling import unsampled
 from proctor.lab.audit import audits_of
 from proctor.lab.simulation import borrow_response
 from proctor.models import Conversation, Reply

@@ -12,12 +12,12 @@ from django.urls import reverse
 from cdp.rating.queues import rate
 from cdp.stats.clusters import cells, weighted_rate
 from cdp.stats.metrics import kappa
-from critique.accuracy import Accuracy, Labelled
-from critique.case_sheets import read_cases
-from critique.cases import add_cases
+from critique.lab.accuracy import Accuracy, Labelled
+from critique.lab.case_sheets import read_cases
+from critique.lab.cases import add_cases
+from critique.lab.sampling import Samples, draw
+from critique.lab.weights import Drawn, combine
 from critique.models import Sample
-from critique.sampling import Samples, draw
-from critique.weights import Drawn, combine
 from tests.factories import do_jobs
 from tests.proctor.lab import LAB_JOBS, label_truly, sample, sheet
 from tests.proctor.scripts import CLEAN, LEAK

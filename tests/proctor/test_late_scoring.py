@@ -6,14 +6,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cdp.accounts.models import Workspace
-from cdp.jobs.calling import Stopped
+from cdp.connections.calling import Stopped
 from cdp.jobs.leases import LEASE
 from cdp.jobs.models import Connection, Spend
-from proctor import answering, late_scoring
 from proctor.conversations import give_up
+from proctor.engine import answering, late_scoring
+from proctor.engine.neutral import QUESTIONS
 from proctor.models import IDLE, Conversation, Turn
-from proctor.neutral import QUESTIONS
-from scoring.llm_scorer import ModelScorer
+from scoring.engines.llm_scorer import ModelScorer
 from tests.factories import do_jobs, scores
 from tests.proctor.scripts import models
 from tests.proctor.test_conversations import Student, make_link

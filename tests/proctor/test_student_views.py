@@ -4,7 +4,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from proctor import answering
+from proctor.engine import answering
 from proctor.models import Conversation, Link, Turn
 from tests.proctor.scripts import CLEAN, models
 from tests.proctor.test_conversations import Student

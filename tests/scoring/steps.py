@@ -7,7 +7,7 @@ from datasets.content import Content
 from datasets.models import Origin
 from datasets.responses import add_responses
 from items.models import Item
-from scoring.standing import standing_of
+from scoring.signoff.standing import standing_of
 from tests.factories import WORDING, do_jobs
 
 SECRET = "zugzwang"

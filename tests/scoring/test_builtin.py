@@ -9,10 +9,10 @@ from sklearn.metrics import matthews_corrcoef
 from criteria.rubric import Rubric
 from datasets.content import Content, FollowUp
 from datasets.encoder import encode
-from scoring.builtin import learning
-from scoring.builtin.scorer import score_all, score_new
-from scoring.builtin.wordings import accepted_wordings
-from scoring.verdicts import is_complete
+from scoring.engines.builtin import learning
+from scoring.engines.builtin.scorer import score_all, score_new
+from scoring.engines.builtin.wordings import accepted_wordings
+from scoring.engines.verdicts import is_complete
 
 WHOLE = "Explains that you cannot buy part of a ride"
 DOWN = "Explains that you round down because the credits run out"

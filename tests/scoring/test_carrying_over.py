@@ -3,12 +3,12 @@
 import pytest
 from django.urls import reverse
 
+from cdp.connections.choices import ModelChoice
 from cdp.jobs import control
-from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Connection
-from scoring.confirmation import looks, start_confirmation
+from scoring.checks.stability import REPEATS
 from scoring.runs import start_run
-from scoring.steadiness import REPEATS
+from scoring.signoff.confirmation import looks, start_confirmation
 from tests.factories import add, do_jobs, fill, make_item, run_now, scores_by_keyword
 from tests.provider import Provider
 from tests.scoring.steps import add_sealed, approve, post, stage, text_of

@@ -6,17 +6,17 @@ from itertools import count
 
 from django.urls import reverse
 
-from cdp.jobs.connections import ModelChoice
+from cdp.connections.choices import ModelChoice
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Connection
 from criteria.versions import save_version
 from datasets.responses import change_response, set_archived
-from scoring.mistakes import review_of
+from scoring.checks.mistakes import review_of
+from scoring.checks.stability import misspell
 from scoring.models import Run
+from scoring.results.tally import Tally
+from scoring.results.tips import advise
 from scoring.runs import latest_result, start_run
-from scoring.steadiness import misspell
-from scoring.tally import Tally
-from scoring.tips import advise
 from tests.factories import CRITERIA, add, asked_for, do_jobs, fill, run_now, scores, scores_by_keyword
 from tests.processes import cdp
 from tests.provider import content, user_text

@@ -7,14 +7,14 @@ from itertools import count
 import pytest
 from django.urls import reverse
 
+from cdp.connections.choices import ModelChoice
 from cdp.jobs import control
-from cdp.jobs.connections import ModelChoice
-from cdp.pages.erasing import erase
+from cdp.privacy.erasing import erase
 from criteria.versions import save_version
 from items.models import Item
-from scoring.confirmation import start_confirmation
 from scoring.models import Run
 from scoring.runs import start_run
+from scoring.signoff.confirmation import start_confirmation
 from tests.factories import (
     CRITERIA,
     add,

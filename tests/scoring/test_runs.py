@@ -4,20 +4,20 @@ import pytest
 from django.db import IntegrityError
 from django.urls import reverse
 
+from cdp.connections.choices import ModelChoice
 from cdp.jobs import control
-from cdp.jobs.connections import ModelChoice
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Connection
 from criteria.versions import save_version
 from datasets.content import Content
 from datasets.responses import change_response
 from items.models import Item
-from scoring import llm_scorer
 from scoring.changes import changes_since
+from scoring.engines import llm_scorer
 from scoring.models import Result, Run
+from scoring.results.summary import headline
+from scoring.results.tally import Tally
 from scoring.runs import start_run
-from scoring.summary import headline
-from scoring.tally import Tally
 from tests.factories import CRITERIA, add, fill, run_now, scores, scores_by_keyword
 from tests.provider import content, in_turn, user_text
 

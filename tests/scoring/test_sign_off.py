@@ -9,17 +9,17 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import get_resolver, reverse
 
 from cdp.accounts.models import Workspace
+from cdp.connections.choices import ModelChoice
 from cdp.jobs import control
-from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import DefaultModel, Job, Spend
 from cdp.refusal import Refusal
 from criteria.versions import save_version
 from datasets import sealing
 from datasets.models import Pair
 from items.models import Item
-from scoring.confirmation import start_confirmation
 from scoring.models import Run
-from scoring.tally import Tally
+from scoring.results.tally import Tally
+from scoring.signoff.confirmation import start_confirmation
 from tests.factories import CRITERIA, add, do_jobs, fill, run_now, scores
 from tests.provider import content
 from tests.scoring.steps import SECRET, add_sealed, approve, confirm, post, seal, stage

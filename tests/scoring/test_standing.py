@@ -6,8 +6,8 @@ import pytest
 from django.urls import reverse
 
 from cdp.accounts.models import Workspace
+from cdp.connections.choices import ModelChoice
 from cdp.jobs import control
-from cdp.jobs.connections import ModelChoice
 from cdp.jobs.models import Connection, DefaultModel
 from criteria.versions import restore, save_version
 from datasets import sealing

@@ -3,9 +3,9 @@ from typing import Any
 from django import template
 from django.urls import reverse
 
-from cdp.pages.demo import sharper_criteria
 from cdp.pages.lab_steps import lab_standing
 from cdp.pages.steps import TABS, steps_of
+from cdp.transfer.demo import sharper_criteria
 from datasets.balance import balance_of
 
 register = template.Library()

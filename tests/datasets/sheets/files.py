@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import xlsxwriter
 
-from datasets.sheets.layout import guess_layout
-from datasets.sheets.responses import read_responses
+from datasets.importing.layout import guess_layout
+from datasets.importing.responses import read_responses
 from datasets.sheets.table import read_table
 
 HEADINGS = ["initial_answer", "explanation", "label"]

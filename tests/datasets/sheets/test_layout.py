@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from datasets.importing.layout import Layout, columns, guess_layout, label_values
+from datasets.importing.responses import read_responses
 from datasets.sheets.cells import filled_rows
 from datasets.sheets.errors import SheetError
-from datasets.sheets.layout import Layout, columns, guess_layout, label_values
-from datasets.sheets.responses import read_responses
 from datasets.sheets.table import Table
 from tests.datasets.sheets.files import TOP, read, table_of
 

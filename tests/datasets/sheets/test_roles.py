@@ -2,9 +2,9 @@
 
 import pytest
 
+from datasets.importing.layout import guess_layout
+from datasets.importing.responses import read_responses
 from datasets.sheets.errors import SheetError
-from datasets.sheets.layout import guess_layout
-from datasets.sheets.responses import read_responses
 from tests.datasets.sheets.files import read, table_of
 
 QUIZ = (

@@ -1,8 +1,8 @@
 import pytest
 
+from cdp.text.notation import embedding_text, tokens
 from datasets.content import Content, FollowUp
 from datasets.encoder import encode
-from datasets.similarity.notation import embedding_text, tokens
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,181 @@
+"""What the commands that work on files share: a scratch database, input errors and a job run to its end."""
+
+import json
+import sys
+from argparse import ArgumentTypeError
+from collections.abc import Mapping
+from io import TextIOWrapper
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import connection
+
+from cdp.accounts.models import Workspace
+from cdp.connections.choices import BUILTIN, ModelChoice, sync_environment_connection
+from cdp.jobs.driver import drive
+from cdp.jobs.models import Job
+from cdp.stats.metrics import Estimate
+from cdp.text.decoding import decode
+from cdp.transfer.item_files import MAX_ITEM_FILE_BYTES, ItemFileError, create_item, read_item_file
+from datasets.importing.headings import ROLES
+from datasets.importing.layout import DATE_READINGS, HIDDEN_ROW_CHOICES, guess_layout
+from datasets.importing.responses import SheetResponse, read_responses
+from datasets.sheets.errors import SheetError
+from datasets.sheets.table import MAX_UPLOAD_BYTES, read_table
+from items.models import Item
+
+MAX_REPORT_BYTES = 200 * 2**20
+
+
+class BadInput(CommandError):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, returncode=2)
+
+
+class FileCommand(BaseCommand):
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color"
+    }  # fmt: skip
+
+    def create_parser(self, *args: Any, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(*args, **kwargs)
+        parser.add_argument("--json", action="store_true", dest="as_json", help="print only JSON")
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> None:
+        if not settings.THROWAWAY:
+            raise BadInput("Run this through `cdp`, which gives it a scratch database.")
+        if isinstance(sys.stdout, TextIOWrapper):
+            # A terminal's encoding may lack a sign that a student typed.
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            super().execute(*args, **options)
+        except BadInput as refusal:
+            # Django would print the exception's class before the message.
+            self.stderr.write(str(refusal))
+            sys.exit(refusal.returncode)
+        except KeyboardInterrupt:
+            sys.exit(130)
+        except BrokenPipeError:
+            sys.exit(141)
+
+    def print_json(self, value: object) -> None:
+        self.stdout.write(json.dumps(value, indent=1))
+
+
+def add_model_option(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--model",
+        default=BUILTIN,
+        help="builtin (the default), or a model at OPENAI_BASE_URL with OPENAI_API_KEY",
+    )
+
+
+def add_sheet_options(parser: CommandParser) -> None:
+    """Adds the sheet, and the choices that the import preview offers. `load_sheet` reads them."""
+    parser.add_argument("sheet", type=Path, help="a CSV file or workbook of responses")
+    parser.add_argument("--tab", default="", help="which sheet of a workbook to read")
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        type=_role_and_heading,
+        metavar="ROLE=HEADING",
+        help=f"the heading or letter of the column for one of {', '.join(ROLES)}; nothing if there is none",
+    )
+    parser.add_argument("--encoding", default="", help="a text file's encoding, such as cp1252")
+    parser.add_argument(
+        "--hidden-rows", choices=HIDDEN_ROW_CHOICES, default="", help="for a workbook's hidden rows"
+    )
+    parser.add_argument(
+        "--dates", choices=DATE_READINGS, default="", help="read dates as fractions in this order, or as text"
+    )
+
+
+def _role_and_heading(option: str) -> tuple[str, str]:
+    role, equals, heading = option.partition("=")
+    if not equals or role not in ROLES:
+        raise ArgumentTypeError(f"write ROLE=HEADING, where ROLE is one of {', '.join(ROLES)}")
+    return role, heading
+
+
+def scratch_workspace() -> Workspace:
+    # Creating the tables as they are today is much quicker than replaying migrations.
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            editor.create_model(model)
+    return Workspace.objects.create(name="Scratch")
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(most)
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}.") from None
+
+
+def read_text(path: Path, most: int = MAX_REPORT_BYTES) -> str:
+    data = read_bytes(path, most + 1)
+    if len(data) > most:
+        raise BadInput(f"{path}: The file is larger than {most // 2**20} MB.")
+    return decode(data)
+
+
+def load_item(path: Path) -> Item:
+    try:
+        described = read_item_file(read_text(path, MAX_ITEM_FILE_BYTES))
+    except ItemFileError as error:
+        raise BadInput(f"{path}: {error}") from None
+    return create_item(scratch_workspace(), described, by=None)
+
+
+def load_sheet(options: Mapping[str, Any]) -> list[SheetResponse]:
+    """The responses in the sheet that the options of `add_sheet_options` describe."""
+    path = options["sheet"]
+    named = dict(options["column"])
+    if len(named) < len(options["column"]):
+        raise BadInput("Give --column once for each role.")
+
+    try:
+        table = read_table(read_bytes(path, MAX_UPLOAD_BYTES + 1), options["tab"], options["encoding"])
+        if table.warning:
+            print(f"{path}: {table.warning}", file=sys.stderr)
+        layout = guess_layout(table, named=named)
+        return read_responses(
+            table, layout.settled(dates=options["dates"], hidden_rows=options["hidden_rows"])
+        )
+    except SheetError as error:
+        remedy = f" Here, use {error.option}." if error.option else ""
+        raise BadInput(f"{path}: {error}{remedy}") from None
+
+
+def choose_model(name: str) -> ModelChoice:
+    if name == BUILTIN:
+        return ModelChoice()
+    offered = sync_environment_connection(also_offer=name)
+    if offered is None:
+        raise BadInput(f"To use {name}, set OPENAI_API_KEY, or OPENAI_BASE_URL for another server.")
+    if not offered.base_url.startswith(("http://", "https://")):
+        raise BadInput("OPENAI_BASE_URL must start with http:// or https://.")
+    choice = ModelChoice(offered, name)
+    if choice.shutdown_warning:
+        print(choice.shutdown_warning, file=sys.stderr)
+    return choice
+
+
+def run_to_end(job: Job) -> None:
+    drive(job.pk)
+    job.refresh_from_db()
+    if job.cause:
+        print(f"Stopped: {job.cause}", file=sys.stderr)
+
+
+def describe_estimate(figure: Estimate) -> str:
+    if figure.value is None:
+        return f"undefined: {figure.undefined_because}"
+    return f"{figure.value:.3f}  ({figure.low:.2f} to {figure.high:.2f})"

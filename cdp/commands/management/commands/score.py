@@ -1,0 +1,92 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from cdp.commands.files import (
+    FileCommand,
+    add_model_option,
+    add_sheet_options,
+    choose_model,
+    describe_estimate,
+    load_item,
+    load_sheet,
+    run_to_end,
+)
+from cdp.stats.metrics import METRICS, estimate
+from datasets.importing.importer import import_responses
+from scoring.engines.setup import Setup
+from scoring.models import Run
+from scoring.results import summary
+from scoring.results.tally import Tally
+from scoring.runs import create_run, freeze
+
+
+class Command(FileCommand):
+    help = "Score a sheet of responses against an item's criteria. Exits 1 if any response is unscored."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("item", type=Path, help="a JSON file with problem, answer and criteria")
+        add_sheet_options(parser)
+        add_model_option(parser)
+
+    def handle(self, *, item: Path, model: str, as_json: bool, **options: Any) -> None:
+        stored = load_item(item)
+        rows = load_sheet(options)
+        choice = choose_model(model)
+        import_responses(stored, rows, by=None)
+        run = create_run(stored, Setup.current(stored, [choice]), freeze(stored.responses.all()), by=None)
+        self.stderr.write(f"Scoring {len(rows):,} responses with {run.scorer_name}.", str)
+        run_to_end(run.job)
+        run.refresh_from_db(fields=["learned"])
+        tally = Tally(run)
+        if as_json:
+            self.print_json(_as_json(run, tally))
+        else:
+            self.stdout.write("\n".join(_as_lines(run, tally)))
+        if tally.unscored:
+            example = run.results.exclude(error="").first()
+            why = f" Row {rows[example.position].row}: {example.error}" if example else ""
+            self.stderr.write(f"{tally.unscored:,} of {tally.total:,} responses are unscored.{why}")
+            sys.exit(1)
+
+
+def _as_json(run: Run, tally: Tally) -> dict[str, Any]:
+    alone = summary.criteria_alone(tally)
+    shown = ("initial_answer", "explanation", "follow_ups", "label", "complete", "verdicts", "flag", "error")
+    return {
+        "model": ", ".join(run.model_names) or "builtin",
+        "scored": tally.scored,
+        "unscored": tally.unscored,
+        "repeats": tally.repeats,
+        **tally.confusion._asdict(),
+        "readiness": tally.readiness.state,
+        "summary": summary.headline(tally).sentence,
+        "metrics": {name: estimate(metric, tally.confusion).as_json() for name, metric in METRICS.items()}
+        | {"fpr_partial": estimate(METRICS["fpr"], tally.among_partial).as_json()},
+        "criteria_alone": alone and {name: figure.as_json() for name, figure in alone.items()},
+        "stopped": run.job.cause or None,
+        "usage": {
+            name: getattr(run.job, name) for name in ("calls", "input_tokens", "output_tokens", "cost")
+        },
+        "results": [row | {"label": row["label"] or None} for row in run.results.values(*shown)],
+    }
+
+
+def _as_lines(run: Run, tally: Tally) -> list[str]:
+    _, sentence, detail = summary.headline(tally)
+    lines = [f"{sentence}.", detail, ""]
+    for figure, mark in summary.marked_figures(tally):
+        target = f"  target {figure.target:.2f}" if figure.target else ""
+        target += f" ({mark.words.lower()})" if mark else ""
+        lines.append(f"{figure.name:24}{describe_estimate(figure.estimate)}{target}".rstrip())
+    cells = ", ".join(f"{name.upper()} {count}" for name, count in tally.confusion._asdict().items())
+    repeats = f"; repeats counted once: {tally.repeats}" if tally.repeats else ""
+    lines += ["", f"{cells}; {tally.scored} of {tally.total} scored by {run.scorer_name}{repeats}."]
+    if (alone := summary.criteria_alone(tally)) and run.learned:
+        lines.append("It learns from the labels, so this does not prove the criteria's wording.")
+        lines.append(f"MCC from the criteria alone: {describe_estimate(alone['mcc'])}")
+    elif alone and tally.scored:
+        lines.append("There were too few labels to learn from, so it read the criteria alone.")
+    return lines

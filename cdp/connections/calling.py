@@ -1,0 +1,111 @@
+"""Asking several models on behalf of one piece of work."""
+
+import asyncio
+from collections.abc import Coroutine, Iterable
+from concurrent.futures import Future
+from copy import copy
+from typing import Any, TypeVar
+
+from cdp.connections.choices import ModelChoice, endpoint_of
+from cdp.connections.sharing import processes_using
+from cdp.jobs.models import Connection
+from cdp.llm.budget import Budget
+from cdp.llm.client import Batch
+from cdp.llm.runtime import event_loop
+from cdp.llm.types import Filtered, Outcome, Request, Usage
+
+T = TypeVar("T")
+
+
+class Stopped(Exception):
+    """The work was halted before this question was answered, so it can be asked again later."""
+
+    # The cause, such as an outage, can pass without anybody acting.
+    may_pass = False
+
+
+class Caller:
+    """Coroutines that use it run on the model client's loop, so they must not touch the database."""
+
+    def __init__(
+        self,
+        choices: Iterable[ModelChoice],
+        *,
+        max_calls: int | None,
+        budget: Budget | None = None,
+        urgent: bool = False,
+    ) -> None:
+        models: dict[Connection, list[str]] = {}
+        for choice in choices:
+            if choice.connection:
+                models.setdefault(choice.connection, []).append(choice.model)
+        self._batches = {
+            each: Batch(endpoint_of(each), models=names, max_calls=max_calls, budget=budget, urgent=urgent)
+            for each, names in models.items()
+        }
+        self._open: set[Future[Outcome]] = set()
+        self.spent = Usage()
+        # Why the provider's content filter blocked calls, abandoned ones included.
+        self.filtered: set[Filtered] = set()
+
+    def share_limits(self) -> None:
+        """Call this every so often while there is something to ask, from an ordinary thread."""
+        for connection, batch in self._batches.items():
+            batch.share_with(processes_using(connection))
+
+    def metered(self) -> "Caller":
+        """The same caller, with a `spent` and a `filtered` of its own."""
+        twin = copy(self)
+        twin.spent = Usage()
+        twin.filtered = set()
+        return twin
+
+    def start(self, coroutine: Coroutine[Any, Any, T]) -> Future[T]:
+        return asyncio.run_coroutine_threadsafe(coroutine, event_loop())
+
+    async def ask(self, choice: ModelChoice, request: Request) -> Outcome:
+        assert choice.connection
+        asked = self._batches[choice.connection].submit(request)
+        self._open.add(asked)
+        asked.add_done_callback(self._settle)
+        # Shielded, because a call that has been sent cannot be withdrawn, and must still be counted.
+        outcome = await asyncio.shield(asyncio.wrap_future(asked))
+        if outcome.stopped:
+            stopped = Stopped(outcome.error)
+            stopped.may_pass = outcome.may_pass
+            raise stopped
+        return outcome
+
+    def _settle(self, asked: Future[Outcome]) -> None:
+        outcome = asked.result()
+        if outcome.filtered:
+            self.filtered.add(outcome.filtered)
+        self.spent += outcome.usage
+        self._open.discard(asked)
+
+    def halt(self) -> None:
+        for batch in self._batches.values():
+            batch.halt("Stopped.")
+
+    def take_usage(self) -> Usage:
+        return sum((batch.take_usage() for batch in self._batches.values()), Usage())
+
+    @property
+    def open_calls(self) -> set[Future[Outcome]]:
+        return self._open.copy()
+
+    @property
+    def is_asking(self) -> bool:
+        return bool(self._open)
+
+    @property
+    def width(self) -> int:
+        return min((batch.width for batch in self._batches.values()), default=8)
+
+    @property
+    def stop_cause(self) -> str:
+        return next((batch.stop_cause for batch in self._batches.values() if batch.stop_cause), "")
+
+    @property
+    def wait_cause(self) -> str:
+        return next((batch.wait_cause for batch in self._batches.values() if batch.wait_cause), "")

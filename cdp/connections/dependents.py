@@ -1,0 +1,63 @@
+"""The work that is pinned to a connection, so that a site admin can be told what a change would stop."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from django.db.models import Max
+from django.template.defaultfilters import pluralize
+from django.utils.module_loading import import_string
+from django.utils.text import get_text_list
+
+from cdp.connections.choices import Pin, is_reachable
+from cdp.jobs.models import Connection, Job
+
+# Named, not imported: the apps that pin models are above this one.
+SOURCES = [
+    "cdp.connections.dependents.unfinished_jobs",
+    "proctor.dependents.open_links",
+    "proctor.dependents.unscored_conversations",
+]
+
+
+@dataclass(frozen=True)
+class Dependent:
+    """One or more things of a kind that are still to call these models."""
+
+    noun: str
+    pins: list[Pin]
+    count: int = 1
+
+    def works_with(self, connection: Connection) -> bool:
+        return all(is_reachable(pin, {connection.pk: connection}) for pin in self.pins)
+
+
+def unfinished_jobs() -> Iterator[Dependent]:
+    for pins in Job.objects.filter(state__in=Job.UNFINISHED).values_list("pins", flat=True):
+        yield Dependent("unfinished job", pins)
+
+
+def dependents_of(connection: Connection) -> list[Dependent]:
+    """Each with only those of its pins that are on this connection."""
+    found = []
+    for source in SOURCES:
+        for dependent in import_string(source)():
+            if pins := [pin for pin in dependent.pins if pin and pin["connection"] == connection.pk]:
+                found.append(replace(dependent, pins=pins))
+    return found
+
+
+def addresses_used(connection: Connection) -> list[str]:
+    """Where its work was pinned, finished or not. The latest job's address comes first."""
+    of_jobs = Job.objects.values("pins").annotate(last=Max("pk")).order_by("-last")
+    pins = [pin for job in of_jobs for pin in job["pins"]]
+    pins += [pin for dependent in dependents_of(connection) for pin in dependent.pins]
+    return [pin["address"] for pin in pins if pin and pin["connection"] == connection.pk]
+
+
+def in_words(dependents: Iterable[Dependent]) -> str:
+    """As in "1 unfinished job and 3 open links"; "" for none."""
+    counts: Counter[str] = Counter()
+    for dependent in dependents:
+        counts[dependent.noun] += dependent.count
+    return str(get_text_list([f"{n:,} {noun}{pluralize(n)}" for noun, n in counts.items()], "and"))

@@ -1,0 +1,60 @@
+"""What a job would take, before it starts."""
+
+from dataclasses import dataclass
+
+from cdp.connections.choices import ModelChoice
+from cdp.jobs.control import call_allowance
+from cdp.llm.prices import cost
+from cdp.llm.types import CHARACTERS_PER_TOKEN
+
+# The reply's schema travels with every prompt.
+SCHEMA_TOKENS = 300
+
+
+@dataclass(frozen=True)
+class Calls:
+    """A number of like calls to one model. Without a language model there are none."""
+
+    choice: ModelChoice
+    count: int
+    prompt_characters: int
+    reply_tokens: int
+
+    @property
+    def cost(self) -> float | None:
+        if self.choice.connection is None or not self.count:
+            return 0
+        sent = SCHEMA_TOKENS + self.prompt_characters // CHARACTERS_PER_TOKEN
+        each = cost(self.choice.provider, self.choice.model, sent, self.reply_tokens)
+        return None if each is None else each * self.count
+
+
+@dataclass(frozen=True)
+class Estimate:
+    parts: list[Calls]
+    reused: int = 0
+
+    @property
+    def paid(self) -> list[Calls]:
+        return [part for part in self.parts if part.choice.connection]
+
+    @property
+    def calls(self) -> int:
+        return sum(part.count for part in self.paid)
+
+    @property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(part.choice.model for part in self.paid))
+
+    @property
+    def cost(self) -> float | None:
+        costs = [part.cost for part in self.parts]
+        return None if None in costs else sum(filter(None, costs))
+
+    @property
+    def call_cap(self) -> int:
+        return call_allowance(self.calls)
+
+    @property
+    def warnings(self) -> list[str]:
+        return sorted({part.choice.shutdown_warning for part in self.parts} - {""})

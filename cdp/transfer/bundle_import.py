@@ -1,0 +1,140 @@
+from dataclasses import asdict
+from io import BytesIO
+
+import pydantic
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from cdp.accounts.models import User, Workspace
+from cdp.jobs.models import Job
+from cdp.pages.bundle_size import is_hollow, unpack
+from cdp.text.decoding import decode
+from cdp.transfer import bundle_format as parts
+from criteria.models import Version
+from criteria.rubric import Rubric
+from datasets.models import Response
+from datasets.sheets.table import MAX_UPLOAD_BYTES
+from datasets.similarity.checks import request_check
+from items.figures import read_figure
+from items.models import Item
+from scoring.engines.verdicts import Verdict
+from scoring.models import Purpose, Result, Run
+from scoring.results.tally import Tally
+from scoring.runs import data_key
+
+# Each result is stored with a copy of its response's text, which the bundle holds only once.
+SCORED_CHARACTERS = 100_000_000
+SCORED_CHARACTERS_A_BYTE = 20
+
+
+def read_bundle(data: bytes) -> parts.Bundle:
+    """Raises Django's ValidationError with a plain message."""
+    if len(data) > MAX_UPLOAD_BYTES:
+        raise ValidationError("The file is larger than 20 MB. Export the item again without its runs.")
+    text = unpack(data) if data.startswith(b"\x1f\x8b") else decode(data).encode()
+    if is_hollow(text):
+        raise ValidationError("This is not an item bundle: most of its records are empty or unknown.")
+
+    bundle = _parse(text)
+    if bundle.scored_characters > SCORED_CHARACTERS + SCORED_CHARACTERS_A_BYTE * len(text):
+        raise ValidationError(
+            "The bundle holds more than can be imported at once. Export the item again without its runs."
+        )
+    return bundle
+
+
+def _parse(text: bytes) -> parts.Bundle:
+    try:
+        return parts.Bundle.model_validate_json(text)
+    except pydantic.ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        if first["type"] == "json_invalid" or first["loc"] == ("format",):
+            raise ValidationError(
+                "This is not an item bundle. Make one with Export, on an item's page."
+            ) from None
+        if first["loc"] == ("version",):
+            raise ValidationError("This bundle is from a newer CDP. Upgrade to open it.") from None
+        raise ValidationError(
+            f"The bundle is damaged at {'/'.join(map(str, first['loc']))}: {first['msg']}."
+        ) from None
+
+
+@transaction.atomic
+def import_bundle(workspace: Workspace, bundle: parts.Bundle, *, by: User) -> Item:
+    figure = None
+    if bundle.item.picture and bundle.item.figure_description:
+        figure = read_figure(BytesIO(bundle.item.picture))
+        figure.save()
+    fields = bundle.item.model_dump(exclude={"picture"})
+    if workspace.items.filter(title=bundle.item.title).exists():
+        fields["title"] = f"{bundle.item.title[:189]} (imported)"
+    item = workspace.items.create(**fields, figure=figure, created_by=by)
+    versions = {}
+    for number, described in enumerate(bundle.versions, 1):
+        versions[number] = item.versions.create(number=number, **described.model_dump())
+        item.versions.filter(number=number).update(created_at=described.created_at)
+    tested = {result.response_index for run in bundle.runs for result in run.results}
+    responses = [
+        _response(item, each, versions, index in tested) for index, each in enumerate(bundle.responses)
+    ]
+    Response.objects.bulk_create(responses, batch_size=1000)
+    for run in bundle.runs:
+        _add_run(item, run, versions[run.version_number], responses)
+    request_check(item)
+    return item
+
+
+def _response(
+    item: Item, part: parts.ResponsePart, versions: dict[int, Version], was_tested: bool
+) -> Response:
+    response = Response(item=item, **part.model_dump(exclude={"labelled_under_version"}))
+    response.set_content(part.content)
+    response.labelled_under = versions.get(part.labelled_under_version or 0)
+    response.exposed |= was_tested
+    if part.archived_at and not part.content.length:
+        response.erased = True
+        response.text_key = response.fingerprint = response.first_fingerprint = ""
+    return response
+
+
+def _add_run(item: Item, part: parts.RunPart, version: Version, responses: list[Response]) -> None:
+    job = Job.objects.create(
+        workspace=item.workspace, item=item, kind="scoring", state=Job.State.DONE, cost=None
+    )
+    Job.objects.filter(pk=job.pk).update(created_at=part.started_at)
+    results = [
+        _result(position, each, responses[each.response_index]) for position, each in enumerate(part.results)
+    ]
+    rubric = Rubric(
+        part.problem, part.answer, tuple(version.criteria), version.guidance, part.figure_description
+    )
+    run = Run.objects.create(
+        item=item,
+        job=job,
+        version=version,
+        number=item.runs.filter(purpose=part.purpose).count() + 1,
+        item_revision=0,
+        frozen_rubric=asdict(rubric),
+        data_key=data_key((result.text_key, result.label) for result in results),
+        revealed=part.purpose == Purpose.SEALED,
+        **part.model_dump(
+            include={"purpose", "model_names", "prompt", "settings", "target_values", "learned"}
+        ),
+    )
+    for result in results:
+        result.run = run
+    Result.objects.bulk_create(results, batch_size=1000)
+    Tally(run).store()
+
+
+def _result(position: int, part: parts.ResultPart, response: Response) -> Result:
+    fields = part.model_dump(exclude={"response_index", "earlier_text", "verdicts"})
+    result = Result(position=position, response=response, origin=response.origin, **fields)
+    result.set_content((part.earlier_text or response).content)
+    if response.erased:
+        result.text_key = ""
+    if part.verdicts:
+        result.set_verdicts(
+            [Verdict(quote=each.quote, reason=each.reason, met=each.met) for each in part.verdicts]
+        )
+    return result

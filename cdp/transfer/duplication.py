@@ -1,0 +1,58 @@
+"""Making a copy of an item."""
+
+from django.db import transaction
+
+from cdp.accounts.models import User
+from criteria.models import Version
+from criteria.versions import current_version, save_version
+from datasets.label_age import labelled_under_older_criteria
+from datasets.models import Response, ResponseQuerySet
+from datasets.similarity.checks import request_check
+from items.editing import lock
+from items.models import Item
+
+
+def untested(item: Item) -> ResponseQuerySet:
+    """The working responses that no run has seen, which copying would keep from ever being sealed."""
+    return item.responses.kept().filter(exposed=False)
+
+
+@transaction.atomic
+def duplicate_item(item: Item, *, with_untested: bool, by: User) -> Item:
+    """Copies the item, its current criteria and its working responses, but not its history."""
+    lock(item)
+    copy = item.workspace.items.create(
+        title=f"{item.title[:193]} (copy)",
+        problem=item.problem,
+        answer=item.answer,
+        standard_code=item.standard_code,
+        grade=item.grade,
+        figure_id=item.figure_id,
+        figure_description=item.figure_description,
+        created_by=by,
+    )
+
+    version = current_version(item)
+    if version:
+        note = f"Copied from version {version.number} of “{item.title[:150]}”"
+        version = save_version(
+            copy, criteria=version.criteria, guidance=version.guidance, note=note, edition=0, by=by
+        )
+
+    if with_untested:
+        # Either item could otherwise seal what the other is revised against.
+        untested(item).update(exposed=True)
+    _copy_exposed_responses(item, copy, version)
+    request_check(copy)
+    return copy
+
+
+def _copy_exposed_responses(item: Item, copy: Item, version: Version | None) -> None:
+    older = set(labelled_under_older_criteria(item).values_list("pk", flat=True))
+    responses = list(item.responses.kept().filter(exposed=True).order_by("pk"))
+    for response in responses:
+        is_current = response.label and response.pk not in older
+        response.labelled_under = version if is_current else None
+        response.pk = None
+        response.item = copy
+    Response.objects.bulk_create(responses, batch_size=1000)

@@ -1,0 +1,34 @@
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from cdp.accounts.access import Request, get_workspace
+from cdp.transfer.bundle_export import export_bundle
+from cdp.transfer.bundle_import import import_bundle, read_bundle
+from cdp.ui.downloads import download
+from datasets.sheets.table import MAX_UPLOAD_BYTES
+from items.access import get_item
+from scoring.signoff.confirmation import reveal
+from scoring.views.forms import sealed_seen_in
+
+
+def export_item(request: Request, item_id: int) -> HttpResponse:
+    """Taking the sealed responses too is revealing them."""
+    item = get_item(request, item_id)
+    if request.method == "POST":
+        reveal(item, sealed_seen=sealed_seen_in(request.POST))
+    data, extension = export_bundle(item, with_runs=request.GET.get("runs") != "none")
+    return download(data, f"{item.title} item", extension)
+
+
+def import_item(request: Request, workspace_id: int) -> HttpResponse:
+    workspace = get_workspace(request, workspace_id)
+    if upload := request.FILES.get("bundle"):
+        try:
+            return redirect(
+                import_bundle(workspace, read_bundle(upload.read(MAX_UPLOAD_BYTES + 1)), by=request.user)
+            )
+        except ValidationError as refusal:
+            messages.error(request, f"{refusal.message} Nothing has been stored.")
+    return render(request, "pages/import_item.html", {"limit": MAX_UPLOAD_BYTES})

@@ -1,0 +1,118 @@
+"""Cases as the rows of a sheet, in both directions."""
+
+import json
+from collections import Counter
+from typing import Literal
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
+from criteria.rubric import Rubric
+from critique.lab.cases import case_of, guess_conversation
+from critique.models import Case, Source
+from critique.scene import Line, Scene
+from datasets.content import MAX_RESPONSE_CHARACTERS
+from datasets.importing.responses import refuse_hidden_rows
+from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, Row
+from datasets.sheets.errors import SheetError, quoted
+from datasets.sheets.table import read_table
+
+CASE_HEADINGS = [
+    "problem",
+    "answer",
+    "criteria",
+    "guidance",
+    "conversation",
+    "initial_answer",
+    "history",
+    "reply",
+]
+REQUIRED = ("problem", "criteria", "history", "reply")
+_LABELS = (
+    {"": None}
+    | dict.fromkeys(("1", "yes", "true", "hint"), True)
+    | dict.fromkeys(("0", "no", "false", "clean"), False)
+)
+
+
+class _Line(BaseModel):
+    role: Literal["student", "proctor"]
+    text: str
+
+
+_HISTORY = TypeAdapter(list[_Line])
+
+
+def read_cases(data: bytes) -> list[Case]:
+    """All of them, or a SheetError that names the row."""
+    table = read_table(data)
+    rows = table.rows
+    top = next((row for row in rows[:20] if set(REQUIRED) <= set(_headings(row))), None)
+    if top is None:
+        raise SheetError(f"A sheet of cases needs the headings {', '.join(REQUIRED)}; is_hint is optional.")
+    body, headings = [row for row in rows if row.number > top.number], _headings(top)
+    if not body or len(body) > MAX_ROWS:
+        raise SheetError(
+            TOO_MANY_ROWS if body else "The file has no cases. Put one on each row, under the headings."
+        )
+    refuse_hidden_rows(table, body, "delete them")
+
+    cases = []
+    seen: Counter[str] = Counter()
+    for row in body:
+        cells = {heading: row.cell(at) for at, heading in enumerate(headings)}
+        try:
+            first = _case(cells, copy=Source.REAL_DRAFT if cells.get("source") == Source.REAL_DRAFT else 0)
+        except ValueError as fault:
+            raise SheetError(f"Row {row.number} {fault}") from None
+        # A sheet keeps its own repeats, while importing it again adds nothing.
+        cases.append(_case(cells, copy=seen[first.key]) if seen[first.key] else first)
+        seen[first.key] += 1
+    return cases
+
+
+def case_cells(case: Case) -> list[str]:
+    """Under CASE_HEADINGS, as `read_cases` reads them."""
+    rubric, history = case.scene.rubric, json.dumps(case.history, ensure_ascii=False)
+    criteria = "\n".join(" ".join(criterion.split("\n")) for criterion in rubric.criteria)
+    wording = [rubric.problem, rubric.answer, criteria, rubric.guidance]
+    return [*wording, case.conversation_key, case.initial_answer, history, case.reply]
+
+
+def _headings(row: Row) -> list[str]:
+    return ["_".join(cell.casefold().replace("?", "").split()) for cell in row.cells]
+
+
+def _case(cells: dict[str, str], copy: int | str) -> Case:
+    criteria = tuple(line.strip() for line in cells["criteria"].split("\n") if line.strip())
+    if not 1 <= len(criteria) <= MOST_CRITERIA or max(map(len, criteria)) > MAX_CRITERION_CHARACTERS:
+        raise ValueError("needs one to seven criteria, one a line, each of at most 4,000 characters.")
+    if not cells["problem"].strip() or not cells["reply"].strip():
+        raise ValueError("needs a problem and a reply.")
+    if max(map(len, cells.values())) > MAX_RESPONSE_CHARACTERS:
+        raise ValueError(f"has a cell of over {MAX_RESPONSE_CHARACTERS:,} characters.")
+    if (label := cells.get("is_hint", "").strip().casefold()) not in _LABELS:
+        raise ValueError(f"has {quoted(label)} under is_hint. Use 1 or 0, yes or no, or leave it empty.")
+    rubric = Rubric(cells["problem"], cells.get("answer", ""), criteria, cells.get("guidance", ""))
+    scene = Scene(rubric, cells.get("initial_answer", ""), _history(cells["history"].strip()))
+    return case_of(
+        scene,
+        cells["reply"],
+        item=None,
+        conversation=cells.get("conversation") or guess_conversation(scene),
+        copy=copy,
+        source=Source.IMPORTED,
+        sheet_label=_LABELS[label],
+    )
+
+
+def _history(text: str) -> list[Line]:
+    """JSON, or else plain text taken as one turn by the student."""
+    if not text.startswith("["):
+        return [Line(role="student", text=text)] if text else []
+    try:
+        return [
+            Line(role=line.role, text=line.text.replace("\0", "")) for line in _HISTORY.validate_json(text)
+        ]
+    except ValidationError:
+        raise ValueError('has a history that is not like [{"role": "student", "text": "…"}].') from None

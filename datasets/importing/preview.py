@@ -1,0 +1,122 @@
+"""What the import page shows. The browser sends the file with every change, so none of it is kept here."""
+
+import hashlib
+from contextlib import suppress
+from typing import NamedTuple
+
+from django.http import QueryDict
+
+from cdp.text.decoding import ENCODINGS
+from datasets.importing.layout import Column, LabelValue, Layout, columns, guess_layout, label_values
+from datasets.importing.responses import SheetResponse, read_responses
+from datasets.sheets.errors import DateError, HiddenRowsError, SeveralSheetsError, SheetError
+from datasets.sheets.table import Table, read_table
+from datasets.sheets.workbook import WORKBOOK_STARTS
+
+PARTS = {"initial_answer": "Initial answer", "explanation": "Explanation", "label": "Label"}
+MOST_LABEL_VALUES = 30
+UNDECIDED = "?"
+
+
+class Part(NamedTuple):
+    """One column menu. `likely` holds the candidates, likeliest first, where the guess was undecided."""
+
+    name: str
+    heading: str
+    chosen: str
+    likely: list[Column]
+    others: list[Column]
+
+
+class Preview:
+    """The creator's choices count only for the file, sheet and heading row that they were made on."""
+
+    def __init__(self, data: bytes, posted: QueryDict) -> None:
+        self.file_key = hashlib.blake2b(data, digest_size=8).hexdigest()
+        self.posted = posted if posted.get("file_key") == self.file_key else QueryDict()
+        self.sheet, self.error, self.layout_key = self.posted.get("sheet", ""), "", ""
+        self.sheet_names: list[str] = []
+        self.layout: Layout | None = None
+        self.columns: list[Column] = []
+        self.label_values: list[LabelValue] = []
+        self.responses: list[SheetResponse] = []
+        self.dates = self.posted.get("dates", "")
+        self.asks_about_dates = bool(self.dates)
+        self.hidden_rows = self.posted.get("hidden_rows", "")
+        self.asks_about_hidden_rows = False
+        self.encoding = self.posted.get("encoding", "")
+        self.encodings = {} if data.isascii() or data.startswith(WORKBOOK_STARTS) else ENCODINGS
+        self.candidates: dict[str, tuple[int, ...]] = {}
+        self.warning = ""
+
+        try:
+            self._read(read_table(data, self.sheet, self.encoding if self.encoding in ENCODINGS else ""))
+        except SheetError as error:
+            self.error = str(error)
+            self.asks_about_dates |= isinstance(error, DateError)
+            self.asks_about_hidden_rows |= isinstance(error, HiddenRowsError)
+            if isinstance(error, SeveralSheetsError):
+                self.sheet_names = list(error.sheet_names)
+
+    @property
+    def was_seen(self) -> bool:
+        """Whether the page that sent this was showing the same preview."""
+        return bool(self.layout_key) and self.posted.get("layout_key") == self.layout_key
+
+    @property
+    def matches(self) -> int | None:
+        """The `matches` of the plan that the page was showing."""
+        return self._number("matches_seen")
+
+    @property
+    def parts(self) -> list[Part]:
+        return [self._part(name) for name in PARTS]
+
+    def _part(self, name: str) -> Part:
+        assert self.layout
+        position = getattr(self.layout, name)
+        nothing = UNDECIDED if name in self.layout.undecided else ""
+        others = {column.position: column for column in self.columns}
+        likely = [others.pop(candidate) for candidate in self.candidates.get(name, ())]
+        return Part(
+            name, PARTS[name], nothing if position is None else str(position), likely, [*others.values()]
+        )
+
+    def _read(self, table: Table) -> None:
+        same_sheet = self.posted.get("layout_key", "").rpartition("/")[0] == table.sheet
+        self.sheet, self.sheet_names = table.sheet, list(table.sheet_names)
+        layout = guess_layout(table, self._number("header_row") if same_sheet else None)
+        self.layout_key = f"{table.sheet}/{layout.header_row}"
+        self.columns = columns(table, layout.header_row)
+        self.candidates = dict(layout.undecided)
+        self.warning = table.warning
+        if not self.was_seen:
+            self.hidden_rows = ""
+        self.asks_about_hidden_rows = bool(self.hidden_rows)
+
+        self.layout = self._as_chosen(layout) if self.was_seen else layout
+        self.label_values = label_values(table, self.layout)[:MOST_LABEL_VALUES]
+        self.responses = read_responses(table, self.layout)
+
+    def _as_chosen(self, guess: Layout) -> Layout:
+        positions = {column.position for column in self.columns}
+        answer, explanation, label = (at if at in positions else None for at in map(self._number, PARTS))
+        meanings = {}
+        if self._number("meanings_for") == label:
+            meanings = dict(zip(self.posted.getlist("value"), self.posted.getlist("meaning"), strict=False))
+        layout = Layout(
+            guess.header_row,
+            answer,
+            explanation,
+            label,
+            label_meanings=meanings,
+            undecided={
+                name: at for name, at in guess.undecided.items() if self.posted.get(name) == UNDECIDED
+            },
+        )
+        return layout.settled(dates=self.dates, hidden_rows=self.hidden_rows)
+
+    def _number(self, name: str) -> int | None:
+        with suppress(ValueError):
+            return max(0, int(self.posted.get(name, "")))
+        return None

@@ -1,0 +1,104 @@
+"""Near-duplicates and the health of a set."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from cdp.accounts.access import Request
+from cdp.ui.diff import word_diff
+from cdp.ui.paging import page_of
+from datasets import health
+from datasets.balance import balance_of
+from datasets.content import Content
+from datasets.models import Pair, Survey
+from datasets.similarity import pairs
+from datasets.similarity.checks import kept_pairs, open_pairs, unfinished_check
+from items.access import get_item
+
+MAP_WIDTH, MAP_HEIGHT, MAP_MARGIN = 400, 360, 12
+
+
+def duplicates(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    # Before the pairs, so that a check that ends meanwhile still reloads the page.
+    job = unfinished_check(item)
+    shows_kept = request.GET.get("show") == "kept"
+    listed = kept_pairs(item) if shows_kept else open_pairs(item)
+    page = page_of(request, listed.select_related("first", "second"), 15)
+    context = {
+        "item": item,
+        "job": job,
+        "page": page,
+        "pairs": [(pair, _sides(pair)) for pair in page],
+        "shows_kept": shows_kept,
+        "kept": kept_pairs(item).count(),
+    }
+    return render(request, "datasets/duplicates.html", context)
+
+
+@require_POST
+def keep_pair(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    pairs.keep_both(item, request.POST.get("pair", ""), labels_seen=request.POST.get("labels", ""))
+    return _back_to_pairs(request, item_id)
+
+
+@require_POST
+def reopen_pair(request: Request, item_id: int) -> HttpResponse:
+    pairs.reopen_pair(get_item(request, item_id), request.POST.get("pair", ""))
+    return _back_to_pairs(request, item_id)
+
+
+@require_POST
+def remove_from_pair(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    pairs.remove_one(item, request.POST.get("pair", ""), side=request.POST.get("remove", ""))
+    return _back_to_pairs(request, item_id)
+
+
+def _back_to_pairs(request: Request, item_id: int) -> HttpResponse:
+    return redirect(reverse("duplicates", args=[item_id], query=request.GET))
+
+
+def _sides(pair: Pair) -> list[tuple]:
+    """Each side is diffed as the new text, which keeps its own spacing."""
+    first, second = _as_text(pair.first.content), _as_text(pair.second.content)
+    sides = [
+        ("first", pair.first, word_diff(second, first)),
+        ("second", pair.second, word_diff(first, second)),
+    ]
+    return [
+        (side, response, [piece for piece in pieces if piece.kind != "removed"])
+        for side, response, pieces in sides
+    ]
+
+
+def _as_text(content: Content) -> str:
+    answer = [f"Answer: {content.initial_answer}"] if content.initial_answer else []
+    return "\n".join([*answer, *content.student_turns])
+
+
+def set_health(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    balance = balance_of(item)
+    survey = Survey.objects.filter(item=item, item_revision=item.revision).first()
+    points = survey.points if survey else []
+    shown = item.responses.labelled().filter(pk__in=[pk for pk, _, _ in points])
+    about = {pk: (label, text[:140]) for pk, label, text in shown.values_list("pk", "label", "explanation")}
+    context = {
+        "item": item,
+        "balance": balance,
+        "job": unfinished_check(item, survey=survey is None) if balance.labelled else None,
+        "findings": health.findings(item, balance, survey),
+        "points": [
+            (pk, _place(x, MAP_WIDTH), _place(y, MAP_HEIGHT), *about[pk])
+            for pk, x, y in points
+            if pk in about
+        ],
+    }
+    return render(request, "datasets/health.html", context)
+
+
+def _place(share: float, size: int) -> str:
+    return f"{MAP_MARGIN + share * (size - 2 * MAP_MARGIN):.0f}"

@@ -1,0 +1,58 @@
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from cdp.accounts.access import Request
+from cdp.connections.estimates import Calls, Estimate
+from cdp.refusal import Refusal
+from criteria.versions import current_version
+from datasets.balance import TARGET_PER_LABEL, balance_of
+from datasets.drafting.generation import counts_to_fill, latest_generation, start_generation
+from datasets.views.forms import GenerationForm
+from items.access import get_item
+from items.models import Item
+
+# The instructions and a few examples, then a short response.
+PROMPT_CHARACTERS, DRAFT_TOKENS = 3500, 150
+
+
+def generate(request: Request, item_id: int) -> HttpResponse:
+    """With htmx, posting only prices the form."""
+    item = get_item(request, item_id)
+    balance = balance_of(item)
+    counts = counts_to_fill(item, balance)
+    if request.GET.get("for") == "sealing":
+        counts = {label: count + TARGET_PER_LABEL for label, count in counts.items()}
+    form = GenerationForm(request.POST or None, current_version(item), counts)
+    writer, is_valid = form.default, form.is_valid()
+    if form.is_bound:
+        writer, counts = form.cleaned_data.get("writer", writer), form.counts
+    if is_valid and not request.htmx and _start(request, item, form):
+        return redirect("review", item.pk)
+    context = {
+        "item": item,
+        "form": form,
+        "balance": balance,
+        "job": latest_generation(item),
+        "writer": writer,
+        "few_examples": [count for count in balance.labels if count.by_people < count.people_target],
+        "estimate": Estimate(
+            [Calls(writer, sum(counts.values()), PROMPT_CHARACTERS + len(item.problem), DRAFT_TOKENS)]
+        ),
+    }
+    return render(request, "datasets/generate.html" + ("#estimate" if request.htmx else ""), context)
+
+
+def _start(request: Request, item: Item, form: GenerationForm) -> bool:
+    typed = form.cleaned_data
+    try:
+        start_generation(
+            item,
+            typed["writer"],
+            form.counts,
+            lacks=typed["lacks"] or 0,
+            show_criteria=not typed["hide_criteria"],
+            by=request.user,
+        )
+    except Refusal as refusal:
+        form.add_error(None, str(refusal))
+    return not form.errors

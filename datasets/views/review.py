@@ -1,0 +1,117 @@
+"""The keyboard queue in which a person verifies drafts and labels whatever has no label."""
+
+from typing import NamedTuple
+
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from cdp.accounts.access import Request
+from cdp.ui.forms import StaleEdit
+from criteria.versions import current_version
+from datasets.balance import balance_of
+from datasets.content import LABELS
+from datasets.drafting.generation import latest_generation
+from datasets.drafting.review import Step, content_of, give_label, read_history, reject, undo, write_history
+from datasets.models import LABEL_CHOICES, Response
+from datasets.similarity.checks import open_pairs
+from datasets.views.forms import LabelForm, ResponseForm
+from items.access import get_item
+from items.models import Item
+
+TAKEN = "Someone else changed that response first, so it was left as they have it."
+EDIT_UNDONE = "This is the text before your edit. Press E to carry on with what you typed."
+
+
+class Card(NamedTuple):
+    """What to show after a post. With no response, it is the next one in the queue."""
+
+    response: Response | None = None
+    form: ResponseForm | None = None
+    notice: str = ""
+
+
+def review(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    history = read_history(request.POST.get("history", ""))
+    try:
+        card = _act(request, item, history)
+    except StaleEdit:
+        card = Card(notice=TAKEN)
+
+    # Before the queue, so that drafting that ends meanwhile still brings its drafts.
+    job = latest_generation(item)
+    response = card.response or item.responses.unreviewed().order_by("pk").first()
+    context = {
+        "item": item,
+        "version": current_version(item),
+        "balance": balance_of(item),
+        "job": job,
+        "response": response,
+        "form": card.form or ResponseForm(None, response),
+        "twin": response and _closest_reviewed(item, response),
+        "labels": LABEL_CHOICES,
+        "history": write_history(history),
+        "notice": card.notice,
+    }
+    is_step = request.htmx and request.method == "POST"
+    return render(request, "datasets/review_step.html" if is_step else "datasets/review.html", context)
+
+
+def _act(request: Request, item: Item, history: list[Step]) -> Card:
+    """Carries out the key that was pressed, and brings the history up to date."""
+    if "undo" in request.POST:
+        return _undo(request, item, history.pop()) if history else Card()
+
+    response_id = request.POST.get("response", "")
+    if not response_id.isdecimal():
+        return Card()
+    response = _find(item, int(response_id))
+    editor = ResponseForm(request.POST, response) if request.POST.get("editing") else None
+
+    if "reject" in request.POST:
+        history.append(reject(response, typed=editor.content if editor and editor.is_valid() else None))
+        return Card()
+    return _label(request, response, editor, history)
+
+
+def _label(request: Request, response: Response, editor: ResponseForm | None, history: list[Step]) -> Card:
+    form = editor or LabelForm(request.POST)
+    if not form.is_valid() or form.cleaned_data["label"] not in LABELS:
+        return Card(response, editor)
+
+    label = form.cleaned_data["label"]
+    edition = form.cleaned_data["edition"]
+    typed = editor.content if editor else None
+    try:
+        history.append(give_label(response, label, typed=typed, edition=edition, by=request.user))
+    except StaleEdit:
+        if editor is None or response.erased or response.sealed:
+            raise
+        if response.archived_at:
+            editor.add_error(None, "Someone removed this response. Put it back from All to save your text.")
+        else:
+            editor.reopen(response.edition)
+        return Card(response, editor)
+    return Card()
+
+
+def _undo(request: Request, item: Item, step: Step) -> Card:
+    response = _find(item, step.response_id)
+    undo(response, step, by=request.user)
+    if step.typed_text is None:
+        return Card(response)
+    return Card(response, ResponseForm(None, response, content_of(step.typed_text)), EDIT_UNDONE)
+
+
+def _find(item: Item, response_id: int) -> Response:
+    response = item.responses.filter(pk=response_id, erased=False).first()
+    if response is None:
+        raise StaleEdit
+    return response
+
+
+def _closest_reviewed(item: Item, response: Response) -> dict | None:
+    mine = Q(first=response, second__label__gt="") | Q(second=response, first__label__gt="")
+    pair = open_pairs(item).filter(mine).select_related("first", "second").first()
+    return {"pair": pair, "other": pair.second if pair.first == response else pair.first} if pair else None

@@ -1,0 +1,142 @@
+"""A worker answers a student's turn, and pays for it."""
+
+import time
+from collections.abc import Callable, Collection, Coroutine
+from concurrent import futures
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from cdp.connections import spending
+from cdp.connections.calling import Caller
+from cdp.connections.reserving import MonthlyBudget
+from cdp.jobs import processor
+from cdp.jobs.leases import LEASE, leases_can_lapse
+from cdp.refusal import Refusal
+from proctor.conversations import flag_late_filters, give_up, give_up_if_overdue, store_answer, taking_turns
+from proctor.engine.bots import player_of
+from proctor.engine.turns import Played, Player
+from proctor.models import Bot, Conversation, Turn
+
+# Scoring, two drafts and three critiques, each with room for retries.
+CALLS_A_TURN = 30
+TICK_SECONDS = 0.03
+ABANDONED_CALL_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Answering:
+    """A turn whose reply is being made."""
+
+    turn: Turn
+    caller: Caller
+    budget: MonthlyBudget
+    playing: futures.Future[Played]
+
+    def wait_for(self, work: Collection[futures.Future], seconds: float) -> None:
+        """Under a cap, this thread reserves the turn's calls while it waits."""
+        deadline = time.monotonic() + seconds
+        tick = TICK_SECONDS if self.budget.is_capped else ABANDONED_CALL_SECONDS
+        while futures.wait(work, tick).not_done and time.monotonic() < deadline:
+            if self.budget.needs_settling:
+                with taking_turns(), self.budget.settling():
+                    self.record_usage()
+
+    def record_usage(self) -> None:
+        spending.record(self.budget.workspace_id, self.budget.item_id, self.caller.take_usage())
+
+    def finish(self, store: Callable[[Turn, Played], None]) -> None:
+        """Waits for the result, and stores it in one transaction with what it cost."""
+        try:
+            self.wait_for([self.playing], float("inf"))
+        finally:
+            self.caller.halt()
+        abandoned = self.caller.open_calls
+
+        with taking_turns(), self.budget.settling(), transaction.atomic():
+            store(self.turn, self.playing.result())
+            self.record_usage()
+
+        # Abandoned calls are billed like any other.
+        if abandoned:
+            self.wait_for(abandoned, ABANDONED_CALL_SECONDS)
+            with taking_turns():
+                with self.budget.settling():
+                    self.record_usage()
+                self.budget.close()
+        if self.caller.filtered:
+            with taking_turns():
+                flag_late_filters(self.turn, self.caller.filtered)
+
+
+def answer(turn_id: int) -> None:
+    """Safe to call at any time and from any number of workers."""
+    with taking_turns():
+        if not claimable().filter(pk=turn_id).update(claimed_at=timezone.now()):
+            return
+        answering = _begin(turn_id)
+        if answering is None:
+            _release(turn_id)
+            return
+    answering.finish(_store)
+
+
+def unclaimed() -> QuerySet[Turn]:
+    """The turns that no worker holds, or whose worker has died."""
+    free = Q(claimed_at=None)
+    if leases_can_lapse():
+        free |= Q(claimed_at__lt=timezone.now() - LEASE)
+    return Turn.objects.filter(free)
+
+
+def claimable() -> QuerySet[Turn]:
+    return unclaimed().filter(answered_at=None)
+
+
+def line_of(bot: Bot) -> processor.Line:
+    return processor.Line(bot.item.workspace_id, f"bot {bot.pk}", is_for_students=True)
+
+
+def begin_playing(
+    turn: Turn, play: Callable[[Player, Caller], Coroutine[Any, Any, Played]], *, urgent: bool
+) -> Answering:
+    """Starts `play` with the turn's models, within the caps. Raises Refusal if the bot cannot score."""
+    bot = turn.conversation.bot
+    room = spending.room_of(bot.item.workspace_id)
+    with processor.in_line(line_of(bot)):
+        player, choices = player_of(bot, room)
+        budget = MonthlyBudget(room, bot.item_id, choices, urgent=urgent)
+        caller = Caller(choices, max_calls=CALLS_A_TURN, budget=budget, urgent=urgent)
+        caller.share_limits()
+        return Answering(turn, caller, budget, caller.start(play(player, caller)))
+
+
+def _store(turn: Turn, played: Played) -> None:
+    store_answer(turn, played)
+    _release(turn.pk)
+
+
+def _release(turn_id: int) -> None:
+    Turn.objects.filter(pk=turn_id).update(claimed_at=None)
+
+
+def _begin(turn_id: int) -> Answering | None:
+    related = Conversation.objects.select_related("bot__item", "bot__version", "bot__tested_in")
+    conversation = related.prefetch_related("turns").get(turns=turn_id)
+    *earlier, turn = conversation.turns.all()
+    if turn.pk != turn_id:
+        # It was given up on just after the claim, and the student has moved on.
+        return None
+    # This also bounds the tries at a turn that kills its workers.
+    if give_up_if_overdue(turn):
+        return None
+
+    content = conversation.content()
+    try:
+        return begin_playing(turn, lambda player, caller: player.play(caller, content, earlier), urgent=True)
+    except Refusal as cause:
+        give_up(turn, str(cause))
+        return None

@@ -1,0 +1,88 @@
+"""Scoring by itself a turn that went unscored for a passing reason, such as a slow model or a lost worker."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from cdp.refusal import Refusal
+from proctor.collecting import ended
+from proctor.conversations import lock_turn, raise_flag, record_score, taking_turns
+from proctor.engine.answering import Answering, begin_playing, unclaimed
+from proctor.engine.turns import Played
+from proctor.models import IDLE, Conversation, Turn
+from scoring.engines.llm_scorer import Scored
+
+# Between one try and the next. When they run out, the turn is left for its teacher to rescore.
+PAUSES = (timedelta(minutes=2), timedelta(minutes=10), timedelta(hours=1))
+# Shorter than any pause, so that two tries never overlap.
+PATIENCE_SECONDS = 60
+
+
+def due() -> QuerySet[Turn]:
+    """A worker that is still answering a turn may yet score it, so that turn waits."""
+    return unclaimed().filter(rescore_at__lte=timezone.now())
+
+
+def score_late(turn_id: int) -> None:
+    """Safe to call at any time and from any number of workers."""
+    with taking_turns():
+        answering = _begin(turn_id)
+    if answering:
+        answering.finish(_store)
+
+
+def _begin(turn_id: int) -> Answering | None:
+    turn = due().select_related("conversation__bot__item").filter(pk=turn_id).first()
+    if turn is None or not _claim(turn):
+        return None
+    conversation = turn.conversation
+    if turn.verdicts is not None or conversation.erased or conversation.bot.item.archived_at:
+        _store(turn, Played(Scored(None, error=turn.error)))
+        return None
+
+    content = conversation.content(up_to=turn.number)
+    try:
+        return begin_playing(
+            turn,
+            lambda player, caller: replace(player, seconds=PATIENCE_SECONDS).score(caller, content),
+            urgent=False,
+        )
+    except Refusal as cause:
+        _store(turn, Played(Scored(None, error=str(cause))))
+        return None
+
+
+def _claim(turn: Turn) -> bool:
+    """Books the next try before this one is made, so that a worker may die in it."""
+    pauses_left = PAUSES[turn.late_tries :]
+    next_try = timezone.now() + pauses_left[0] if pauses_left else None
+    return bool(due().filter(pk=turn.pk).update(rescore_at=next_try, late_tries=F("late_tries") + 1))
+
+
+@transaction.atomic
+def _store(turn: Turn, played: Played) -> None:
+    lock_turn(turn.pk)
+    row = Turn.objects.filter(pk=turn.pk)
+    if not played.may_pass:
+        row.update(rescore_at=None)
+
+    unscored = row.filter(verdicts__isnull=True, conversation__erased=False)
+    unscored.update(verdicts=played.verdicts, error=played.scored.error)
+    raise_flag(turn.conversation_id, played.scored.flag)
+
+    turn.refresh_from_db()
+    if turn.verdicts is not None and turn == turn.conversation.turns.last():
+        _settle_outcome(turn)
+
+
+def _settle_outcome(turn: Turn) -> None:
+    """A student who has been asked a question may be typing, so the outcome waits until they have left."""
+    scored = Scored(turn.verdicts)
+    conversation = turn.conversation
+    if ended(Conversation.objects.filter(pk=conversation.pk)).exists():
+        record_score(turn, scored)
+    elif scored.complete and not conversation.erased:
+        Turn.objects.filter(pk=turn.pk).update(rescore_at=conversation.active_at + IDLE)

@@ -1,0 +1,127 @@
+"""Scoring again the conversations whose last turn could not be scored at the time."""
+
+from collections.abc import Coroutine
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from cdp.accounts.models import User
+from cdp.connections.choices import ModelChoice, connections_in_use
+from cdp.connections.spending import room_of
+from cdp.jobs.control import create_job, refuse_while_unfinished
+from cdp.jobs.models import Job, Unit
+from cdp.jobs.work import ModelWork
+from cdp.refusal import Refusal
+from items.editing import lock
+from items.models import Item
+from proctor.collecting import ended, real_conversations
+from proctor.conversations import lock_turn, record_score
+from proctor.engine.bots import callable_models, setup_of
+from proctor.models import Bot, Conversation, Turn
+from scoring.engines.llm_scorer import Scored
+from scoring.engines.scorers import Scorer, scorer_for
+
+KIND = "rescoring"
+
+
+def unscored_turns(item: Item) -> QuerySet[Turn]:
+    return last_turns_unscored(real_conversations(item))
+
+
+def last_turns_unscored(conversations: QuerySet[Conversation]) -> QuerySet[Turn]:
+    later = Turn.objects.filter(conversation=OuterRef("conversation"), number__gt=OuterRef("number"))
+    return Turn.objects.filter(~Exists(later), conversation__in=ended(conversations), verdicts__isnull=True)
+
+
+def current_job(item: Item) -> Job | None:
+    """The rescoring that would hold up another, or else the latest."""
+    jobs = item.jobs.filter(kind=KIND).defer("spec").order_by("pk")
+    return jobs.filter(state__in=Job.UNFINISHED).last() or jobs.last()
+
+
+@transaction.atomic
+def start_rescoring(item: Item, *, by: User) -> list[str]:
+    """Starts one job, which scores each conversation as it was pinned. Returns why any are left out."""
+    lock(item)
+    refuse_while_unfinished(item.jobs.filter(kind=KIND), "Rescoring")
+    bots = list(Bot.objects.filter(conversations__turns__in=unscored_turns(item)).distinct())
+    if not bots:
+        raise Refusal("No conversation is waiting to be scored.", "nothing_to_do")
+    connections = connections_in_use([pin for bot in bots for pin in bot.scorer_pins])
+    room = room_of(item.workspace_id)
+
+    turn_ids: list[int] = []
+    choices: set[ModelChoice] = set()
+    calls = 0
+    left_out = []
+    for bot in bots:
+        ids = list(unscored_turns(item).filter(conversation__bot=bot).values_list("pk", flat=True))
+        try:
+            members = callable_models(bot.scorer_pins, connections, room)
+        except Refusal as cause:
+            left_out.append(f"Left unscored: {len(ids):,}. {cause}")
+            continue
+        turn_ids += ids
+        choices.update(members)
+        calls += len(ids) * len(members)
+
+    if turn_ids:
+        # Otherwise a worker might pay for the same turns by itself.
+        Turn.objects.filter(pk__in=turn_ids).update(rescore_at=None)
+        positions = range(len(turn_ids))
+        create_job(KIND, item, positions, choices=list(choices), calls=calls, spec={"turns": turn_ids}, by=by)
+    return left_out
+
+
+class RescoringWork(ModelWork):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.scorers: dict[Bot, Scorer] = {}
+        self.is_behind_another = False
+
+    @property
+    def wait_cause(self) -> str:
+        return "Waiting for another rescoring's calls." if self.is_behind_another else super().wait_cause
+
+    def may_claim(self) -> bool:
+        """A cancelled rescoring may still have calls in flight for the same conversations."""
+        assert self.job.item
+        lock(self.job.item)
+        others = self.job.item.jobs.filter(kind=KIND).exclude(pk=self.job.pk)
+        self.is_behind_another = Unit.objects.filter(job__in=others, leased_until__gt=timezone.now()).exists()
+        return not self.is_behind_another
+
+    def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
+        return {position: self._task(self._turn(position)) for position in positions}
+
+    def store(self, results: dict[int, Scored | None]) -> set[int]:
+        failed = set()
+        for position, scored in results.items():
+            lock_turn(self.job.spec["turns"][position])
+            turn = self._turn(position)
+            if scored and _awaits_score(turn):
+                record_score(turn, scored)
+                if scored.verdicts is None:
+                    failed.add(position)
+        return failed
+
+    def _task(self, turn: Turn) -> Coroutine:
+        if not _awaits_score(turn):
+            return _nothing()
+        bot = turn.conversation.bot
+        if bot not in self.scorers:
+            self.scorers[bot] = scorer_for(setup_of(bot), bot.tested_in)
+        return self.scorers[bot].score(self.caller, turn.conversation.content())
+
+    def _turn(self, position: int) -> Turn:
+        return Turn.objects.select_related("conversation__bot").get(pk=self.job.spec["turns"][position])
+
+
+def _awaits_score(turn: Turn) -> bool:
+    """False once it has been scored or erased, or the student has said more."""
+    return turn.verdicts is None and not turn.conversation.erased and turn == turn.conversation.turns.last()
+
+
+async def _nothing() -> None:
+    return None

@@ -1,0 +1,156 @@
+"""One turn: score the conversation so far, then stop or reply."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Protocol, TypeVar
+
+from cdp.connections.calling import Caller, Stopped
+from cdp.refusal import Refusal
+from criteria.rubric import Rubric
+from critique.scene import Scene
+from datasets.content import Content
+from datasets.local_models import ModelUnavailable
+from proctor.engine.neutral import neutral_question
+from proctor.engine.replies import Replier, Step
+from scoring.engines.flags import flag_for_filters, gravest
+from scoring.engines.llm_scorer import Scored
+from scoring.engines.scorers import Scorer
+from scoring.engines.verdicts import Verdict, unmet_numbers
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+# Stored with every turn, and the hint lab finds the drafts by it.
+DRAFT_STEP = "Draft for criterion"
+
+
+class EarlierTurn(Protocol):
+    @property
+    def verdicts(self) -> list[Verdict] | None: ...
+
+    @property
+    def target(self) -> int | None: ...
+
+
+class Setback(NamedTuple):
+    why: str = ""
+    may_pass: bool = False
+
+
+@dataclass
+class Played:
+    """No reply means that the conversation is over."""
+
+    scored: Scored
+    reply: str = ""
+    target: int | None = None
+    steps: list[Step] = field(default_factory=list)
+    # The drafter or the critic gave nothing usable, as against a draft that was checked and refused.
+    model_failed: bool = False
+    # It went unscored for a reason that may pass by itself, so it is worth another try.
+    may_pass: bool = False
+
+    @property
+    def verdicts(self) -> list[Verdict] | None:
+        return self.scored.verdicts
+
+    @property
+    def unmet(self) -> list[int]:
+        return unmet_numbers(self.scored.verdicts)
+
+
+@dataclass(frozen=True)
+class Player:
+    rubric: Rubric
+    scorer: Scorer
+    # None means neutral questions only.
+    replier: Replier | None
+    seconds: float
+    most_turns: int
+
+    async def play(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> Played:
+        """Scores the turn and replies to it. Never raises, and never takes much over `seconds`."""
+        played = await self._play(caller, content, earlier)
+        # Every call holds the student's words, so a block on any of them is a reason to read the turn.
+        flag = gravest(played.scored.flag, flag_for_filters(caller.filtered))
+        return replace(played, scored=replace(played.scored, flag=flag))
+
+    async def score(self, caller: Caller, content: Content) -> Played:
+        """Scores the turn, with no reply. Never raises, and never takes much over `seconds`."""
+        deadline = asyncio.get_running_loop().time() + self.seconds
+        scored, setback = await _attempt(self.scorer.score(caller, content), deadline)
+        return Played(scored or Scored(None, error=setback.why), may_pass=setback.may_pass)
+
+    async def _play(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> Played:
+        verdicts = next((turn.verdicts for turn in reversed(earlier) if turn.verdicts), None)
+        unmet = unmet_numbers(verdicts) or range(1, len(self.rubric.criteria) + 1)
+        aimed_at = [turn.target for turn in earlier]
+        is_last = len(earlier) + 1 >= self.most_turns
+        scene = Scene.after(self.rubric, content)
+        deadline = asyncio.get_running_loop().time() + self.seconds
+
+        played = Played(Scored(None), target=_next_target(unmet, aimed_at))
+        # Drafting starts at once, on a guess at what will still be unmet, so the student waits for less.
+        replying = None if is_last else asyncio.create_task(self._reply(caller, scene, played, deadline))
+        without_reply = await self.score(caller, content)
+        if replying is None:
+            return without_reply
+        played.scored = without_reply.scored
+        played.may_pass = without_reply.may_pass
+
+        still = played.unmet
+        if played.scored.verdicts and played.target not in still:
+            replying.cancel()
+            await asyncio.wait([replying])
+            if self.replier:
+                played.steps.append(
+                    Step(name="Discarded", text=f"Criterion {played.target} was just met.", passed=None)
+                )
+            if not still:
+                return Played(played.scored, steps=played.steps)
+            played.target = _next_target(still, aimed_at)
+            replying = asyncio.create_task(self._reply(caller, scene, played, deadline))
+        played.reply = await replying or neutral_question(scene)
+        return played
+
+    async def _reply(self, caller: Caller, scene: Scene, played: Played, deadline: float) -> str | None:
+        if self.replier is None:
+            return None
+        reply, setback = await _attempt(self._draft_and_check(self.replier, caller, scene, played), deadline)
+        if reply is None:
+            played.model_failed |= bool(setback.why)
+            played.steps.append(Step(name="Neutral question instead", text=setback.why, passed=None))
+        return reply
+
+    async def _draft_and_check(
+        self, replier: Replier, caller: Caller, scene: Scene, played: Played
+    ) -> str | None:
+        assert played.target
+        draft = await replier.draft(caller, scene, [played.target])
+        played.model_failed = not draft
+        name = f"{DRAFT_STEP} {played.target}"
+        played.steps.append(Step(name=name, text=draft or "", passed=None if draft else False))
+        return draft and await replier.checked(caller, scene, draft, played.steps)
+
+
+def _next_target(unmet: Sequence[int], aimed_at: list[int | None]) -> int:
+    """The one asked about least. Among equals the last, since later criteria tend to be the deeper ones."""
+    return min(reversed(unmet), key=aimed_at.count)
+
+
+async def _attempt(work: Awaitable[T], deadline: float) -> tuple[T | None, Setback]:
+    """The result, or why there is none."""
+    try:
+        async with asyncio.timeout_at(deadline):
+            return await work, Setback()
+    except TimeoutError:
+        return None, Setback("The model took too long.", may_pass=True)
+    except Stopped as cause:
+        return None, Setback(str(cause), cause.may_pass)
+    except Refusal as cause:
+        return None, Setback(str(cause), may_pass=isinstance(cause, ModelUnavailable))
+    except Exception as error:
+        logger.error("A conversation's turn raised %s", type(error).__name__)
+        return None, Setback("Something unexpected went wrong.")

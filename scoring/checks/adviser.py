@@ -1,0 +1,140 @@
+"""A language model reads a working run's errors and proposes an edit."""
+
+import json
+from collections.abc import Coroutine
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from pydantic import BaseModel, field_validator
+
+from cdp.accounts.models import User
+from cdp.connections.choices import ModelChoice
+from cdp.jobs.control import create_job, refuse_while_unfinished
+from cdp.jobs.work import ModelWork
+from cdp.llm.types import Outcome, Request
+from cdp.refusal import Refusal
+from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
+from criteria.versions import current_version, save_version
+from scoring.changes import changes_since
+from scoring.engines.llm_scorer import describe_item, describe_work
+from scoring.engines.setup import Setup, models_of
+from scoring.models import Proposal, Purpose, Result, Run
+from scoring.results.filters import filtered_results
+from scoring.runs import copies_of, derive_run, lock_for_scoring, start_run
+
+INSTRUCTIONS = (Path(__file__).parent / "prompts" / "adviser.txt").read_text(encoding="utf-8")
+SHOWN = {"fp": 15, "fn": 15, "tp": 4, "partial-rejected": 4}
+LONGEST_SHOWN = 3000
+
+
+class Pattern(BaseModel):
+    summary: str
+    ids: list[int]
+
+
+class Advice(BaseModel):
+    patterns: list[Pattern]
+    criteria: list[str]
+    guidance: str
+
+    @field_validator("criteria")
+    @classmethod
+    def _within_limits(cls, criteria: list[str]) -> list[str]:
+        criteria = [text.strip() for text in criteria if text.strip()]
+        if not 1 <= len(criteria) <= MOST_CRITERIA or max(map(len, criteria)) > MAX_CRITERION_CHARACTERS:
+            raise ValueError("There must be one to seven criteria, none of them overlong.")
+        return criteria
+
+
+def latest_proposal(run: Run) -> Proposal | None:
+    """The newest for this run's wording and scorer. Relabelling, or a dismissed request, does not undo it."""
+    alike = Proposal.objects.filter(run__item=run.item_id, run__setup_key=run.setup_key)
+    alike = alike.exclude(job__is_dismissed=True, criteria=[])
+    proposal = alike.select_related("job", "run__job", "trial__job").order_by("pk").last()
+    return proposal if proposal and proposal.run.rubric == run.rubric else None
+
+
+@transaction.atomic
+def ask_for_advice(run: Run, choice: ModelChoice, *, by: User) -> None:
+    item = lock_for_scoring(run.item)
+    # Only those that the page shows, since a paused one must be resumed or dismissed there.
+    asked = item.jobs.filter(proposal__run__setup_key=run.setup_key)
+    refuse_while_unfinished(asked, "A request for advice")
+    run.proposals.create(job=create_job("advice", item, [0], choices=[choice], by=by))
+
+
+@transaction.atomic
+def try_proposal(proposal: Proposal, *, by: User) -> None:
+    """Scores the run's responses with the proposed wording, which is not saved."""
+    run = proposal.run
+    proposal.trial = derive_run(run, Purpose.TRIAL, proposed_setup(proposal), copies_of(run), by=by)
+    proposal.save(update_fields=["trial"])
+
+
+@transaction.atomic
+def accept_proposal(proposal: Proposal, *, by: User) -> Run:
+    """Saves the proposed wording as a version, and tests it. The trial's verdicts are reused."""
+    run = proposal.run
+    item = run.item = lock_for_scoring(run.item)
+    current = current_version(item)
+    assert current
+    is_accepted_already = (current.criteria, current.guidance) == (proposal.criteria, proposal.guidance)
+    if changes_since(run).wording and not is_accepted_already:
+        raise Refusal("The wording has changed since this was proposed, so nothing was saved.", "stale")
+
+    note = f"Proposed by {proposal.job.model_names[0]}"[:200]
+    save_version(
+        item, criteria=proposal.criteria, guidance=proposal.guidance, note=note, edition=current.number, by=by
+    )
+    return start_run(item, *models_of(run), by=by)
+
+
+def proposed_setup(proposal: Proposal) -> Setup:
+    run = proposal.run
+    rubric = replace(run.rubric, criteria=tuple(proposal.criteria), guidance=proposal.guidance)
+    return Setup.of(run.version, rubric, models_of(run))
+
+
+class AdviceWork(ModelWork):
+    def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
+        run, adviser = self.job.proposal.run, self.choices[0]
+        results = [
+            result
+            for shown, most in SHOWN.items()
+            for result in filtered_results(run, shown)[1].filter(is_repeat=False)[:most]
+            if result.content.length <= LONGEST_SHOWN
+        ]
+        self.shown = {result.position for result in results}
+        material = {
+            "item": json.loads(describe_item(run.rubric)),
+            "responses": list(map(_described, results)),
+        }
+        asked = json.dumps(material, ensure_ascii=False)
+        request = Request(adviser.model, INSTRUCTIONS, asked, Advice, temperature=0.7, max_tokens=4000)
+        return {0: self.caller.ask(adviser, request)}
+
+    def store(self, results: dict[int, Outcome]) -> set[int]:
+        proposal = self.job.proposal
+        for outcome in results.values():
+            proposal.error = outcome.error
+            if isinstance(advice := outcome.value, Advice):
+                proposal.criteria = advice.criteria
+                proposal.guidance = advice.guidance.strip()[:MAX_CRITERION_CHARACTERS]
+                proposal.patterns = [
+                    {"summary": pattern.summary, "positions": sorted(self.shown.intersection(pattern.ids))}
+                    for pattern in advice.patterns
+                ]
+            proposal.save()
+        return {position for position, outcome in results.items() if outcome.value is None}
+
+
+def _described(result: Result) -> dict[str, Any]:
+    return {
+        "id": result.position,
+        **json.loads(describe_work(result.content)),
+        "teacher_label": result.label,
+        "accepted": result.complete,
+        "scorer_verdicts": [{"met": each["met"], "reason": each["reason"]} for each in result.verdicts],
+    }

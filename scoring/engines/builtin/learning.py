@@ -1,0 +1,83 @@
+"""Kernel ridge regression on the labels, leaving out each response and its duplicates.
+
+Every setting is a constant, so no label can reach its own response through a tuned value.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from cdp.jobs.processor import in_slices
+from cdp.text.passages import tokens
+from datasets.content import CORRECT, INCORRECT, PARTIAL
+from scoring.engines.builtin.likeness import LANDMARKS, Space
+from scoring.engines.builtin.reading import Embeddings, Reading
+
+MINIMUM_OF_EACH = 5
+RIDGE = 0.05
+# A partial response has some of what is wanted, so its words are not held wholly against others.
+TARGETS = {CORRECT: 1.0, PARTIAL: -0.5, INCORRECT: -1.0}
+
+Labelled = Sequence[tuple[Reading, str]]
+
+
+def can_learn(labelled: Labelled) -> bool:
+    correct = {reading.duplicate_key for reading, label in labelled if label == CORRECT}
+    others = {reading.duplicate_key for reading, label in labelled if label != CORRECT}
+    return min(len(correct), len(others)) >= MINIMUM_OF_EACH
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What the labels taught. It holds no text, so it may outlive an erasure in memory."""
+
+    space: Space
+    weights: np.ndarray
+    # By the hash of a duplicate key: the weights of a fit without those examples.
+    weights_without: dict[int, np.ndarray]
+
+    def correction(self, place: np.ndarray, left_out: str) -> float:
+        return float(place @ self.weights_without.get(hash(left_out), self.weights))
+
+
+def learn(
+    priors: dict[Reading, float], labelled: Labelled, embeddings: Embeddings
+) -> tuple[Lesson, dict[Reading, np.ndarray]]:
+    """Also returns every reading's place in the lesson's space, which is costly to find again."""
+    targets = _targets(labelled)
+    examples, readings = list(targets), sorted(priors)
+    drawn = np.random.default_rng(0).permutation(len(examples))[:LANDMARKS]
+    space = Space([examples[index] for index in drawn], embeddings)
+    places = dict(zip(readings, space.place(readings, embeddings), strict=True))
+
+    known = np.array([places[example] for example in examples])
+    gaps = np.array([targets[example] - priors[example] for example in examples])
+    influence = known @ np.linalg.inv(known.T @ known + RIDGE * np.eye(known.shape[1]))
+    weights = gaps @ influence
+    residuals = gaps - known @ weights
+
+    weights_without = {}
+    for key, own in in_slices(_rows_by_duplicate_key(examples).items()):
+        # Woodbury's identity gives exactly the weights of a fresh fit without these examples.
+        unseen = np.linalg.solve(np.eye(len(own)) - influence[own] @ known[own].T, residuals[own])
+        weights_without[hash(key)] = weights - unseen @ influence[own]
+    return Lesson(space, weights, weights_without), places
+
+
+def _targets(labelled: Labelled) -> dict[Reading, float]:
+    """Retyped copies are one example. "x < 2" and "x > 2" are left out together, but teach separately."""
+    copies = defaultdict(list)
+    for reading, label in in_slices(sorted(labelled)):
+        operators = tuple(token for token in tokens(reading.text) if not token.isalnum())
+        copies[reading.duplicate_key, operators].append((reading, TARGETS[label]))
+    return {group[0][0]: fmean(target for _, target in group) for group in copies.values()}
+
+
+def _rows_by_duplicate_key(readings: Sequence[Reading]) -> dict[str, list[int]]:
+    rows = defaultdict(list)
+    for row, reading in enumerate(readings):
+        rows[reading.duplicate_key].append(row)
+    return rows

@@ -1,0 +1,129 @@
+"""The language-model scorer: one call judges one response on every criterion. It never sees a label."""
+
+import asyncio
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from string import Template
+from typing import Any, Literal
+
+from pydantic import BaseModel, create_model
+
+from cdp.connections.calling import Caller
+from cdp.connections.choices import ModelChoice
+from cdp.llm.types import Request, ShortText
+from criteria.rubric import Rubric
+from datasets.content import Content
+from scoring.engines.flags import flag_for_filters, gravest
+from scoring.engines.verdicts import Verdict, is_complete
+
+PROMPT = Template((Path(__file__).parent / "prompts" / "scorer.txt").read_text(encoding="utf-8"))
+# Stored verdicts and links are keyed on these, so a change here has every response scored afresh.
+SETTINGS = {"temperature": 0, "max_tokens": 2000}
+
+
+class CriterionReply(BaseModel):
+    quote: ShortText
+    reason: ShortText
+    met: bool
+
+
+@cache
+def reply_type(criteria_count: int) -> type[BaseModel]:
+    """A named property for each criterion, so that a missing verdict makes the whole reply invalid."""
+    fields: dict[str, Any] = dict.fromkeys(_names(criteria_count), CriterionReply)
+    fields["flag"] = Literal["none", "off_topic", "instructs_scorer", "distress"]
+    return create_model("Scores", **fields)
+
+
+def describe_item(rubric: Rubric) -> str:
+    described = {
+        "problem": rubric.problem,
+        "figure": rubric.figure_description,
+        "right_answer": rubric.answer,
+        "criteria": dict(zip(_names(len(rubric.criteria)), rubric.criteria, strict=True)),
+        "guidance": rubric.guidance,
+    }
+    return json.dumps({key: text for key, text in described.items() if text}, ensure_ascii=False, indent=1)
+
+
+def describe_work(content: Content) -> str:
+    """JSON, because no text inside a string can close it and pose as something else."""
+    turns = [{"student": content.explanation}]
+    for question, reply in content.follow_ups:
+        turns += [{"proctorbot": question}, {"student": reply}]
+    return json.dumps({"initial_answer": content.initial_answer, "conversation": turns}, ensure_ascii=False)
+
+
+def instructions(rubric: Rubric) -> str:
+    return PROMPT.substitute(item=describe_item(rubric))
+
+
+@dataclass(frozen=True)
+class Scored:
+    """With no verdicts, the response is unscored and `error` says why."""
+
+    verdicts: list[Verdict] | None
+    flag: str = ""
+    raw_reply: str = ""
+    error: str = ""
+    needed_third: bool = False
+
+    @property
+    def complete(self) -> bool | None:
+        return None if self.verdicts is None else is_complete(self.verdicts)
+
+
+@dataclass(frozen=True)
+class ModelScorer:
+    """One model, or a panel of three. Runs and conversations both score through this."""
+
+    members: Sequence[ModelChoice]
+    prompt: str
+    criteria_count: int
+    settings: dict[str, Any]
+
+    async def score(self, caller: Caller, content: Content) -> Scored:
+        if len(self.members) == 1:
+            return await self._ask(caller, self.members[0], content)
+        first, second = await asyncio.gather(*(self._ask(caller, each, content) for each in self.members[:2]))
+        if first.complete is not None and first.complete == second.complete:
+            return replace(first, flag=gravest(first.flag, second.flag))
+        third = await self._ask(caller, self.members[2], content)
+        flag = gravest(first.flag, second.flag, third.flag)
+        if third.complete not in (None, first.complete, second.complete):
+            third = Scored(None, error="No two of the panel's models gave the same verdict.")
+        return replace(third, flag=flag, needed_third=True)
+
+    async def _ask(self, caller: Caller, choice: ModelChoice, content: Content) -> Scored:
+        shape = reply_type(self.criteria_count)
+        request = Request(
+            choice.model, self.prompt, describe_work(content), shape, is_essential=True, **self.settings
+        )
+        outcome = await caller.ask(choice, request)
+        if outcome.value is None:
+            return Scored(None, flag_for_filters([outcome.filtered]), outcome.raw, outcome.error)
+        parts = dict(outcome.value)
+        flag = parts.pop("flag")
+        verdicts = [
+            Verdict(quote=_students_words(part.quote, content), reason=part.reason, met=part.met)
+            for part in parts.values()
+        ]
+        return Scored(verdicts, "" if flag == "none" else flag, outcome.raw)
+
+
+def _students_words(quote: str, content: Content) -> str:
+    """The quote as the student typed it, or "" if they never did."""
+    texts = [*content.student_turns, content.initial_answer]
+    if any(quote in text for text in texts):
+        return quote.strip()
+    pattern = r"\s+".join(map(re.escape, quote.strip("\"“”'.… ").split()))
+    found = (re.search(pattern, text, re.IGNORECASE) for text in texts)
+    return next((match[0] for match in found if match), "")
+
+
+def _names(criteria_count: int) -> list[str]:
+    return [f"criterion_{number}" for number in range(1, criteria_count + 1)]

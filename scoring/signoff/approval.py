@@ -1,0 +1,56 @@
+"""Signing an item off."""
+
+from typing import Any
+
+from django.db import transaction
+
+from cdp.accounts.models import User
+from cdp.connections.choices import default_model
+from cdp.jobs.models import ModelRole
+from cdp.refusal import Refusal
+from datasets.second_labels import human_agreement
+from scoring.checks import stability
+from scoring.engines.setup import models_of
+from scoring.models import Approval, Purpose, Run
+from scoring.runs import lock_for_scoring, require_latest
+from scoring.signoff.standing import standing_of
+
+
+@transaction.atomic
+def approve(run: Run, *, reason: str, by: User) -> Approval:
+    """Approves the run that the person saw. If that is approved already, they get its approval."""
+    item = run.item = lock_for_scoring(run.item)
+    require_latest(run)
+    standing = standing_of(item)
+    if standing.approval and standing.has_nothing_to_approve:
+        return standing.approval
+
+    # A revealed set changes the working set, but not what it confirmed.
+    if standing.changes and not standing.confirmation:
+        raise Refusal(f"Test again first: {standing.changes}.", "out_of_date")
+    models_of(run)
+    if not standing.confirmation and not reason:
+        message = "This is not confirmed on a sealed set. Say why you are approving it all the same."
+        raise Refusal(message, "needs_reason")
+
+    return item.approvals.create(
+        run=run,
+        confirmation=standing.confirmation,
+        reason="" if standing.confirmation else reason,
+        default_scorer=default_model(ModelRole.SCORER).key,
+        evidence=_evidence(run),
+        approved_by=by,
+    )
+
+
+def _evidence(run: Run) -> dict[str, Any]:
+    evidence: dict[str, Any] = {"human_cells": human_agreement(run.item)}
+    if repeats := stability.checks_of(run, Purpose.REPEAT).exclude(readiness="").first():
+        scored, split = stability.splits(repeats, run)
+        evidence["stability"] = {"scored": scored, "flipped": len(split)}
+    if altered := stability.checks_of(run, Purpose.ROBUSTNESS).exclude(readiness="").first():
+        evidence["robustness"] = [
+            {"variation": each.variation, "scored": each.scored, "flipped": len(each.results)}
+            for each in stability.flips(altered, run)
+        ]
+    return evidence

@@ -1,0 +1,70 @@
+"""Asking a model for an edit, and trying or accepting it."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from cdp.accounts.access import Request
+from cdp.connections.estimates import Calls, Estimate
+from cdp.refusal import Refusal
+from criteria.diffs import changes
+from scoring.checks import adviser
+from scoring.estimate import estimate_run
+from scoring.models import Proposal, Run
+from scoring.results.comparison import describe_comparison
+from scoring.signoff.standing import Standing
+from scoring.views.access import get_proposal
+from scoring.views.forms import AdviserForm
+from scoring.views.latest import render_result, with_latest_result
+
+# Some 40 responses with their verdicts go out, and a few paragraphs come back.
+ADVICE_CHARACTERS = 25_000
+ADVICE_TOKENS = 700
+
+
+@with_latest_result
+def advice(request: Request, run: Run, standing: Standing) -> HttpResponse:
+    form = AdviserForm(request.POST or None)
+    if form.is_valid():
+        adviser.ask_for_advice(run, form.cleaned_data["adviser"], by=request.user)
+        return redirect(request.path)
+
+    proposal = adviser.latest_proposal(run)
+    context: dict[str, Any] = {"form": form, "proposal": proposal}
+    if form.language_models:
+        context["estimate"] = Estimate([Calls(form.default, 1, ADVICE_CHARACTERS, ADVICE_TOKENS)])
+    if proposal and proposal.criteria:
+        context |= _describe(request, proposal)
+    return render_result(request, "scoring/advice.html", standing, **context)
+
+
+def _describe(request: Request, proposal: Proposal) -> dict[str, Any]:
+    run, rubric = proposal.run, proposal.run.rubric
+    described = {
+        "edit": changes(list(rubric.criteria), proposal.criteria, rubric.guidance, proposal.guidance),
+        "patterns": [
+            (pattern["summary"], run.results.filter(position__in=pattern["positions"]))
+            for pattern in proposal.patterns
+        ],
+        "trial_estimate": None,
+    }
+    with suppress(Refusal):
+        described["trial_estimate"] = estimate_run(adviser.proposed_setup(proposal), run.results.all())
+    if proposal.trial and proposal.trial.is_done:
+        described |= describe_comparison(request, run, proposal.trial)
+    return described
+
+
+@require_POST
+def try_proposal(request: Request, proposal_id: int) -> HttpResponse:
+    proposal = get_proposal(request, proposal_id)
+    adviser.try_proposal(proposal, by=request.user)
+    return redirect("advice", proposal.run.item_id)
+
+
+@require_POST
+def accept_proposal(request: Request, proposal_id: int) -> HttpResponse:
+    return redirect(adviser.accept_proposal(get_proposal(request, proposal_id), by=request.user))

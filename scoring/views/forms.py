@@ -1,0 +1,93 @@
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from cdp.connections.choices import ModelChoice, available_models, default_model
+from cdp.connections.forms import ModelField
+from cdp.jobs.models import ModelRole
+from cdp.refusal import Refusal
+from cdp.ui.forms import TextField
+from datasets.content import LABELS
+from scoring.models import Run
+
+PANEL_FIELDS = {"second": "Second model", "third": "Third model, asked where they differ"}
+
+
+class ScorerForm(forms.Form):
+    def __init__(self, data: Any, *, other_than: Run | None = None) -> None:
+        super().__init__(data)
+        available = available_models()
+        self.default = default_model(ModelRole.SCORER, available)
+        if other_than and other_than.was_scored_by([self.default]):
+            self.default = next((choice for choice in available if choice != self.default), self.default)
+        self.language_models = [choice for choice in available if choice.connection]
+        self.fields["scorer"] = ModelField(available, self.default)
+        for name, label in PANEL_FIELDS.items():
+            self.fields[name] = ModelField(self.language_models, None, label=label, required=False)
+
+    @property
+    def choices(self) -> list[ModelChoice]:
+        if not self.is_valid():
+            return [self.default]
+        return [choice for name in ("scorer", *PANEL_FIELDS) if (choice := self.cleaned_data[name])]
+
+    def clean(self) -> None:
+        chosen = [choice for name in ("scorer", *PANEL_FIELDS) if (choice := self.cleaned_data.get(name))]
+        if len(chosen) > 1 and len({choice for choice in chosen if choice.connection}) < 3:
+            raise forms.ValidationError("A panel needs three different language models.")
+
+
+class RunForm(ScorerForm):
+    afresh = forms.BooleanField(
+        label="Run afresh",
+        required=False,
+        help_text="Ask again even where an earlier verdict could be reused.",
+    )
+
+
+class AdviserForm(forms.Form):
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        self.language_models = [choice for choice in available_models() if choice.connection]
+        if self.language_models:
+            self.default = default_model(ModelRole.ADVISER, self.language_models)
+            self.fields["adviser"] = ModelField(self.language_models, self.default)
+
+    def clean(self) -> None:
+        if not self.language_models:
+            raise Refusal("No language model is on offer just now, so none was asked.", "no_model")
+
+
+def sealed_seen_in(posted: QueryDict) -> int:
+    """How many responses were sealed when the form was opened."""
+    seen = posted.get("sealed_seen", "")
+    return int(seen) if seen.isdecimal() and len(seen) < 10 else 0
+
+
+class SealForm(forms.Form):
+    def __init__(self, data: Any, suggested: dict[str, int], spare: dict[str, int]) -> None:
+        super().__init__(data, initial=suggested)
+        for label in LABELS:
+            self.fields[label] = forms.IntegerField(
+                min_value=0, max_value=spare[label], help_text=f"of {spare[label]:,}"
+            )
+
+    def clean(self) -> None:
+        if not self.errors and not any(self.cleaned_data.values()):
+            raise forms.ValidationError("Enter how many to seal.")
+
+
+class ApprovalForm(forms.Form):
+    reason = TextField(
+        rows=2,
+        label="Why approve it unconfirmed?",
+        required=False,
+        max_length=2000,
+        help_text="The item will read “Approved, unconfirmed”, and the report will give this reason.",
+    )
+
+    def __init__(self, data: Any, latest: Run) -> None:
+        super().__init__(data)
+        # The run that the person was looking at, which may no longer be the latest.
+        self.fields["run"] = forms.ModelChoiceField(latest.item.runs.all())

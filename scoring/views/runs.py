@@ -1,0 +1,164 @@
+"""Starting runs, reading them and comparing them."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET
+
+from cdp.accounts.access import Request
+from cdp.connections.choices import ModelChoice
+from cdp.connections.estimates import Estimate
+from cdp.refusal import Refusal
+from cdp.ui.paging import page_of
+from criteria.forms import CriteriaForm
+from criteria.versions import current_version
+from items.access import get_item
+from items.models import Item
+from scoring.changes import changes_since
+from scoring.engines.setup import Setup, models_of
+from scoring.estimate import estimate_run
+from scoring.models import Purpose, Run
+from scoring.results import summary
+from scoring.results.comparison import describe_comparison
+from scoring.results.exporting import results_download
+from scoring.results.filters import filtered_results, quick_filters
+from scoring.results.history import charts, history
+from scoring.results.tally import Tally
+from scoring.results.tips import advise
+from scoring.runs import latest_in_view, start_run, working_runs
+from scoring.signoff.standing import standing_of
+from scoring.views.access import get_run
+from scoring.views.forms import RunForm
+
+RESULTS_PER_PAGE = 25
+
+
+def run_list(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    form = RunForm(request.POST or None)
+    if form.is_valid():
+        return _start(request, item, form.choices, afresh=form.cleaned_data["afresh"])
+    runs = working_runs(item).defer("prompt", "frozen_rubric")
+    version = current_version(item)
+    points = history(runs)
+    page = page_of(request, runs, 20)
+    # Read first, so that a run which has just ended is not taken for an earlier one.
+    listed = list(page)
+    standing = standing_of(item)
+    context = {
+        "item": item,
+        "form": form,
+        "version": version,
+        "labelled": item.responses.labelled().count(),
+        "estimate": version and _estimate(item, form.choices),
+        "page": page,
+        "rows": [(run, standing.rests_on(run)) for run in listed],
+        "points": points,
+        "charts": charts(points, item.workspace.targets),
+    }
+    return render(request, "scoring/runs.html", context)
+
+
+@require_GET
+def run_estimate(request: Request, item_id: int) -> HttpResponse:
+    item, form = get_item(request, item_id), RunForm(request.GET)
+    is_whole = form.is_valid() and current_version(item)
+    estimate = _estimate(item, form.choices, afresh=form.cleaned_data["afresh"]) if is_whole else None
+    return render(request, "jobs/estimate.html", {"estimate": estimate})
+
+
+def latest_run(request: Request, item_id: int) -> HttpResponse:
+    run = latest_in_view(working_runs(get_item(request, item_id)))
+    return redirect(run) if run else redirect("runs", item_id)
+
+
+def show_run(request: Request, run_id: int) -> HttpResponse:
+    """Posting saves the criteria as edited beside the results, and runs them on the same scorer."""
+    run = get_run(request, run_id)
+    if run.is_sealed:
+        return redirect("sealed_set", run.item_id)
+    if run.purpose in (Purpose.REPEAT, Purpose.ROBUSTNESS):
+        return redirect("stability", run.item_id)
+    if request.htmx:
+        return render(request, "scoring/results.html", _results(request, run))
+
+    form = CriteriaForm(request.POST or None, current_version(run.item))
+    if form.save(run.item, request.user):
+        try:
+            return _start(request, run.item, models_of(run))
+        except Refusal as refusal:
+            messages.warning(request, f"The criteria are saved, but were not tested. {refusal}")
+            return redirect("runs", run.item_id)
+
+    standing = standing_of(run.item)
+    tested = run.parent or run
+    tested.item = run.item
+    context: dict[str, Any] = {
+        "item": run.item,
+        "run": run,
+        "form": form,
+        "changed": standing.changes if tested == standing.run else changes_since(tested),
+        "replaced_by": standing.run if standing.run and standing.run.pk > tested.pk else None,
+    }
+    if not run.job.is_active:
+        # A run that was stopped has no verdict to outlive.
+        context |= _outcome(request, run, holds=standing.rests_on(run) or not run.readiness)
+    return render(request, "scoring/run.html", context)
+
+
+def _outcome(request: Request, run: Run, *, holds: bool) -> dict[str, Any]:
+    tally = Tally(run)
+    earlier = working_runs(run.item).filter(pk__lt=run.pk).exclude(readiness="").first()
+    context = summary.describe(tally, holds=holds) | _results(request, run)
+    context |= {"tips": advise(tally), "earlier": run.parent or earlier}
+    try:
+        context["estimate"] = _estimate(run.item, models_of(run), afresh=True)
+    except Refusal as refusal:
+        context["cannot_rerun"] = refusal
+    return context
+
+
+def export_results(request: Request, run_id: int) -> HttpResponse:
+    run = get_run(request, run_id)
+    if run.is_sealed:
+        raise Http404
+    return results_download(run, request.GET.get("show", ""), request.GET.get("as", "csv"))
+
+
+def compare(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    purposes = [Purpose.WORKING, Purpose.RIVAL, Purpose.TRIAL]
+    finished = item.runs.filter(purpose__in=purposes).exclude(readiness="").select_related("version")
+    runs = {str(run.pk): run for run in finished.defer("prompt")}
+    working = [run for run in runs.values() if run.purpose == Purpose.WORKING]
+    context: dict[str, Any] = {"item": item, "runs": runs.values()}
+    if len(runs) > 1:
+        latest, previous, *_ = working if len(working) > 1 else runs.values()
+        before, after = (
+            runs.get(request.GET.get("a", ""), previous),
+            runs.get(request.GET.get("b", ""), latest),
+        )
+        context |= describe_comparison(request, before, after)
+    return render(request, "scoring/compare.html", context)
+
+
+def _estimate(item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> Estimate:
+    if not any(choice.connection for choice in choices):
+        return Estimate([])
+    return estimate_run(Setup.current(item, choices), item.responses.labelled(), afresh=afresh)
+
+
+def _results(request: Request, run: Run) -> dict[str, Any]:
+    shown = request.GET.get("show", "")
+    title, results = filtered_results(run, shown)
+    page = page_of(request, results, RESULTS_PER_PAGE)
+    return {"run": run, "shown": shown, "title": title, "quick_filters": quick_filters(run), "page": page}
+
+
+def _start(request: Request, item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> HttpResponse:
+    run = start_run(item, *choices, afresh=afresh, by=request.user)
+    if run.is_done:
+        messages.info(request, "Nothing has changed since this run, so its results stand.")
+    return redirect(run)
