@@ -9,12 +9,12 @@ from cdp.ui.diff import Piece, likeness, word_diff
 _CHANCE_LIKENESS = 0.3
 
 
-class Change(NamedTuple):
+class CriterionChange(NamedTuple):
     heading: str
     pieces: list[Piece]
 
 
-def changes(old: list[str], new: list[str], old_guidance: str, new_guidance: str) -> list[Change]:
+def changes(old: list[str], new: list[str], old_guidance: str, new_guidance: str) -> list[CriterionChange]:
     """Each new criterion against the old one that it came from. A removed one stays in its old place."""
     sources = _sources(old, new)
     unmoved = dict(zip(sorted(sources), sorted(sources.values()), strict=True))
@@ -25,13 +25,13 @@ def changes(old: list[str], new: list[str], old_guidance: str, new_guidance: str
         heading = f"Criterion {place + 1}"
         if sources.get(place) != unmoved.get(place):
             heading += f" (was {sources[place] + 1})"
-        rows.append(Change(heading, word_diff(before, criterion)))
+        rows.append(CriterionChange(heading, word_diff(before, criterion)))
 
     for place, criterion in enumerate(old):
         if place not in sources.values():
-            rows.insert(place, Change("Removed", word_diff(criterion, "")))
+            rows.insert(place, CriterionChange("Removed", word_diff(criterion, "")))
     if old_guidance or new_guidance:
-        rows.append(Change("Guidance", word_diff(old_guidance, new_guidance)))
+        rows.append(CriterionChange("Guidance", word_diff(old_guidance, new_guidance)))
     return rows
 
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
 from cdp.jobs import processor
-from cdp.llm.types import Request, ShortText
+from cdp.llm.types import ModelRequest, ShortText
 from critique.guard.check import find_idea, find_leak
 from critique.models import JudgePrompt, Validation
 from critique.scene import Scene
@@ -114,6 +114,6 @@ async def _ask(
         definition=with_verdicts(definition), item=describe_item(scene.rubric), task=task
     )
     outcome = await caller.ask(
-        choice, Request(choice.model, instructions, scene.as_json(reply_to_judge=reply), shape)
+        choice, ModelRequest(choice.model, instructions, scene.as_json(reply_to_judge=reply), shape)
     )
     return Opinion(None, outcome.error) if outcome.value is None else Opinion(**dict(outcome.value))

@@ -179,7 +179,7 @@ def _keep_late_score(turn: Turn, scored: Scored) -> None:
 
 
 @contextmanager
-def taking_turns() -> Iterator[None]:
+def few_at_a_time() -> Iterator[None]:
     """A hundred threads at once would spend their time contending for the interpreter and for SQLite."""
     with _turnstile:
         try:

@@ -1,7 +1,7 @@
 from django.db.models import Avg, QuerySet, TextField
 from django.db.models.functions import Cast, Length
 
-from cdp.connections.estimates import Calls, Estimate
+from cdp.connections.estimates import Calls, CostEstimate
 from scoring.engines.setup import Setup
 from scoring.reuse import runs_to_reuse, verdicts_in
 
@@ -10,10 +10,10 @@ VERDICT_TOKENS = 70
 LENGTH_SAMPLE = 200
 
 
-def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: int = 1) -> Estimate:
+def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: int = 1) -> CostEstimate:
     """`texts` are the responses, or the results, that would be scored."""
     if not setup.members:
-        return Estimate([])
+        return CostEstimate([])
     count = texts.count()
     reused = 0
     if not afresh:
@@ -25,4 +25,4 @@ def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: 
     typical = texts.order_by()[:LENGTH_SAMPLE].aggregate(typical=Avg(length, default=0))["typical"]
     sent, reply_tokens = len(setup.prompt) + int(typical), VERDICT_TOKENS * len(setup.rubric.criteria)
     shares = zip(setup.members, setup.calls_for(count * times), strict=True)
-    return Estimate([Calls(member, calls, sent, reply_tokens) for member, calls in shares], reused)
+    return CostEstimate([Calls(member, calls, sent, reply_tokens) for member, calls in shares], reused)

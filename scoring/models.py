@@ -36,7 +36,7 @@ class Purpose(models.TextChoices):
     SEALED = "sealed", "Confirmation run"
     # These four put another run's own responses to a test, and never change an item's state.
     TRIAL = "trial", "Trial of a proposal"
-    RIVAL = "rival", "Trial of another scorer"
+    OTHER_SCORER = "rival", "Trial of another scorer"
     REPEAT = "repeat", "Repeat"
     ROBUSTNESS = "robustness", "Robustness check"
 

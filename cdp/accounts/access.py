@@ -17,14 +17,29 @@ class Request(HttpRequest):
 
 
 def get_workspace(request: Request, workspace_id: int, role: Role = Role.CREATOR) -> Workspace:
-    """Also notes the membership on the request, for the page's navigation."""
-    memberships = Membership.objects.select_related("workspace")
-    request.membership = get_object_or_404(memberships, workspace=workspace_id, user=request.user)
-    if request.membership.role < role:
-        raise PermissionDenied
+    """Fetches a workspace for a page, and notes the membership on the request for its navigation."""
+    request.membership = _membership_of(request.user, workspace_id)
+    _require(request.membership, role)
     return request.membership.workspace
 
 
-def require_site_admin(request: Request) -> None:
-    if not request.user.is_site_admin:
+def require_role(by: User | None, workspace_id: int, role: Role = Role.CREATOR) -> None:
+    """Authorises an action. With no user, CDP itself is acting, as in a command or a job."""
+    if by is not None:
+        _require(_membership_of(by, workspace_id), role)
+
+
+def _membership_of(user: User, workspace_id: int) -> Membership:
+    return get_object_or_404(
+        Membership.objects.select_related("workspace"), workspace=workspace_id, user=user
+    )
+
+
+def _require(membership: Membership, role: Role) -> None:
+    if membership.role < role:
+        raise PermissionDenied
+
+
+def require_site_admin(by: User) -> None:
+    if not by.is_site_admin:
         raise PermissionDenied

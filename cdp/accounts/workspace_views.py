@@ -15,7 +15,7 @@ from cdp.refusal import Refusal
 
 
 def new_workspace(request: Request) -> HttpResponse:
-    require_site_admin(request)
+    require_site_admin(request.user)
     form = NewWorkspaceForm(request.POST or None)
     if form.is_valid():
         return redirect(joining.create_workspace(name=form.cleaned_data["name"], admin=request.user))

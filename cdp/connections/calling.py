@@ -12,7 +12,7 @@ from cdp.jobs.models import Connection
 from cdp.llm.budget import Budget
 from cdp.llm.client import Batch
 from cdp.llm.runtime import event_loop
-from cdp.llm.types import Filtered, Outcome, Request, Usage
+from cdp.llm.types import Filtered, ModelRequest, Outcome, Usage
 
 T = TypeVar("T")
 
@@ -63,7 +63,7 @@ class Caller:
     def start(self, coroutine: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(coroutine, event_loop())
 
-    async def ask(self, choice: ModelChoice, request: Request) -> Outcome:
+    async def ask(self, choice: ModelChoice, request: ModelRequest) -> Outcome:
         assert choice.connection
         asked = self._batches[choice.connection].submit(request)
         self._open.add(asked)

@@ -30,7 +30,7 @@ class Calls:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class CostEstimate:
     parts: list[Calls]
     reused: int = 0
 

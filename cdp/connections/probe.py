@@ -13,7 +13,7 @@ from cdp.jobs.models import Connection
 from cdp.llm.client import Batch
 from cdp.llm.providers import DEFAULT_MODEL, is_cloud_model
 from cdp.llm.runtime import list_models
-from cdp.llm.types import ProviderError, Request
+from cdp.llm.types import ModelRequest, ProviderError
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ MOST_MODELS_ADOPTED = 12
 PATIENCE_SECONDS = 60
 
 
-class Finding(NamedTuple):
+class ConnectionCheck(NamedTuple):
     works: bool
     message: str
 
@@ -62,7 +62,7 @@ def _worth_offering(listed: list[str]) -> list[str]:
     return [name for name in listed if "embed" not in name.lower() and not is_cloud_model(name)]
 
 
-def probe(connection: Connection) -> list[Finding]:
+def probe(connection: Connection) -> list[ConnectionCheck]:
     findings = _findings(connection)
     connection.failed_test = not any(finding.works for finding in findings)
     connection.is_unproven &= connection.failed_test
@@ -70,26 +70,26 @@ def probe(connection: Connection) -> list[Finding]:
     return findings
 
 
-def _findings(connection: Connection) -> list[Finding]:
+def _findings(connection: Connection) -> list[ConnectionCheck]:
     if cause := discover_models(connection):
-        return [Finding(False, f"{cause} If the address and key are right, name the models to use.")]
+        return [ConnectionCheck(False, f"{cause} If the address and key are right, name the models to use.")]
     try:
         return [_try_model(connection, name) for name in connection.model_names]
     except KeyUnreadable as error:
-        return [Finding(False, str(error))]
+        return [ConnectionCheck(False, str(error))]
 
 
-def _try_model(connection: Connection, model: str) -> Finding:
+def _try_model(connection: Connection, model: str) -> ConnectionCheck:
     batch = Batch(endpoint_of(connection), urgent=True, max_calls=call_allowance(1))
     started = time.monotonic()
-    request = Request(
+    request = ModelRequest(
         model, "This is a connection test.", "Reply that you are ready.", _Reply, is_essential=True
     )
     try:
         outcome = batch.submit(request).result(PATIENCE_SECONDS)
     except TimeoutError:
         batch.halt("Timed out.")
-        return Finding(False, f"{model}: no answer within {PATIENCE_SECONDS} seconds.")
+        return ConnectionCheck(False, f"{model}: no answer within {PATIENCE_SECONDS} seconds.")
     if outcome.value is None:
-        return Finding(False, f"{model}: {batch.stop_cause or outcome.error}")
-    return Finding(True, f"{model} answered in {time.monotonic() - started:.1f} s.")
+        return ConnectionCheck(False, f"{model}: {batch.stop_cause or outcome.error}")
+    return ConnectionCheck(True, f"{model} answered in {time.monotonic() - started:.1f} s.")

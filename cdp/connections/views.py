@@ -15,7 +15,7 @@ from cdp.llm.providers import PROVIDERS, provider_behind
 
 
 def connection_list(request: Request) -> HttpResponse:
-    require_site_admin(request)
+    require_site_admin(request.user)
     form = DefaultsForm(request.POST or None)
     if form.is_valid():
         form.save()
@@ -33,20 +33,20 @@ def connection_list(request: Request) -> HttpResponse:
 
 
 def new_connection(request: Request, provider: str) -> HttpResponse:
-    require_site_admin(request)
+    require_site_admin(request.user)
     if provider not in PROVIDERS:
         raise Http404
     return _edit(request, Connection(provider=provider, is_unproven=True))
 
 
 def edit_connection(request: Request, connection_id: int) -> HttpResponse:
-    require_site_admin(request)
+    require_site_admin(request.user)
     return _edit(request, get_object_or_404(Connection, pk=connection_id))
 
 
 @require_POST
 def test_connection(request: Request, connection_id: int) -> HttpResponse:
-    require_site_admin(request)
+    require_site_admin(request.user)
     return _test(request, get_object_or_404(Connection, pk=connection_id))
 
 

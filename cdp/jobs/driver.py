@@ -40,7 +40,7 @@ def drive(job_id: int) -> None:
         return
     logger.info("Job %s started", job_id, extra=_fields("job_started", job))
     try:
-        with processor.in_line(processor.Line(job.workspace_id, f"{job.kind} of item {job.item_id}")):
+        with processor.in_line(processor.WaitingLine(job.workspace_id, f"{job.kind} of item {job.item_id}")):
             Driver(job, import_string(settings.JOB_KINDS[job.kind])(job)).run()
     except (KeepsLapsing, Refusal) as cause:
         pause(job, str(cause))

@@ -31,7 +31,7 @@ SHORT_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class Line:
+class WaitingLine:
     """Work that is done in order of arrival, such as one link's turns or one item's runs."""
 
     workspace_id: int | None = None
@@ -43,10 +43,10 @@ class Line:
         return self.workspace_id, self.is_for_students
 
 
-class Piece(Future):
+class Slice(Future):
     """A piece of local work, and its result to come."""
 
-    def __init__(self, line: Line, work: Callable[[], Any]) -> None:
+    def __init__(self, line: WaitingLine, work: Callable[[], Any]) -> None:
         super().__init__()
         self.line = line
         self.work = work
@@ -69,20 +69,20 @@ class Piece(Future):
         self.set_exception(CancelledError())
 
 
-_line: ContextVar[Line] = ContextVar("line", default=Line())  # noqa: B039
-_own_piece: ContextVar[Piece | None] = ContextVar("own_piece", default=None)
+_line: ContextVar[WaitingLine] = ContextVar("line", default=WaitingLine())  # noqa: B039
+_own_piece: ContextVar[Slice | None] = ContextVar("own_piece", default=None)
 # Only work that has begun needs a thread, which is about one piece in each line.
 _threads = ThreadPoolExecutor(1000, "cdp-local")
 
 _lock = threading.Lock()
-_present: list[Piece] = []
-_running: Piece | None = None
+_present: list[Slice] = []
+_running: Slice | None = None
 _slice_began = 0.0
 _seconds_had: defaultdict[Hashable, float] = defaultdict(float)
 
 
 @contextmanager
-def in_line(line: Line) -> Iterator[None]:
+def in_line(line: WaitingLine) -> Iterator[None]:
     """Work that is submitted in this block, or by a coroutine started in it, waits in this line."""
     token = _line.set(line)
     try:
@@ -91,9 +91,9 @@ def in_line(line: Line) -> Iterator[None]:
         _line.reset(token)
 
 
-def submit(work: Callable[..., Any], *arguments: Any) -> Piece:
+def submit(work: Callable[..., Any], *arguments: Any) -> Slice:
     """Queues the work. It must not wait for another piece, or give way under a lock or in a transaction."""
-    piece = Piece(_line.get(), partial(work, *arguments))
+    piece = Slice(_line.get(), partial(work, *arguments))
     _join(piece)
     return piece
 
@@ -135,7 +135,7 @@ def standing_aside() -> Iterator[None]:
         piece.may_go_on.acquire()
 
 
-def _run(piece: Piece) -> None:
+def _run(piece: Slice) -> None:
     token = _own_piece.set(piece)
     try:
         if piece.set_running_or_notify_cancel():
@@ -150,14 +150,14 @@ def _run(piece: Piece) -> None:
         connection.close()
 
 
-def _join(piece: Piece) -> None:
+def _join(piece: Slice) -> None:
     with _lock:
         _present.append(piece)
         if _running is None:
             _hand_on()
 
 
-def _leave(piece: Piece) -> None:
+def _leave(piece: Slice) -> None:
     with _lock:
         _present.remove(piece)
         _hand_on()
@@ -167,7 +167,7 @@ def _hand_on() -> None:
     """Ends the slice, and gives the next to whoever is due. Call under the lock."""
     global _running, _slice_began
     _count_slice()
-    first_in_line: dict[Line, Piece] = {}
+    first_in_line: dict[WaitingLine, Slice] = {}
     for piece in _present:
         first_in_line.setdefault(piece.line, piece)
     _running = min(first_in_line.values(), key=_rank, default=None)
@@ -199,7 +199,7 @@ def _count_slice() -> None:
         _seconds_had[_running.line.share] += seconds
 
 
-def _rank(piece: Piece) -> tuple[float, bool, float]:
+def _rank(piece: Slice) -> tuple[float, bool, float]:
     line = piece.line
     discount = DISCOUNT if line.is_for_students or piece.seconds < SHORT_SECONDS else 1
     return discount * _seconds_had[line.share], not line.is_for_students, _seconds_had[line]

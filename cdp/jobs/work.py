@@ -59,7 +59,7 @@ class Work(ABC):
 class LocalWork(Work):
     """Work done on this machine's own processor, `width` units at a time."""
 
-    _piece: processor.Piece | None = None
+    _piece: processor.Slice | None = None
 
     @property
     def wait_cause(self) -> str:

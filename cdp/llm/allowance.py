@@ -6,8 +6,8 @@ from typing import get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from cdp.llm.attempts import Attempt
-from cdp.llm.types import Request
+from cdp.llm.attempts import CallReport
+from cdp.llm.types import ModelRequest
 
 # Sizes in tokens. They are guesses at an ordinary reply, and a cut-off corrects them.
 MARGIN = 60
@@ -33,12 +33,12 @@ class Allowances:
     def __init__(self) -> None:
         self._needed: dict[type[BaseModel], tuple[int, float]] = {}
 
-    def first(self, request: Request, thinks: bool) -> int:
+    def first(self, request: ModelRequest, thinks: bool) -> int:
         """The allowance to try first."""
         answer = min(request.max_tokens, MARGIN + _size(request.reply_type))
         return max(answer + (BRIEF_THINKING if thinks else 0), self._lately(request.reply_type))
 
-    def learn(self, request: Request, cut_off: Attempt, used: int) -> None:
+    def learn(self, request: ModelRequest, cut_off: CallReport, used: int) -> None:
         """Note that after a cut-off, a reply of `used` tokens was finished within `request.max_tokens`."""
         too_few = cut_off.usage.output_tokens
         needed = min(request.max_tokens, int(max(used, too_few) * HEADROOM))
@@ -53,7 +53,7 @@ class Allowances:
         return tokens if monotonic() < until else 0
 
 
-def raised(request: Request, allowance: int, cut_off: Attempt) -> int:
+def raised(request: ModelRequest, allowance: int, cut_off: CallReport) -> int:
     """The allowance to try after a cut-off. It is unchanged if there is no more to give."""
     if cut_off.was_thinking:
         wanted = min(max(GROWTH * allowance, LONG_THINKING), request.max_tokens + MOST_THINKING)
@@ -62,7 +62,7 @@ def raised(request: Request, allowance: int, cut_off: Attempt) -> int:
     return max(allowance, wanted)
 
 
-def was_filled(allowance: int, cut_off: Attempt) -> bool:
+def was_filled(allowance: int, cut_off: CallReport) -> bool:
     """Whether the allowance is what stopped the reply, as far as the server's count shows."""
     used = cut_off.usage.output_tokens
     return not used or used * HEADROOM >= allowance

@@ -11,7 +11,7 @@ from cdp.llm.types import Filtered, Usage
 UNMETERED_CALL = Usage(calls=1, cost=None)
 
 
-class Result(Enum):
+class CallEnding(Enum):
     ANSWERED = auto()
     UNREADABLE = auto()  # The model replied, but not in the form asked for.
     CUT_OFF = auto()  # The model was stopped before it had finished.
@@ -27,13 +27,13 @@ class Result(Enum):
     DOOMED = auto()  # No request can succeed until somebody acts.
 
 
-REPLIES = (Result.ANSWERED, Result.UNREADABLE, Result.CUT_OFF)
-WAITS = (Result.RATE_LIMITED, Result.TOLD_TO_WAIT)
+REPLIES = (CallEnding.ANSWERED, CallEnding.UNREADABLE, CallEnding.CUT_OFF)
+WAITS = (CallEnding.RATE_LIMITED, CallEnding.TOLD_TO_WAIT)
 
 
 @dataclass(frozen=True)
-class Attempt:
-    result: Result
+class CallReport:
+    result: CallEnding
     error: str = ""
     raw: str = ""
     value: BaseModel | None = None

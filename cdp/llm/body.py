@@ -9,7 +9,7 @@ from typing import Any
 from openai import pydantic_function_tool
 from pydantic import BaseModel
 
-from cdp.llm.types import Request
+from cdp.llm.types import ModelRequest
 
 _REASONS = re.compile(r"o\d|gpt-([5-9]|\d\d)(?!-turbo)")
 _ALWAYS_REASONS = re.compile(r"o\d|gpt-5(-|$)|.*-astra|gpt-6\.\d+-sol")
@@ -30,12 +30,12 @@ _OTHER_NAMES = {
 _NEVER_DROPPED = {"model", "messages", "provider"}
 
 
-def prompt_of(request: Request) -> str:
+def prompt_of(request: ModelRequest) -> str:
     """All the text that the model is given."""
     return f"{_prefix(request)}\n{request.content}"
 
 
-def build_body(request: Request, allowed: frozenset[str], model: str = "") -> dict[str, Any]:
+def build_body(request: ModelRequest, allowed: frozenset[str], model: str = "") -> dict[str, Any]:
     """`model` is the one that will answer, where the request names a deployment."""
     schema = _schema(request.reply_type, "maxLength" in allowed)[0]
     prefix = _prefix(request)
@@ -102,7 +102,7 @@ def without(allowed: frozenset[str], parameter: str) -> frozenset[str]:
     return allowed - {parameter}
 
 
-def _prefix(request: Request) -> str:
+def _prefix(request: ModelRequest) -> str:
     schema_text = _schema(request.reply_type, False)[1]
     return f"{request.instructions}\n\nReply with one JSON object that fits this schema:\n{schema_text}"
 

@@ -11,14 +11,14 @@ from dataclasses import replace
 from time import monotonic
 from typing import TypeVar
 
-from cdp.llm.attempts import REPLIES, UNMETERED_CALL, WAITS, Attempt, Result
+from cdp.llm.attempts import REPLIES, UNMETERED_CALL, WAITS, CallEnding, CallReport
 from cdp.llm.budget import Budget
 from cdp.llm.errors import RATE_LIMIT_ERROR
-from cdp.llm.pacer import Pacer, Rank, Turn
+from cdp.llm.pacer import Pacer, Rank, Slot
 from cdp.llm.retries import Then, Tries, decide
 from cdp.llm.runtime import event_loop, server_for
 from cdp.llm.stragglers import Stragglers
-from cdp.llm.types import Endpoint, Outcome, ProviderError, Request, Usage
+from cdp.llm.types import Endpoint, ModelRequest, Outcome, ProviderError, Usage
 from cdp.refusal import Refusal
 
 logger = logging.getLogger(__name__)
@@ -57,8 +57,8 @@ class Batch:
         self._usage = Usage()
         self._requests: set[asyncio.Task[None]] = set()
         self._idle: set[asyncio.Task[None]] = set()
-        self._calls: dict[Turn, asyncio.Task[Attempt]] = {}
-        self._results: Counter[Result] = Counter()
+        self._calls: dict[Slot, asyncio.Task[CallReport]] = {}
+        self._results: Counter[CallEnding] = Counter()
         self._stragglers = Stragglers()
         self._began = monotonic()
         self._last_reply = 0.0
@@ -73,7 +73,7 @@ class Batch:
         except ProviderError as error:
             self.stop_cause = str(error)
 
-    def submit(self, request: Request) -> Future[Outcome]:
+    def submit(self, request: ModelRequest) -> Future[Outcome]:
         """The future always resolves, and never with an exception. To withdraw requests, use `halt`."""
         future: Future[Outcome] = Future()
         future.set_running_or_notify_cancel()
@@ -115,7 +115,7 @@ class Batch:
             return "Waiting for the provider's rate limit."
         return "Some calls failed. Waiting to try them again." if self._backing_off else ""
 
-    def _begin(self, request: Request, future: Future[Outcome], submitted: float) -> None:
+    def _begin(self, request: ModelRequest, future: Future[Outcome], submitted: float) -> None:
         task = self._loop.create_task(self._deliver(request, future, submitted))
         # The loop holds only weak references to its tasks.
         self._requests.add(task)
@@ -125,7 +125,7 @@ class Batch:
         for task in self._idle:
             task.cancel()
 
-    async def _deliver(self, request: Request, future: Future[Outcome], submitted: float) -> None:
+    async def _deliver(self, request: ModelRequest, future: Future[Outcome], submitted: float) -> None:
         try:
             outcome = await self._answer(request, submitted)
         except asyncio.CancelledError:
@@ -136,7 +136,7 @@ class Batch:
             outcome = Outcome(None, error=f"The call failed unexpectedly ({type(error).__name__}).")
         future.set_result(outcome)
 
-    async def _answer(self, request: Request, submitted: float) -> Outcome:
+    async def _answer(self, request: ModelRequest, submitted: float) -> Outcome:
         if self.stop_cause:
             return self._stopped()
         model = self._server.model(request.model)
@@ -155,11 +155,11 @@ class Batch:
             if attempt.value and tries.cut_off:
                 model.allowances.learn(sized, tries.cut_off, attempt.usage.output_tokens)
 
-            mostly_good = self._results[Result.ANSWERED] > self._results[Result.UNREADABLE]
+            mostly_good = self._results[CallEnding.ANSWERED] > self._results[CallEnding.UNREADABLE]
             decision = decide(request, attempt, sized.max_tokens, tries, mostly_good=mostly_good)
             tries = decision.tries
             if decision.suspects_server and await self._server_is_down(sized, attempt, submitted):
-                is_outage = attempt.result is not Result.BAD_REQUEST
+                is_outage = attempt.result is not CallEnding.BAD_REQUEST
                 self.halt(
                     f"{attempt.error} Check the connection and its server, then try again.",
                     may_pass=is_outage,
@@ -175,7 +175,7 @@ class Batch:
     def _stopped(self, raw: str = "") -> Outcome:
         return Outcome(None, raw, self.stop_cause, stopped=True, may_pass=self._may_pass)
 
-    def _rank(self, request: Request) -> Rank:
+    def _rank(self, request: ModelRequest) -> Rank:
         return Rank(False, not request.is_essential, self._began) if self._urgent else Rank()
 
     async def _wait(self, awaitable: Awaitable[T]) -> T:
@@ -190,7 +190,7 @@ class Batch:
         finally:
             self._idle.discard(task)
 
-    async def _attempt_within_budget(self, request: Request) -> Attempt | None:
+    async def _attempt_within_budget(self, request: ModelRequest) -> CallReport | None:
         """None if the batch has stopped."""
         if self.stop_cause or not (self._budget and self._budget.is_capped):
             return await self._attempt(request)
@@ -204,7 +204,7 @@ class Batch:
         finally:
             self._budget.release(hold)
 
-    async def _take_turn(self, request: Request) -> Turn | None:
+    async def _take_turn(self, request: ModelRequest) -> Slot | None:
         """None if the batch has stopped."""
         model = self._server.model(request.model)
         while not self.stop_cause:
@@ -231,9 +231,9 @@ class Batch:
         finally:
             self._backing_off -= 1
 
-    async def _server_is_down(self, request: Request, attempt: Attempt, submitted: float) -> bool:
+    async def _server_is_down(self, request: ModelRequest, attempt: CallReport, submitted: float) -> bool:
         """Whether a request that keeps failing should be blamed on the server rather than on its text."""
-        if attempt.result is Result.UNREACHABLE:
+        if attempt.result is CallEnding.UNREACHABLE:
             return True
         if self._last_reply < submitted and self._calls:
             # Failures come back sooner than answers, so hear from the calls in flight first.
@@ -255,7 +255,7 @@ class Batch:
                 )
             pacer.forget_pause()
 
-    async def _attempt(self, request: Request) -> Attempt | None:
+    async def _attempt(self, request: ModelRequest) -> CallReport | None:
         """One call under a deadline, raced by another whenever the latest straggles. None if stopped."""
         turn = await self._take_turn(request)
         if turn is None:
@@ -271,7 +271,9 @@ class Batch:
             if done:
                 attempt = max((call.result() for call in done), key=lambda one: one.value is not None)
             elif monotonic() - turn.clock_start > DEADLINE_SECONDS:
-                attempt = Attempt(Result.TIMED_OUT, "The model took too long to reply.", usage=UNMETERED_CALL)
+                attempt = CallReport(
+                    CallEnding.TIMED_OUT, "The model took too long to reply.", usage=UNMETERED_CALL
+                )
                 break
             elif self._may_ask_again(latest) and (spare := pacer.spare_turn()):
                 latest = spare
@@ -284,23 +286,23 @@ class Batch:
                 self._count(attempt.usage)
         return attempt
 
-    def _may_ask_again(self, turn: Turn) -> bool:
+    def _may_ask_again(self, turn: Slot) -> bool:
         return (
             not self.stop_cause
             # Nothing has been reserved for a second request.
             and not (self._budget and self._budget.is_capped)
             and self._can_afford(len(self._requests))
             and self._stragglers.is_worth_asking_again(
-                monotonic() - turn.sent, self._results[Result.ANSWERED]
+                monotonic() - turn.sent, self._results[CallEnding.ANSWERED]
             )
         )
 
-    def _start_call(self, request: Request, turn: Turn) -> asyncio.Task[Attempt]:
+    def _start_call(self, request: ModelRequest, turn: Slot) -> asyncio.Task[CallReport]:
         call = self._calls[turn] = self._loop.create_task(self._call(request, turn))
         call.add_done_callback(lambda _: self._server.model(request.model).pacer.release(turn))
         return call
 
-    async def _call(self, request: Request, turn: Turn) -> Attempt:
+    async def _call(self, request: ModelRequest, turn: Slot) -> CallReport:
         model = self._server.model(request.model)
         try:
             attempt = await model.call(request, turn)
@@ -311,7 +313,7 @@ class Batch:
         if attempt.result in REPLIES:
             self._last_reply = monotonic()
             self._stragglers.note_reply(self._last_reply - turn.sent)
-        elif attempt.result is Result.DOOMED:
+        elif attempt.result is CallEnding.DOOMED:
             # Before the turn passes on, or the next request would be sent to the same fate.
             self.halt(attempt.error)
         elif attempt.result in WAITS:

@@ -4,11 +4,11 @@ import json
 
 from pydantic import BaseModel
 
-from cdp.llm.attempts import UNMETERED_CALL, Attempt, Result
+from cdp.llm.attempts import UNMETERED_CALL, CallEnding, CallReport
 from cdp.llm.errors import blocked
 from cdp.llm.parsing import parse_reply, starts_with_answer
 from cdp.llm.prices import cost
-from cdp.llm.types import Request, Usage
+from cdp.llm.types import ModelRequest, Usage
 
 
 class _Part(BaseModel):
@@ -68,10 +68,10 @@ def as_completion(text: str) -> Completion | None:
         return None
 
 
-def read_completion(completion: Completion, text: str, request: Request, usage: Usage) -> Attempt:
+def read_completion(completion: Completion, text: str, request: ModelRequest, usage: Usage) -> CallReport:
     """Judge what the model said. `text` is the whole body."""
     if not completion.choices or completion.choices[0].finish_reason == "error":
-        return Attempt(Result.FAULT, "The model server sent no reply.", text, usage=usage)
+        return CallReport(CallEnding.FAULT, "The model server sent no reply.", text, usage=usage)
     ending = completion.choices[0].finish_reason or ""
     message = completion.choices[0].message or _Message()
     raw = message.text.strip() or message.refusal or message.thinking
@@ -82,9 +82,9 @@ def read_completion(completion: Completion, text: str, request: Request, usage: 
         # An answer that filled the allowance has at least a character for each token.
         was_answering = starts_with_answer(message.text) and len(message.text) >= request.max_tokens
         error = "The model's reply was cut off."
-        return Attempt(Result.CUT_OFF, error, raw, usage=usage, was_thinking=not was_answering)
+        return CallReport(CallEnding.CUT_OFF, error, raw, usage=usage, was_thinking=not was_answering)
     if message.refusal:
-        return Attempt(Result.UNREADABLE, "The model declined to answer.", raw, usage=usage)
+        return CallReport(CallEnding.UNREADABLE, "The model declined to answer.", raw, usage=usage)
 
     # Some servers file a schema's whole answer as thinking. Among other thoughts, it is only a draft.
     is_answer = bool(message.text.strip()) or starts_with_answer(message.thinking)
@@ -92,8 +92,8 @@ def read_completion(completion: Completion, text: str, request: Request, usage: 
         value = parse_reply(raw if is_answer else "", request.reply_type, request.content)
     except ValueError:
         error = "The model's reply was incomplete or not in the form asked for."
-        return Attempt(Result.UNREADABLE, error, raw, usage=usage)
-    return Attempt(Result.ANSWERED, raw=raw, value=value, usage=usage)
+        return CallReport(CallEnding.UNREADABLE, error, raw, usage=usage)
+    return CallReport(CallEnding.ANSWERED, raw=raw, value=value, usage=usage)
 
 
 def usage_of(completion: Completion, provider: str, model: str) -> Usage:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
-from cdp.llm.attempts import Attempt, Result
+from cdp.llm.attempts import CallEnding, CallReport
 from cdp.llm.types import Filtered, Usage
 
 _NO_CREDIT = re.compile(
@@ -36,21 +36,21 @@ _REDIRECT_ERROR = "The server redirects to another address. Enter that address i
 RATE_LIMIT_ERROR = "The provider's rate limit has been reached."
 
 
-def read_error(status: int, text: str, wait: float = 0) -> Attempt:
+def read_error(status: int, text: str, wait: float = 0) -> CallReport:
     """Judge the reply, and explain it in a sentence. `wait` is what `wait_asked` found."""
     # OpenRouter reports failures under status 200, with the real status in the body.
     if status == 200 and (inner := re.search(r'"code":\s*([45]\d\d)\b', text)):
         status = int(inner[1])
     if status in (400, 403) and _FILTERED.search(text):
         return blocked(text, Usage())
-    return Attempt(*_diagnose(status, text, wait), raw=text)
+    return CallReport(*_diagnose(status, text, wait), raw=text)
 
 
-def blocked(text: str, usage: Usage) -> Attempt:
+def blocked(text: str, usage: Usage) -> CallReport:
     """The provider's filter stopped the call. The whole body is kept, since it gives the category."""
     why = Filtered.SELF_HARM if _SELF_HARM.search(text) else Filtered.OTHER
     error = "The provider's content filter blocked this text."
-    return Attempt(Result.REJECTED, error, text, usage=usage, filtered=why)
+    return CallReport(CallEnding.REJECTED, error, text, usage=usage, filtered=why)
 
 
 def wait_asked(headers: Mapping[str, str], text: str) -> float:
@@ -74,34 +74,34 @@ def number_in(headers: Mapping[str, str], name: str) -> float:
     return number if 0 < number < math.inf else 0.0
 
 
-def _diagnose(status: int, text: str, wait: float) -> tuple[Result, str]:
+def _diagnose(status: int, text: str, wait: float) -> tuple[CallEnding, str]:
     # OpenRouter holds credit for calls in flight, and frees it as they end.
     if status == 402 and (wait or "in_flight_budget_exhausted" in text):
-        return Result.RATE_LIMITED, RATE_LIMIT_ERROR
+        return CallEnding.RATE_LIMITED, RATE_LIMIT_ERROR
     if status == 402 or _NO_CREDIT.search(text):
-        return Result.DOOMED, _NO_CREDIT_ERROR
+        return CallEnding.DOOMED, _NO_CREDIT_ERROR
     if status == 413 or (status in (400, 422, 429) and _TOO_LONG.search(text)):
-        return Result.REJECTED, "The text is too long for this model."
+        return CallEnding.REJECTED, "The text is too long for this model."
     if status == 404 and "data policy" in text:
-        return Result.DOOMED, _POLICY_ERROR
+        return CallEnding.DOOMED, _POLICY_ERROR
     if status == 404 or _NO_MODEL.search(text):
-        return Result.DOOMED, _NO_MODEL_ERROR
+        return CallEnding.DOOMED, _NO_MODEL_ERROR
     if status in (401, 403) or _BAD_KEY.search(text):
-        return Result.DOOMED, _KEY_ERROR
+        return CallEnding.DOOMED, _KEY_ERROR
     if 300 <= status < 400:
-        return Result.DOOMED, _REDIRECT_ERROR
+        return CallEnding.DOOMED, _REDIRECT_ERROR
     if status == 429:
-        return Result.RATE_LIMITED, RATE_LIMIT_ERROR
+        return CallEnding.RATE_LIMITED, RATE_LIMIT_ERROR
     if status == 200:
-        return Result.FAULT, "The server's reply was not in the OpenAI format."
+        return CallEnding.FAULT, "The server's reply was not in the OpenAI format."
     if status >= 500 and wait:
-        return Result.TOLD_TO_WAIT, f"The model server is overloaded (status {status})."
+        return CallEnding.TOLD_TO_WAIT, f"The model server is overloaded (status {status})."
     if status in (503, 529):
-        return Result.OVERLOADED, f"The model server is overloaded (status {status})."
+        return CallEnding.OVERLOADED, f"The model server is overloaded (status {status})."
     if status >= 500 or status in (408, 409):
-        return Result.FAULT, f"The model server failed (status {status})."
+        return CallEnding.FAULT, f"The model server failed (status {status})."
     explanation = _message(text)[:200].strip().rstrip(".")
-    return Result.BAD_REQUEST, f"The model server refused the request (status {status}): {explanation}."
+    return CallEnding.BAD_REQUEST, f"The model server refused the request (status {status}): {explanation}."
 
 
 def _message(text: str) -> str:

@@ -8,15 +8,15 @@ from pydantic import BaseModel
 
 from cdp.llm import ollama
 from cdp.llm.allowance import Allowances
-from cdp.llm.attempts import REPLIES, Attempt, Result
+from cdp.llm.attempts import REPLIES, CallEnding, CallReport
 from cdp.llm.body import build_body, must_reason, prompt_of, rejected_parameter, without
 from cdp.llm.budget import Quote
 from cdp.llm.completions import Completion, as_completion, read_completion, usage_of
 from cdp.llm.errors import read_error, wait_asked
-from cdp.llm.pacer import Pacer, Turn
+from cdp.llm.pacer import Pacer, Slot
 from cdp.llm.prices import cost
 from cdp.llm.providers import PROVIDERS, is_cloud_model, tokens_charged
-from cdp.llm.types import CHARACTERS_PER_TOKEN, Request, Usage
+from cdp.llm.types import CHARACTERS_PER_TOKEN, ModelRequest, Usage
 
 if TYPE_CHECKING:
     from cdp.llm.server import Server
@@ -39,24 +39,24 @@ class Model:
         # Kinds of request that have been answered. If one is refused later, its text is to blame.
         self._proven: set[tuple[type[BaseModel], frozenset[str], str]] = set()
 
-    def first_allowance(self, request: Request) -> int:
+    def first_allowance(self, request: ModelRequest) -> int:
         return self.allowances.first(request, must_reason(self._name, self._accepted))
 
-    def quote(self, request: Request) -> Quote:
+    def quote(self, request: ModelRequest) -> Quote:
         body = build_body(request, self._accepted, self._name)
         return Quote.for_body(self._provider, self._name, body, request.max_tokens)
 
-    def charge(self, request: Request) -> int:
+    def charge(self, request: ModelRequest) -> int:
         """The tokens that the call will take from the provider's rate limit."""
         prompt_tokens = len(prompt_of(request)) // CHARACTERS_PER_TOKEN
         return tokens_charged(self._provider, prompt_tokens, request.max_tokens)
 
-    async def call(self, request: Request, turn: Turn) -> Attempt:
+    async def call(self, request: ModelRequest, turn: Slot) -> CallReport:
         """Make one HTTP call, and tell the pacer what it showed."""
         body = build_body(request, self._accepted, self._name)
         kind = (request.reply_type, self._accepted, self._name)
         response = await self._server.post(body)
-        if isinstance(response, Attempt):
+        if isinstance(response, CallReport):
             return response
 
         if response.is_success and (completion := as_completion(response.text)):
@@ -66,48 +66,50 @@ class Model:
             return replace(attempt, raw=self._server.safe(attempt.raw))
 
         attempt = self._read_refusal(response, turn)
-        if attempt.result is Result.BAD_REQUEST and kind not in self._proven:
+        if attempt.result is CallEnding.BAD_REQUEST and kind not in self._proven:
             return self._drop_what_was_refused(attempt, body)
         return attempt
 
-    async def _read(self, completion: Completion, text: str, request: Request) -> Attempt:
+    async def _read(self, completion: Completion, text: str, request: ModelRequest) -> CallReport:
         if self._provider == "azure":
             self._name = completion.model or self._name
         attempt = read_completion(completion, text, request, usage_of(completion, self._provider, self._name))
 
-        is_looping = attempt.result is Result.CUT_OFF and not attempt.was_thinking
+        is_looping = attempt.result is CallEnding.CUT_OFF and not attempt.was_thinking
         if is_looping and request.max_tokens >= LOOPING_TOKENS and self._provider == "compatible":
             self._accepted |= {"maxLength"}
         if attempt.result in REPLIES and self._provider == "ollama" and not is_cloud_model(self._name):
             return await self._unless_overflowed(attempt, prompt_of(request))
         return attempt
 
-    async def _unless_overflowed(self, attempt: Attempt, prompt: str) -> Attempt:
+    async def _unless_overflowed(self, attempt: CallReport, prompt: str) -> CallReport:
         if not ollama.could_overflow(prompt, attempt.usage):
             return attempt
         # Asked every time, because a restart of Ollama may have changed it.
         context = await self._server.ollama_context(self._name)
         if not ollama.overflowed(prompt, attempt.usage, context):
             return attempt
-        return Attempt(Result.REJECTED, ollama.overflow_error(context), attempt.raw, usage=attempt.usage)
+        return CallReport(
+            CallEnding.REJECTED, ollama.overflow_error(context), attempt.raw, usage=attempt.usage
+        )
 
-    def _read_refusal(self, response: httpx2.Response, turn: Turn) -> Attempt:
+    def _read_refusal(self, response: httpx2.Response, turn: Slot) -> CallReport:
         text = self._server.safe(response.text)
         wait = wait_asked(response.headers, text)
         attempt = read_error(response.status_code, text, wait)
         match attempt.result:
-            case Result.RATE_LIMITED:
+            case CallEnding.RATE_LIMITED:
                 self.pacer.note_rate_limit(turn, response.headers, wait)
-            case Result.TOLD_TO_WAIT:
+            case CallEnding.TOLD_TO_WAIT:
                 self.pacer.note_overload(wait)
-            case Result.FAULT:
+            case CallEnding.FAULT:
                 # A call that the server says has failed is counted, but has no tokens to pay for.
                 return replace(attempt, usage=Usage(1, cost=cost(self._provider, self._name, 0, 0)))
         return attempt
 
-    def _drop_what_was_refused(self, attempt: Attempt, body: dict[str, Any]) -> Attempt:
+    def _drop_what_was_refused(self, attempt: CallReport, body: dict[str, Any]) -> CallReport:
         parameter = rejected_parameter(attempt.raw, body)
         if not parameter:
             return attempt
         self._accepted = without(self._accepted, parameter)
-        return replace(attempt, result=Result.BAD_PARAMETER)
+        return replace(attempt, result=CallEnding.BAD_PARAMETER)

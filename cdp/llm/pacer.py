@@ -35,7 +35,7 @@ class Rank:
 
 
 @dataclass(eq=False)
-class Turn:
+class Slot:
     """Leave to make one call."""
 
     sent: float
@@ -52,9 +52,9 @@ class Pacer:
         self._limit = provider.width
         # The processes that split the provider's limits between them.
         self._sharers = 1
-        self._in_flight: set[Turn] = set()
-        self._urgent: set[Turn] = set()
-        self._waiting: list[tuple[Rank, int, int, asyncio.Future[Turn]]] = []
+        self._in_flight: set[Slot] = set()
+        self._urgent: set[Slot] = set()
+        self._waiting: list[tuple[Rank, int, int, asyncio.Future[Slot]]] = []
         self._arrivals = itertools.count()
         self._timer: asyncio.TimerHandle | None = None
         self._replies = 0
@@ -82,9 +82,9 @@ class Pacer:
         """Seconds until another call may start."""
         return max(0.0, self._next_start - monotonic())
 
-    async def take_turn(self, rank: Rank, tokens: int) -> Turn:
+    async def take_turn(self, rank: Rank, tokens: int) -> Slot:
         """Wait for leave to make a call that the provider's limit will charge `tokens` for."""
-        granted: asyncio.Future[Turn] = asyncio.get_running_loop().create_future()
+        granted: asyncio.Future[Slot] = asyncio.get_running_loop().create_future()
         heapq.heappush(self._waiting, (rank, next(self._arrivals), tokens, granted))
         self._admit()
         try:
@@ -94,14 +94,14 @@ class Pacer:
                 self.release(granted.result())
             raise
 
-    def spare_turn(self) -> Turn | None:
+    def spare_turn(self) -> Slot | None:
         """A turn for a second request, unless it would hold others up or join a queue at the server."""
         queues = self._limit < self._provider.width or self._limit <= QUEUED_RATIO
         if queues or self._waiting or self.pause or len(self._in_flight) >= 2 * self._room(bulk=True):
             return None
         return self._start()
 
-    def release(self, turn: Turn) -> None:
+    def release(self, turn: Slot) -> None:
         self._in_flight.discard(turn)
         self._urgent.discard(turn)
         if not self._in_flight:
@@ -109,7 +109,7 @@ class Pacer:
             self._quickest = math.inf
         self._admit()
 
-    def note_reply(self, turn: Turn, headers: Mapping[str, str]) -> None:
+    def note_reply(self, turn: Slot, headers: Mapping[str, str]) -> None:
         self._replies += 1
         self._answered_at_this_pace |= turn.sent > self._slowed_at
         self.is_overloaded = False
@@ -122,7 +122,7 @@ class Pacer:
             floor = sustainable if calls_left <= len(self._in_flight) else 0.0
             self._interval = max(floor, self._interval * 0.98 if self._interval > 0.001 else 0.0)
 
-    def note_rate_limit(self, turn: Turn, headers: Mapping[str, str], wait: float) -> None:
+    def note_rate_limit(self, turn: Slot, headers: Mapping[str, str], wait: float) -> None:
         # A whole wave is refused at once; only a call sent at the present pace shows that it is too fast.
         # A limit that is shut for the rest of its minute refuses any pace, so that shows nothing either.
         if turn.sent > self._slowed_at and self._answered_at_this_pace:
@@ -168,7 +168,7 @@ class Pacer:
             return max(FEWEST_BULK, self._limit - 4 * len(self._urgent)) if bulk else 3 * self._limit
         return math.ceil(self._limit / self._sharers) + (0 if bulk else 2)
 
-    def _fit_limit_to_queue(self, turn: Turn) -> None:
+    def _fit_limit_to_queue(self, turn: Slot) -> None:
         now = monotonic()
         seconds = now - turn.sent
         self._quickest = max(QUICKEST_FLOOR, min(self._quickest, seconds))
@@ -211,10 +211,10 @@ class Pacer:
         self._timer = None
         self._admit()
 
-    def _start(self) -> Turn:
+    def _start(self) -> Slot:
         now = monotonic()
         # Timers fire late; counting from the planned start keeps that from lowering the rate.
         self._next_start = max(self._next_start, now - self._interval / 2) + self._interval
-        turn = Turn(sent=now, replies_before=self._replies, clock_start=now)
+        turn = Slot(sent=now, replies_before=self._replies, clock_start=now)
         self._in_flight.add(turn)
         return turn

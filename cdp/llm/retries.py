@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from cdp.llm.allowance import raised, was_filled
-from cdp.llm.attempts import Attempt, Result
-from cdp.llm.types import Request
+from cdp.llm.attempts import CallEnding, CallReport
+from cdp.llm.types import ModelRequest
 
 FIRST_BACKOFF_SECONDS = 0.1
 LONGEST_BACKOFF_SECONDS = 1.0
@@ -14,11 +14,11 @@ OVERLOAD_BACKOFF_RATIO = 8
 
 # Failures that are slow or unlikely to pass use up a request's patience sooner.
 STRIKES = {
-    Result.FAULT: 1,
-    Result.OVERLOADED: 1,
-    Result.UNREACHABLE: 1,
-    Result.TIMED_OUT: 4,
-    Result.BAD_REQUEST: 4,
+    CallEnding.FAULT: 1,
+    CallEnding.OVERLOADED: 1,
+    CallEnding.UNREACHABLE: 1,
+    CallEnding.TIMED_OUT: 4,
+    CallEnding.BAD_REQUEST: 4,
 }
 STRIKES_TO_SUSPECT_SERVER = 7
 STRIKES_TO_GIVE_UP = 10
@@ -36,7 +36,7 @@ class Tries:
     # What to allow the next reply; 0 until one has been cut off.
     allowance: int = 0
     # The last reply that filled its allowance.
-    cut_off: Attempt | None = None
+    cut_off: CallReport | None = None
 
 
 class Then(Enum):
@@ -54,15 +54,15 @@ class Decision:
 
 
 def decide(
-    request: Request, attempt: Attempt, allowance: int, tries: Tries, *, mostly_good: bool
+    request: ModelRequest, attempt: CallReport, allowance: int, tries: Tries, *, mostly_good: bool
 ) -> Decision:
     """The step after `attempt`, which was made with `allowance` tokens for the reply."""
     match attempt.result:
-        case Result.ANSWERED | Result.REJECTED:
+        case CallEnding.ANSWERED | CallEnding.REJECTED:
             return Decision(Then.FINISH, tries)
-        case Result.CUT_OFF:
+        case CallEnding.CUT_OFF:
             return _after_cut_off(request, attempt, allowance, tries, mostly_good)
-        case Result.UNREADABLE:
+        case CallEnding.UNREADABLE:
             return _after_unreadable(tries, mostly_good)
         case result if result in STRIKES:
             return _after_failure(result, tries)
@@ -71,7 +71,7 @@ def decide(
 
 
 def _after_cut_off(
-    request: Request, attempt: Attempt, allowance: int, tries: Tries, mostly_good: bool
+    request: ModelRequest, attempt: CallReport, allowance: int, tries: Tries, mostly_good: bool
 ) -> Decision:
     larger = raised(request, allowance, attempt)
     filled = was_filled(allowance, attempt)
@@ -87,10 +87,10 @@ def _after_unreadable(tries: Tries, mostly_good: bool) -> Decision:
     return Decision(Then.RETRY, tries, _backoff(tries.unreadable))
 
 
-def _after_failure(result: Result, tries: Tries) -> Decision:
+def _after_failure(result: CallEnding, tries: Tries) -> Decision:
     tries = replace(tries, strikes=tries.strikes + STRIKES[result])
     then = Then.FINISH if tries.strikes >= STRIKES_TO_GIVE_UP else Then.RETRY
-    backoff = _backoff(tries.strikes) * (OVERLOAD_BACKOFF_RATIO if result is Result.OVERLOADED else 1)
+    backoff = _backoff(tries.strikes) * (OVERLOAD_BACKOFF_RATIO if result is CallEnding.OVERLOADED else 1)
     return Decision(then, tries, backoff, suspects_server=tries.strikes >= STRIKES_TO_SUSPECT_SERVER)
 
 

@@ -11,7 +11,7 @@ import httpx2
 import openai
 from pydantic import BaseModel
 
-from cdp.llm.attempts import UNMETERED_CALL, Attempt, Result
+from cdp.llm.attempts import UNMETERED_CALL, CallEnding, CallReport
 from cdp.llm.errors import read_error
 from cdp.llm.model import Model
 from cdp.llm.ollama import Loaded
@@ -109,7 +109,7 @@ class Server:
             self._models.setdefault(name, Model(self, name, pacer))
         return self._models[name]
 
-    async def post(self, body: dict[str, Any]) -> httpx2.Response | Attempt:
+    async def post(self, body: dict[str, Any]) -> httpx2.Response | CallReport:
         """Ask for a chat completion. Gives the server's reply, or else what became of the call."""
         try:
             # The low-level method skips the SDK's costly walk over parameters and reply.
@@ -121,10 +121,10 @@ class Server:
             return refusal.response
         except openai.APIConnectionError as failure:
             if isinstance(failure.__cause__, httpx2.ConnectTimeout):
-                return Attempt(Result.TIMED_OUT, _UNREACHABLE)
+                return CallReport(CallEnding.TIMED_OUT, _UNREACHABLE)
             if isinstance(failure.__cause__, httpx2.ConnectError | httpx2.ProxyError):
-                return Attempt(Result.UNREACHABLE, _UNREACHABLE)
-            return Attempt(Result.FAULT, _BROKEN, usage=UNMETERED_CALL)
+                return CallReport(CallEnding.UNREACHABLE, _UNREACHABLE)
+            return CallReport(CallEnding.FAULT, _BROKEN, usage=UNMETERED_CALL)
 
     async def ollama_context(self, model: str) -> int:
         """The context of a model that has just answered, in tokens; 0 if the server does not say."""

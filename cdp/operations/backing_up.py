@@ -19,8 +19,8 @@ from cdp.operations.backup_format import (
     MANIFEST,
     SECRET_KEY,
     BackupError,
+    BackupTable,
     Manifest,
-    Table,
     applied_migrations,
     models_after,
     rows_file,
@@ -69,7 +69,7 @@ def _snapshot() -> Iterator[None]:
         yield
 
 
-def _write_table(archive: ZipFile, model: type[Model]) -> Table:
+def _write_table(archive: ZipFile, model: type[Model]) -> BackupTable:
     fields = model._meta.local_concrete_fields
     columns, count = [field.attname for field in fields], 0
     # One figure can be megabytes.
@@ -79,7 +79,7 @@ def _write_table(archive: ZipFile, model: type[Model]) -> Table:
         for row in model._base_manager.order_by("pk").values_list(*columns).iterator(at_once):
             file.write(f"{encode(row)}\n".encode())
             count += 1
-    return Table(columns=columns, rows=count)
+    return BackupTable(columns=columns, rows=count)
 
 
 def _as_text(value: object) -> str:

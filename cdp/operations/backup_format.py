@@ -21,7 +21,7 @@ class BackupError(Exception):
     """Its message is for the operator."""
 
 
-class Table(BaseModel):
+class BackupTable(BaseModel):
     columns: list[str]
     rows: int
 
@@ -31,7 +31,7 @@ class Manifest(BaseModel):
     release: str
     taken_at: str
     migrations: list[Migration]
-    tables: dict[str, Table]
+    tables: dict[str, BackupTable]
 
     @property
     def rows(self) -> int:

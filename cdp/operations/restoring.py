@@ -23,9 +23,9 @@ from cdp.operations.backup_format import (
     MANIFEST,
     SECRET_KEY,
     BackupError,
+    BackupTable,
     Manifest,
     Migration,
-    Table,
     applied_migrations,
     models_after,
     rows_file,
@@ -110,7 +110,7 @@ def _migrate_to(migrations: list[Migration]) -> None:
     executor.migrate([key for key in migrations if wanted.isdisjoint(graph.node_map[key].children)])
 
 
-def _fill_table(archive: ZipFile, model: type[Model], table: Table) -> None:
+def _fill_table(archive: ZipFile, model: type[Model], table: BackupTable) -> None:
     # Plain inserts, because saving a model would stamp its rows with the present time.
     database = transaction.get_connection()
     by_name = {field.attname: field for field in model._meta.local_concrete_fields}

@@ -7,7 +7,7 @@ from statistics import fmean, median
 from typing import Any, NamedTuple
 
 from cdp.accounts.models import Workspace
-from cdp.stats.across_items import Change, first_against_last
+from cdp.stats.across_items import MeanChange, first_against_last
 from cdp.stats.metrics import METRIC_NAMES, METRICS, RATES, Confusion, point_value
 from cdp.stats.readiness import Targets, meets
 from criteria.models import Version
@@ -68,7 +68,7 @@ def analyse(workspace: Workspace) -> dict[str, Any] | None:
     }
 
 
-def _changes(refined: list[tuple[Tested, Tested]]) -> list[tuple[str, bool, Change]]:
+def _changes(refined: list[tuple[Tested, Tested]]) -> list[tuple[str, bool, MeanChange]]:
     changes = []
     for name in _FIGURES:
         values = [(first.value(name), last.value(name)) for first, last in refined]

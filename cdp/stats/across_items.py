@@ -18,7 +18,7 @@ STEPS = 50_000
 TIE = 1e-9
 
 
-class Change(NamedTuple):
+class MeanChange(NamedTuple):
     items: int
     first: Estimate
     last: Estimate
@@ -27,7 +27,7 @@ class Change(NamedTuple):
     improved: int
 
 
-def first_against_last(pairs: Sequence[tuple[float, float]], *, lower_is_better: bool = False) -> Change:
+def first_against_last(pairs: Sequence[tuple[float, float]], *, lower_is_better: bool = False) -> MeanChange:
     """Means with a bootstrap over items, and a one-tailed p. One item has no spread, so it gets neither."""
     values = np.array(pairs)
     values = np.column_stack([values, values[:, 1] - values[:, 0]])
@@ -35,7 +35,7 @@ def first_against_last(pairs: Sequence[tuple[float, float]], *, lower_is_better:
     improved = int((gains > TIE).sum())
     if len(pairs) == 1:
         first, last, change = (Estimate(float(value)) for value in values[0])
-        return Change(1, first, last, change, None, improved)
+        return MeanChange(1, first, last, change, None, improved)
 
     draws = min(DRAWS, max(FEWEST_DRAWS, MOST_PICKS // len(pairs)))
     picks = np.random.default_rng(0).integers(len(pairs), size=(draws, len(pairs)))
@@ -43,7 +43,7 @@ def first_against_last(pairs: Sequence[tuple[float, float]], *, lower_is_better:
     first, last, change = (
         with_interval(float(mean), each) for mean, each in zip(values.mean(axis=0), drawn, strict=True)
     )
-    return Change(len(pairs), first, last, change, sign_flip_p(gains), improved)
+    return MeanChange(len(pairs), first, last, change, sign_flip_p(gains), improved)
 
 
 def sign_flip_p(gains: Floats) -> float:

@@ -33,7 +33,7 @@ def meets(value: float, target: float, *, lower_is_better: bool = False) -> bool
 
 
 @dataclass(frozen=True)
-class Readiness:
+class Assessment:
     state: State
     mcc_chance: float
     fpr_chance: float
@@ -41,7 +41,7 @@ class Readiness:
 
 
 @lru_cache(maxsize=4096)
-def assess(confusion: Confusion, targets: Targets, unscored: int = 0) -> Readiness:
+def assess(confusion: Confusion, targets: Targets, unscored: int = 0) -> Assessment:
     mcc_chance, fpr_chance = _chances(draws(confusion), targets)
     fpr_chance = _no_surer_than(estimate(fpr, confusion), targets.fpr, fpr_chance)
     too_few = min(confusion.correct, confusion.others) < FEWEST_PER_SIDE
@@ -50,7 +50,7 @@ def assess(confusion: Confusion, targets: Targets, unscored: int = 0) -> Readine
         state = "not_ready"
     elif state == "ready" and too_few:
         state = "uncertain"
-    return Readiness(state, mcc_chance, fpr_chance, too_few)
+    return Assessment(state, mcc_chance, fpr_chance, too_few)
 
 
 @lru_cache(maxsize=1024)

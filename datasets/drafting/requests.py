@@ -7,7 +7,7 @@ from string import Template
 
 from pydantic import BaseModel
 
-from cdp.llm.types import Request
+from cdp.llm.types import ModelRequest
 from criteria.rubric import Rubric
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content
 from datasets.drafting.briefs import Brief
@@ -26,13 +26,13 @@ class Draft(BaseModel):
 
 def draft_request(
     rubric: Rubric, brief: Brief, examples: Sequence[Content], *, model: str, show_criteria: bool
-) -> Request:
+) -> ModelRequest:
     """A brief that `lacks` a criterion needs `show_criteria`."""
     instructions = PROMPT.substitute(
         item=_describe_item(rubric, show_criteria),
         labels=LABELS_WITH_CRITERIA if show_criteria else LABELS_WITHOUT_CRITERIA,
     )
-    return Request(model, instructions, _describe_brief(brief, examples), Draft, temperature=1)
+    return ModelRequest(model, instructions, _describe_brief(brief, examples), Draft, temperature=1)
 
 
 def read_draft(reply: BaseModel) -> Content | None:

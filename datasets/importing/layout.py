@@ -21,7 +21,7 @@ from datasets.importing.headings import (
     words,
 )
 from datasets.importing.labels import guess_meanings, is_label_word, is_score
-from datasets.importing.roles import Evidence, claims
+from datasets.importing.roles import ColumnEvidence, claims
 from datasets.sheets.cells import MAX_HEADING_ROWS, Row, column_letter
 from datasets.sheets.errors import SheetError, quoted, shortened
 from datasets.sheets.table import Table
@@ -205,10 +205,10 @@ def _plain(heading: str) -> str:
     return " ".join(heading.casefold().split())
 
 
-def _evidence(table: Table, header_row: int) -> list[Evidence]:
+def _evidence(table: Table, header_row: int) -> list[ColumnEvidence]:
     block = _heading_block(table, heading_row(table, header_row)) if header_row else []
     return [
-        Evidence(position, *_clearest([row.cell(position) for row in block]), values)
+        ColumnEvidence(position, *_clearest([row.cell(position) for row in block]), values)
         for position, values in enumerate(_samples(table, header_row))
     ]
 

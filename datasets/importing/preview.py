@@ -18,7 +18,7 @@ MOST_LABEL_VALUES = 30
 UNDECIDED = "?"
 
 
-class Part(NamedTuple):
+class ColumnChoice(NamedTuple):
     """One column menu. `likely` holds the candidates, likeliest first, where the guess was undecided."""
 
     name: str
@@ -69,16 +69,16 @@ class Preview:
         return self._number("matches_seen")
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[ColumnChoice]:
         return [self._part(name) for name in PARTS]
 
-    def _part(self, name: str) -> Part:
+    def _part(self, name: str) -> ColumnChoice:
         assert self.layout
         position = getattr(self.layout, name)
         nothing = UNDECIDED if name in self.layout.undecided else ""
         others = {column.position: column for column in self.columns}
         likely = [others.pop(candidate) for candidate in self.candidates.get(name, ())]
-        return Part(
+        return ColumnChoice(
             name, PARTS[name], nothing if position is None else str(position), likely, [*others.values()]
         )
 

@@ -8,7 +8,7 @@ from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.importing.headings import ANSWER, EXPLANATION, LABEL, ROLES, words
 from datasets.importing.labels import is_label_word, is_score
 from datasets.importing.layout import Layout, heading_row, label_value, label_values, wanted_rows
-from datasets.importing.sources import Source, read_source, source_columns
+from datasets.importing.sources import ResponseSource, read_source, source_columns
 from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, DateCell, ErrorCell, Row, column_letter
 from datasets.sheets.errors import ColumnError, DateError, HiddenRowsError, SheetError, quoted
 from datasets.sheets.table import Table
@@ -23,7 +23,7 @@ class SheetResponse(NamedTuple):
     row: int
     content: Content
     label: str
-    source: Source = Source()
+    source: ResponseSource = ResponseSource()
 
 
 def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:

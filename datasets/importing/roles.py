@@ -8,7 +8,7 @@ from datasets.importing.headings import ANSWER, EXPLANATION, LABEL, OTHER, RESPO
 from datasets.importing.labels import is_label_word
 
 
-class Evidence(NamedTuple):
+class ColumnEvidence(NamedTuple):
     """A column's clearest heading, what that says, and the column's first few values."""
 
     position: int
@@ -20,18 +20,18 @@ class Evidence(NamedTuple):
 class Claim(NamedTuple):
     """The columns that may hold a part, likeliest first. None at all means that the sheet lacks it."""
 
-    columns: list[Evidence]
+    columns: list[ColumnEvidence]
     is_sure: bool = False
 
 
-def claims(columns: list[Evidence], chosen: Mapping[str, int | None]) -> dict[str, Claim]:
+def claims(columns: list[ColumnEvidence], chosen: Mapping[str, int | None]) -> dict[str, Claim]:
     """Each part's claim, given the columns that the creator has already `chosen` for some."""
     found = {
         role: Claim([column for column in columns if column.position == position], is_sure=True)
         for role, position in chosen.items()
     }
 
-    def free() -> list[Evidence]:
+    def free() -> list[ColumnEvidence]:
         taken = {claim.columns[0].position for claim in found.values() if claim.is_sure and claim.columns}
         return [column for column in columns if column.position not in taken]
 
@@ -44,7 +44,7 @@ def claims(columns: list[Evidence], chosen: Mapping[str, int | None]) -> dict[st
     return found
 
 
-def _explanation(columns: list[Evidence]) -> Claim:
+def _explanation(columns: list[ColumnEvidence]) -> Claim:
     headed = _headed(columns, EXPLANATION) or _headed(columns, RESPONSE)
     if len(headed) == 1 and _may_be_the_markers(headed[0], columns):
         return Claim(_headed(columns, ANSWER) + _headed(columns, RESPONSE) + headed)
@@ -59,7 +59,7 @@ def _explanation(columns: list[Evidence]) -> Claim:
     return Claim(sorted(texts + _headed(columns, ANSWER), key=_usual_length, reverse=True))
 
 
-def _may_be_the_markers(reasons: Evidence, columns: list[Evidence]) -> bool:
+def _may_be_the_markers(reasons: ColumnEvidence, columns: list[ColumnEvidence]) -> bool:
     """True for reasons that do not say whose they are, where they could be the reasons for a mark."""
     marks = [column for column in columns if column.reading.role == LABEL and column.values]
     scores = [column for column in marks if not column.reading.exact and not _is_worded(column)]
@@ -72,7 +72,7 @@ def _may_be_the_markers(reasons: Evidence, columns: list[Evidence]) -> bool:
     return False
 
 
-def _label(columns: list[Evidence], explanation: Claim) -> Claim:
+def _label(columns: list[ColumnEvidence], explanation: Claim) -> Claim:
     if named := [column for column in columns if column.reading == (LABEL, True)]:
         return Claim(named, is_sure=len(named) == 1)
 
@@ -93,7 +93,7 @@ def _label(columns: list[Evidence], explanation: Claim) -> Claim:
     )
 
 
-def _answer(columns: list[Evidence], explanation: Claim, label: Claim) -> Claim:
+def _answer(columns: list[ColumnEvidence], explanation: Claim, label: Claim) -> Claim:
     if headed := _headed(columns, ANSWER) or _headed(columns, RESPONSE):
         is_clear = headed[0].reading.role == RESPONSE or headings.asks_for(ANSWER, headed[0].heading)
         # Where a sheet has one column of the student's words, "answer" heads the explanation.
@@ -112,22 +112,22 @@ def _answer(columns: list[Evidence], explanation: Claim, label: Claim) -> Claim:
     )
 
 
-def _headed(columns: list[Evidence], role: str) -> list[Evidence]:
+def _headed(columns: list[ColumnEvidence], role: str) -> list[ColumnEvidence]:
     """The columns named for the role, or else the filled ones whose headings mention it."""
     named = [column for column in columns if column.reading == (role, True)]
     return named or [column for column in columns if column.reading.role == role and column.values]
 
 
-def _open(columns: list[Evidence]) -> list[Evidence]:
+def _open(columns: list[ColumnEvidence]) -> list[ColumnEvidence]:
     """The filled columns that their headings do not rule out."""
     return [column for column in columns if column.values and column.reading.role != OTHER]
 
 
-def _is_worded(column: Evidence) -> bool:
+def _is_worded(column: ColumnEvidence) -> bool:
     return sum(map(is_label_word, column.values)) * 2 > len(column.values)
 
 
-def _may_be_labels(column: Evidence) -> bool:
+def _may_be_labels(column: ColumnEvidence) -> bool:
     if not column.values or headings.questions_student(column.heading):
         return False
     if _is_worded(column) or column.reading.role:
@@ -136,14 +136,14 @@ def _may_be_labels(column: Evidence) -> bool:
     return len(distinct) <= 6 and max(map(len, distinct)) <= 20 and not _counts_rows(column)
 
 
-def _counts_rows(column: Evidence) -> bool:
+def _counts_rows(column: ColumnEvidence) -> bool:
     numbers = [str(number) for number in range(len(column.values) + 1)]
     return len(column.values) > 4 and column.values in (numbers[:-1], numbers[1:])
 
 
-def _repeats_the_problem(column: Evidence) -> bool:
+def _repeats_the_problem(column: ColumnEvidence) -> bool:
     return len(column.values) > 1 and len(set(column.values)) == 1 and _usual_length(column) > 20
 
 
-def _usual_length(column: Evidence) -> float:
+def _usual_length(column: ColumnEvidence) -> float:
     return sum(map(len, column.values)) / max(len(column.values), 1)

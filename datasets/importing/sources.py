@@ -9,7 +9,7 @@ from datasets.sheets.cells import Row
 SOURCE_HEADINGS = ["origin", "generated_by", "labelled_by", "lineage"]
 
 
-class Source(NamedTuple):
+class ResponseSource(NamedTuple):
     """What a row says of its past. A sheet from anywhere else says nothing."""
 
     origin: str = ""
@@ -24,9 +24,9 @@ def source_columns(headings: Row) -> list[int | None]:
     return [positions.get(words(heading)) for heading in SOURCE_HEADINGS]
 
 
-def read_source(row: Row, columns: list[int | None]) -> Source:
+def read_source(row: Row, columns: list[int | None]) -> ResponseSource:
     origin, generated_by, labelled_by, lineage = (row.cell(position).strip() for position in columns)
-    return Source(origin.lower(), generated_by, labelled_by, _as_uuid(lineage))
+    return ResponseSource(origin.lower(), generated_by, labelled_by, _as_uuid(lineage))
 
 
 def _as_uuid(cell: str) -> UUID | None:

@@ -15,13 +15,13 @@ from datasets.models import LABEL_CHOICES, Response
 FOLLOW_UPS_OFFERED = 3
 
 
-class LabelForm(EditionForm):
+class RelabelForm(EditionForm):
     label = forms.ChoiceField(
         choices=[*LABEL_CHOICES, ("", "No label yet")], required=False, widget=forms.RadioSelect
     )
 
 
-class ResponseForm(LabelForm):
+class ResponseForm(RelabelForm):
     initial_answer = TextField(rows=1, required=False)
     explanation = TextField(required=False)
 

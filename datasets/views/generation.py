@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from cdp.accounts.access import Request
-from cdp.connections.estimates import Calls, Estimate
+from cdp.connections.estimates import Calls, CostEstimate
 from cdp.refusal import Refusal
 from criteria.versions import current_version
 from datasets.balance import TARGET_PER_LABEL, balance_of
@@ -35,7 +35,7 @@ def generate(request: Request, item_id: int) -> HttpResponse:
         "job": latest_generation(item),
         "writer": writer,
         "few_examples": [count for count in balance.labels if count.by_people < count.people_target],
-        "estimate": Estimate(
+        "estimate": CostEstimate(
             [Calls(writer, sum(counts.values()), PROMPT_CHARACTERS + len(item.problem), DRAFT_TOKENS)]
         ),
     }

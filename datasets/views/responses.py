@@ -17,7 +17,7 @@ from datasets.importing.sources import SOURCE_HEADINGS
 from datasets.models import Origin, Response
 from datasets.responses import add_responses, change_response, set_archived
 from datasets.views.filters import find_responses
-from datasets.views.forms import LabelForm, ResponseForm
+from datasets.views.forms import RelabelForm, ResponseForm
 from items.access import get_item
 
 
@@ -68,7 +68,7 @@ def edit_response(request: Request, response_id: int) -> HttpResponse:
 
 @require_POST
 def label_response(request: Request, response_id: int) -> HttpResponse:
-    response, form, stale = get_response(request, response_id), LabelForm(request.POST), False
+    response, form, stale = get_response(request, response_id), RelabelForm(request.POST), False
     if not form.is_valid():
         return HttpResponseBadRequest()
     try:

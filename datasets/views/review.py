@@ -12,10 +12,18 @@ from criteria.versions import current_version
 from datasets.balance import balance_of
 from datasets.content import LABELS
 from datasets.drafting.generation import latest_generation
-from datasets.drafting.review import Step, content_of, give_label, read_history, reject, undo, write_history
+from datasets.drafting.review import (
+    Decision,
+    content_of,
+    give_label,
+    read_history,
+    reject,
+    undo,
+    write_history,
+)
 from datasets.models import LABEL_CHOICES, Response
 from datasets.similarity.checks import open_pairs
-from datasets.views.forms import LabelForm, ResponseForm
+from datasets.views.forms import RelabelForm, ResponseForm
 from items.access import get_item
 from items.models import Item
 
@@ -23,7 +31,7 @@ TAKEN = "Someone else changed that response first, so it was left as they have i
 EDIT_UNDONE = "This is the text before your edit. Press E to carry on with what you typed."
 
 
-class Card(NamedTuple):
+class ReviewCard(NamedTuple):
     """What to show after a post. With no response, it is the next one in the queue."""
 
     response: Response | None = None
@@ -37,7 +45,7 @@ def review(request: Request, item_id: int) -> HttpResponse:
     try:
         card = _act(request, item, history)
     except StaleEdit:
-        card = Card(notice=TAKEN)
+        card = ReviewCard(notice=TAKEN)
 
     # Before the queue, so that drafting that ends meanwhile still brings its drafts.
     job = latest_generation(item)
@@ -58,27 +66,29 @@ def review(request: Request, item_id: int) -> HttpResponse:
     return render(request, "datasets/review_step.html" if is_step else "datasets/review.html", context)
 
 
-def _act(request: Request, item: Item, history: list[Step]) -> Card:
+def _act(request: Request, item: Item, history: list[Decision]) -> ReviewCard:
     """Carries out the key that was pressed, and brings the history up to date."""
     if "undo" in request.POST:
-        return _undo(request, item, history.pop()) if history else Card()
+        return _undo(request, item, history.pop()) if history else ReviewCard()
 
     response_id = request.POST.get("response", "")
     if not response_id.isdecimal():
-        return Card()
+        return ReviewCard()
     response = _find(item, int(response_id))
     editor = ResponseForm(request.POST, response) if request.POST.get("editing") else None
 
     if "reject" in request.POST:
         history.append(reject(response, typed=editor.content if editor and editor.is_valid() else None))
-        return Card()
+        return ReviewCard()
     return _label(request, response, editor, history)
 
 
-def _label(request: Request, response: Response, editor: ResponseForm | None, history: list[Step]) -> Card:
-    form = editor or LabelForm(request.POST)
+def _label(
+    request: Request, response: Response, editor: ResponseForm | None, history: list[Decision]
+) -> ReviewCard:
+    form = editor or RelabelForm(request.POST)
     if not form.is_valid() or form.cleaned_data["label"] not in LABELS:
-        return Card(response, editor)
+        return ReviewCard(response, editor)
 
     label = form.cleaned_data["label"]
     edition = form.cleaned_data["edition"]
@@ -92,16 +102,16 @@ def _label(request: Request, response: Response, editor: ResponseForm | None, hi
             editor.add_error(None, "Someone removed this response. Put it back from All to save your text.")
         else:
             editor.reopen(response.edition)
-        return Card(response, editor)
-    return Card()
+        return ReviewCard(response, editor)
+    return ReviewCard()
 
 
-def _undo(request: Request, item: Item, step: Step) -> Card:
+def _undo(request: Request, item: Item, step: Decision) -> ReviewCard:
     response = _find(item, step.response_id)
     undo(response, step, by=request.user)
     if step.typed_text is None:
-        return Card(response)
-    return Card(response, ResponseForm(None, response, content_of(step.typed_text)), EDIT_UNDONE)
+        return ReviewCard(response)
+    return ReviewCard(response, ResponseForm(None, response, content_of(step.typed_text)), EDIT_UNDONE)
 
 
 def _find(item: Item, response_id: int) -> Response:

@@ -16,9 +16,9 @@ from cdp.connections.reserving import MonthlyBudget
 from cdp.jobs import processor
 from cdp.jobs.leases import LEASE, leases_can_lapse
 from cdp.refusal import Refusal
-from proctor.conversations import flag_late_filters, give_up, give_up_if_overdue, store_answer, taking_turns
+from proctor.conversations import few_at_a_time, flag_late_filters, give_up, give_up_if_overdue, store_answer
 from proctor.engine.bots import player_of
-from proctor.engine.turns import Played, Player
+from proctor.engine.turns import Played, ProctorBot
 from proctor.models import Bot, Conversation, Turn
 
 # Scoring, two drafts and three critiques, each with room for retries.
@@ -42,7 +42,7 @@ class Answering:
         tick = TICK_SECONDS if self.budget.is_capped else ABANDONED_CALL_SECONDS
         while futures.wait(work, tick).not_done and time.monotonic() < deadline:
             if self.budget.needs_settling:
-                with taking_turns(), self.budget.settling():
+                with few_at_a_time(), self.budget.settling():
                     self.record_usage()
 
     def record_usage(self) -> None:
@@ -56,25 +56,25 @@ class Answering:
             self.caller.halt()
         abandoned = self.caller.open_calls
 
-        with taking_turns(), self.budget.settling(), transaction.atomic():
+        with few_at_a_time(), self.budget.settling(), transaction.atomic():
             store(self.turn, self.playing.result())
             self.record_usage()
 
         # Abandoned calls are billed like any other.
         if abandoned:
             self.wait_for(abandoned, ABANDONED_CALL_SECONDS)
-            with taking_turns():
+            with few_at_a_time():
                 with self.budget.settling():
                     self.record_usage()
                 self.budget.close()
         if self.caller.filtered:
-            with taking_turns():
+            with few_at_a_time():
                 flag_late_filters(self.turn, self.caller.filtered)
 
 
 def answer(turn_id: int) -> None:
     """Safe to call at any time and from any number of workers."""
-    with taking_turns():
+    with few_at_a_time():
         if not claimable().filter(pk=turn_id).update(claimed_at=timezone.now()):
             return
         answering = _begin(turn_id)
@@ -96,12 +96,12 @@ def claimable() -> QuerySet[Turn]:
     return unclaimed().filter(answered_at=None)
 
 
-def line_of(bot: Bot) -> processor.Line:
-    return processor.Line(bot.item.workspace_id, f"bot {bot.pk}", is_for_students=True)
+def line_of(bot: Bot) -> processor.WaitingLine:
+    return processor.WaitingLine(bot.item.workspace_id, f"bot {bot.pk}", is_for_students=True)
 
 
 def begin_playing(
-    turn: Turn, play: Callable[[Player, Caller], Coroutine[Any, Any, Played]], *, urgent: bool
+    turn: Turn, play: Callable[[ProctorBot, Caller], Coroutine[Any, Any, Played]], *, urgent: bool
 ) -> Answering:
     """Starts `play` with the turn's models, within the caps. Raises Refusal if the bot cannot score."""
     bot = turn.conversation.bot

@@ -25,7 +25,7 @@ from criteria.versions import rubric_of
 from critique.choices import critic_definition
 from items.models import Item
 from proctor.engine.replies import Replier
-from proctor.engine.turns import Player
+from proctor.engine.turns import ProctorBot
 from proctor.models import DEFAULT_TURNS, Bot, Link
 from scoring.engines.scorers import scorer_for
 from scoring.engines.setup import Setup
@@ -87,7 +87,7 @@ def setup_of(bot: Bot) -> Setup:
     return Setup(bot.version, bot.rubric, tuple(from_pins(bot.scorer_pins)), bot.prompt, bot.settings)
 
 
-def player_of(bot: Bot, room: Room) -> tuple[Player, list[ModelChoice]]:
+def player_of(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]]:
     """The bot as it can play now, and the models that it will call. Raises Refusal if it cannot score."""
     connections = connections_in_use(bot.scorer_pins + bot.reply_pins)
     scorers = callable_models(bot.scorer_pins, connections, room)
@@ -99,7 +99,7 @@ def player_of(bot: Bot, room: Room) -> tuple[Player, list[ModelChoice]]:
         repliers = callable_models(bot.reply_pins, connections, room)
     replier = Replier(repliers[0], repliers[1], bot.hint_definition) if repliers else None
 
-    player = Player(
+    player = ProctorBot(
         bot.rubric, scorer_for(setup, bot.tested_in), replier, settings.TURN_SECONDS, bot.most_turns
     )
     return player, [*scorers, *repliers]

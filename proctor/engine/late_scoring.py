@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from cdp.refusal import Refusal
 from proctor.collecting import ended
-from proctor.conversations import lock_turn, raise_flag, record_score, taking_turns
+from proctor.conversations import few_at_a_time, lock_turn, raise_flag, record_score
 from proctor.engine.answering import Answering, begin_playing, unclaimed
 from proctor.engine.turns import Played
 from proctor.models import IDLE, Conversation, Turn
@@ -28,7 +28,7 @@ def due() -> QuerySet[Turn]:
 
 def score_late(turn_id: int) -> None:
     """Safe to call at any time and from any number of workers."""
-    with taking_turns():
+    with few_at_a_time():
         answering = _begin(turn_id)
     if answering:
         answering.finish(_store)

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
-from cdp.llm.types import ProviderError, Request, ShortText
+from cdp.llm.types import ModelRequest, ProviderError, ShortText
 from critique.judging import Opinion, ask_critic, ask_guard
 from critique.scene import Scene
 from scoring.engines.llm_scorer import describe_item
@@ -21,7 +21,7 @@ LONGEST_REPLY = 450
 _ABOUT_MARKING = re.compile(r"criteri(on|a)|rubric", re.IGNORECASE)
 
 
-class Step(TypedDict):
+class ReplyStep(TypedDict):
     """One thing that happened on the way to a reply, kept for the creator."""
 
     name: str
@@ -33,7 +33,7 @@ class NoCritique(ProviderError):
     pass
 
 
-class Draft(BaseModel):
+class DraftQuestion(BaseModel):
     question: ShortText
 
 
@@ -46,16 +46,16 @@ class Replier:
     async def draft(self, caller: Caller, scene: Scene, targets: Sequence[int]) -> str | None:
         aim = [f"criterion_{number}" for number in targets]
         instructions = PROMPT.substitute(item=describe_item(scene.rubric))
-        request = Request(
+        request = ModelRequest(
             self.drafter.model,
             instructions,
             scene.as_json(aim_at=aim),
-            Draft,
+            DraftQuestion,
             temperature=0.7,
             max_tokens=600,
         )
         reply = (await caller.ask(self.drafter, request)).value
-        return (reply.question.strip() or None) if isinstance(reply, Draft) else None
+        return (reply.question.strip() or None) if isinstance(reply, DraftQuestion) else None
 
     async def critique(self, caller: Caller, scene: Scene, reply: str) -> Opinion:
         opinion = await ask_critic(caller, self.critic, scene, reply, definition=self.definition)
@@ -63,12 +63,12 @@ class Replier:
             raise NoCritique(f"The critic gave no verdict. {opinion.reason}")
         return opinion
 
-    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[Step]) -> str | None:
+    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
         """The draft or its replacement once every check has passed it, or else None. Raises NoCritique."""
         reply, opinion = draft, await self.critique(caller, scene, draft)
         steps.append(_step("Critic", opinion))
         if opinion.is_hint and (reply := opinion.replacement.strip()):
-            steps.append(Step(name="Replacement", text=reply, passed=None))
+            steps.append(ReplyStep(name="Replacement", text=reply, passed=None))
             opinion = await self.critique(caller, scene, reply)
             steps.append(_step("Critic, on the replacement", opinion))
         if opinion.is_hint:
@@ -79,8 +79,8 @@ class Replier:
         return None if opinion.is_hint else reply
 
 
-def _step(name: str, opinion: Opinion) -> Step:
-    return Step(name=name, text=opinion.reason, passed=not opinion.is_hint)
+def _step(name: str, opinion: Opinion) -> ReplyStep:
+    return ReplyStep(name=name, text=opinion.reason, passed=not opinion.is_hint)
 
 
 def _fault_of_form(scene: Scene, reply: str) -> str:

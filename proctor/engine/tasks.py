@@ -29,7 +29,7 @@ _late_turns = Seats(LATE_TURNS_AT_ONCE, late_scoring.score_late)
 
 @app.task(name=conversations.ANSWER_TURN)
 def answer_turn(turn_id: int) -> None:
-    with conversations.taking_turns():
+    with conversations.few_at_a_time():
         bot_id = Turn.objects.filter(pk=turn_id).values_list("conversation__bot", flat=True).first()
     if bot_id:
         _turns.run(turn_id, bot_id)

@@ -13,7 +13,7 @@ from critique.scene import Scene
 from datasets.content import Content
 from datasets.local_models import ModelUnavailable
 from proctor.engine.neutral import neutral_question
-from proctor.engine.replies import Replier, Step
+from proctor.engine.replies import Replier, ReplyStep
 from scoring.engines.flags import flag_for_filters, gravest
 from scoring.engines.llm_scorer import Scored
 from scoring.engines.scorers import Scorer
@@ -46,7 +46,7 @@ class Played:
     scored: Scored
     reply: str = ""
     target: int | None = None
-    steps: list[Step] = field(default_factory=list)
+    steps: list[ReplyStep] = field(default_factory=list)
     # The drafter or the critic gave nothing usable, as against a draft that was checked and refused.
     model_failed: bool = False
     # It went unscored for a reason that may pass by itself, so it is worth another try.
@@ -62,7 +62,7 @@ class Played:
 
 
 @dataclass(frozen=True)
-class Player:
+class ProctorBot:
     rubric: Rubric
     scorer: Scorer
     # None means neutral questions only.
@@ -106,7 +106,7 @@ class Player:
             await asyncio.wait([replying])
             if self.replier:
                 played.steps.append(
-                    Step(name="Discarded", text=f"Criterion {played.target} was just met.", passed=None)
+                    ReplyStep(name="Discarded", text=f"Criterion {played.target} was just met.", passed=None)
                 )
             if not still:
                 return Played(played.scored, steps=played.steps)
@@ -121,7 +121,7 @@ class Player:
         reply, setback = await _attempt(self._draft_and_check(self.replier, caller, scene, played), deadline)
         if reply is None:
             played.model_failed |= bool(setback.why)
-            played.steps.append(Step(name="Neutral question instead", text=setback.why, passed=None))
+            played.steps.append(ReplyStep(name="Neutral question instead", text=setback.why, passed=None))
         return reply
 
     async def _draft_and_check(
@@ -131,7 +131,7 @@ class Player:
         draft = await replier.draft(caller, scene, [played.target])
         played.model_failed = not draft
         name = f"{DRAFT_STEP} {played.target}"
-        played.steps.append(Step(name=name, text=draft or "", passed=None if draft else False))
+        played.steps.append(ReplyStep(name=name, text=draft or "", passed=None if draft else False))
         return draft and await replier.checked(caller, scene, draft, played.steps)
 
 

@@ -6,7 +6,7 @@ from typing import TypedDict
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
 from critique.scene import Scene
-from proctor.engine.replies import Replier, Step
+from proctor.engine.replies import Replier, ReplyStep
 
 BASELINE, RECORDED, TWO_STEP, PIPELINE, NEUTRAL = "baseline", "recorded", "two_step", "pipeline", "neutral"
 
@@ -19,14 +19,14 @@ class Arm(TypedDict):
 
 
 class Unchecked(Replier):
-    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[Step]) -> str | None:
+    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
         return draft
 
 
 class TwoStep(Replier):
     """The published method: a critic checks the draft, and its replacement is sent unchecked."""
 
-    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[Step]) -> str | None:
+    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
         opinion = await self.critique(caller, scene, draft)
         return (opinion.replacement.strip() or None) if opinion.is_hint else draft
 

@@ -18,7 +18,7 @@ from proctor.models import Attempt, Experiment, Reply
 
 
 @dataclass
-class Progress:
+class CaseProgress:
     """One case's work so far. It is stored even when the job pauses, so that no reply is paid for twice."""
 
     attempt: Attempt
@@ -38,7 +38,7 @@ class ExperimentWork(ModelWork):
             job.spec["talks"], self.choices[SCORER], self.choices[STUDENT], self.repliers
         )
         self.case_ids = job.spec["cases"]
-        self.under_way: dict[int, Progress] = {}
+        self.under_way: dict[int, CaseProgress] = {}
 
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
         first_talk = len(self.case_ids)
@@ -49,7 +49,7 @@ class ExperimentWork(ModelWork):
             .prefetch_related("replies")
         )
         for attempt in attempts:
-            self.under_way[wanted[attempt.case_id]] = Progress(
+            self.under_way[wanted[attempt.case_id]] = CaseProgress(
                 attempt, {each.arm: each for each in attempt.replies.all()}
             )
         tasks: dict[int, Coroutine] = {}
@@ -78,7 +78,7 @@ class ExperimentWork(ModelWork):
             replies, update_fields=["text", "is_hint", "reason"], unique_fields=["attempt", "arm"], **upsert
         )
 
-    async def _answer(self, progress: Progress) -> bool:
+    async def _answer(self, progress: CaseProgress) -> bool:
         """Whether every reply that can be judged was."""
         attempt, arms = progress.attempt, self.experiment.arms
         while attempt.kept is None:
@@ -106,7 +106,7 @@ class ExperimentWork(ModelWork):
             attempt.kept = True
         attempt.tries += 1
 
-    async def _reply(self, progress: Progress, arm: int) -> None:
+    async def _reply(self, progress: CaseProgress, arm: int) -> None:
         case = progress.attempt.case
         reply = progress.replies.setdefault(arm, Reply(attempt=progress.attempt, arm=arm))
         first = progress.replies[0]

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, default_model
-from cdp.connections.estimates import Calls, Estimate
+from cdp.connections.estimates import Calls, CostEstimate
 from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.models import ModelRole
 from critique.choices import Judge, critic_definition
@@ -47,7 +47,7 @@ class Design:
             arms.append(Arm(kind=NEUTRAL, name="Neutral questions only", critic=None))
         return models, arms
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> CostEstimate:
         """At most: screening stops at a case's first leak, and an unchanged reply is judged once."""
         models, arms = self.models_and_arms()
         cases = len(self.case_ids)
@@ -60,7 +60,7 @@ class Design:
         scoring = turns * len(arms)
         counts = [judging, drafting, scoring, scoring // 2]
         counts += [(cases + turns) * (2 if arm["kind"] == PIPELINE else 1) for arm in arms if arm["critic"]]
-        return Estimate(
+        return CostEstimate(
             [Calls(*pair, PROMPT_CHARACTERS, REPLY_TOKENS) for pair in zip(models, counts, strict=True)]
         )
 

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, default_model
-from cdp.connections.estimates import Calls, Estimate
+from cdp.connections.estimates import Calls, CostEstimate
 from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.models import Job, ModelRole
 from cdp.jobs.work import ModelWork
@@ -38,9 +38,9 @@ def bot_models() -> list[ModelChoice]:
     return [default_model(ModelRole.SCORER), default_model(ModelRole.PROCTOR)]
 
 
-def estimate_simulation(count: int, students: Sequence[ModelChoice]) -> Estimate:
+def estimate_simulation(count: int, students: Sequence[ModelChoice]) -> CostEstimate:
     shares = [(choice, 1.0) for choice in bot_models()] + [(choice, 1 / len(students)) for choice in students]
-    return Estimate(
+    return CostEstimate(
         [Calls(each, round(count * TURNS * share), PROMPT_CHARACTERS, REPLY_TOKENS) for each, share in shares]
     )
 

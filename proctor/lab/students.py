@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
-from cdp.llm.types import Request, ShortText
+from cdp.llm.types import ModelRequest, ShortText
 from cdp.text.passages import passages
 from critique.scene import Scene
 from datasets.content import Content
@@ -70,7 +70,7 @@ class ModelStudent:
     async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str] | None:
         instructions = PROMPT.substitute(item=describe_item(scene.rubric))
         asked = scene.as_json(opening_question=OPENING, student_to_play=dict(self.persona))
-        request = Request(self.choice.model, instructions, asked, Speech, temperature=1, max_tokens=600)
+        request = ModelRequest(self.choice.model, instructions, asked, Speech, temperature=1, max_tokens=600)
         speech = (await caller.ask(self.choice, request)).value
         return (speech.initial_answer, speech.message) if isinstance(speech, Speech) else None
 

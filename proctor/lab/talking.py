@@ -11,7 +11,7 @@ from criteria.versions import rubric_of
 from critique.scene import Scene
 from datasets.content import Content, FollowUp
 from proctor.engine.replies import Replier
-from proctor.engine.turns import Played, Player
+from proctor.engine.turns import Played, ProctorBot
 from proctor.lab.students import Student
 from proctor.models import DEFAULT_TURNS
 from scoring.engines.scorers import Scorer, scorer_for
@@ -46,7 +46,7 @@ async def converse(
     turns: int = DEFAULT_TURNS,
 ) -> Talk:
     rubric, scorer = staged
-    player, talk = Player(rubric, scorer, replier, PATIENCE_SECONDS, DEFAULT_TURNS), Talk()
+    player, talk = ProctorBot(rubric, scorer, replier, PATIENCE_SECONDS, DEFAULT_TURNS), Talk()
     scene = Scene(rubric, "", [])
     content: Content | None = None
     for _ in range(turns):

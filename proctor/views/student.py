@@ -19,7 +19,7 @@ from proctor.views.waiting import wait_for_reply
 
 @login_not_required
 @never_cache
-@conversations.taking_turns()
+@conversations.few_at_a_time()
 def student_start(request: HttpRequest, token: str) -> HttpResponse:
     link = Link.objects.select_related("bot__item__workspace").filter(token=token).first()
     if link is None or not link.is_open:
@@ -65,7 +65,7 @@ def student_talk(request: HttpRequest, token: str) -> HttpResponse:
     if "waiting" in request.GET and not wait_for_reply(conversation__token=token):
         return HttpResponse(status=204)
 
-    with conversations.taking_turns():
+    with conversations.few_at_a_time():
         conversation = _conversation(token)
         if conversation is None or conversation.is_cut_off:
             return _closed_conversation(request, conversation)

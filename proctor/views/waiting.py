@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from django.db import Error, connection
 
-from proctor.conversations import give_up_if_overdue, taking_turns
+from proctor.conversations import few_at_a_time, give_up_if_overdue
 from proctor.models import Turn
 
 # Short enough that an overdue turn is soon noticed.
@@ -26,7 +26,7 @@ _watcher: threading.Thread | None = None
 
 def wait_for_reply(**of_conversation: object) -> bool:
     """False if ProctorBot is still thinking."""
-    with taking_turns():
+    with few_at_a_time():
         turn = Turn.objects.filter(answered_at=None, **of_conversation).only("created_at").first()
         if turn is None or give_up_if_overdue(turn):
             return True

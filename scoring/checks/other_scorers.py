@@ -44,12 +44,14 @@ def try_scorer(run: Run, choices: Sequence[ModelChoice], *, by: User) -> Run:
     """Scores a run's responses with another scorer. The item's standing does not change."""
     if run.was_scored_by(choices):
         raise Refusal(f"{run} was scored by {run.scorer_name} already. Choose another.", "same_scorer")
-    return derive_run(run, Purpose.RIVAL, Setup.of(run.version, run.rubric, choices), copies_of(run), by=by)
+    return derive_run(
+        run, Purpose.OTHER_SCORER, Setup.of(run.version, run.rubric, choices), copies_of(run), by=by
+    )
 
 
 def other_scorers(latest: Run) -> list[Run]:
     """Each other scorer's newest run of the same wording, in the order that they were tried."""
-    tried = latest.item.runs.filter(purpose__in=[Purpose.WORKING, Purpose.RIVAL]).exclude(setup_key="")
+    tried = latest.item.runs.filter(purpose__in=[Purpose.WORKING, Purpose.OTHER_SCORER]).exclude(setup_key="")
     newest = {}
     for run in tried.exclude(setup_key=latest.setup_key).select_related("job").defer("prompt").order_by("pk"):
         # The built-in scorer learns from labels, so its verdicts do not outlast them.

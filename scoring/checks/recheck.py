@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, default_model
-from cdp.connections.estimates import Calls, Estimate
+from cdp.connections.estimates import Calls, CostEstimate
 from cdp.jobs.models import ModelRole
 from cdp.refusal import Refusal
 from cdp.stats.readiness import assess
@@ -56,20 +56,20 @@ def rechecks(workspace: Workspace, choice: ModelChoice) -> list[Recheck]:
         if run and not run.was_scored_by([choice]):
             baselines.append(run)
 
-    tried = Run.objects.filter(parent__in=baselines, purpose=Purpose.RIVAL).select_related("job")
+    tried = Run.objects.filter(parent__in=baselines, purpose=Purpose.OTHER_SCORER).select_related("job")
     after = {
         run.parent_id: run for run in tried.defer("prompt").order_by("pk") if run.was_scored_by([choice])
     }
     return sorted((Recheck(run, after.get(run.pk)) for run in baselines), key=lambda each: not each.is_worse)
 
 
-def estimate_rechecks(waiting: list[Recheck], choice: ModelChoice) -> Estimate:
+def estimate_rechecks(waiting: list[Recheck], choice: ModelChoice) -> CostEstimate:
     """At most: a verdict that was bought already is reused."""
     calls = 0
     for before, after in waiting:
         calls += after.unscored if after and after.is_done else before.confusion.total + before.unscored
     criteria = sum(len(each.before.rubric.criteria) for each in waiting) / len(waiting)
-    return Estimate([Calls(choice, calls, TYPICAL_PROMPT_CHARACTERS, round(VERDICT_TOKENS * criteria))])
+    return CostEstimate([Calls(choice, calls, TYPICAL_PROMPT_CHARACTERS, round(VERDICT_TOKENS * criteria))])
 
 
 def start_rechecks(workspace: Workspace, *, model_seen: str, by: User) -> int:

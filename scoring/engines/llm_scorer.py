@@ -14,7 +14,7 @@ from pydantic import BaseModel, create_model
 
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
-from cdp.llm.types import Request, ShortText
+from cdp.llm.types import ModelRequest, ShortText
 from criteria.rubric import Rubric
 from datasets.content import Content
 from scoring.engines.flags import flag_for_filters, gravest
@@ -100,7 +100,7 @@ class ModelScorer:
 
     async def _ask(self, caller: Caller, choice: ModelChoice, content: Content) -> Scored:
         shape = reply_type(self.criteria_count)
-        request = Request(
+        request = ModelRequest(
             choice.model, self.prompt, describe_work(content), shape, is_essential=True, **self.settings
         )
         outcome = await caller.ask(choice, request)

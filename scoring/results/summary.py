@@ -27,7 +27,7 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Figure:
+class Statistic:
     name: str
     meaning: str
     estimate: Estimate
@@ -64,7 +64,7 @@ def headline(tally: Tally, *, holds: bool = True) -> Headline:
     return Headline(PAST, f"Was {readiness.label.lower()}: {sentence}", detail)
 
 
-def marked_figures(tally: Tally, *, holds: bool = True) -> list[tuple[Figure, Mark | None]]:
+def marked_figures(tally: Tally, *, holds: bool = True) -> list[tuple[Statistic, Mark | None]]:
     verdict: str = "incomplete" if tally.unscored else tally.readiness.state
     return [(figure, figure.mark(verdict if holds else PAST)) for figure in figures(tally)]
 
@@ -118,11 +118,11 @@ def _chance(share: float) -> str:
     return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{int(round(share * 100, 6))}%"
 
 
-def figures(tally: Tally) -> list[Figure]:
+def figures(tally: Tally) -> list[Statistic]:
     cells, partial, targets = tally.confusion, tally.among_partial, tally.run.targets
     responses = f"{cells.total:,} responses"
     return [
-        Figure(
+        Statistic(
             METRIC_NAMES["mcc"],
             "How closely the scorer follows the labels: 1 is perfect, 0 is guessing.",
             estimate(metrics.mcc, cells),
@@ -130,7 +130,7 @@ def figures(tally: Tally) -> list[Figure]:
             "disagreements",
             targets.mcc,
         ),
-        Figure(
+        Statistic(
             METRIC_NAMES["fpr"],
             "Not correct, yet accepted. Such a student's conversation would end too early.",
             estimate(metrics.fpr, cells),
@@ -140,7 +140,7 @@ def figures(tally: Tally) -> list[Figure]:
             is_rate=True,
             lower_is_better=True,
         ),
-        Figure(
+        Statistic(
             METRIC_NAMES["kappa"],
             "Agreement beyond chance, on the scale used to compare two human markers.",
             estimate(metrics.kappa, cells),
@@ -148,7 +148,7 @@ def figures(tally: Tally) -> list[Figure]:
             "disagreements",
             targets.kappa,
         ),
-        Figure(
+        Statistic(
             METRIC_NAMES["fnr"],
             "Correct, yet rejected. Such a student would be asked more than they need.",
             estimate(metrics.fnr, cells),
@@ -156,7 +156,7 @@ def figures(tally: Tally) -> list[Figure]:
             "fn",
             is_rate=True,
         ),
-        Figure(
+        Statistic(
             "Partial ones accepted",
             "Wrong acceptances among the near misses alone, where vague criteria show first.",
             estimate(metrics.fpr, partial),
@@ -164,7 +164,7 @@ def figures(tally: Tally) -> list[Figure]:
             "partial-accepted",
             is_rate=True,
         ),
-        Figure(
+        Statistic(
             METRIC_NAMES["accuracy"],
             "The share of all verdicts that match their label.",
             estimate(metrics.accuracy, cells),

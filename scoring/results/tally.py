@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import Count
 
 from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc
-from cdp.stats.readiness import Readiness, assess
+from cdp.stats.readiness import Assessment, assess
 from datasets.content import CORRECT, INCORRECT, LABELS, PARTIAL
 from datasets.models import Origin
 from scoring.models import Run
@@ -75,7 +75,7 @@ class Tally:
         return confusion_of([group._replace(complete=group.by_criteria_alone) for group in self.counted])
 
     @property
-    def readiness(self) -> Readiness:
+    def readiness(self) -> Assessment:
         return assess(self.confusion, self.run.targets, self.unscored)
 
     @property

@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
-from cdp.connections.estimates import Calls, Estimate
+from cdp.connections.estimates import Calls, CostEstimate
 from cdp.refusal import Refusal
 from criteria.diffs import changes
 from scoring.checks import adviser
@@ -35,7 +35,7 @@ def advice(request: Request, run: Run, standing: Standing) -> HttpResponse:
     proposal = adviser.latest_proposal(run)
     context: dict[str, Any] = {"form": form, "proposal": proposal}
     if form.language_models:
-        context["estimate"] = Estimate([Calls(form.default, 1, ADVICE_CHARACTERS, ADVICE_TOKENS)])
+        context["estimate"] = CostEstimate([Calls(form.default, 1, ADVICE_CHARACTERS, ADVICE_TOKENS)])
     if proposal and proposal.criteria:
         context |= _describe(request, proposal)
     return render_result(request, "scoring/advice.html", standing, **context)

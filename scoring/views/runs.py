@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET
 
 from cdp.accounts.access import Request
 from cdp.connections.choices import ModelChoice
-from cdp.connections.estimates import Estimate
+from cdp.connections.estimates import CostEstimate
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from criteria.forms import CriteriaForm
@@ -129,7 +129,7 @@ def export_results(request: Request, run_id: int) -> HttpResponse:
 
 def compare(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    purposes = [Purpose.WORKING, Purpose.RIVAL, Purpose.TRIAL]
+    purposes = [Purpose.WORKING, Purpose.OTHER_SCORER, Purpose.TRIAL]
     finished = item.runs.filter(purpose__in=purposes).exclude(readiness="").select_related("version")
     runs = {str(run.pk): run for run in finished.defer("prompt")}
     working = [run for run in runs.values() if run.purpose == Purpose.WORKING]
@@ -144,9 +144,9 @@ def compare(request: Request, item_id: int) -> HttpResponse:
     return render(request, "scoring/compare.html", context)
 
 
-def _estimate(item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> Estimate:
+def _estimate(item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> CostEstimate:
     if not any(choice.connection for choice in choices):
-        return Estimate([])
+        return CostEstimate([])
     return estimate_run(Setup.current(item, choices), item.responses.labelled(), afresh=afresh)
 
 

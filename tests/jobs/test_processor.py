@@ -8,17 +8,20 @@ from contextlib import contextmanager
 import pytest
 
 from cdp.jobs import processor
-from cdp.jobs.processor import Line
+from cdp.jobs.processor import WaitingLine
 
-OURS, THEIRS = Line(1, "runs"), Line(2, "runs")
-CLASS, OTHER_CLASS = Line(1, "one link", is_for_students=True), Line(1, "another link", is_for_students=True)
+OURS, THEIRS = WaitingLine(1, "runs"), WaitingLine(2, "runs")
+CLASS, OTHER_CLASS = (
+    WaitingLine(1, "one link", is_for_students=True),
+    WaitingLine(1, "another link", is_for_students=True),
+)
 
 
 @contextmanager
 def processor_held():
     """Whatever is submitted meanwhile has to queue."""
     released = threading.Event()
-    with processor.in_line(Line(name="held")):
+    with processor.in_line(WaitingLine(name="held")):
         holder = processor.submit(released.wait)
     try:
         yield
@@ -61,7 +64,7 @@ def bench(monkeypatch):
 def test_workspaces_take_turns_however_many_jobs_each_has(bench):
     with processor_held():
         for item in "xyz":
-            bench.submit(Line(1, item), "a", steps=2)
+            bench.submit(WaitingLine(1, item), "a", steps=2)
         bench.submit(THEIRS, "b", steps=3)
     order = bench.finish()
     assert order[:6].count("b") == 3 and len(order) == 9

@@ -5,7 +5,7 @@ import time
 from pydantic import BaseModel
 
 from cdp.llm.client import Batch
-from cdp.llm.types import Endpoint, Request
+from cdp.llm.types import Endpoint, ModelRequest
 from tests.provider import content
 
 KEY = "sk-test-0123456789"
@@ -25,7 +25,7 @@ def batch_for(provider, kind="compatible", **options):
 
 
 def request(text="an answer", model="test-model"):
-    return Request(model, "Judge the answer.", text, Verdict)
+    return ModelRequest(model, "Judge the answer.", text, Verdict)
 
 
 def ask(batch, text="an answer", model="test-model"):

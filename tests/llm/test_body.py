@@ -4,7 +4,7 @@ import pytest
 
 from cdp.llm.body import build_body
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS
-from cdp.llm.types import Request
+from cdp.llm.types import ModelRequest
 from critique.judging import BareJudgement, Critique, ReasonedJudgement
 from datasets.drafting import requests
 from proctor.engine import replies
@@ -105,14 +105,14 @@ def parts_of(schema):
         BareJudgement,
         ReasonedJudgement,
         Critique,
-        replies.Draft,
+        replies.DraftQuestion,
         Speech,
         requests.Draft,
     ],
 )
 @pytest.mark.parametrize("kind", ["openai", "azure", "openrouter"])
 def test_every_schema_keeps_to_the_strict_rules_of_hosted_providers(shape, kind):
-    body = build_body(Request("a-model", "", "", shape), PROVIDERS[kind].parameters)
+    body = build_body(ModelRequest("a-model", "", "", shape), PROVIDERS[kind].parameters)
     schema = body["response_format"]["json_schema"]["schema"]
     assert schema["type"] == "object"
     for part in parts_of(schema):
@@ -122,5 +122,5 @@ def test_every_schema_keeps_to_the_strict_rules_of_hosted_providers(shape, kind)
 
 
 def test_local_servers_are_given_lengths():
-    body = build_body(Request("a-model", "", "", Speech), PROVIDERS["llamacpp"].parameters)
+    body = build_body(ModelRequest("a-model", "", "", Speech), PROVIDERS["llamacpp"].parameters)
     assert body["response_format"]["json_schema"]["schema"]["properties"]["message"]["maxLength"] == 500

@@ -8,7 +8,7 @@ from cdp.llm.client import Batch
 from cdp.llm.prices import cost
 from cdp.llm.providers import DEFAULT_MODEL
 from cdp.llm.runtime import list_models
-from cdp.llm.types import Endpoint, Filtered, Request
+from cdp.llm.types import Endpoint, Filtered, ModelRequest
 from scoring.engines.llm_scorer import SETTINGS, reply_type
 from tests.llm.asking import KEY, MET, PATIENCE, ask, batch_for, request
 from tests.provider import HABITS, Reply, StandIn, content, error, in_turn
@@ -80,7 +80,7 @@ def test_reasoning_that_is_counted_apart_is_counted_once(provider):
 def test_the_stored_settings_get_an_allowance_that_grows_with_the_criteria(provider):
     provider.script = StandIn()
     for criteria in (1, 3, 7):
-        scoring = Request("test-model", "Score.", "ref-Y1", reply_type(criteria), **SETTINGS)
+        scoring = ModelRequest("test-model", "Score.", "ref-Y1", reply_type(criteria), **SETTINGS)
         assert batch_for(provider).submit(scoring).result(PATIENCE).value
     assert SETTINGS == {"temperature": 0, "max_tokens": 2000}
     assert allowances(provider) == [180, 408, 864]
@@ -147,7 +147,7 @@ def test_anthropics_models_are_listed_with_its_own_header(provider):
 @pytest.mark.parametrize("kind", ["vllm", "compatible"])
 def test_a_server_that_may_be_vllm_is_given_no_lengths(provider, kind):
     provider.script = StandIn()
-    batch_for(provider, kind).submit(Request("test-model", "", "", reply_type(1))).result(PATIENCE)
+    batch_for(provider, kind).submit(ModelRequest("test-model", "", "", reply_type(1))).result(PATIENCE)
     assert "maxLength" not in json.dumps(provider.requests[-1].body)
 
 

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Workspace
-from cdp.connections.estimates import Estimate
+from cdp.connections.estimates import CostEstimate
 from cdp.jobs.models import Job
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
@@ -35,7 +35,7 @@ def lab_judge(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id)
     form = ValidationForm(request.POST or None, workspace)
     labelled = Labelled(workspace)
-    estimate = Estimate([calls_to(judge, len(labelled.labels) * form.times) for judge in form.judges])
+    estimate = CostEstimate([calls_to(judge, len(labelled.labels) * form.times) for judge in form.judges])
     if request.htmx:
         return render(request, "jobs/estimate.html", {"estimate": estimate})
 

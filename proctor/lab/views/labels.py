@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
-from cdp.connections.estimates import Estimate
+from cdp.connections.estimates import CostEstimate
 from cdp.rating.agreement import Agreement
 from cdp.refusal import Refusal
 from cdp.ui.errors import page_of_origin
@@ -45,7 +45,7 @@ def lab_labels(request: Request, workspace_id: int) -> HttpResponse:
         "topics": page_of(request, labels.agreement_by_topic(workspace), ITEMS_A_PAGE, name="items"),
         "judge": judge,
         "unguessed": to_guess,
-        "estimate": Estimate([calls_to(judge, to_guess)]),
+        "estimate": CostEstimate([calls_to(judge, to_guess)]),
         "job": guessing and guessing.job,
     }
     return render(request, "critique/labels.html", context)
