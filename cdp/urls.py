@@ -8,6 +8,8 @@ handler500 = "cdp.operations.failures.server_error"
 
 urlpatterns = [
     path("", include("cdp.pages.urls")),
+    path("", include("cdp.transfer.urls")),
+    path("", include("cdp.privacy.urls")),
     path("", include("proctor.urls")),
     path("", include("proctor.lab.urls")),
     path("", include("critique.urls")),

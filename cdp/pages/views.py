@@ -1,15 +1,10 @@
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
-from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
 from cdp.pages.bank import search_items
 from cdp.rating.queues import queues_of
-from cdp.transfer.demo import add_demo
-from cdp.transfer.duplication import duplicate_item, untested
 from cdp.ui.paging import page_of, search_text
 from criteria.versions import current_version
 from datasets.sealing import all_sealed
@@ -59,15 +54,6 @@ def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
     return render(request, "pages/bank.html", context)
 
 
-@require_POST
-def load_demo(request: Request, workspace_id: int) -> HttpResponse:
-    first, _ = add_demo(get_workspace(request, workspace_id), by=request.user)
-    messages.success(
-        request, "Two demo items are in your bank. Run this one to see how its first criteria do."
-    )
-    return redirect("runs", first.pk)
-
-
 def item_overview(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     return render(
@@ -75,20 +61,3 @@ def item_overview(request: Request, item_id: int) -> HttpResponse:
         "pages/item.html",
         {"item": item, "version": current_version(item), "sealed_rows": all_sealed(item).count()},
     )
-
-
-@require_POST
-def duplicate(request: Request, item_id: int) -> HttpResponse:
-    """Copies the item, first asking about any responses that copying would keep from being sealed."""
-    item = get_item(request, item_id)
-    at_stake = untested(item).count()
-    choice = request.POST.get("untested")
-    if at_stake and not choice:
-        return render(request, "pages/duplicate.html", {"item": item, "untested": at_stake})
-
-    copy = duplicate_item(item, with_untested=choice == "copy", by=request.user)
-    copied = copy.responses.count()
-    messages.success(
-        request, f"This is the copy, with the current criteria and {copied:,} response{pluralize(copied)}."
-    )
-    return redirect(copy)

@@ -5,10 +5,7 @@ import unicodedata
 
 from text_to_num import alpha2digit
 
-from cdp.text.phrasing import rephrased
 from cdp.text.rewriter import Rewriter
-from cdp.text.vocabulary import corrected
-from datasets.content import Content
 
 STOPS = frozenset(".,;?!")
 
@@ -136,24 +133,5 @@ def is_number(token: str) -> bool:
     return _SIGNED_NUMBER.fullmatch(token) is not None
 
 
-def embedding_text(content: Content) -> str:
-    """The student's own words in one notation.
-
-    The initial answer stands in only for a missing explanation: most of a class gives the same one,
-    which would draw unrelated explanations together. Numbers lose their signs, so that a slip of sign
-    stays close enough to be reported.
-    """
-    for text in (" . ".join(content.student_turns), content.initial_answer):
-        if words := [corrected(token) for token in rephrased(tokens(text)) if token not in STOPS]:
-            unsigned = re.sub(r"-(?=\d)", "", " ".join(words))
-            return re.sub(r"(?<![\d.])(\d{1,2}) / (\d{1,3})(?![\d.])", _as_decimal, unsigned)
-    return " ".join([content.initial_answer, *content.student_turns]).strip()
-
-
 def _fraction(count: str, parts: str | int) -> str:
     return f"{1 if count == 'a' else count} / {parts}"
-
-
-def _as_decimal(match: re.Match[str]) -> str:
-    top, bottom = int(match[1]), int(match[2])
-    return f"{top / bottom:.3g}" if top < bottom else match[0]

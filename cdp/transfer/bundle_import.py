@@ -7,9 +7,9 @@ from django.db import transaction
 
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
-from cdp.pages.bundle_size import is_hollow, unpack
 from cdp.text.decoding import decode
 from cdp.transfer import bundle_format as parts
+from cdp.transfer.bundle_size import is_hollow, unpack
 from criteria.models import Version
 from criteria.rubric import Rubric
 from datasets.models import Response

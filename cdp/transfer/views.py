@@ -2,10 +2,14 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.transfer.bundle_export import export_bundle
 from cdp.transfer.bundle_import import import_bundle, read_bundle
+from cdp.transfer.demo import add_demo
+from cdp.transfer.duplication import duplicate_item, untested
 from cdp.ui.downloads import download
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from items.access import get_item
@@ -32,3 +36,29 @@ def import_item(request: Request, workspace_id: int) -> HttpResponse:
         except ValidationError as refusal:
             messages.error(request, f"{refusal.message} Nothing has been stored.")
     return render(request, "pages/import_item.html", {"limit": MAX_UPLOAD_BYTES})
+
+
+@require_POST
+def load_demo(request: Request, workspace_id: int) -> HttpResponse:
+    first, _ = add_demo(get_workspace(request, workspace_id), by=request.user)
+    messages.success(
+        request, "Two demo items are in your bank. Run this one to see how its first criteria do."
+    )
+    return redirect("runs", first.pk)
+
+
+@require_POST
+def duplicate(request: Request, item_id: int) -> HttpResponse:
+    """Copies the item, first asking about any responses that copying would keep from being sealed."""
+    item = get_item(request, item_id)
+    at_stake = untested(item).count()
+    choice = request.POST.get("untested")
+    if at_stake and not choice:
+        return render(request, "pages/duplicate.html", {"item": item, "untested": at_stake})
+
+    copy = duplicate_item(item, with_untested=choice == "copy", by=request.user)
+    copied = copy.responses.count()
+    messages.success(
+        request, f"This is the copy, with the current criteria and {copied:,} response{pluralize(copied)}."
+    )
+    return redirect(copy)

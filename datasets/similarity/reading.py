@@ -128,3 +128,22 @@ def _values(words: list[str]) -> tuple[list[Value], list[str]]:
             values.append(Value("decimal", round(float(word), 9), (word,)))
         index += 1
     return values, rest
+
+
+def embedding_text(content: Content) -> str:
+    """The student's own words in one notation.
+
+    The initial answer stands in only for a missing explanation: most of a class gives the same one,
+    which would draw unrelated explanations together. Numbers lose their signs, so that a slip of sign
+    stays close enough to be reported.
+    """
+    for text in (" . ".join(content.student_turns), content.initial_answer):
+        if words := [corrected(token) for token in rephrased(tokens(text)) if token not in STOPS]:
+            unsigned = re.sub(r"-(?=\d)", "", " ".join(words))
+            return re.sub(r"(?<![\d.])(\d{1,2}) / (\d{1,3})(?![\d.])", _as_decimal, unsigned)
+    return " ".join([content.initial_answer, *content.student_turns]).strip()
+
+
+def _as_decimal(match: re.Match[str]) -> str:
+    top, bottom = int(match[1]), int(match[2])
+    return f"{top / bottom:.3g}" if top < bottom else match[0]

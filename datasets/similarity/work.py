@@ -10,7 +10,6 @@ from django.conf import settings
 from cdp.jobs.models import Job
 from cdp.jobs.processor import in_slices
 from cdp.jobs.work import LocalWork
-from cdp.text.notation import embedding_text
 from datasets.content import Content
 from datasets.encoder import encode
 from datasets.models import Embedding, Pair, Response, Survey
@@ -19,6 +18,7 @@ from datasets.similarity.checks import DUPLICATES
 from datasets.similarity.kinds import kind_of
 from datasets.similarity.neighbours import close_pairs
 from datasets.similarity.projection import project
+from datasets.similarity.reading import embedding_text
 from datasets.similarity.shortcuts import find_shortcuts
 from items.editing import lock
 from items.models import Item

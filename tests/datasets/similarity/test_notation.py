@@ -1,8 +1,9 @@
 import pytest
 
-from cdp.text.notation import embedding_text, tokens
+from cdp.text.notation import tokens
 from datasets.content import Content, FollowUp
 from datasets.encoder import encode
+from datasets.similarity.reading import embedding_text
 
 
 @pytest.mark.parametrize(
