@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cdp.text.notation import STOPS, is_number, tokens
 from cdp.text.phrasing import rephrased
 from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, OPERATIONS, RIVALS, corrected, meaning
+from datasets.content import Content
 
 _CLAUSE_ENDS = STOPS | {"because", "since", "so", "therefore"}
 _FILLERS = FUNCTION_WORDS - {"by", "from", "to", "into"}
