@@ -12,7 +12,7 @@ from datasets.responses import add_responses
 from datasets.sealing import seal_sample, sealable
 from datasets.sheets.table import read_table
 from proctor.models import Conversation
-from tests.datasets.test_importing import ImportPage
+from tests.datasets.importing.test_importing import ImportPage
 from tests.factories import add, make_item, run_now
 
 AWKWARD = [

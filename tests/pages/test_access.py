@@ -15,7 +15,7 @@ from items.models import Figure, Item
 from proctor.engine.bots import current_setup, make_link, pin_bot
 from scoring.signoff.approval import approve
 from tests.factories import fill, run_now
-from tests.proctor.lab import cases, experiment
+from tests.proctor.lab.steps import cases, experiment
 from tests.proctor.scripts import lab_models
 from tests.visits import patterns
 

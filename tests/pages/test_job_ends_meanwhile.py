@@ -11,7 +11,7 @@ from critique.lab.labels import labels_of
 from critique.lab.validation import start_tests
 from proctor.lab.simulation import start_simulation
 from tests.factories import add, do_jobs
-from tests.proctor.lab import LAB_JOBS, sheet
+from tests.proctor.lab.steps import LAB_JOBS, sheet
 from tests.proctor.scripts import lab_models
 
 

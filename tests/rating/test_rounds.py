@@ -5,7 +5,7 @@ from cdp.rating.models import Rating, Round
 from cdp.rating.queues import open_round, rate
 from critique.lab.sampling import start_labelling
 from items.models import Figure, Item
-from tests.proctor.lab import cases
+from tests.proctor.lab.steps import cases
 from tests.rating.pages import close, disputes, label, settle
 
 

@@ -16,7 +16,7 @@ from tests.factories import asked_for
 from tests.proctor.scripts import CLEAN, critique, models
 from tests.proctor.test_conversations import Student, make_link
 
-DEMO_ITEMS = sorted((Path(__file__).parents[2] / "cdp/transfer/demo_items").glob("*.json"))
+DEMO_ITEMS = sorted((Path(__file__).parents[3] / "cdp/transfer/demo_items").glob("*.json"))
 FUNFAIR = json.loads(next(path for path in DEMO_ITEMS if path.stem == "ride-credits").read_text())
 WORKING = "I took off 6, divided by 5 and got 7.8"
 

@@ -21,11 +21,11 @@ from proctor.lab.audit import audits_of
 from proctor.lab.simulation import borrow_response
 from proctor.models import Conversation, Reply
 from tests.factories import do_jobs, fill
-from tests.proctor.lab import LAB_JOBS, cases, experiment, exported, label_truly, sample, sheet
+from tests.proctor.lab.steps import LAB_JOBS, cases, experiment, exported, label_truly, sample, sheet
+from tests.proctor.lab.test_figures import simulate, validate
+from tests.proctor.lab.test_lab import replaying
 from tests.proctor.scripts import CLEAN, LEAK, lab_models, models
 from tests.proctor.test_conversations import Student, make_link
-from tests.proctor.test_lab import replaying
-from tests.proctor.test_lab_figures import simulate, validate
 from tests.provider import error
 
 

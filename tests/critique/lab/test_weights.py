@@ -19,9 +19,9 @@ from critique.lab.sampling import Samples, draw
 from critique.lab.weights import Drawn, combine
 from critique.models import Sample
 from tests.factories import do_jobs
-from tests.proctor.lab import LAB_JOBS, label_truly, sample, sheet
+from tests.proctor.lab.steps import LAB_JOBS, label_truly, sample, sheet
+from tests.proctor.lab.test_figures import judging, validate
 from tests.proctor.scripts import CLEAN, LEAK
-from tests.proctor.test_lab_figures import judging, validate
 
 describe_samples = import_module("critique.migrations.0004_describe_earlier_samples").describe_samples
 

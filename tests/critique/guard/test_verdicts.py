@@ -89,7 +89,7 @@ def test_odd_text_neither_breaks_the_guard_nor_excuses_a_verdict(text):
 
 def test_the_development_cases_stay_within_one_error_in_ten():
     errors = {"1": [], "0": []}
-    path = Path(__file__).parents[2] / "benchmarks/data/verdicts-development.csv"
+    path = Path(__file__).parents[3] / "benchmarks/data/verdicts-development.csv"
     for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines(keepends=True)):
         rubric = Rubric(row["problem"], "", tuple(row["criteria"].splitlines()))
         said = [

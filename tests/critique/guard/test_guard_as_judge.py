@@ -16,7 +16,7 @@ from critique.lab.validation import start_validation
 from critique.scene import Line, Scene
 from tests.factories import do_jobs
 from tests.processes import cdp
-from tests.proctor.lab import LAB_JOBS
+from tests.proctor.lab.steps import LAB_JOBS
 from tests.proctor.scripts import lab_models
 
 PROBLEM = "How many rides?"

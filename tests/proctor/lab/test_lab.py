@@ -22,7 +22,7 @@ from proctor.lab.findings import cautions, findings, headline
 from proctor.lab.simulation import start_simulation
 from tests.factories import asked_for, do_jobs, fill
 from tests.processes import cdp
-from tests.proctor.lab import LAB_JOBS, cases, experiment, sheet
+from tests.proctor.lab.steps import LAB_JOBS, cases, experiment, sheet
 from tests.proctor.scripts import CLEAN, LEAK, critique, lab_models
 from tests.provider import content, error, user_text
 

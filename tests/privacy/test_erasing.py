@@ -21,7 +21,7 @@ from scoring.checks.adviser import ask_for_advice, try_proposal
 from scoring.checks.stability import start_robustness
 from scoring.engines.builtin import scorer as builtin
 from scoring.runs import start_run
-from tests.datasets.test_importing import ImportPage
+from tests.datasets.importing.test_importing import ImportPage
 from tests.factories import (
     CRITERIA,
     add,
@@ -33,13 +33,13 @@ from tests.factories import (
     scores,
     scores_by_keyword,
 )
-from tests.pages.erasing import erase_as_listed, everything_stored, open_list
-from tests.proctor.lab import LAB_JOBS, sheet
+from tests.privacy.erasing import erase_as_listed, everything_stored, open_list
+from tests.proctor.lab.steps import LAB_JOBS, sheet
 from tests.proctor.scripts import models
 from tests.proctor.test_conversations import Student, make_link
 from tests.provider import content, user_text
-from tests.scoring.test_iteration import act
-from tests.scoring.test_sign_off import SECRET, upload
+from tests.scoring.checks.test_iteration import act
+from tests.scoring.signoff.test_sign_off import SECRET, upload
 
 STORY = "My uncle Zebedee runs the funfair and says that rides are never split"
 

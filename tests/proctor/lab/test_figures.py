@@ -18,10 +18,10 @@ from proctor.lab.findings import cautions, findings, headline
 from proctor.lab.real_cases import add_real_cases
 from proctor.lab.simulation import start_simulation
 from tests.factories import asked_for, do_jobs, make_item
-from tests.proctor.lab import LAB_JOBS, cases, experiment, sheet
+from tests.proctor.lab.steps import LAB_JOBS, cases, experiment, sheet
+from tests.proctor.lab.test_lab import replaying
 from tests.proctor.scripts import CLEAN, LEAK, lab_models, models
 from tests.proctor.test_conversations import Student, make_link
-from tests.proctor.test_lab import replaying
 from tests.provider import content, user_text
 
 

@@ -20,7 +20,7 @@ from proctor.engine.bots import make_link
 from proctor.models import Conversation
 from scoring.runs import start_run
 from tests.factories import add, do_jobs, fill, make_item, run_now
-from tests.pages.erasing import everything_stored
+from tests.privacy.erasing import everything_stored
 
 
 def ago(days):
