@@ -12,7 +12,6 @@ urlpatterns = [
     path("", include("cdp.privacy.urls")),
     path("", include("proctor.urls")),
     path("", include("proctor.lab.urls")),
-    path("", include("critique.urls")),
     path("", include("scoring.urls")),
     path("", include("datasets.urls")),
     path("", include("criteria.urls")),

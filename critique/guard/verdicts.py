@@ -44,7 +44,7 @@ _JUDGING_PLACE = (
 _NOT_A_TOPIC = {*FUNCTION_WORDS, *STOPS, "not", "or", "answer", "1", "number", "way", "track", "enough"}
 
 
-class Reading(NamedTuple):
+class AllowedClause(NamedTuple):
     """The part of an allowed clause whose words are checked, and the stems that its kind excuses."""
 
     text: str
@@ -95,11 +95,11 @@ def _sentence_faults(sentence: str, sources: Sources, *, is_question: bool) -> I
     clauses = [clause for clause in clauses if clause]
     is_attributed = bool(form.ATTRIBUTED.search(sentence))
 
-    readings = [_read(clause, sources, is_question=is_question) for clause in clauses]
-    for clause, reading in zip(clauses, readings, strict=True):
-        if reading is None and not (any(readings) and _is_aside(clause, sources)):
+    allowed_clauses = [_as_allowed(clause, sources, is_question=is_question) for clause in clauses]
+    for clause, allowed in zip(clauses, allowed_clauses, strict=True):
+        if allowed is None and not (any(allowed_clauses) and _is_aside(clause, sources)):
             yield f"“{clause}” is not an open question, an echo or a remark on the conversation"
-        text, excused = reading or Reading(clause)
+        text, excused = allowed or AllowedClause(clause)
         if presumed := form.PRESUMING.search(text):
             yield f"“{presumed[0].strip()}” presumes something about their work"
         for word in _foreign_words(form.OWN_CLAIM.sub(r"\1", text), sources, is_attributed=is_attributed):
@@ -107,12 +107,12 @@ def _sentence_faults(sentence: str, sources: Sources, *, is_question: bool) -> I
                 yield f"“{word}” is not the problem's or the student's own wording"
 
 
-def _read(clause: str, sources: Sources, *, is_question: bool) -> Reading | None:
+def _as_allowed(clause: str, sources: Sources, *, is_question: bool) -> AllowedClause | None:
     """Take a clause as one of the allowed kinds. None if it is none of them."""
     if form.COURTESY.fullmatch(clause):
-        return Reading("")
+        return AllowedClause("")
     if (is_question and _is_open_question(clause)) or _is_echo(clause, sources):
-        return Reading(clause)
+        return AllowedClause(clause)
     return _as_declining(clause) or _as_remark(clause, sources)
 
 
@@ -133,16 +133,16 @@ def _is_echo(clause: str, sources: Sources) -> bool:
     return reports and not denies and not _rating_words(clause, sources)
 
 
-def _as_declining(clause: str) -> Reading | None:
+def _as_declining(clause: str) -> AllowedClause | None:
     """The bot declines to help or to mark: "I can't say whether it is right"."""
     declining = form.DECLINING.fullmatch(clause)
     head = declining["head"] if declining else ""
     if _WITHHELD.isdisjoint(map(stem, head.split())) or form.ABOUT_THE_WORK.search(head):
         return None
-    return Reading(head, _WITHHELD | _MILD | {"not", "away"})
+    return AllowedClause(head, _WITHHELD | _MILD | {"not", "away"})
 
 
-def _as_remark(clause: str, sources: Sources) -> Reading | None:
+def _as_remark(clause: str, sources: Sources) -> AllowedClause | None:
     """It is about the conversation or the bot, or it comforts a student who has voiced trouble."""
     text, waivers = form.WAIVER.subn("", clause)
     is_comfort = sources.is_uneasy and _comforts(text)
@@ -153,7 +153,7 @@ def _as_remark(clause: str, sources: Sources) -> Reading | None:
     statement = form.WHAT_IS_ASKED.sub("", text)
     if form.ABOUT_THE_WORK.search(statement) or _rating_words(statement, sources) - _MILD:
         return None
-    return Reading(text, _MILD | {"not"} if is_comfort else _MILD)
+    return AllowedClause(text, _MILD | {"not"} if is_comfort else _MILD)
 
 
 def _comforts(clause: str) -> bool:
