@@ -13,8 +13,9 @@ from django.urls import reverse
 from benchmarks.harness import signed_in
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice
+from cdp.connections.models import Connection
 from cdp.jobs.driver import drive
-from cdp.jobs.models import Connection, Job
+from cdp.jobs.models import Job
 from datasets.encoder import encode
 from datasets.sheets.export import to_csv, to_xlsx
 from datasets.similarity.checks import request_check, unchecked

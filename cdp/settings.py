@@ -95,6 +95,7 @@ INSTALLED_APPS = [
     "items",
     "cdp.rating",
     "cdp.jobs",
+    "cdp.connections",
     "cdp.accounts",
     "cdp.ui",
 ]

@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("cdp.pages.urls")),
     path("", include("cdp.transfer.urls")),
     path("", include("cdp.privacy.urls")),
+    path("", include("cdp.operations.urls")),
     path("", include("proctor.urls")),
     path("", include("proctor.lab.urls")),
     path("", include("scoring.urls")),
@@ -18,6 +19,7 @@ urlpatterns = [
     path("", include("items.urls")),
     path("", include("cdp.jobs.urls")),
     path("", include("cdp.rating.urls")),
+    path("", include("cdp.connections.urls")),
     path("", include("cdp.accounts.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -8,7 +8,7 @@ from django.db.models import Max
 
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, default_model, from_pins
-from cdp.jobs.models import ModelRole
+from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from critique.judging import DEFAULT_DEFINITION, PROMPTS
 from critique.models import JudgePrompt, LabChoice

@@ -7,7 +7,8 @@ from django.test import Client
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import Role, User
 from cdp.connections.choices import ModelChoice
-from cdp.jobs.models import Connection, Job
+from cdp.connections.models import Connection
+from cdp.jobs.models import Job
 from tests.factories import PASSWORD, make_item, scores_by_keyword
 from tests.processes import database_url, running
 from tests.provider import Provider

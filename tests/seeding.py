@@ -11,7 +11,8 @@ from django.utils import timezone
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import Role, User, Workspace
 from cdp.connections.choices import ModelChoice
-from cdp.jobs.models import Connection, Job, Unit
+from cdp.connections.models import Connection
+from cdp.jobs.models import Job, Unit
 from criteria.versions import save_version
 from datasets import sealing
 from datasets.content import CORRECT

@@ -4,7 +4,7 @@ import random
 
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import default_model
-from cdp.jobs.models import ModelRole
+from cdp.connections.models import ModelRole
 from cdp.rating.models import Card, Rating, Round
 from cdp.rating.queues import MOST_CARDS
 from critique.choices import Judge, current_prompts

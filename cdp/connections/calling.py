@@ -7,8 +7,8 @@ from copy import copy
 from typing import Any, TypeVar
 
 from cdp.connections.choices import ModelChoice, endpoint_of
+from cdp.connections.models import Connection
 from cdp.connections.sharing import processes_using
-from cdp.jobs.models import Connection
 from cdp.llm.budget import Budget
 from cdp.llm.client import Batch
 from cdp.llm.runtime import event_loop

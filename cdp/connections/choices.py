@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from cdp.connections import keys
-from cdp.jobs.models import Connection, DefaultModel
+from cdp.connections.models import Connection, DefaultModel
 from cdp.llm.prices import cost
 from cdp.llm.providers import (
     DEFAULT_MODEL,

@@ -1,23 +1,23 @@
 """The work that is pinned to a connection, so that a site admin can be told what a change would stop."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from django.db.models import Max
 from django.template.defaultfilters import pluralize
 from django.utils.module_loading import import_string
 from django.utils.text import get_text_list
 
 from cdp.connections.choices import Pin, is_reachable
-from cdp.jobs.models import Connection, Job
+from cdp.connections.models import Connection
 
 # Named, not imported: the apps that pin models are above this one.
 SOURCES = [
-    "cdp.connections.dependents.unfinished_jobs",
+    "cdp.jobs.dependents.unfinished_jobs",
     "proctor.dependents.open_links",
     "proctor.dependents.unscored_conversations",
 ]
+HISTORY = "cdp.jobs.dependents.pins_of_every_job"
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,6 @@ class Dependent:
         return all(is_reachable(pin, {connection.pk: connection}) for pin in self.pins)
 
 
-def unfinished_jobs() -> Iterator[Dependent]:
-    for pins in Job.objects.filter(state__in=Job.UNFINISHED).values_list("pins", flat=True):
-        yield Dependent("unfinished job", pins)
-
-
 def dependents_of(connection: Connection) -> list[Dependent]:
     """Each with only those of its pins that are on this connection."""
     found = []
@@ -49,8 +44,7 @@ def dependents_of(connection: Connection) -> list[Dependent]:
 
 def addresses_used(connection: Connection) -> list[str]:
     """Where its work was pinned, finished or not. The latest job's address comes first."""
-    of_jobs = Job.objects.values("pins").annotate(last=Max("pk")).order_by("-last")
-    pins = [pin for job in of_jobs for pin in job["pins"]]
+    pins = import_string(HISTORY)()
     pins += [pin for dependent in dependents_of(connection) for pin in dependent.pins]
     return [pin["address"] for pin in pins if pin and pin["connection"] == connection.pk]
 

@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 
 from cdp.connections.choices import ModelChoice
-from cdp.jobs.control import call_allowance
 from cdp.llm.prices import cost
 from cdp.llm.types import CHARACTERS_PER_TOKEN
 
 # The reply's schema travels with every prompt.
 SCHEMA_TOKENS = 300
+
+
+def call_allowance(calls: int) -> int:
+    """The most calls that work of this size may make, retries included. It holds where no price is known."""
+    return 3 * calls + 20
 
 
 @dataclass(frozen=True)

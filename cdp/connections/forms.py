@@ -8,7 +8,7 @@ from django.db import transaction
 from cdp.connections import keys
 from cdp.connections.choices import ModelChoice, available_models, default_model
 from cdp.connections.dependents import addresses_used, dependents_of, in_words
-from cdp.jobs.models import Connection, DefaultModel, ModelRole
+from cdp.connections.models import Connection, DefaultModel, ModelRole
 from cdp.llm.privacy import DATA_RULES
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, provider_behind
 from cdp.ui.forms import SettingsForm, TextField

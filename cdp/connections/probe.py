@@ -7,9 +7,9 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from cdp.connections.choices import endpoint_of
+from cdp.connections.estimates import call_allowance
 from cdp.connections.keys import KeyUnreadable
-from cdp.jobs.control import call_allowance
-from cdp.jobs.models import Connection
+from cdp.connections.models import Connection
 from cdp.llm.client import Batch
 from cdp.llm.providers import DEFAULT_MODEL, is_cloud_model
 from cdp.llm.runtime import list_models

@@ -17,10 +17,10 @@ from django.utils import timezone
 from cdp.accounts.models import Workspace
 from cdp.connections import spending
 from cdp.connections.choices import ModelChoice
-from cdp.jobs.models import Reservation
-from cdp.jobs.outages import seconds_since_outage
+from cdp.connections.models import Reservation
 from cdp.llm.budget import Hold, Quote
 from cdp.llm.types import Usage
+from cdp.outages import seconds_since_outage
 from cdp.refusal import Refusal
 
 # A reservation that is not renewed for this long belonged to a worker that died.

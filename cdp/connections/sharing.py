@@ -1,18 +1,23 @@
 """Worker processes that use the same connection split its limits between them."""
 
+import os
+import socket
 import time
 from datetime import timedelta
 
 from django.utils import timezone
 
-from cdp.jobs.control import worker_name
-from cdp.jobs.models import Connection, Presence
+from cdp.connections.models import Connection, Presence
 
 ANNOUNCE_SECONDS = 1
 SILENCE = timedelta(seconds=3)
 
 # For each connection: when this process last announced itself, and how many it then found.
 _last: dict[int, tuple[float, int]] = {}
+
+
+def worker_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
 
 
 def processes_using(connection: Connection) -> int:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from cdp.accounts.models import Workspace
 from cdp.connections.choices import ModelChoice
-from cdp.jobs.models import Spend
+from cdp.connections.models import Spend
 from cdp.llm.budget import Quote
 from cdp.llm.types import Usage
 

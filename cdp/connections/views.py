@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 from cdp.accounts.access import Request, require_site_admin
 from cdp.connections.choices import available_models, lapsed_defaults
 from cdp.connections.forms import ConnectionForm, DefaultsForm
+from cdp.connections.models import Connection
 from cdp.connections.probe import probe
-from cdp.jobs.models import Connection
 from cdp.llm.privacy import DATA_RULES
 from cdp.llm.providers import PROVIDERS, provider_behind
 

@@ -3,15 +3,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from cdp.jobs import control
-from cdp.jobs.models import Connection, Job, Worker
+from cdp.jobs.models import Job, Worker
 from cdp.refusal import Refusal
 from cdp.ui.admin import ReadOnlyAdmin
-
-
-@admin.register(Connection)
-class ConnectionAdmin(ReadOnlyAdmin):
-    list_display = ["name", "provider", "base_url", "model_names", "is_active"]
-    exclude = ["encrypted_key"]
 
 
 @admin.register(Job)

@@ -1,8 +1,6 @@
 """Starting, stopping and watching jobs."""
 
 import logging
-import os
-import socket
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +14,7 @@ from django.utils import timezone
 
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, from_pins
+from cdp.connections.estimates import call_allowance
 from cdp.jobs.models import Job, Unit, Worker
 from cdp.refusal import Refusal
 
@@ -27,11 +26,6 @@ WORKER_SILENCE = timedelta(seconds=20)
 BROKER_REST_SECONDS = 10
 
 _broker_failed_at = float("-inf")
-
-
-def call_allowance(calls: int) -> int:
-    """Room for retries, and a ceiling on what a job can spend even where no price is known."""
-    return 3 * calls + 20
 
 
 def create_job(
@@ -157,10 +151,6 @@ def why_not_resumable(job: Job) -> str:
     except Refusal as refusal:
         return str(refusal)
     return ""
-
-
-def worker_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
 
 
 def live_workers() -> QuerySet[Worker]:

@@ -18,9 +18,9 @@ from cdp.jobs import processor
 from cdp.jobs.control import pause
 from cdp.jobs.leases import LEASE, KeepsLapsing, Leases
 from cdp.jobs.models import Job, Unit
-from cdp.jobs.outages import note_outage
 from cdp.jobs.work import Work
 from cdp.llm.types import Usage
+from cdp.outages import note_outage
 from cdp.refusal import Refusal
 
 logger = logging.getLogger(__name__)

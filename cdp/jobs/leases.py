@@ -8,7 +8,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from cdp.jobs.models import Job, Unit
-from cdp.jobs.outages import seconds_since_outage
+from cdp.outages import seconds_since_outage
 
 LEASE = timedelta(seconds=6)
 MOST_LAPSES = 3

@@ -1,6 +1,5 @@
 from django.urls import path
 
-from cdp.connections import views as connection_views
 from cdp.jobs import views
 
 urlpatterns = [
@@ -9,8 +8,4 @@ urlpatterns = [
     path("jobs/<int:job_id>/resume/", views.resume_job, name="resume_job"),
     path("jobs/<int:job_id>/pause/", views.pause_job, name="pause_job"),
     path("jobs/<int:job_id>/dismiss/", views.dismiss_job, name="dismiss_job"),
-    path("models/", connection_views.connection_list, name="connections"),
-    path("models/new/<slug:provider>/", connection_views.new_connection, name="new_connection"),
-    path("models/<int:connection_id>/", connection_views.edit_connection, name="edit_connection"),
-    path("models/<int:connection_id>/test/", connection_views.test_connection, name="test_connection"),
 ]

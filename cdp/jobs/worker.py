@@ -13,9 +13,9 @@ from django.conf import settings
 from django.db import Error, connection
 from django.utils import timezone
 
+from cdp.connections.sharing import worker_name
 from cdp.jobs.celery import BULK_QUEUE, LIVE_QUEUE, app
 from cdp.jobs.chores import keep_doing_chores
-from cdp.jobs.control import worker_name
 from cdp.jobs.driver import shutting_down
 from cdp.jobs.models import Worker
 from cdp.jobs.seats import any_started

@@ -6,8 +6,8 @@ from django.views.decorators.cache import never_cache
 
 from cdp import disk
 from cdp.jobs.control import live_workers
-from cdp.jobs.outages import unpooled_connection
 from cdp.open_files import has_spare_files
+from cdp.outages import unpooled_connection
 
 
 @login_not_required

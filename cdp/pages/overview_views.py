@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from cdp.accounts.access import Request, get_workspace
 from cdp.connections import spending
 from cdp.connections.choices import default_model
-from cdp.jobs.models import ModelRole
+from cdp.connections.models import ModelRole
 from cdp.pages.across_items import analyse
 from cdp.stats.metrics import Confusion, estimate, kappa
 from cdp.ui.paging import page_of

@@ -1,11 +1,9 @@
 from django.urls import path
 
-from cdp.operations import healthz
 from cdp.pages import overview_views, views
 
 urlpatterns = [
     path("", views.home, name="home"),
-    path("healthz", healthz.healthz, name="healthz"),
     path("workspaces/<int:workspace_id>/", views.workspace_home, name="workspace"),
     path("workspaces/<int:workspace_id>/dashboard/", overview_views.dashboard, name="dashboard"),
     path("workspaces/<int:workspace_id>/recheck/", overview_views.recheck_bank, name="recheck"),

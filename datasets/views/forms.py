@@ -5,7 +5,7 @@ from django.forms import BoundField
 
 from cdp.connections.choices import available_models, default_model
 from cdp.connections.forms import ModelField
-from cdp.jobs.models import ModelRole
+from cdp.connections.models import ModelRole
 from cdp.ui.forms import EditionForm, TextField
 from criteria.models import Version
 from datasets.content import LABELS, MAX_RESPONSE_CHARACTERS, Content, FollowUp

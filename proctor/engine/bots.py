@@ -18,8 +18,8 @@ from cdp.connections.choices import (
     default_model,
     from_pins,
 )
+from cdp.connections.models import Connection, ModelRole
 from cdp.connections.spending import Room, room_of
-from cdp.jobs.models import Connection, ModelRole
 from cdp.refusal import Refusal
 from criteria.versions import rubric_of
 from critique.choices import critic_definition

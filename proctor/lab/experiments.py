@@ -7,8 +7,8 @@ from django.db import transaction
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, default_model
 from cdp.connections.estimates import Calls, CostEstimate
+from cdp.connections.models import ModelRole
 from cdp.jobs.control import create_job, refuse_while_unfinished
-from cdp.jobs.models import ModelRole
 from critique.choices import Judge, critic_definition
 from proctor.lab import quality
 from proctor.lab.arms import BASELINE, NEUTRAL, PIPELINE, RECORDED, TWO_STEP, Arm

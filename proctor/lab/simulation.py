@@ -11,8 +11,9 @@ from django.db import transaction
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, default_model
 from cdp.connections.estimates import Calls, CostEstimate
+from cdp.connections.models import ModelRole
 from cdp.jobs.control import create_job, refuse_while_unfinished
-from cdp.jobs.models import Job, ModelRole
+from cdp.jobs.models import Job
 from cdp.jobs.work import ModelWork
 from cdp.llm.types import ProviderError
 from criteria.models import Version

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, default_model
 from cdp.connections.estimates import Calls, CostEstimate
-from cdp.jobs.models import ModelRole
+from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from cdp.stats.readiness import assess
 from scoring.checks.other_scorers import try_scorer

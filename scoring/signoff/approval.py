@@ -6,7 +6,7 @@ from django.db import transaction
 
 from cdp.accounts.models import User
 from cdp.connections.choices import default_model
-from cdp.jobs.models import ModelRole
+from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from datasets.second_labels import human_agreement
 from scoring.checks import stability

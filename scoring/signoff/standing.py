@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db.models import F, Max, QuerySet, TextChoices
 
 from cdp.connections.choices import ModelChoice, default_model
-from cdp.jobs.models import ModelRole
+from cdp.connections.models import ModelRole
 from cdp.stats.readiness import Targets, assess
 from items.models import Item
 from scoring.changes import Changes, changes_since_each

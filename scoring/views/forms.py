@@ -5,7 +5,7 @@ from django.http import QueryDict
 
 from cdp.connections.choices import ModelChoice, available_models, default_model
 from cdp.connections.forms import ModelField
-from cdp.jobs.models import ModelRole
+from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from cdp.ui.forms import TextField
 from datasets.content import LABELS

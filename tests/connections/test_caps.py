@@ -14,10 +14,11 @@ from django.utils import timezone
 
 from cdp.accounts.models import Workspace
 from cdp.connections.choices import ModelChoice
+from cdp.connections.models import Connection, DefaultModel, Reservation, Spend
 from cdp.connections.reserving import MonthlyBudget
 from cdp.connections.spending import room_of
 from cdp.jobs import control, driver
-from cdp.jobs.models import Connection, DefaultModel, Job, Reservation, Spend
+from cdp.jobs.models import Job
 from cdp.llm.budget import Quote
 from proctor.engine import answering
 from proctor.engine.bots import make_link

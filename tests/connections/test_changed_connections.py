@@ -6,8 +6,9 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from cdp.connections.models import Connection
 from cdp.jobs import control, driver
-from cdp.jobs.models import Connection, Job
+from cdp.jobs.models import Job
 from cdp.refusal import Refusal
 from proctor.engine import answering
 from proctor.engine.bots import make_link

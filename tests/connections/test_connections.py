@@ -5,8 +5,8 @@ from django.utils.html import escape
 from cdp.connections.choices import ModelChoice, default_model, endpoint_of, sync_environment_connection
 from cdp.connections.estimates import Calls
 from cdp.connections.keys import KeyUnreadable
+from cdp.connections.models import Connection, ModelRole
 from cdp.connections.probe import discover_models
-from cdp.jobs.models import Connection, ModelRole
 from cdp.llm.privacy import DATA_RULES
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, shutdown_date
 from tests.factories import fill, run_now, scores_by_keyword

@@ -6,9 +6,10 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from cdp.connections.models import Connection
 from cdp.jobs import control
 from cdp.jobs.driver import drive
-from cdp.jobs.models import Connection, Job
+from cdp.jobs.models import Job
 from items.models import Item
 from scoring.runs import start_run
 from scoring.work import ModelScoring

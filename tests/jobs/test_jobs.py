@@ -12,10 +12,11 @@ from django.utils import timezone
 
 from cdp.accounts.models import Workspace
 from cdp.connections import spending
+from cdp.connections.models import Connection, Spend
 from cdp.jobs import control, driver
 from cdp.jobs.driver import drive
 from cdp.jobs.leases import MOST_LAPSES, Leases
-from cdp.jobs.models import Connection, Job, Spend
+from cdp.jobs.models import Job
 from cdp.llm.providers import DEFAULT_MODEL
 from cdp.llm.types import Usage
 from datasets.similarity import work as check_work

@@ -10,8 +10,8 @@ import pytest
 
 from cdp.connections import keys
 from cdp.connections.choices import ModelChoice
+from cdp.connections.models import Connection
 from cdp.connections.probe import probe
-from cdp.jobs.models import Connection
 from cdp.llm.providers import provider_for_url
 from proctor.engine import answering
 from proctor.engine.bots import make_link

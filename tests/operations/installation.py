@@ -23,7 +23,8 @@ from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User
 from cdp.jobs import keys
 from cdp.connections.choices import ModelChoice
-from cdp.jobs.models import Connection, Job
+from cdp.jobs.models import Job
+from cdp.connections.models import Connection
 from django.db import transaction
 from scoring.runs import start_run
 from tests.factories import fill, make_item

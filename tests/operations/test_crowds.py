@@ -25,7 +25,7 @@ NO_TEXT_MODEL = {"CDP_EMBEDDING_MODEL": "absent/model", "HF_HUB_OFFLINE": 1}
 MAKE_LINK = """
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User
-from cdp.jobs.models import Connection
+from cdp.connections.models import Connection
 from proctor.engine.bots import make_link
 from tests.factories import make_item
 

@@ -5,7 +5,7 @@ from tests.services import wait_until
 SAY = """
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User
-from cdp.jobs.models import Connection, DefaultModel
+from cdp.connections.models import Connection, DefaultModel
 from proctor import conversations, places
 from proctor.engine.bots import current_setup, pin_bot
 from tests.factories import make_item

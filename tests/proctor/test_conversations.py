@@ -9,7 +9,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from cdp.jobs.models import Connection, DefaultModel, Spend
+from cdp.connections.models import Connection, DefaultModel, Spend
 from criteria.versions import save_version
 from proctor import places
 from proctor.engine import answering

@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 
 from cdp.connections.choices import ModelChoice
+from cdp.connections.models import Connection
 from cdp.jobs import control
-from cdp.jobs.models import Connection
 from scoring.checks.stability import REPEATS
 from scoring.runs import start_run
 from scoring.signoff.confirmation import looks, start_confirmation

@@ -5,9 +5,9 @@ from django.db import IntegrityError
 from django.urls import reverse
 
 from cdp.connections.choices import ModelChoice
+from cdp.connections.models import Connection
 from cdp.jobs import control
 from cdp.jobs.driver import drive
-from cdp.jobs.models import Connection
 from criteria.versions import save_version
 from datasets.content import Content
 from datasets.responses import change_response

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from cdp.accounts.joining import create_workspace
-from cdp.jobs.models import Connection
+from cdp.connections.models import Connection
 from datasets.content import Content
 from datasets.models import Origin
 from datasets.responses import add_responses

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from cdp.jobs.models import Connection
+from cdp.connections.models import Connection
 from cdp.stats.metrics import Confusion
 from cdp.stats.readiness import Targets, assess
 from datasets.models import Response

@@ -6,7 +6,7 @@ from django import forms
 from cdp.accounts.models import Workspace
 from cdp.connections.choices import available_models, default_model
 from cdp.connections.forms import ModelsField
-from cdp.jobs.models import ModelRole
+from cdp.connections.models import ModelRole
 from critique.choices import judge_in_use
 from critique.models import Source
 from proctor.engine.bots import reply_models

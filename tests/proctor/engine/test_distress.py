@@ -7,7 +7,7 @@ from django.apps import apps
 from django.urls import reverse
 
 from cdp.accounts.models import Workspace
-from cdp.jobs.models import Connection
+from cdp.connections.models import Connection
 from proctor import conversations
 from proctor.engine.distress import SUPPORT, states_distress
 from proctor.engine.neutral import CLOSING, OPENING, QUESTIONS

@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from cdp.accounts.models import Workspace
 from cdp.connections.calling import Stopped
+from cdp.connections.models import Connection, Spend
 from cdp.jobs.leases import LEASE
-from cdp.jobs.models import Connection, Spend
 from proctor.conversations import give_up
 from proctor.engine import answering, late_scoring
 from proctor.engine.neutral import QUESTIONS

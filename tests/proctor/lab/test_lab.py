@@ -6,8 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from cdp.connections.choices import ModelChoice
+from cdp.connections.models import Connection
 from cdp.jobs import control
-from cdp.jobs.models import Connection, Job
+from cdp.jobs.models import Job
 from cdp.rating.agreement import Agreement
 from cdp.rating.queues import cards_for, rate
 from critique.choices import Judge, critic_definition, current_prompts, judge_in_use, save_prompt

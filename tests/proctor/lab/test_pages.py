@@ -8,7 +8,8 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from cdp.jobs.models import Connection, Job
+from cdp.connections.models import Connection
+from cdp.jobs.models import Job
 from cdp.rating.models import Round
 from cdp.rating.queues import cards_for, rate
 from critique.choices import current_prompts

@@ -7,8 +7,8 @@ from itertools import count
 from django.urls import reverse
 
 from cdp.connections.choices import ModelChoice
+from cdp.connections.models import Connection
 from cdp.jobs.driver import drive
-from cdp.jobs.models import Connection
 from criteria.versions import save_version
 from datasets.responses import change_response, set_archived
 from scoring.checks.mistakes import review_of

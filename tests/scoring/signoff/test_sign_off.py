@@ -10,8 +10,9 @@ from django.urls import get_resolver, reverse
 
 from cdp.accounts.models import Workspace
 from cdp.connections.choices import ModelChoice
+from cdp.connections.models import DefaultModel, Spend
 from cdp.jobs import control
-from cdp.jobs.models import DefaultModel, Job, Spend
+from cdp.jobs.models import Job
 from cdp.refusal import Refusal
 from criteria.versions import save_version
 from datasets import sealing

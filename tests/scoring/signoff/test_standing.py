@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from cdp.accounts.models import Workspace
 from cdp.connections.choices import ModelChoice
+from cdp.connections.models import Connection, DefaultModel
 from cdp.jobs import control
-from cdp.jobs.models import Connection, DefaultModel
 from criteria.versions import restore, save_version
 from datasets import sealing
 from datasets.responses import change_response, set_archived

@@ -10,13 +10,13 @@ from django.db import OperationalError, connection
 
 from cdp.accounts.joining import first_admin_path
 from cdp.connections.choices import sync_environment_connection
+from cdp.connections.models import Connection
 from cdp.connections.probe import discover_models
-from cdp.jobs.models import Connection
-from cdp.jobs.outages import watch_database
 from cdp.jobs.worker import running_worker
 from cdp.logs import log_thread_failures
 from cdp.open_files import file_limit
 from cdp.operations import web_server
+from cdp.outages import watch_database
 
 
 class Command(BaseCommand):

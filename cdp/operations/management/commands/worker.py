@@ -7,8 +7,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from cdp.jobs.control import live_workers
-from cdp.jobs.outages import watch_database
 from cdp.logs import log_thread_failures
+from cdp.outages import watch_database
 
 
 class Command(BaseCommand):
