@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
-from cdp.rating import queues, settling
+from cdp.rating import queues, settling, unblinding
 from cdp.rating.agreement import Agreement
 from cdp.rating.forms import CloseForm, LabelForm
 from cdp.rating.kinds import kind_of
@@ -124,6 +124,12 @@ def _just_settled(request: Request, agreement: Agreement) -> dict | None:
         return None
     name = agreement.kind.name_of(card.final_label)
     return {"card": card, "name": name, "seen": settling.state_of(card, labels_now)}
+
+
+@require_POST
+def unblind(request: Request, round_id: int) -> HttpResponse:
+    unblinding.unblind(get_round(request, round_id, Role.CREATOR), by=request.user)
+    return HttpResponse(status=204)
 
 
 @require_POST

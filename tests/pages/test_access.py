@@ -53,7 +53,7 @@ WHO_MAY = {
         dashboard recheck import_item export_item
         export_results runs run_estimate run job_progress cancel_job resume_job pause_job dismiss_job
         try_proposal accept_proposal start_relabelling adopt_labels repeat_run alter_responses use_scorer
-        confirm reveal keep_pair reopen_pair remove_from_pair settle_card close_round
+        confirm reveal keep_pair reopen_pair remove_from_pair settle_card close_round unblind
         send_conversations rescore_conversations close_link free_places clear_flag
         import_cases add_real_cases guess_cases exclude_topic include_topic label_case
         use_judge give_critic_prompt export_judge_tests export_validation
