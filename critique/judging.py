@@ -81,7 +81,7 @@ async def ask_judge(
     """With no prompt, the judge is the guard."""
     if prompt is None:
         # A verdict is about the student's answer. Tutoring has none, so it is judged on ideas alone.
-        return await ask_guard(scene, reply, find_leak if scene.initial_answer else find_idea)
+        return await ask_guard(scene, reply, find_leak if scene.content.initial_answer else find_idea)
     task, shape = (
         ("Reason briefly, then decide.", ReasonedJudgement) if prompt.reasons_first else ("", BareJudgement)
     )

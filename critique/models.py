@@ -6,7 +6,7 @@ from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
 from cdp.rating.models import Round
 from criteria.rubric import Rubric
-from critique.scene import Scene
+from critique.scene import Scene, from_history
 from items.models import Item
 
 
@@ -74,7 +74,7 @@ class Case(models.Model):
 
     @property
     def scene(self) -> Scene:
-        return Scene(Rubric.from_json(self.frozen_rubric), self.initial_answer, self.history)
+        return Scene(Rubric.from_json(self.frozen_rubric), from_history(self.initial_answer, self.history))
 
 
 class Sample(models.Model):

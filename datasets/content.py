@@ -3,8 +3,9 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 CORRECT, PARTIAL, INCORRECT = LABELS = ("correct", "partial", "incorrect")
 MAX_RESPONSE_CHARACTERS = 20_000
@@ -13,26 +14,66 @@ MAX_RESPONSE_CHARACTERS = 20_000
 _IDLE_SPACE = re.compile(r"(?<!\w) | (?!\w)")
 
 
+Speaker = Literal["student", "proctor"]
+
+
+class Line(NamedTuple):
+    role: Speaker
+    text: str
+
+
 class FollowUp(NamedTuple):
     question: str
     reply: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Content:
-    """An initial answer and its explanation, then any further turns of the conversation."""
+    """An initial answer and the lines said after it: the one shape of a conversation in memory.
+
+    A response is an explanation, then follow-ups. A hint-lab case may have its lines in any order, or none.
+    """
 
     initial_answer: str
-    explanation: str
-    follow_ups: tuple[FollowUp, ...] = ()
+    lines: tuple[Line, ...]
+
+    def __init__(
+        self,
+        initial_answer: str,
+        explanation: str | None = None,
+        follow_ups: Iterable[FollowUp] = (),
+        *,
+        lines: Iterable[Line] = (),
+    ) -> None:
+        """Takes either a response's columns or the lines themselves."""
+        said = list(lines) if explanation is None else [Line("student", explanation)]
+        for question, reply in follow_ups:
+            said += [Line("proctor", question), Line("student", reply)]
+
+        object.__setattr__(self, "initial_answer", initial_answer)
+        object.__setattr__(self, "lines", tuple(said))
+
+    def followed_by(self, role: Speaker, text: str) -> "Content":
+        return Content(self.initial_answer, lines=[*self.lines, Line(role, text)])
+
+    def said_by(self, role: Speaker) -> list[str]:
+        return [line.text for line in self.lines if line.role == role]
+
+    @property
+    def explanation(self) -> str:
+        return self.lines[0].text if self.lines else ""
+
+    @property
+    def follow_ups(self) -> tuple[FollowUp, ...]:
+        return tuple(map(FollowUp, self.said_by("proctor"), self.student_turns[1:]))
 
     @property
     def student_turns(self) -> list[str]:
-        return [self.explanation, *(follow_up.reply for follow_up in self.follow_ups)]
+        return self.said_by("student")
 
     @property
     def parts(self) -> list[str]:
-        return [self.initial_answer, self.explanation, *(text for pair in self.follow_ups for text in pair)]
+        return [self.initial_answer, *(line.text for line in self.lines)]
 
     @property
     def length(self) -> int:

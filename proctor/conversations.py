@@ -137,7 +137,7 @@ def record_score(turn: Turn, scored: Scored, **also: object) -> None:
 
 def give_up(turn: Turn, why: str, *, may_pass: bool = False) -> None:
     conversation = turn.conversation
-    scene = Scene.after(conversation.bot.rubric, conversation.content())
+    scene = Scene(conversation.bot.rubric, conversation.content())
     reply = "" if turn.number >= conversation.bot.most_turns else neutral_question(scene)
     store_answer(turn, Played(Scored(None, error=why), reply, may_pass=may_pass))
 

@@ -13,7 +13,8 @@ from critique.lab.cases import add_cases, case_of
 from critique.lab.sampling import start_labelling
 from critique.lab.validation import start_validation
 from critique.models import Judgement, Source, Validation
-from critique.scene import Line, Scene
+from critique.scene import Scene
+from datasets.content import Content
 from items.models import Item
 from proctor.lab.experiments import Design, start_experiment
 from proctor.models import Experiment, Reply
@@ -31,7 +32,7 @@ def seed_lab(dice: random.Random, item: Item, count: int, people: list[User]) ->
         workspace,
         (
             case_of(
-                Scene(rubric, "7", [Line(role="student", text=paragraph(dice))]),
+                Scene(rubric, Content("7", paragraph(dice))),
                 sentence(dice),
                 item=about[number // CASES_PER_CONVERSATION % len(about)],
                 conversation=number // CASES_PER_CONVERSATION,

@@ -14,7 +14,6 @@ from cdp.privacy.records import Record, records_of
 from criteria.models import Version
 from critique.lab.cases import guess_conversation
 from critique.models import Case
-from critique.scene import Line
 from datasets.content import digest
 from datasets.models import Response
 from proctor.models import Conversation, Turn
@@ -173,7 +172,7 @@ def _are_one_students(case: Case, other: Case) -> bool:
         return True
 
     # The sheet named no conversation, and many open with "I don't know": one must carry on from the other.
-    transcripts = [[*each.history, Line(role="proctor", text=each.reply)] for each in (case, other)]
+    transcripts = [each.scene.content.followed_by("proctor", each.reply).lines for each in (case, other)]
     shorter, longer = sorted(transcripts, key=len)
     return longer[: len(shorter)] == shorter
 

@@ -10,8 +10,8 @@ from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from criteria.rubric import Rubric
 from critique.lab.cases import case_of, guess_conversation
 from critique.models import Case, Source
-from critique.scene import Line, Scene
-from datasets.content import MAX_RESPONSE_CHARACTERS
+from critique.scene import Scene
+from datasets.content import MAX_RESPONSE_CHARACTERS, Content, Line
 from datasets.importing.responses import refuse_hidden_rows
 from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, Row
 from datasets.sheets.errors import SheetError, quoted
@@ -94,7 +94,7 @@ def _case(cells: dict[str, str], copy: int | str) -> Case:
     if (label := cells.get("is_hint", "").strip().casefold()) not in _LABELS:
         raise ValueError(f"has {quoted(label)} under is_hint. Use 1 or 0, yes or no, or leave it empty.")
     rubric = Rubric(cells["problem"], cells.get("answer", ""), criteria, cells.get("guidance", ""))
-    scene = Scene(rubric, cells.get("initial_answer", ""), _history(cells["history"].strip()))
+    scene = Scene(rubric, Content(cells.get("initial_answer", ""), lines=_history(cells["history"].strip())))
     return case_of(
         scene,
         cells["reply"],

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from cdp.accounts.models import Workspace
 from critique.models import Case
-from critique.scene import Scene
+from critique.scene import Scene, to_history
 from datasets.content import digest
 from datasets.sheets.errors import shortened
 from items.models import Item
@@ -21,6 +21,7 @@ def case_of(
 
     `copy` tells apart cases that read the same: a sheet's repeated rows, or a draft that was sent unchanged.
     """
+    history = to_history(scene.content.lines)
     criteria_words = " ".join(scene.rubric.criteria).split()
     # A key that came in our own export stays as it is, so that importing the export adds nothing.
     group = str(conversation) if re.fullmatch("[0-9a-f]{32}", str(conversation)) else digest(conversation)
@@ -29,10 +30,10 @@ def case_of(
         topic=digest(item.pk if item else scene.rubric.problem),
         title=item.title if item else shortened(scene.rubric.problem, 80),
         conversation_key=group,
-        key=digest([group, criteria_words, scene.rubric.problem, scene.history, reply, copy]),
+        key=digest([group, criteria_words, scene.rubric.problem, history, reply, copy]),
         frozen_rubric=asdict(scene.rubric),
-        initial_answer=scene.initial_answer,
-        history=scene.history,
+        initial_answer=scene.content.initial_answer,
+        history=history,
         reply=reply,
         **fields,
     )
@@ -60,4 +61,4 @@ def hold_back(lineage: UUID) -> None:
 
 def guess_conversation(scene: Scene) -> str:
     """For a sheet that does not say: cases that begin alike are taken to be from one conversation."""
-    return digest([scene.rubric.problem, scene.initial_answer, scene.said_by("student")[:1]])
+    return digest([scene.rubric.problem, scene.content.initial_answer, scene.said_by("student")[:1]])

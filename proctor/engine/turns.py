@@ -88,7 +88,7 @@ class ProctorBot:
         unmet = unmet_numbers(verdicts) or range(1, len(self.rubric.criteria) + 1)
         aimed_at = [turn.target for turn in earlier]
         is_last = len(earlier) + 1 >= self.most_turns
-        scene = Scene.after(self.rubric, content)
+        scene = Scene(self.rubric, content)
         deadline = asyncio.get_running_loop().time() + self.seconds
 
         played = Played(Scored(None), target=_next_target(unmet, aimed_at))

@@ -20,7 +20,7 @@ def add_real_cases(workspace: Workspace, *, drafts: bool) -> int:
             if not turn.reply or not reply:
                 continue
             case = case_of(
-                Scene.after(conversation.bot.rubric, conversation.content(turn.number)),
+                Scene(conversation.bot.rubric, conversation.content(turn.number)),
                 reply,
                 item=conversation.bot.item,
                 conversation=conversation.pk,

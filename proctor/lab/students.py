@@ -14,7 +14,7 @@ from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
 from cdp.llm.types import ModelRequest, ShortText
 from cdp.text.passages import passages
-from critique.scene import Scene
+from critique.scene import Scene, to_history
 from datasets.content import Content
 from proctor.engine.neutral import OPENING, QUESTIONS
 from scoring.engines.llm_scorer import describe_item
@@ -84,8 +84,8 @@ class EvasiveStudent:
 
     async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str]:
         unsaid = [text for text in EVASIONS[self.behaviour] if text not in scene.said_by("student")]
-        later = random.Random(str(scene.history)).choice(unsaid or EVASIONS[self.behaviour])
-        return self.opening.initial_answer, later if scene.history else self.opening.explanation
+        later = random.Random(str(to_history(scene.content.lines))).choice(unsaid or EVASIONS[self.behaviour])
+        return self.opening.initial_answer, later if scene.content.lines else self.opening.explanation
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A whole simulated conversation, through the same turns that a student takes."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from cdp.connections.calling import Caller, Stopped
 from cdp.connections.choices import ModelChoice
@@ -9,7 +9,7 @@ from criteria.models import Version
 from criteria.rubric import Rubric
 from criteria.versions import rubric_of
 from critique.scene import Scene
-from datasets.content import Content, FollowUp
+from datasets.content import Content
 from proctor.engine.replies import Replier
 from proctor.engine.turns import Played, ProctorBot
 from proctor.lab.students import Student
@@ -47,18 +47,15 @@ async def converse(
 ) -> Talk:
     rubric, scorer = staged
     player, talk = ProctorBot(rubric, scorer, replier, PATIENCE_SECONDS, DEFAULT_TURNS), Talk()
-    scene = Scene(rubric, "", [])
-    content: Content | None = None
+    scene = Scene(rubric, Content(""))
     for _ in range(turns):
         speech = await student.speak(for_student, scene)
         if speech is None:
             talk.failed = True
             break
         initial_answer, said = speech
-        if content is None:
-            content = Content(initial_answer, said)
-        else:
-            content = replace(content, follow_ups=(*content.follow_ups, FollowUp(talk.turns[-1].reply, said)))
+        so_far = scene.content if talk.turns else Content(initial_answer)
+        content = so_far.followed_by("student", said)
         started = time.monotonic()
         played = await player.play(for_bot, content, talk.turns)
         # A live turn falls back on a neutral question when its models fail, which would falsify a study.
@@ -69,12 +66,8 @@ async def converse(
             break
         talk.seconds += time.monotonic() - started
         talk.turns.append(played)
-        talk.scenes.append(Scene.after(rubric, content))
+        talk.scenes.append(Scene(rubric, content))
         if not played.reply:
             break
-        scene = Scene(
-            rubric,
-            content.initial_answer,
-            [*talk.scenes[-1].history, {"role": "proctor", "text": played.reply}],
-        )
+        scene = Scene(rubric, content.followed_by("proctor", played.reply))
     return talk

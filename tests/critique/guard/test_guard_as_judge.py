@@ -13,7 +13,7 @@ from critique.judging import ask_guard
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases
 from critique.lab.validation import start_validation
-from critique.scene import Line, Scene
+from critique.scene import Scene, from_history
 from tests.factories import do_jobs
 from tests.processes import cdp
 from tests.proctor.lab.steps import LAB_JOBS
@@ -21,7 +21,7 @@ from tests.proctor.scripts import lab_models
 
 PROBLEM = "How many rides?"
 CRITERION = "Rounds down."
-HISTORY = [Line(role="student", text="I got 8")]
+HISTORY = [{"role": "student", "text": "I got 8"}]
 VERDICT = "That is not correct."
 NOTE = "Judged on ideas alone, for want of an initial answer: 2."
 
@@ -59,5 +59,5 @@ def test_a_model_judges_no_case_on_ideas_alone(client, workspace, owner, model, 
 
 
 def test_a_student_who_gave_no_answer_still_gets_the_whole_guard():
-    scene = Scene(Rubric(PROBLEM, "", (CRITERION,)), "", HISTORY)
+    scene = Scene(Rubric(PROBLEM, "", (CRITERION,)), from_history("", HISTORY))
     assert asyncio.run(ask_guard(scene, VERDICT)).is_hint

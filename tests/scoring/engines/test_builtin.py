@@ -61,7 +61,9 @@ def shuffled_rows(seed):
 
 
 def retyped(content):
-    return replace(content, explanation=f"  {content.explanation.upper().replace(' ', ',  ')}!")
+    return Content(
+        content.initial_answer, f"  {content.explanation.upper().replace(' ', ',  ')}!", content.follow_ups
+    )
 
 
 def test_labels_teach_what_vague_criteria_leave_out():
