@@ -10,9 +10,10 @@ for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "CDP_PUBLIC_URL", "CDP_SMTP_UR
     os.environ.pop(name, None)
 
 from cdp.settings import *  # noqa: E402, F403
-from cdp.settings import DATA_DIR, DATABASES  # noqa: E402
+from cdp.settings import DATA_DIR, DATABASES, MIDDLEWARE  # noqa: E402
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, because the worker's threads need connections of their own.
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "cdp.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+MIDDLEWARE = ["tests.reading.collapsing_middleware", *MIDDLEWARE]

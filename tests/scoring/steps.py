@@ -31,7 +31,7 @@ def post(client, name, pk, **fields):
 
 
 def text_of(client, name, pk):
-    return " ".join(client.get(reverse(name, args=[pk]), follow=True).text.split())
+    return client.get(reverse(name, args=[pk]), follow=True).text
 
 
 def standing(item):
