@@ -181,7 +181,7 @@ try:
     TURN_SECONDS = float(os.environ.get("CDP_TURN_SECONDS") or 20)
 except ValueError:
     _refuse("CDP_TURN_SECONDS must be a number, such as 20.")
-TASK_MODULES = ["cdp.jobs.tasks", "proctor.engine.tasks"]
+TASK_MODULES = ["cdp.jobs.tasks", "proctor.engine.answering", "proctor.engine.late_scoring"]
 # What every worker does by itself, every few minutes.
 CHORES = [
     "cdp.privacy.retention.erase_overdue",

@@ -1,9 +1,16 @@
-"""Reading a flagged conversation, and how long it is kept for its reader."""
+"""Reading a flagged conversation, clearing its flag, and how long it is kept for its reader."""
 
 from datetime import datetime, timedelta
 
+from django.db import transaction
 from django.utils import timezone
 
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User
+from cdp.refusal import Refusal
+from critique.models import Case
+from datasets.models import Origin
+from datasets.responses import set_archived
 from proctor.models import Conversation
 from scoring.models import Flag
 
@@ -12,16 +19,58 @@ ALERTS = (Flag.DISTRESS, Flag.FILTERED)
 TIME_TO_ACT = timedelta(days=14)
 
 
-def mark_read(conversation: Conversation) -> None:
-    """Notes that its flag was seen. The first reading of an alert starts the time to act on it."""
-    unread = Conversation.objects.filter(pk=conversation.pk, flag_seen=False)
-    if conversation.flag in ALERTS and not conversation.flag_seen:
-        conversation.kept_until = timezone.now() + TIME_TO_ACT
-    unread.update(flag_seen=True, kept_until=conversation.kept_until)
+@transaction.atomic
+def mark_read(conversation: Conversation, *, flag: str, turns: int, by: User | None) -> None:
+    """Notes that a flag was read, given the flag and turns that were shown. Anything newer stays unread."""
+    require_role(by, conversation.bot.item.workspace_id)
+    conversation = _locked(conversation)
+    if conversation.flag_seen or _has_changed(conversation, flag, turns):
+        return
+
+    kept_until = _kept_until_once_read(conversation)
+    Conversation.objects.filter(pk=conversation.pk).update(flag_seen=True, kept_until=kept_until)
+
+
+@transaction.atomic
+def clear_flag(conversation: Conversation, *, flag: str, turns: int, by: User | None) -> bool:
+    """Undoes a false alarm, given the flag and turns that were read. True if it is queued again."""
+    require_role(by, conversation.bot.item.workspace_id)
+    conversation = _locked(conversation)
+    if conversation.erased:
+        raise Refusal("This conversation was erased, so nothing was changed.", "erased")
+    if not conversation.flag:
+        raise Refusal("That flag was already cleared.", "cleared")
+    if not conversation.flag_seen or _has_changed(conversation, flag, turns):
+        raise Refusal("This conversation has changed, so the flag stays. Read it again.", "stale")
+
+    Conversation.objects.filter(pk=conversation.pk).update(flag="", flag_seen=False)
+    Case.objects.filter(lineage=conversation.lineage).update(held_back=False)
+
+    sent = conversation.bot.item.responses.filter(lineage=conversation.lineage, origin=Origin.CONVERSATION)
+    withdrawn = list(sent.filter(label="", erased=False, archived_at__isnull=False))
+    for response in withdrawn:
+        set_archived(response, False)
+    return bool(withdrawn)
 
 
 def erased_on(conversation: Conversation, retention_days: int | None) -> datetime | None:
-    """When the retention period will erase a conversation that raised an alert."""
-    if not retention_days or not conversation.kept_until or conversation.erased:
+    """When the retention period will erase a conversation that raised an alert, for one who reads it now."""
+    kept_until = _kept_until_once_read(conversation)
+    if not retention_days or not kept_until or conversation.erased:
         return None
-    return max(conversation.kept_until, conversation.active_at + timedelta(days=retention_days))
+    return max(kept_until, conversation.active_at + timedelta(days=retention_days))
+
+
+def _kept_until_once_read(conversation: Conversation) -> datetime | None:
+    """The end of the time to act on a student's alert, which starts at its first reading."""
+    if conversation.link_id and conversation.flag in ALERTS and not conversation.flag_seen:
+        return timezone.now() + TIME_TO_ACT
+    return conversation.kept_until
+
+
+def _locked(conversation: Conversation) -> Conversation:
+    return Conversation.objects.select_for_update(no_key=True).get(pk=conversation.pk)
+
+
+def _has_changed(conversation: Conversation, flag: str, turns: int) -> bool:
+    return conversation.flag != flag or conversation.turns.count() != turns

@@ -6,6 +6,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from datasets.models import Origin, Response
 from datasets.responses import add_responses
@@ -16,6 +18,8 @@ from proctor.models import GRACE, IDLE, Conversation, Turn
 
 @dataclass(frozen=True)
 class Sending:
+    """How many conversations went to the review queue, and how many were held back for their flag."""
+
     sent: int
     held_back: int
 
@@ -55,18 +59,23 @@ def _is_a_response(**also: object) -> Exists:
 
 
 @transaction.atomic
-def send_to_queue(item: Item, chosen: QuerySet[Conversation]) -> Sending:
+def send_to_queue(item: Item, chosen: QuerySet[Conversation], *, by: User | None) -> Sending:
     """Adds the sendable ones as responses, with no label or verdict, so that a rater's label is their own."""
+    require_role(by, item.workspace_id)
     lock(item)
+
+    chosen = chosen & real_conversations(item)
     waiting = list(sendable(chosen).prefetch_related("turns").order_by("pk"))
     if not waiting:
         raise Refusal(
-            "Nothing was sent. Choose conversations that have ended, are not flagged and are not yet sent."
+            "Nothing was sent. Choose conversations that have ended, are not flagged and are not yet sent.",
+            "nothing_to_do",
         )
 
     # Their text and verdicts can be read on the conversation's own page, so they can never be sealed.
     unlabelled = [(each.content(), "") for each in waiting]
     responses = add_responses(item, unlabelled, origin=Origin.CONVERSATION, by=None, exposed=True)
+
     for response, conversation in zip(responses, waiting, strict=True):
         response.lineage = conversation.lineage
     Response.with_sealed.bulk_update(responses, ["lineage"], batch_size=500)

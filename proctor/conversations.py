@@ -1,4 +1,4 @@
-"""What happens to a conversation in the database. A student's text is saved before anything else is tried."""
+"""Saves a student's turn, before anything else is tried, and then its answer and any flag."""
 
 import threading
 from collections.abc import Iterator
@@ -9,53 +9,73 @@ from django.conf import settings
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User
 from cdp.jobs.control import send
 from cdp.llm.types import Filtered
 from cdp.refusal import Refusal
 from critique.lab.cases import hold_back
-from critique.models import Case
 from critique.scene import Scene
-from datasets.models import Origin, Response
-from datasets.responses import set_archived
+from datasets.models import Response
 from proctor.engine.distress import SUPPORT
-from proctor.engine.neutral import neutral_question
-from proctor.engine.turns import Played
+from proctor.engine.proctorbot import TurnResult
+from proctor.engine.questions import OPENING, neutral_question
 from proctor.models import Conversation, Turn
 from scoring.engines.flags import BY_GRAVITY, flag_for_filters
 from scoring.engines.llm_scorer import Scored
 from scoring.models import Flag
 
-ANSWER_TURN, WARM_UP = "cdp.answer_turn", "cdp.warm_up"
+ANSWER_TURN = "cdp.answer_turn"
+WARM_UP = "cdp.warm_up"
 RESCORE_AFTER = timedelta(seconds=10)
 
 _turnstile = threading.Semaphore(2)
 
 
+@transaction.atomic
 def say(conversation: Conversation, number: int, text: str) -> Turn | None:
-    """Saves the student's turn and has it answered. None if it is not the one awaited, as when sent twice."""
-    with transaction.atomic():
-        if turn := _save_turn(conversation, number, text):
-            send(ANSWER_TURN, turn.pk, live=True)
+    """Saves a student's turn and has it answered. None if it is not the one awaited, as when sent twice.
+
+    A student has no account: the conversation's token is their authority. A turn that comes after the link
+    has closed is kept, unscored and unanswered.
+    """
+    turn = _save_turn(conversation, number, text)
+    if turn is None:
+        return None
+
+    if conversation.is_cut_off:
+        store_answer(turn, TurnResult(Scored(None, error="It was sent after the link had closed.")))
+    else:
+        send(ANSWER_TURN, turn.pk, live=True)
     return turn
 
 
-@transaction.atomic
-def say_too_late(conversation: Conversation, number: int, text: str) -> bool:
-    """Keeps a turn that came after the link closed, unscored and unanswered. True if it is kept."""
-    if turn := _save_turn(conversation, number, text):
-        store_answer(turn, Played(Scored(None, error="It was sent after the link had closed.")))
-    return has_said(conversation, number, text)
+def say_in_trial(conversation: Conversation, number: int, text: str, *, by: User | None) -> Turn | None:
+    """Takes a creator's turn in a trial. Nobody may speak for a student."""
+    require_role(by, conversation.bot.item.workspace_id)
+    if not conversation.is_open_trial:
+        raise Refusal("This conversation can only be read.", "read_only")
+    return say(conversation, number, text)
 
 
 def has_said(conversation: Conversation, number: int, text: str) -> bool:
     return conversation.turns.filter(number=number, text=text).exists()
 
 
+def opening_of(conversation: Conversation) -> str:
+    """What ProctorBot says first."""
+    return SUPPORT if conversation.states_distress(conversation.initial_answer) else OPENING
+
+
 def _save_turn(conversation: Conversation, number: int, text: str) -> Turn | None:
     listen(conversation, text)
+
     turns = list(conversation.turns.all())
-    if conversation.outcome or number != len(turns) + 1 or (turns and not turns[-1].reply):
+    is_next = number == len(turns) + 1
+    was_asked = not turns or bool(turns[-1].reply)
+    if conversation.outcome or not is_next or not was_asked:
         return None
+
     with suppress(IntegrityError), transaction.atomic():
         return conversation.turns.create(number=number, text=text)
     return None
@@ -72,6 +92,7 @@ def raise_flag(conversation_id: int, flag: str) -> None:
     """Asks the teacher to read the conversation, and keeps it from raters. A graver flag is not displaced."""
     if not flag:
         return
+
     conversation = Conversation.objects.filter(pk=conversation_id, erased=False)
     lesser = BY_GRAVITY[: BY_GRAVITY.index(flag)]
     conversation.filter(flag__in=lesser).update(flag=flag, flag_seen=False)
@@ -86,42 +107,27 @@ def raise_flag(conversation_id: int, flag: str) -> None:
         hold_back(lineage)
 
 
-@transaction.atomic
-def clear_flag(conversation: Conversation, *, flag: str, turns: int) -> bool:
-    """Undoes a false alarm, given the flag and turns that were read. True if it is queued again."""
-    conversation = Conversation.objects.select_for_update(no_key=True).get(pk=conversation.pk)
-    if conversation.erased:
-        raise Refusal("This conversation was erased, so nothing was changed.", "erased")
-    if not conversation.flag:
-        raise Refusal("That flag was already cleared.", "cleared")
-    if not conversation.flag_seen or conversation.flag != flag or conversation.turns.count() != turns:
-        raise Refusal("This conversation has changed, so the flag stays. Read it again.", "stale")
-
-    Conversation.objects.filter(pk=conversation.pk).update(flag="", flag_seen=False)
-    Case.objects.filter(lineage=conversation.lineage).update(held_back=False)
-    sent = conversation.bot.item.responses.filter(lineage=conversation.lineage, origin=Origin.CONVERSATION)
-    withdrawn = list(sent.filter(label="", erased=False, archived_at__isnull=False))
-    for response in withdrawn:
-        set_archived(response, False)
-    return bool(withdrawn)
-
-
 def flag_late_filters(turn: Turn, blocks: set[Filtered]) -> None:
     """Flags a turn for calls that were blocked after it had been answered, such as a discarded draft."""
     raise_flag(turn.conversation_id, flag_for_filters(blocks))
 
 
+def is_overdue(turn: Turn) -> bool:
+    """Whether a worker should have answered this turn by now."""
+    waited = (timezone.now() - turn.created_at).total_seconds()
+    return waited > settings.TURN_SECONDS + 5
+
+
 def give_up_if_overdue(turn: Turn) -> bool:
     """Answers with a neutral question a turn that no worker has answered in time. True if it is overdue."""
-    waited = (timezone.now() - turn.created_at).total_seconds()
-    is_overdue = waited > settings.TURN_SECONDS + 5
-    if is_overdue:
-        give_up(turn, "No worker answered in time.", may_pass=True)
-    return is_overdue
+    if not is_overdue(turn):
+        return False
+    give_up(turn, "No worker answered in time.", may_pass=True)
+    return True
 
 
 def record_score(turn: Turn, scored: Scored, **also: object) -> None:
-    """Call inside a transaction, for a conversation's latest turn."""
+    """Stores the latest turn's score, and any outcome that follows. Call it inside a transaction."""
     Turn.objects.filter(pk=turn.pk).update(verdicts=scored.verdicts, error=scored.error)
     raise_flag(turn.conversation_id, scored.flag)
 
@@ -136,40 +142,41 @@ def record_score(turn: Turn, scored: Scored, **also: object) -> None:
 
 
 def give_up(turn: Turn, why: str, *, may_pass: bool = False) -> None:
+    """Leaves a turn unscored, and asks a neutral question unless it was the last."""
     conversation = turn.conversation
     scene = Scene(conversation.bot.rubric, conversation.content())
     reply = "" if turn.number >= conversation.bot.most_turns else neutral_question(scene)
-    store_answer(turn, Played(Scored(None, error=why), reply, may_pass=may_pass))
+    store_answer(turn, TurnResult(Scored(None, error=why), reply, may_pass=may_pass))
 
 
 @transaction.atomic
-def store_answer(turn: Turn, played: Played) -> None:
+def store_answer(turn: Turn, result: TurnResult) -> None:
     """Keeps the first answer to a turn. A later one can add only a flag, or a missing score."""
     waiting = Turn.objects.filter(pk=turn.pk, answered_at=None)
     now = timezone.now()
     is_first = waiting.update(
         answered_at=now,
-        reply=played.reply,
-        target=played.target,
-        steps=played.steps,
-        rescore_at=now + RESCORE_AFTER if played.may_pass else None,
+        reply=result.reply,
+        target=result.target,
+        steps=result.steps,
+        rescore_at=now + RESCORE_AFTER if result.may_pass else None,
     )
     if not is_first:
-        _keep_late_score(turn, played.scored)
+        _keep_late_score(turn, result.scored)
         return
 
-    record_score(turn, played.scored, active_at=now)
+    record_score(turn, result.scored, active_at=now)
     # A student in distress is asked nothing more. After a false alarm they can still explain, and be scored.
     Turn.objects.filter(pk=turn.pk, conversation__flag=Flag.DISTRESS).update(reply=SUPPORT)
 
 
 def lock_turn(turn_id: int) -> None:
-    """Erasing takes the same lock, so what is read after this shows whether a quotation may be stored."""
+    """Locks a turn against erasing, so what is read after this shows whether a quotation may be stored."""
     Turn.objects.select_for_update().only("pk").get(pk=turn_id)
 
 
 def _keep_late_score(turn: Turn, scored: Scored) -> None:
-    """The turn was given up on meanwhile, but its score has been paid for."""
+    """Keeps the score of a turn that was given up on meanwhile, since it has been paid for."""
     lock_turn(turn.pk)
     if scored.verdicts is not None:
         unscored = Turn.objects.filter(pk=turn.pk, verdicts__isnull=True, conversation__erased=False)
@@ -180,7 +187,7 @@ def _keep_late_score(turn: Turn, scored: Scored) -> None:
 
 @contextmanager
 def few_at_a_time() -> Iterator[None]:
-    """A hundred threads at once would spend their time contending for the interpreter and for SQLite."""
+    """Lets in two threads at a time. A hundred would only contend for the interpreter and for SQLite."""
     with _turnstile:
         try:
             yield

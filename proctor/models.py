@@ -115,8 +115,16 @@ class Conversation(models.Model):
         follow_ups = (FollowUp(asked.reply, replied.text) for asked, replied in pairwise(turns))
         return Content(self.initial_answer, turns[0].text if turns else "", tuple(follow_ups))
 
+    def next_turn_number(self) -> int:
+        return self.turns.count() + 1
+
     def states_distress(self, text: str) -> bool:
         return distress.states_distress(text, self.bot.frozen_rubric["problem"])
+
+    @property
+    def is_open_trial(self) -> bool:
+        """Whether it is a creator's own trial, in which they may still write."""
+        return self.link_id is None and not self.erased
 
     @property
     def is_in_distress(self) -> bool:
@@ -132,6 +140,7 @@ class Conversation(models.Model):
 
     @property
     def standing(self) -> str:
+        """Its outcome as the page words it, or why it has none."""
         if self.outcome:
             return self.get_outcome_display()
         if self.is_cut_off:

@@ -14,8 +14,8 @@ from cdp.connections.models import Connection
 # Named, not imported: the apps that pin models are above this one.
 SOURCES = [
     "cdp.jobs.dependents.unfinished_jobs",
-    "proctor.dependents.open_links",
-    "proctor.dependents.unscored_conversations",
+    "proctor.links.open_links",
+    "proctor.engine.rescoring.unscored_conversations",
 ]
 HISTORY = "cdp.jobs.dependents.pins_of_every_job"
 

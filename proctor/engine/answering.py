@@ -1,12 +1,16 @@
-"""A worker answers a student's turn, and pays for it."""
+"""A worker's part in a turn: it claims the turn, runs ProctorBot, and stores the answer with its cost."""
 
 import time
 from collections.abc import Callable, Collection, Coroutine
 from concurrent import futures
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from django.db import transaction
+from django.conf import settings
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -14,17 +18,31 @@ from cdp.connections import spending
 from cdp.connections.calling import Caller
 from cdp.connections.reserving import MonthlyBudget
 from cdp.jobs import processor
+from cdp.jobs.celery import app
 from cdp.jobs.leases import LEASE, leases_can_lapse
+from cdp.jobs.seats import Seats
 from cdp.refusal import Refusal
-from proctor.conversations import few_at_a_time, flag_late_filters, give_up, give_up_if_overdue, store_answer
+from datasets.encoder import encode
+from proctor.conversations import (
+    ANSWER_TURN,
+    WARM_UP,
+    few_at_a_time,
+    flag_late_filters,
+    give_up,
+    give_up_if_overdue,
+    store_answer,
+)
 from proctor.engine.bots import player_of
-from proctor.engine.turns import Played, ProctorBot
+from proctor.engine.proctorbot import ProctorBot, TurnResult
 from proctor.models import Bot, Conversation, Turn
 
 # Scoring, two drafts and three critiques, each with room for retries.
 CALLS_A_TURN = 30
 TICK_SECONDS = 0.03
 ABANDONED_CALL_SECONDS = 60
+# Each link has a bot of its own, and can take at most half of these.
+TURNS_AT_ONCE = 300
+RENEW_AFTER = timedelta(seconds=1)
 
 
 @dataclass(frozen=True)
@@ -34,10 +52,10 @@ class Answering:
     turn: Turn
     caller: Caller
     budget: MonthlyBudget
-    playing: futures.Future[Played]
+    future: futures.Future[TurnResult]
 
     def wait_for(self, work: Collection[futures.Future], seconds: float) -> None:
-        """Under a cap, this thread reserves the turn's calls while it waits."""
+        """Waits for the work. Under a cap, this thread reserves the turn's calls meanwhile."""
         deadline = time.monotonic() + seconds
         tick = TICK_SECONDS if self.budget.is_capped else ABANDONED_CALL_SECONDS
         while futures.wait(work, tick).not_done and time.monotonic() < deadline:
@@ -48,16 +66,16 @@ class Answering:
     def record_usage(self) -> None:
         spending.record(self.budget.workspace_id, self.budget.item_id, self.caller.take_usage())
 
-    def finish(self, store: Callable[[Turn, Played], None]) -> None:
+    def finish(self, store: Callable[[Turn, TurnResult], None]) -> None:
         """Waits for the result, and stores it in one transaction with what it cost."""
         try:
-            self.wait_for([self.playing], float("inf"))
+            self.wait_for([self.future], float("inf"))
         finally:
             self.caller.halt()
         abandoned = self.caller.open_calls
 
         with few_at_a_time(), self.budget.settling(), transaction.atomic():
-            store(self.turn, self.playing.result())
+            store(self.turn, self.future.result())
             self.record_usage()
 
         # Abandoned calls are billed like any other.
@@ -73,7 +91,7 @@ class Answering:
 
 
 def answer(turn_id: int) -> None:
-    """Safe to call at any time and from any number of workers."""
+    """Claims a turn and answers it. Safe to call at any time and from any number of workers."""
     with few_at_a_time():
         if not claimable().filter(pk=turn_id).update(claimed_at=timezone.now()):
             return
@@ -82,6 +100,43 @@ def answer(turn_id: int) -> None:
             _release(turn_id)
             return
     answering.finish(_store)
+
+
+_turns = Seats(TURNS_AT_ONCE, answer)
+
+
+@app.task(name=ANSWER_TURN)
+def answer_turn(turn_id: int) -> None:
+    """Answers the turn that a message names, if this process has room for it."""
+    with few_at_a_time():
+        bot_id = Turn.objects.filter(pk=turn_id).values_list("conversation__bot", flat=True).first()
+    if bot_id:
+        _turns.run(turn_id, bot_id)
+
+
+@app.task(name=WARM_UP)
+def warm_up(bot_id: int) -> None:
+    """Loads the libraries and the text model while the student is still typing."""
+    with suppress(Refusal):
+        try:
+            bot = Bot.objects.select_related("item").get(pk=bot_id)
+            with processor.in_line(line_of(bot)):
+                _, choices = player_of(bot, spending.room_of(bot.item.workspace_id))
+                processor.submit(partial(encode, wait=False), settings.EMBEDDING_MODEL, ["Ready."])
+            Caller(choices, max_calls=0)
+        finally:
+            connection.close()
+
+
+def sweep() -> None:
+    """Renews this process's claims, then starts the turns that nobody is answering."""
+    now = timezone.now()
+    here = _turns.record_ids
+    Turn.objects.filter(pk__in=here, claimed_at__lt=now - RENEW_AFTER).update(claimed_at=now)
+
+    waiting = claimable().exclude(pk__in=here)
+    for turn_id, bot_id in waiting.order_by("created_at").values_list("pk", "conversation__bot"):
+        _turns.start(turn_id, bot_id)
 
 
 def unclaimed() -> QuerySet[Turn]:
@@ -100,22 +155,22 @@ def line_of(bot: Bot) -> processor.WaitingLine:
     return processor.WaitingLine(bot.item.workspace_id, f"bot {bot.pk}", is_for_students=True)
 
 
-def begin_playing(
-    turn: Turn, play: Callable[[ProctorBot, Caller], Coroutine[Any, Any, Played]], *, urgent: bool
+def begin_answering(
+    turn: Turn, work: Callable[[ProctorBot, Caller], Coroutine[Any, Any, TurnResult]], *, urgent: bool
 ) -> Answering:
-    """Starts `play` with the turn's models, within the caps. Raises Refusal if the bot cannot score."""
+    """Starts `work` with the turn's models, within the caps. Raises Refusal if the bot cannot score."""
     bot = turn.conversation.bot
     room = spending.room_of(bot.item.workspace_id)
     with processor.in_line(line_of(bot)):
-        player, choices = player_of(bot, room)
+        proctorbot, choices = player_of(bot, room)
         budget = MonthlyBudget(room, bot.item_id, choices, urgent=urgent)
         caller = Caller(choices, max_calls=CALLS_A_TURN, budget=budget, urgent=urgent)
         caller.share_limits()
-        return Answering(turn, caller, budget, caller.start(play(player, caller)))
+        return Answering(turn, caller, budget, caller.start(work(proctorbot, caller)))
 
 
-def _store(turn: Turn, played: Played) -> None:
-    store_answer(turn, played)
+def _store(turn: Turn, result: TurnResult) -> None:
+    store_answer(turn, result)
     _release(turn.pk)
 
 
@@ -136,7 +191,9 @@ def _begin(turn_id: int) -> Answering | None:
 
     content = conversation.content()
     try:
-        return begin_playing(turn, lambda player, caller: player.play(caller, content, earlier), urgent=True)
+        return begin_answering(
+            turn, lambda proctorbot, caller: proctorbot.take_turn(caller, content, earlier), urgent=True
+        )
     except Refusal as cause:
         give_up(turn, str(cause))
         return None

@@ -24,8 +24,8 @@ from cdp.refusal import Refusal
 from criteria.versions import rubric_of
 from critique.choices import critic_definition
 from items.models import Item
-from proctor.engine.replies import Replier
-from proctor.engine.turns import ProctorBot
+from proctor.engine.proctorbot import ProctorBot
+from proctor.engine.questions import Replier
 from proctor.models import DEFAULT_TURNS, Bot, Link
 from scoring.engines.scorers import scorer_for
 from scoring.engines.setup import Setup

@@ -101,6 +101,11 @@ def states_distress(text: str, problem: str = "") -> bool:
     return any(found[0] not in given for reading in readings for found in _STATEMENT.finditer(reading))
 
 
+def support_for(unsaved: str) -> str:
+    """The kind message, if a text that could not be saved calls for it."""
+    return SUPPORT if states_distress(unsaved) else ""
+
+
 def _plain(text: str) -> str:
     """Lower-case words with no apostrophes. A stop stays, so that no phrase spans two sentences."""
     folded = re.sub("['’`]", "", unicodedata.normalize("NFKC", text).casefold())

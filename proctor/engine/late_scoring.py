@@ -7,11 +7,12 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from cdp.jobs.seats import Seats
 from cdp.refusal import Refusal
 from proctor.collecting import ended
 from proctor.conversations import few_at_a_time, lock_turn, raise_flag, record_score
-from proctor.engine.answering import Answering, begin_playing, unclaimed
-from proctor.engine.turns import Played
+from proctor.engine.answering import Answering, begin_answering, unclaimed
+from proctor.engine.proctorbot import TurnResult
 from proctor.models import IDLE, Conversation, Turn
 from scoring.engines.llm_scorer import Scored
 
@@ -19,59 +20,70 @@ from scoring.engines.llm_scorer import Scored
 PAUSES = (timedelta(minutes=2), timedelta(minutes=10), timedelta(hours=1))
 # Shorter than any pause, so that two tries never overlap.
 PATIENCE_SECONDS = 60
+TURNS_AT_ONCE = 16
 
 
 def due() -> QuerySet[Turn]:
-    """A worker that is still answering a turn may yet score it, so that turn waits."""
+    """The turns whose next try is due, less any that a worker is still answering and so may yet score."""
     return unclaimed().filter(rescore_at__lte=timezone.now())
 
 
 def score_late(turn_id: int) -> None:
-    """Safe to call at any time and from any number of workers."""
+    """Tries again to score a turn. Safe to call at any time and from any number of workers."""
     with few_at_a_time():
         answering = _begin(turn_id)
     if answering:
         answering.finish(_store)
 
 
+_turns = Seats(TURNS_AT_ONCE, score_late)
+
+
+def sweep() -> None:
+    """Starts the tries that are due."""
+    for turn_id, bot_id in due().order_by("rescore_at").values_list("pk", "conversation__bot"):
+        _turns.start(turn_id, bot_id)
+
+
 def _begin(turn_id: int) -> Answering | None:
     turn = due().select_related("conversation__bot__item").filter(pk=turn_id).first()
     if turn is None or not _claim(turn):
         return None
+
     conversation = turn.conversation
     if turn.verdicts is not None or conversation.erased or conversation.bot.item.archived_at:
-        _store(turn, Played(Scored(None, error=turn.error)))
+        _store(turn, TurnResult(Scored(None, error=turn.error)))
         return None
 
     content = conversation.content(up_to=turn.number)
     try:
-        return begin_playing(
+        return begin_answering(
             turn,
-            lambda player, caller: replace(player, seconds=PATIENCE_SECONDS).score(caller, content),
+            lambda proctorbot, caller: replace(proctorbot, seconds=PATIENCE_SECONDS).score(caller, content),
             urgent=False,
         )
     except Refusal as cause:
-        _store(turn, Played(Scored(None, error=str(cause))))
+        _store(turn, TurnResult(Scored(None, error=str(cause))))
         return None
 
 
 def _claim(turn: Turn) -> bool:
-    """Books the next try before this one is made, so that a worker may die in it."""
+    """Takes this try and books the next at once, so that a worker may die in it."""
     pauses_left = PAUSES[turn.late_tries :]
     next_try = timezone.now() + pauses_left[0] if pauses_left else None
     return bool(due().filter(pk=turn.pk).update(rescore_at=next_try, late_tries=F("late_tries") + 1))
 
 
 @transaction.atomic
-def _store(turn: Turn, played: Played) -> None:
+def _store(turn: Turn, result: TurnResult) -> None:
     lock_turn(turn.pk)
     row = Turn.objects.filter(pk=turn.pk)
-    if not played.may_pass:
+    if not result.may_pass:
         row.update(rescore_at=None)
 
     unscored = row.filter(verdicts__isnull=True, conversation__erased=False)
-    unscored.update(verdicts=played.verdicts, error=played.scored.error)
-    raise_flag(turn.conversation_id, played.scored.flag)
+    unscored.update(verdicts=result.verdicts, error=result.scored.error)
+    raise_flag(turn.conversation_id, result.scored.flag)
 
     turn.refresh_from_db()
     if turn.verdicts is not None and turn == turn.conversation.turns.last():
@@ -79,7 +91,7 @@ def _store(turn: Turn, played: Played) -> None:
 
 
 def _settle_outcome(turn: Turn) -> None:
-    """A student who has been asked a question may be typing, so the outcome waits until they have left."""
+    """Records the outcome once the student has left. One who has been asked a question may be typing."""
     scored = Scored(turn.verdicts)
     conversation = turn.conversation
     if ended(Conversation.objects.filter(pk=conversation.pk)).exists():

@@ -1,13 +1,15 @@
 """Scoring again the conversations whose last turn could not be scored at the time."""
 
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterator
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.connections.choices import ModelChoice, connections_in_use
+from cdp.connections.dependents import Dependent
 from cdp.connections.spending import room_of
 from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.models import Job, Unit
@@ -34,6 +36,13 @@ def last_turns_unscored(conversations: QuerySet[Conversation]) -> QuerySet[Turn]
     return Turn.objects.filter(~Exists(later), conversation__in=ended(conversations), verdicts__isnull=True)
 
 
+def unscored_conversations() -> Iterator[Dependent]:
+    """Lists the conversations that could not be rescored if their models went."""
+    turns = last_turns_unscored(Conversation.objects.filter(link__isnull=False)).order_by()
+    for pins, count in turns.values_list("conversation__bot__scorer_pins").annotate(Count("pk")):
+        yield Dependent("unscored conversation", pins, count)
+
+
 def current_job(item: Item) -> Job | None:
     """The rescoring that would hold up another, or else the latest."""
     jobs = item.jobs.filter(kind=KIND).defer("spec").order_by("pk")
@@ -43,8 +52,10 @@ def current_job(item: Item) -> Job | None:
 @transaction.atomic
 def start_rescoring(item: Item, *, by: User) -> list[str]:
     """Starts one job, which scores each conversation as it was pinned. Returns why any are left out."""
+    require_role(by, item.workspace_id)
     lock(item)
     refuse_while_unfinished(item.jobs.filter(kind=KIND), "Rescoring")
+
     bots = list(Bot.objects.filter(conversations__turns__in=unscored_turns(item)).distinct())
     if not bots:
         raise Refusal("No conversation is waiting to be scored.", "nothing_to_do")
@@ -85,7 +96,7 @@ class RescoringWork(ModelWork):
         return "Waiting for another rescoring's calls." if self.is_behind_another else super().wait_cause
 
     def may_claim(self) -> bool:
-        """A cancelled rescoring may still have calls in flight for the same conversations."""
+        """Waits for any cancelled rescoring, which may have calls in flight for the same conversations."""
         assert self.job.item
         lock(self.job.item)
         others = self.job.item.jobs.filter(kind=KIND).exclude(pk=self.job.pk)
@@ -119,7 +130,7 @@ class RescoringWork(ModelWork):
 
 
 def _awaits_score(turn: Turn) -> bool:
-    """False once it has been scored or erased, or the student has said more."""
+    """Whether a turn is still unscored, not erased, and the last that its student said."""
     return turn.verdicts is None and not turn.conversation.erased and turn == turn.conversation.turns.last()
 
 

@@ -6,7 +6,7 @@ from typing import TypedDict
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
 from critique.scene import Scene
-from proctor.engine.replies import Replier, ReplyStep
+from proctor.engine.questions import Replier, ReplyStep
 
 BASELINE, RECORDED, TWO_STEP, PIPELINE, NEUTRAL = "baseline", "recorded", "two_step", "pipeline", "neutral"
 

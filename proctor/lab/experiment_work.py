@@ -9,8 +9,7 @@ from cdp.jobs.models import Job
 from cdp.jobs.work import ModelWork
 from critique.judging import Opinion, ask_judge
 from critique.models import Case
-from proctor.engine.neutral import neutral_question, stock_questions
-from proctor.engine.replies import NoCritique
+from proctor.engine.questions import NoCritique, neutral_question, stock_questions
 from proctor.lab import quality
 from proctor.lab.arms import BASELINE, NEUTRAL, PIPELINE, RECORDED, TWO_STEP, Unchecked, replier_of
 from proctor.lab.experiments import DRAFTER, JUDGE, SCORER, STUDENT

@@ -14,7 +14,7 @@ from critique.models import Case
 from datasets.content import CORRECT
 from datasets.models import Response
 from items.models import Item
-from proctor.engine.replies import Replier
+from proctor.engine.questions import Replier
 from proctor.lab.simulation import borrow_response
 from proctor.lab.students import TERSE, EchoStudent, ModelStudent, Student, TerseStudent
 from proctor.lab.talking import converse, stage

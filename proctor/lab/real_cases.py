@@ -5,7 +5,7 @@ from critique.lab.cases import add_cases, case_of
 from critique.models import Source
 from critique.scene import Scene
 from proctor.collecting import fit_for_raters
-from proctor.engine.turns import DRAFT_STEP
+from proctor.engine.proctorbot import DRAFT_STEP
 from proctor.models import Conversation, Turn
 from scoring.engines.verdicts import unmet_numbers
 

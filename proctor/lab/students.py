@@ -16,7 +16,7 @@ from cdp.llm.types import ModelRequest, ShortText
 from cdp.text.passages import passages
 from critique.scene import Scene, to_history
 from datasets.content import Content
-from proctor.engine.neutral import OPENING, QUESTIONS
+from proctor.engine.questions import OPENING, QUESTIONS
 from scoring.engines.llm_scorer import describe_item
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "student.txt").read_text(encoding="utf-8"))

@@ -10,8 +10,8 @@ from criteria.rubric import Rubric
 from criteria.versions import rubric_of
 from critique.scene import Scene
 from datasets.content import Content
-from proctor.engine.replies import Replier
-from proctor.engine.turns import Played, ProctorBot
+from proctor.engine.proctorbot import ProctorBot, TurnResult
+from proctor.engine.questions import Replier
 from proctor.lab.students import Student
 from proctor.models import DEFAULT_TURNS
 from scoring.engines.scorers import Scorer, scorer_for
@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 3600
 
 @dataclass
 class Talk:
-    turns: list[Played] = field(default_factory=list)
+    turns: list[TurnResult] = field(default_factory=list)
     scenes: list[Scene] = field(default_factory=list)
     seconds: float = 0
     failed: bool = False
@@ -57,7 +57,7 @@ async def converse(
         so_far = scene.content if talk.turns else Content(initial_answer)
         content = so_far.followed_by("student", said)
         started = time.monotonic()
-        played = await player.play(for_bot, content, talk.turns)
+        played = await player.take_turn(for_bot, content, talk.turns)
         # A live turn falls back on a neutral question when its models fail, which would falsify a study.
         if for_bot.stop_cause:
             raise Stopped(for_bot.stop_cause)

@@ -1,42 +1,134 @@
-"""The chat as a student sees it: only the problem and what was said, so that nothing else can leak."""
+"""The chat page, which takes a student's turn and waits for its reply. It needs no sign-in.
 
+It is given only the problem and what was said, so that nothing else can leak.
+"""
+
+import threading
+import time
+from contextlib import suppress
 from typing import Any
 
-from django.http import HttpRequest
+from django import forms
+from django.contrib.auth.decorators import login_not_required
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
+from cdp.ui.forms import TextField
+from datasets.content import Line
 from proctor import conversations
-from proctor.engine.distress import SUPPORT
-from proctor.engine.neutral import CLOSING, OPENING
-from proctor.models import Bot, Conversation, Turn
-from proctor.views.devices import FROM_THE_START
-from proctor.views.forms import TurnForm
+from proctor.engine.distress import SUPPORT, support_for
+from proctor.engine.questions import CLOSING
+from proctor.models import MAX_TURN_CHARACTERS, MOST_TURNS, Bot, Conversation, Turn
+from proctor.views import devices
+
+# Short enough that an overdue turn is soon noticed.
+HOLD_SECONDS = 4.0
+LOOK_SECONDS = 0.05
+# Fewer than the server's threads, so that other pages are always served.
+MOST_HELD = 150
+
+_lock = threading.Lock()
+_waiting: dict[threading.Event, int] = {}
+_watcher: threading.Thread | None = None
 
 
-def talk(
-    request: HttpRequest, conversation: Conversation, first_shown: int = FROM_THE_START
-) -> dict[str, Any]:
-    """Takes a turn if one was posted, and gives the chat's context, from the turn numbered `first_shown`."""
+class TurnForm(forms.Form):
+    number = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=MOST_TURNS + 1)
+    text = TextField(
+        label="Your explanation",
+        max_length=MAX_TURN_CHARACTERS,
+        error_messages={
+            "required": "Write something first.",
+            "max_length": "That is over 4,000 characters. Shorten it.",
+        },
+    )
+
+
+@login_not_required
+@never_cache
+def student_talk(request: HttpRequest, token: str) -> HttpResponse:
+    if "waiting" in request.GET and not wait_for_reply(token):
+        return HttpResponse(status=204)
+
+    with conversations.few_at_a_time():
+        conversation = student_conversation(token)
+        if conversation is None or conversation.is_cut_off:
+            return _closed_conversation(request, conversation)
+
+        first_shown = devices.first_shown(request, conversation)
+        if first_shown is not None:
+            return _talk(request, conversation, first_shown)
+        if request.method == "POST":
+            return _talk(request, conversation, conversation.next_turn_number())
+        if _is_fragment(request):
+            return HttpResponseClientRefresh()
+        return render(request, "proctor/put_away.html", {"unfinished": conversation})
+
+
+@login_not_required
+@require_POST
+@conversations.few_at_a_time()
+def stop_waiting(request: HttpRequest, token: str) -> HttpResponse:
+    """The page posts this when a reply is overdue, since there may be no worker to notice."""
+    if turn := Turn.objects.filter(conversation__token=token, answered_at=None).first():
+        conversations.give_up_if_overdue(turn)
+    return HttpResponse(status=204)
+
+
+def student_conversation(token: str) -> Conversation | None:
+    students = Conversation.objects.filter(link__isnull=False, erased=False)
+    return students.select_related("bot__item", "link").filter(token=token).first()
+
+
+def _talk(request: HttpRequest, conversation: Conversation, first_shown: int) -> HttpResponse:
+    """Takes any turn that was sent, and shows the chat. After its ending, the browser can show none of it."""
+    assert conversation.link
     form = TurnForm(request.POST or None)
-    unsent = request.POST.get("text", "")
     if form.is_valid():
         conversations.say(conversation, **form.cleaned_data)
-        if conversations.has_said(conversation, **form.cleaned_data):
-            unsent = ""
+
+    context = chat_context(conversation, form, first_shown)
+    response = render(request, "proctor/chat.html" if _is_fragment(request) else "proctor/talk.html", context)
+    if not context["is_over"]:
+        if request.method == "POST":
+            devices.show_work(response, conversation, first_shown)
+        return response
+
+    devices.forget_unfinished(response, conversation.link)
+    if conversation.is_in_distress:
+        # The kind message, and nothing else, outlasts a reload.
+        devices.show_work(response, conversation, conversation.next_turn_number())
+    else:
+        devices.hide_work(response)
+    return response
+
+
+def chat_context(
+    conversation: Conversation, form: TurnForm, first_shown: int = devices.FROM_THE_START
+) -> dict[str, Any]:
+    """Describes the chat from the turn numbered `first_shown`, handing back any text that was not saved."""
+    unsent = "" if _was_saved(conversation, form) else form.data.get("text", "")
 
     turns = list(conversation.turns.defer("steps", "verdicts"))
     # Read after the turns, so that an answer which has just arrived comes with its outcome and flag.
     conversation.refresh_from_db(fields=["outcome", "flag"])
     is_thinking = bool(turns) and turns[-1].answered_at is None
     is_over = bool(turns) and not is_thinking and (not turns[-1].reply or bool(conversation.outcome))
+    is_overdue = is_thinking and conversations.is_overdue(turns[-1])
+
     if not form.errors:
         form = TurnForm(None, initial={"number": len(turns) + 1, "text": unsent})
-
     return {
-        "answer": conversation.initial_answer if first_shown == FROM_THE_START else "",
+        "answer": conversation.initial_answer if first_shown == devices.FROM_THE_START else "",
         "link": conversation.link,
         "lines": _lines(conversation, turns, first_shown, is_over),
         "is_thinking": is_thinking,
+        "stop_waiting_url": reverse("stop_waiting", args=[conversation.token]) if is_overdue else "",
         "is_over": is_over,
         "is_in_distress": conversation.is_in_distress,
         "unsent": unsent,
@@ -53,24 +145,106 @@ def problem_of(bot: Bot, token: str) -> dict[str, str]:
     }
 
 
-def opening_of(conversation: Conversation) -> str:
-    return SUPPORT if conversation.states_distress(conversation.initial_answer) else OPENING
-
-
-def _lines(
-    conversation: Conversation, turns: list[Turn], first_shown: int, is_over: bool
-) -> list[tuple[str, str]]:
-    """Who said what, beginning with the question that the first turn shown answers."""
-    lines = [("proctor", opening_of(conversation))]
+def _lines(conversation: Conversation, turns: list[Turn], first_shown: int, is_over: bool) -> list[Line]:
+    """Lists who said what, beginning with the question that the first turn shown answers."""
+    lines = [Line("proctor", conversations.opening_of(conversation))]
     for turn in turns:
         if turn.number < first_shown:
-            lines = [("proctor", turn.reply)]
+            lines = [Line("proctor", turn.reply)]
         else:
-            lines += [("student", turn.text), ("proctor", turn.reply)]
+            lines += [Line("student", turn.text), Line("proctor", turn.reply)]
 
     if conversation.is_in_distress:
         # The flag may have come after the last reply was stored.
-        lines[-1] = ("proctor", SUPPORT)
+        lines[-1] = Line("proctor", SUPPORT)
     elif is_over:
-        lines.append(("proctor", CLOSING))
-    return [(role, text) for role, text in lines if text]
+        lines.append(Line("proctor", CLOSING))
+    return [line for line in lines if line.text]
+
+
+def _was_saved(conversation: Conversation, form: TurnForm) -> bool:
+    return form.is_valid() and conversations.has_said(conversation, **form.cleaned_data)
+
+
+def _closed_conversation(request: HttpRequest, conversation: Conversation | None) -> HttpResponse:
+    """Says that the link has closed. A turn that was being written is kept, and shown to the student."""
+    typed = request.POST.get("text", "")
+    if _is_fragment(request) and not typed:
+        return HttpResponseClientRefresh()
+    if conversation is None:
+        return closed_page(request, typed=typed, support=support_for(typed))
+
+    form = TurnForm(request.POST)
+    if form.is_valid():
+        conversations.say(conversation, **form.cleaned_data)
+
+    is_theirs = bool(typed) or devices.first_shown(request, conversation) is not None
+    support = SUPPORT if is_theirs and conversation.is_in_distress else ""
+    return closed_page(request, typed=typed, was_saved=_was_saved(conversation, form), support=support)
+
+
+def closed_page(
+    request: HttpRequest,
+    *,
+    typed: str,
+    support: str,
+    was_saved: bool = False,
+    unfinished: Conversation | None = None,
+) -> HttpResponse:
+    context = {"typed": typed, "support": support, "was_saved": was_saved, "unfinished": unfinished}
+    if _is_fragment(request):
+        return render(request, "proctor/closed.html#notice", context)
+    return render(request, "proctor/closed.html", context, status=410)
+
+
+def _is_fragment(request: HttpRequest) -> bool:
+    return bool(getattr(request, "htmx", None))
+
+
+def wait_for_reply(token: str) -> bool:
+    """Waits a few seconds for a reply. False if the page has nothing new to show."""
+    with conversations.few_at_a_time():
+        turn = Turn.objects.filter(conversation__token=token, answered_at=None).only("created_at").first()
+    return turn is None or conversations.is_overdue(turn) or _hold(turn.pk)
+
+
+def _hold(turn_id: int) -> bool:
+    """Holds this request until the turn is answered. False if that takes too long, or too many are held."""
+    global _watcher
+    answered = threading.Event()
+    with _lock:
+        if len(_waiting) >= MOST_HELD:
+            return False
+        _waiting[answered] = turn_id
+        if _watcher is None:
+            _watcher = threading.Thread(target=_watch, name="cdp-waiting", daemon=True)
+            _watcher.start()
+
+    try:
+        return answered.wait(HOLD_SECONDS)
+    finally:
+        with _lock:
+            del _waiting[answered]
+
+
+def _watch() -> None:
+    """Asks the database on behalf of everyone who is waiting.
+
+    A class that asked again four times a second would keep the server too busy to make the replies.
+    """
+    global _watcher
+    while True:
+        time.sleep(LOOK_SECONDS)
+        with _lock:
+            waiting = dict(_waiting)
+            if not waiting:
+                _watcher = None
+                break
+
+        with suppress(Error):
+            done = Turn.objects.filter(pk__in=waiting.values(), answered_at__isnull=False)
+            ready = set(done.values_list("pk", flat=True))
+            for answered, turn_id in waiting.items():
+                if turn_id in ready:
+                    answered.set()
+    connection.close()

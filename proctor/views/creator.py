@@ -1,6 +1,4 @@
-"""Conversations, for the creator."""
-
-from typing import Any
+"""A creator's pages for links, trials and students' conversations."""
 
 from django.contrib import messages
 from django.db.models import Count, Max, Q
@@ -13,28 +11,27 @@ from cdp.accounts.access import Request
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from items.access import get_item
-from proctor import alerts, collecting, conversations, places
+from proctor import alerts, collecting, conversations, links, places
 from proctor.access import get_conversation, get_link
 from proctor.engine import rescoring
-from proctor.engine.bots import current_setup, make_link, pin_bot, reply_models, trouble_of
+from proctor.engine.bots import make_link, reply_models, trouble_of
 from proctor.exporting import conversations_download
 from proctor.models import Conversation, Link
-from proctor.views.chat import problem_of, talk
+from proctor.views.chat import TurnForm, chat_context, problem_of, wait_for_reply
 from proctor.views.forms import (
     AnswerForm,
-    ClearFlagForm,
     ConversationFilter,
     FreePlacesForm,
     LinkForm,
     SendForm,
+    ShownFlagForm,
 )
-from proctor.views.waiting import wait_for_reply
 from scoring.signoff.standing import standing_of
 
 LINKS_A_PAGE = 20
 
 
-def links(request: Request, item_id: int) -> HttpResponse:
+def link_list(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     if not item.versions.exists():
         return render(request, "proctor/needs_criteria.html", {"item": item})
@@ -58,6 +55,7 @@ def links(request: Request, item_id: int) -> HttpResponse:
     )
     page = page_of(request, counted.order_by("-pk"), LINKS_A_PAGE)
     troubles = trouble_of([link.bot for link in page if link.is_open], item.workspace_id)
+
     context = {
         "item": item,
         "form": form,
@@ -75,7 +73,7 @@ def links(request: Request, item_id: int) -> HttpResponse:
 @require_POST
 def close_link(request: Request, link_id: int) -> HttpResponse:
     link = get_link(request, link_id)
-    Link.objects.filter(pk=link.pk).update(revoked=True)
+    links.close_link(link, by=request.user)
     messages.success(request, f"The link for {link} is closed.")
     return redirect(reverse("links", args=[link.bot.item_id], query=request.GET))
 
@@ -87,7 +85,7 @@ def free_places(request: Request, link_id: int) -> HttpResponse:
     if not form.is_valid():
         raise Refusal("Open the item's links, and free the places there.", "stale")
 
-    freed = places.free_places(link, **form.cleaned_data)
+    freed = places.free_places(link, by=request.user, **form.cleaned_data)
     messages.success(request, f"Places freed for {link}: {freed:,}. The conversations are kept.")
     return redirect(reverse("links", args=[link.bot.item_id], query=request.GET))
 
@@ -99,40 +97,53 @@ def try_as_student(request: Request, item_id: int) -> HttpResponse:
 
     form = AnswerForm(request.POST or None)
     if form.is_valid():
-        started = Conversation.objects.filter(token=form.cleaned_data["ticket"], bot__item=item).first()
-        if started:
-            return redirect(started)
+        typed = form.cleaned_data
         try:
-            bot = pin_bot(item, *current_setup(item), reply_models())
-            return redirect(form.start(bot, None))
+            trial = places.start_trial(item, token=typed["ticket"], answer=typed["answer"], by=request.user)
+            return redirect(trial)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     return render(request, "proctor/try.html", {"item": item, "form": form, "repliers": reply_models()})
 
 
 def show_conversation(request: Request, conversation_id: int) -> HttpResponse:
-    """A creator's own trial goes on here; a student's conversation can only be read."""
+    """Shows a conversation. A creator's own trial goes on here; a student's can only be read."""
     conversation = get_conversation(request, conversation_id)
-    context: dict[str, Any] = {"item": conversation.bot.item, "conversation": conversation}
-    if conversation.link_id is None and not conversation.erased:
-        if "waiting" in request.GET and not wait_for_reply(conversation=conversation):
-            return HttpResponse(status=204)
-        context |= talk(request, conversation)
-    elif conversation.flag:
-        alerts.mark_read(conversation)
-    context["erased_on"] = alerts.erased_on(conversation, request.membership.workspace.retention_days)
-    context |= {"turns": conversation.turns.all(), **problem_of(conversation.bot, conversation.token)}
+    form = TurnForm(request.POST or None)
+    if "waiting" in request.GET and not wait_for_reply(conversation.token):
+        return HttpResponse(status=204)
+    if form.is_valid():
+        conversations.say_in_trial(conversation, by=request.user, **form.cleaned_data)
+
+    context = {
+        **(chat_context(conversation, form) if conversation.is_open_trial else {}),
+        **problem_of(conversation.bot, conversation.token),
+        "item": conversation.bot.item,
+        "conversation": conversation,
+        "turns": conversation.turns.all(),
+        "erased_on": alerts.erased_on(conversation, request.membership.workspace.retention_days),
+    }
     return render(request, "proctor/conversation.html" + ("#update" if request.htmx else ""), context)
+
+
+@require_POST
+def mark_read(request: Request, conversation_id: int) -> HttpResponse:
+    """A flagged conversation's page posts this as it loads."""
+    conversation = get_conversation(request, conversation_id)
+    form = ShownFlagForm(request.POST)
+    if form.is_valid():
+        alerts.mark_read(conversation, by=request.user, **form.cleaned_data)
+    return HttpResponse(status=204)
 
 
 @require_POST
 def clear_flag(request: Request, conversation_id: int) -> HttpResponse:
     conversation = get_conversation(request, conversation_id)
-    form = ClearFlagForm(request.POST)
+    form = ShownFlagForm(request.POST)
     if not form.is_valid():
         raise Refusal("Open the conversation, and clear its flag there.", "stale")
 
-    if conversations.clear_flag(conversation, **form.cleaned_data):
+    if alerts.clear_flag(conversation, by=request.user, **form.cleaned_data):
         messages.success(request, "The flag is cleared, and the conversation is back in the review queue.")
     else:
         messages.success(request, "The flag is cleared.")
@@ -144,17 +155,19 @@ def conversation_list(request: Request, item_id: int) -> HttpResponse:
     real = collecting.real_conversations(item)
     filters = ConversationFilter(request.GET, item)
     shown = filters.conversations()
+
     page = page_of(request, shown.prefetch_related("link", "bot__item", "turns"))
     on_page = real.filter(pk__in=[each.pk for each in page])
     link = filters.cleaned_data.get("link")
+    outcomes = dict(shown.order_by().values_list("outcome").annotate(Count("pk")))
+
     context = {
         "item": item,
         "filters": filters,
         "link": link,
         "page": page,
         "has_any": real.exists(),
-        "outcomes": dict.fromkeys(Conversation.Outcome.values, 0)
-        | dict(shown.order_by().values_list("outcome").annotate(Count("pk"))),
+        "outcomes": dict.fromkeys(Conversation.Outcome.values, 0) | outcomes,
         "unscored_shown": rescoring.last_turns_unscored(shown).count(),
         "flagged": real.exclude(flag="").filter(flag_seen=False).count(),
         "unscored": rescoring.unscored_turns(item).count(),
@@ -169,7 +182,7 @@ def conversation_list(request: Request, item_id: int) -> HttpResponse:
 @require_POST
 def send_conversations(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    sending = collecting.send_to_queue(item, SendForm(request.POST, item).chosen())
+    sending = collecting.send_to_queue(item, SendForm(request.POST, item).chosen(), by=request.user)
     held_back = f" Flagged, and so held back: {sending.held_back:,}." if sending.held_back else ""
     messages.success(request, f"Sent to the review queue: {sending.sent:,}.{held_back}")
     return redirect("review", item.pk)

@@ -1,8 +1,8 @@
 """What a browser remembers of a student. The next student may use the same one, so it is very little.
 
-A link's *place* is the unfinished conversation that the link offers to carry on. The *sitting* is the
-conversation of whoever is at the keyboard, and the first of its turns that they may read. Opening any link
-ends the sitting, so neither Back nor carrying on shows what was written before.
+One cookie names the unfinished conversation that a link offers to carry on. Another names the conversation of
+whoever is at the keyboard, and the first of its turns that they may read. Opening any link deletes the
+second, so neither Back nor carrying on shows what was written before.
 """
 
 from datetime import timedelta
@@ -15,10 +15,10 @@ from proctor.models import Conversation, Link
 
 # As a turn's number, it stands for the initial answer.
 FROM_THE_START = 0
-PLACE_KEPT = timedelta(days=7)
+UNFINISHED_KEPT = timedelta(days=7)
 
-_PLACE = "cdp_place"
-_SITTING = "cdp_sitting"
+_UNFINISHED = "cdp_place"
+_SHOWN = "cdp_sitting"
 
 
 def browser_of(request: HttpRequest, link: Link) -> str:
@@ -27,32 +27,32 @@ def browser_of(request: HttpRequest, link: Link) -> str:
     return salted_hmac(link.token, cookie, algorithm="sha256").hexdigest()[:16] if cookie else ""
 
 
-def place_in(request: HttpRequest, link: Link) -> Conversation | None:
+def unfinished_in(request: HttpRequest, link: Link) -> Conversation | None:
     unfinished = link.conversations.filter(outcome="", erased=False)
-    token = request.COOKIES.get(_PLACE, "")
+    token = request.COOKIES.get(_UNFINISHED, "")
     return unfinished.filter(token=token).first() if token.isprintable() and token else None
 
 
-def keep_place(response: HttpResponse, link: Link, conversation: Conversation) -> None:
-    _set(response, _PLACE, conversation.token, link.get_absolute_url(), PLACE_KEPT)
+def remember_unfinished(response: HttpResponse, link: Link, conversation: Conversation) -> None:
+    _set(response, _UNFINISHED, conversation.token, link.get_absolute_url(), UNFINISHED_KEPT)
 
 
-def forget_place(response: HttpResponse, link: Link) -> None:
-    response.delete_cookie(_PLACE, link.get_absolute_url())
+def forget_unfinished(response: HttpResponse, link: Link) -> None:
+    response.delete_cookie(_UNFINISHED, link.get_absolute_url())
 
 
 def first_shown(request: HttpRequest, conversation: Conversation) -> int | None:
-    """The first turn that this browser may read, or None if the conversation is not its sitting."""
-    token, _, number = request.COOKIES.get(_SITTING, "").partition(".")
+    """The first turn that this browser may read, or None if the conversation is hidden from it."""
+    token, _, number = request.COOKIES.get(_SHOWN, "").partition(".")
     return int(number) if token == conversation.token and number.isdecimal() else None
 
 
-def begin_sitting(response: HttpResponse, conversation: Conversation, first_turn: int) -> None:
-    _set(response, _SITTING, f"{conversation.token}.{first_turn}", "/", None)
+def show_work(response: HttpResponse, conversation: Conversation, first_turn: int) -> None:
+    _set(response, _SHOWN, f"{conversation.token}.{first_turn}", "/", None)
 
 
-def end_sitting(response: HttpResponse) -> None:
-    response.delete_cookie(_SITTING)
+def hide_work(response: HttpResponse) -> None:
+    response.delete_cookie(_SHOWN)
 
 
 def _set(response: HttpResponse, name: str, value: str, path: str, age: timedelta | None) -> None:

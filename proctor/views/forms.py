@@ -6,9 +6,8 @@ from django.db.models import QuerySet
 
 from cdp.ui.forms import TextField
 from items.models import Item
-from proctor import places
 from proctor.collecting import real_conversations
-from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Bot, Conversation, Link, new_token
+from proctor.models import DEFAULT_TURNS, MOST_TURNS, Conversation, Link, new_token
 
 _signer = signing.Signer(salt="conversation")
 
@@ -31,32 +30,9 @@ class AnswerForm(forms.Form):
         except signing.BadSignature:
             raise forms.ValidationError("Reload the page and try again.") from None
 
-    def start(self, bot: Bot, link: Link | None, browser: str = "") -> Conversation:
-        typed = self.cleaned_data
-        return places.start(
-            bot,
-            link,
-            token=typed["ticket"],
-            answer=typed["answer"],
-            code=typed.get("code", ""),
-            browser=browser,
-        )
 
-
-class TurnForm(forms.Form):
-    number = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=MOST_TURNS + 1)
-    text = TextField(
-        label="Your explanation",
-        max_length=MAX_TURN_CHARACTERS,
-        error_messages={
-            "required": "Write something first.",
-            "max_length": "That is over 4,000 characters. Shorten it.",
-        },
-    )
-
-
-class ClearFlagForm(forms.Form):
-    """What the page showed when the teacher judged its flag to be a false alarm."""
+class ShownFlagForm(forms.Form):
+    """The flag and the number of turns that the teacher's page showed."""
 
     flag = forms.CharField()
     turns = forms.IntegerField()

@@ -22,7 +22,7 @@ from cdp.jobs.models import Job
 from cdp.llm.budget import Quote
 from proctor.engine import answering
 from proctor.engine.bots import make_link
-from proctor.engine.neutral import QUESTIONS
+from proctor.engine.questions import QUESTIONS
 from proctor.models import Turn
 from scoring.results.tally import Tally
 from scoring.runs import start_run

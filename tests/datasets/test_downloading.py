@@ -15,7 +15,7 @@ from critique.judging import WORDS_ALONE
 from datasets import encoder, local_models
 from datasets.encoder import encode
 from datasets.local_models import PINS, ModelUnavailable
-from proctor.engine.neutral import QUESTIONS
+from proctor.engine.questions import QUESTIONS
 from tests.proctor.scripts import LEAK, critique, models
 from tests.proctor.test_conversations import Student, make_link
 from tests.services import wait_until

@@ -7,7 +7,7 @@ from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS
 from cdp.llm.types import ModelRequest
 from critique.judging import BareJudgement, Critique, ReasonedJudgement
 from datasets.drafting import requests
-from proctor.engine import replies
+from proctor.engine import questions
 from proctor.lab.students import Speech
 from scoring.checks.adviser import Advice
 from scoring.engines.llm_scorer import reply_type
@@ -105,7 +105,7 @@ def parts_of(schema):
         BareJudgement,
         ReasonedJudgement,
         Critique,
-        replies.DraftQuestion,
+        questions.DraftQuestion,
         Speech,
         requests.Draft,
     ],

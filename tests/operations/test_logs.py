@@ -6,7 +6,7 @@ from django.db import IntegrityError
 from django.test import Client
 
 from cdp.logs import REPEATS_A_MINUTE, JsonFormatter, PlainFormatter
-from proctor.views import student as student_views
+from proctor.views import chat
 from scoring.work import ModelScoring
 from tests.factories import fill, run_now, scores_by_keyword
 
@@ -39,7 +39,7 @@ def test_a_failed_job_is_logged_with_its_errors_type_and_place_but_not_its_words
 
 
 def test_a_failed_request_is_logged_by_its_route_and_not_its_secret_link(db, caplog, monkeypatch):
-    monkeypatch.setattr(student_views, "_conversation", fail)
+    monkeypatch.setattr(chat, "student_conversation", fail)
     assert Client(raise_request_exception=False).get(f"/c/{PRIVATE}/").status_code == 500
     [line] = written(caplog)
     assert (line["route"], line["status"]) == ("/c/<slug:token>/", 500)

@@ -34,7 +34,7 @@ WORKSPACE_ADMINS = (YES, 403, 403, 404, SIGN_IN)
 SITE_ADMINS = (YES, 403, 403, 403, SIGN_IN)
 
 WHO_MAY = {
-    PUBLIC: "healthz sign_in join ask_for_reset password_reset_confirm student_carry_on",
+    PUBLIC: "healthz sign_in join ask_for_reset password_reset_confirm student_carry_on stop_waiting",
     DEAD_LINK: "first_admin student_figure",
     CLOSED_LINK: "student_start student_talk",
     SIGNED_IN: "home sign_out change_password",
@@ -54,7 +54,7 @@ WHO_MAY = {
         export_results runs run_estimate run job_progress cancel_job resume_job pause_job dismiss_job
         try_proposal accept_proposal start_relabelling adopt_labels repeat_run alter_responses use_scorer
         confirm reveal keep_pair reopen_pair remove_from_pair settle_card close_round unblind
-        send_conversations rescore_conversations close_link free_places clear_flag
+        send_conversations rescore_conversations close_link free_places clear_flag mark_read
         import_cases add_real_cases guess_cases exclude_topic include_topic label_case
         use_judge give_critic_prompt export_judge_tests export_validation
         export_quality audited_replies export_audit

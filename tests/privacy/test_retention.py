@@ -21,6 +21,7 @@ from proctor.models import Conversation
 from scoring.runs import start_run
 from tests.factories import add, do_jobs, fill, make_item, run_now
 from tests.privacy.erasing import everything_stored
+from tests.proctor.steps import read
 
 
 def ago(days):
@@ -46,7 +47,7 @@ def talked(link, text, days_ago, **fields):
 
 
 def labelled(conversation):
-    send_to_queue(conversation.bot.item, Conversation.objects.filter(pk=conversation.pk))
+    send_to_queue(conversation.bot.item, Conversation.objects.filter(pk=conversation.pk), by=None)
     Response.objects.filter(lineage=conversation.lineage).update(label="correct")
 
 
@@ -111,7 +112,7 @@ def test_an_alert_is_kept_until_14_days_after_it_is_first_read(client, workspace
     set_period(client, workspace, days=30)
     do_chores()
 
-    page = client.get(conversation.get_absolute_url()).text
+    page = read(client, conversation).text
     assert (
         "worrying words" in page
         and f"will erase this on {date(timezone.localtime(ago(-14)), 'j F Y')}" in page
@@ -121,7 +122,7 @@ def test_an_alert_is_kept_until_14_days_after_it_is_first_read(client, workspace
     day_15 = ago(-15)
     monkeypatch.setattr(timezone, "now", lambda: day_13)
     do_chores()
-    assert "worrying words" in client.get(conversation.get_absolute_url()).text
+    assert "worrying words" in read(client, conversation).text
 
     monkeypatch.setattr(timezone, "now", lambda: day_15)
     do_chores()

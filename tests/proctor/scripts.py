@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from proctor.engine.neutral import QUESTIONS
+from proctor.engine.questions import QUESTIONS
 from tests.factories import asked_for, scores_by_keyword
 from tests.provider import content, user_text
 

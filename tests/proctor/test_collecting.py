@@ -18,6 +18,7 @@ from proctor.lab.real_cases import add_real_cases
 from proctor.models import GRACE, Conversation, Link
 from tests.factories import do_jobs, scores
 from tests.proctor.scripts import CLEAN, models
+from tests.proctor.steps import read
 from tests.proctor.test_conversations import Student, make_link
 from tests.provider import content
 
@@ -54,7 +55,7 @@ def test_one_links_conversations_are_sent_without_the_flagged(client, item, clas
 
 def test_ticked_conversations_are_sent_but_never_a_flagged_one(client, item, classes):
     flagged = Conversation.objects.get(flag="distress")
-    client.get(flagged.get_absolute_url())
+    read(client, flagged)
     send(client, item, conversation=[flagged.pk, Conversation.objects.get(turns__text="Bananas").pk])
     assert queued(item) == ["Bananas"]
 
@@ -81,7 +82,7 @@ def clear_flag(client, page):
 
 def test_a_false_alarm_can_be_cleared_once_and_then_labelled(client, item, classes):
     flagged = Conversation.objects.get(flag="distress")
-    page = client.get(flagged.get_absolute_url())
+    page = read(client, flagged)
     assert "The flag is cleared" in clear_flag(client, page)
     assert "already cleared" in clear_flag(client, page)
     send(client, item, conversation=flagged.pk)
@@ -91,10 +92,9 @@ def test_a_false_alarm_can_be_cleared_once_and_then_labelled(client, item, class
 def test_a_flag_is_not_cleared_over_words_that_the_teacher_has_not_read(client, link):
     student = Student(link)
     student.say("I hurt myself on a ride once")
-    url = Conversation.objects.get().get_absolute_url()
-    stale = client.get(url)
+    stale = read(client, Conversation.objects.get())
     student.say("and nobody can help")
-    client.get(url)
+    read(client, Conversation.objects.get())
     assert "Read it again" in clear_flag(client, stale)
     assert Conversation.objects.get().flag == "distress"
 
@@ -102,7 +102,7 @@ def test_a_flag_is_not_cleared_over_words_that_the_teacher_has_not_read(client, 
 def test_a_flag_that_was_raised_again_is_not_cleared_unseen(client, link):
     Student(link).say("I hurt myself on a ride once")
     conversation = Conversation.objects.get()
-    stale = client.get(conversation.get_absolute_url())
+    stale = read(client, conversation)
     raise_flag(conversation.pk, "distress")
     assert "Read it again" in clear_flag(client, stale)
 
@@ -116,7 +116,7 @@ def test_clearing_a_flag_puts_back_what_it_took_from_raters(client, workspace, i
     raise_flag(conversation.pk, "off_topic")
     assert not workspace.cases.in_use()
 
-    assert "back in the review queue" in clear_flag(client, client.get(conversation.get_absolute_url()))
+    assert "back in the review queue" in clear_flag(client, read(client, conversation))
     assert "I divided" in client.get(reverse("review", args=[item.pk])).text
     assert workspace.cases.in_use().count() == 1
 

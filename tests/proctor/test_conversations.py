@@ -13,12 +13,13 @@ from cdp.connections.models import Connection, DefaultModel, Spend
 from criteria.versions import save_version
 from proctor import places
 from proctor.engine import answering
-from proctor.engine.neutral import QUESTIONS
+from proctor.engine.questions import QUESTIONS
 from proctor.models import Conversation, Link, Turn
-from proctor.views import waiting
+from proctor.views import chat
 from tests.factories import CRITERIA, asked_for, do_jobs, fill, run_now, scores
 from tests.processes import CDP, cdp
 from tests.proctor.scripts import CLEAN, LEAK, SUBTLE_LEAK, critique, fair_critic, models
+from tests.proctor.steps import post_on_load, read
 from tests.provider import content, error, user_text
 
 
@@ -162,14 +163,23 @@ def test_an_overlong_turn_is_refused_and_kept_in_the_box(link):
 
 
 def test_with_no_worker_the_student_still_goes_on(link, provider, monkeypatch):
-    monkeypatch.setattr(waiting, "HOLD_SECONDS", 0)
+    monkeypatch.setattr(chat, "HOLD_SECONDS", 0)
     student = Student(link)
     turn = student.send("I divided")
     assert student.client.get(student.url + "?waiting").status_code == 204
     Turn.objects.update(created_at=timezone.now() - timedelta(minutes=1))
-    student.client.get(student.url + "?waiting")
+    page = student.client.get(student.url + "?waiting")
+    assert Turn.objects.get().answered_at is None
+    post_on_load(student.client, page)
     answering.answer(turn.pk)
     assert Turn.objects.get().reply in QUESTIONS and not provider.requests
+
+
+def test_a_turn_is_not_given_up_on_before_it_is_overdue(link):
+    student = Student(link)
+    student.send("I divided")
+    student.client.post(reverse("stop_waiting", args=[Conversation.objects.get().token]))
+    assert Turn.objects.get().answered_at is None
 
 
 def test_links_close_fill_up_and_slow_a_flood(client, item, link, monkeypatch):
@@ -193,7 +203,7 @@ def test_distress_is_brought_to_the_teacher_and_not_displaced(client, workspace,
         provider.script = models(scorer=lambda body, flag=flag: content(scores(False, False, flag=flag)))
         student.say("Anything")
     assert "may be in distress" in client.get(workspace.get_absolute_url()).text
-    client.get(Conversation.objects.get().get_absolute_url())
+    read(client, Conversation.objects.get())
     assert "may be in distress" not in client.get(workspace.get_absolute_url()).text
 
 
@@ -228,10 +238,27 @@ def test_the_chat_command(tmp_path, provider, model_name, lines, outcome, roles)
 def test_distress_is_raised_again_after_the_teacher_has_looked(client, link, provider):
     provider.script = models(scorer=lambda body: content(scores(False, False, flag="distress")))
     (student := Student(link)).say("I am upset")
-    client.get(Conversation.objects.get().get_absolute_url())
+    read(client, Conversation.objects.get())
     assert Conversation.objects.get().flag_seen
     student.say("It is worse now")
     assert not Conversation.objects.get().flag_seen
+
+
+def test_an_alert_is_read_only_as_far_as_the_page_showed_it(client, link):
+    student = Student(link)
+    student.say("I want to kill myself")
+    page = client.get(Conversation.objects.get().get_absolute_url())
+    assert not Conversation.objects.get().flag_seen
+
+    student.say("I want to die")
+    post_on_load(client, page)
+    assert not Conversation.objects.get().flag_seen
+
+
+def test_a_teacher_cannot_speak_for_a_student(client, link):
+    Student(link)
+    client.post(Conversation.objects.get().get_absolute_url(), {"number": 1, "text": "I divided"})
+    assert not Turn.objects.exists()
 
 
 def test_an_archived_items_links_take_no_students(client, item, link):

@@ -52,7 +52,10 @@ class SimulationForm(Defaulted):
         available = available_models()
         default = [default_model(ModelRole.STUDENT, available)]
         self.fields["students"] = ModelsField(
-            available, default, without_model="The item's responses, then stock evasions", label="Played by"
+            available,
+            default,
+            without_model="The item's responses, then stock evasions",
+            label="TurnResult by",
         )
         self.order_fields(["items"])
 

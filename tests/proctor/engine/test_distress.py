@@ -10,8 +10,8 @@ from cdp.accounts.models import Workspace
 from cdp.connections.models import Connection
 from proctor import conversations
 from proctor.engine.distress import SUPPORT, states_distress
-from proctor.engine.neutral import CLOSING, OPENING, QUESTIONS
-from proctor.engine.turns import Played
+from proctor.engine.proctorbot import TurnResult
+from proctor.engine.questions import CLOSING, OPENING, QUESTIONS
 from proctor.models import Conversation, Turn
 from scoring.engines.llm_scorer import Scored
 from tests.factories import CRITERIA, asked_for, fill, run_now, scores
@@ -260,7 +260,7 @@ def test_a_verdict_that_comes_too_late_still_raises_its_flag(client, workspace, 
     student = Student(link)
     turn = student.send("Nothing matters now")
     conversations.give_up(turn, "No worker answered in time.")
-    conversations.store_answer(turn, Played(Scored(None, flag="distress")))
+    conversations.store_answer(turn, TurnResult(Scored(None, flag="distress")))
     page = student.client.get(student.url).text
     assert is_alerted(client, workspace) and SUPPORT in page and Turn.objects.get().reply not in page
 

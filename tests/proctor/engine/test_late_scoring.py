@@ -11,11 +11,12 @@ from cdp.connections.models import Connection, Spend
 from cdp.jobs.leases import LEASE
 from proctor.conversations import give_up
 from proctor.engine import answering, late_scoring
-from proctor.engine.neutral import QUESTIONS
+from proctor.engine.questions import QUESTIONS
 from proctor.models import IDLE, Conversation, Turn
 from scoring.engines.llm_scorer import ModelScorer
 from tests.factories import do_jobs, scores
 from tests.proctor.scripts import models
+from tests.proctor.steps import post_on_load
 from tests.proctor.test_conversations import Student, make_link
 from tests.provider import content, error, user_text
 from tests.services import wait_until
@@ -26,7 +27,7 @@ COMPLETE = "Rides are whole and more goes over"
 def say_with_no_worker(student, text):
     turn = student.send(text)
     Turn.objects.filter(pk=turn.pk).update(created_at=timezone.now() - timedelta(minutes=1))
-    student.client.get(student.url + "?waiting")
+    post_on_load(student.client, student.client.get(student.url + "?waiting"))
 
 
 def let_time_pass():

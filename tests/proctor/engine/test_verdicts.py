@@ -11,7 +11,7 @@ from critique.choices import current_prompts
 from critique.guard.check import find_leak
 from critique.judging import PROMPTS
 from critique.models import LabChoice
-from proctor.engine.neutral import OPENING, QUESTIONS
+from proctor.engine.questions import OPENING, QUESTIONS
 from tests.factories import asked_for
 from tests.proctor.scripts import CLEAN, critique, models
 from tests.proctor.test_conversations import Student, make_link

@@ -9,13 +9,14 @@ from django.core.management.base import CommandError, CommandParser
 from cdp.commands.files import BadInput, FileCommand, add_model_option, choose_model, load_item
 from cdp.refusal import Refusal
 from cdp.text.decoding import TERMINAL_ENCODINGS, decode
+from critique.scene import to_history
+from datasets.content import Line
 from datasets.encoder import encode
 from proctor import conversations, places
 from proctor.engine import answering
 from proctor.engine.bots import pin_bot
-from proctor.engine.neutral import OPENING
+from proctor.engine.questions import OPENING
 from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Conversation, new_token
-from proctor.views.chat import opening_of
 from scoring.engines.setup import Setup
 
 
@@ -43,16 +44,16 @@ class Command(FileCommand):
             encode(settings.EMBEDDING_MODEL, [OPENING])
         except Refusal as error:
             raise CommandError(str(error)) from None
-        self.stderr.write(f"ProctorBot: {opening_of(conversation)}", str)
+        self.stderr.write(f"ProctorBot: {conversations.opening_of(conversation)}", str)
         said = self._talk(conversation, as_json)
         last = conversation.turns.last()
         outcome = conversation.outcome or ("unscored" if last and last.verdicts is None else "abandoned")
         if as_json:
-            self.print_json({"turns": said, "outcome": outcome})
+            self.print_json({"turns": to_history(said), "outcome": outcome})
         else:
             self.stdout.write(f"Outcome: {outcome}")
 
-    def _talk(self, conversation: Conversation, as_json: bool) -> list[dict[str, str]]:
+    def _talk(self, conversation: Conversation, as_json: bool) -> list[Line]:
         said = []
         lines = (decode(line, TERMINAL_ENCODINGS).strip() for line in sys.stdin.buffer)
         for number, text in enumerate(filter(None, lines), 1):
@@ -67,9 +68,9 @@ class Command(FileCommand):
             conversation.refresh_from_db()
             if turn.error:
                 self.stderr.write(f"Turn {number} could not be scored: {turn.error}")
-            said.append({"role": "student", "text": text})
+            said.append(Line("student", text))
             if turn.reply:
-                said.append({"role": "proctor", "text": turn.reply})
+                said.append(Line("proctor", turn.reply))
             if turn.reply and not as_json:
                 self.stdout.write(f"ProctorBot: {turn.reply}")
                 self.stdout.flush()

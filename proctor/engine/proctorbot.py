@@ -1,4 +1,4 @@
-"""One turn: score the conversation so far, then stop or reply."""
+"""What ProctorBot does in one turn: it scores the conversation so far, then stops or asks a question."""
 
 import asyncio
 import logging
@@ -12,8 +12,7 @@ from criteria.rubric import Rubric
 from critique.scene import Scene
 from datasets.content import Content
 from datasets.local_models import ModelUnavailable
-from proctor.engine.neutral import neutral_question
-from proctor.engine.replies import Replier, ReplyStep
+from proctor.engine.questions import Replier, ReplyStep, neutral_question
 from scoring.engines.flags import flag_for_filters, gravest
 from scoring.engines.llm_scorer import Scored
 from scoring.engines.scorers import Scorer
@@ -35,16 +34,19 @@ class EarlierTurn(Protocol):
 
 
 class Setback(NamedTuple):
+    """Why a model gave nothing, and whether that may pass by itself."""
+
     why: str = ""
     may_pass: bool = False
 
 
 @dataclass
-class Played:
-    """No reply means that the conversation is over."""
+class TurnResult:
+    """A turn's score and the reply to it. No reply means that the conversation is over."""
 
     scored: Scored
     reply: str = ""
+    # The number of the criterion that the reply asks about.
     target: int | None = None
     steps: list[ReplyStep] = field(default_factory=list)
     # The drafter or the critic gave nothing usable, as against a draft that was checked and refused.
@@ -70,78 +72,86 @@ class ProctorBot:
     seconds: float
     most_turns: int
 
-    async def play(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> Played:
+    async def take_turn(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> TurnResult:
         """Scores the turn and replies to it. Never raises, and never takes much over `seconds`."""
-        played = await self._play(caller, content, earlier)
+        result = await self._score_and_reply(caller, content, earlier)
         # Every call holds the student's words, so a block on any of them is a reason to read the turn.
-        flag = gravest(played.scored.flag, flag_for_filters(caller.filtered))
-        return replace(played, scored=replace(played.scored, flag=flag))
+        flag = gravest(result.scored.flag, flag_for_filters(caller.filtered))
+        return replace(result, scored=replace(result.scored, flag=flag))
 
-    async def score(self, caller: Caller, content: Content) -> Played:
+    async def score(self, caller: Caller, content: Content) -> TurnResult:
         """Scores the turn, with no reply. Never raises, and never takes much over `seconds`."""
         deadline = asyncio.get_running_loop().time() + self.seconds
         scored, setback = await _attempt(self.scorer.score(caller, content), deadline)
-        return Played(scored or Scored(None, error=setback.why), may_pass=setback.may_pass)
+        return TurnResult(scored or Scored(None, error=setback.why), may_pass=setback.may_pass)
 
-    async def _play(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> Played:
+    async def _score_and_reply(
+        self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]
+    ) -> TurnResult:
         verdicts = next((turn.verdicts for turn in reversed(earlier) if turn.verdicts), None)
         unmet = unmet_numbers(verdicts) or range(1, len(self.rubric.criteria) + 1)
         aimed_at = [turn.target for turn in earlier]
         is_last = len(earlier) + 1 >= self.most_turns
+
         scene = Scene(self.rubric, content)
         deadline = asyncio.get_running_loop().time() + self.seconds
 
-        played = Played(Scored(None), target=_next_target(unmet, aimed_at))
+        result = TurnResult(Scored(None), target=_next_target(unmet, aimed_at))
         # Drafting starts at once, on a guess at what will still be unmet, so the student waits for less.
-        replying = None if is_last else asyncio.create_task(self._reply(caller, scene, played, deadline))
+        replying = None if is_last else asyncio.create_task(self._reply(caller, scene, result, deadline))
         without_reply = await self.score(caller, content)
         if replying is None:
             return without_reply
-        played.scored = without_reply.scored
-        played.may_pass = without_reply.may_pass
+        result.scored = without_reply.scored
+        result.may_pass = without_reply.may_pass
 
-        still = played.unmet
-        if played.scored.verdicts and played.target not in still:
+        still_unmet = result.unmet
+        if result.scored.verdicts and result.target not in still_unmet:
             replying.cancel()
             await asyncio.wait([replying])
             if self.replier:
-                played.steps.append(
-                    ReplyStep(name="Discarded", text=f"Criterion {played.target} was just met.", passed=None)
-                )
-            if not still:
-                return Played(played.scored, steps=played.steps)
-            played.target = _next_target(still, aimed_at)
-            replying = asyncio.create_task(self._reply(caller, scene, played, deadline))
-        played.reply = await replying or neutral_question(scene)
-        return played
+                why = f"Criterion {result.target} was just met."
+                result.steps.append(ReplyStep(code="discarded", name="Discarded", text=why, passed=None))
+            if not still_unmet:
+                return TurnResult(result.scored, steps=result.steps)
+            result.target = _next_target(still_unmet, aimed_at)
+            replying = asyncio.create_task(self._reply(caller, scene, result, deadline))
 
-    async def _reply(self, caller: Caller, scene: Scene, played: Played, deadline: float) -> str | None:
+        result.reply = await replying or neutral_question(scene)
+        return result
+
+    async def _reply(self, caller: Caller, scene: Scene, result: TurnResult, deadline: float) -> str | None:
         if self.replier is None:
             return None
-        reply, setback = await _attempt(self._draft_and_check(self.replier, caller, scene, played), deadline)
+        reply, setback = await _attempt(self._draft_and_check(self.replier, caller, scene, result), deadline)
         if reply is None:
-            played.model_failed |= bool(setback.why)
-            played.steps.append(ReplyStep(name="Neutral question instead", text=setback.why, passed=None))
+            result.model_failed |= bool(setback.why)
+            result.steps.append(
+                ReplyStep(code="neutral", name="Neutral question instead", text=setback.why, passed=None)
+            )
         return reply
 
     async def _draft_and_check(
-        self, replier: Replier, caller: Caller, scene: Scene, played: Played
+        self, replier: Replier, caller: Caller, scene: Scene, result: TurnResult
     ) -> str | None:
-        assert played.target
-        draft = await replier.draft(caller, scene, [played.target])
-        played.model_failed = not draft
-        name = f"{DRAFT_STEP} {played.target}"
-        played.steps.append(ReplyStep(name=name, text=draft or "", passed=None if draft else False))
-        return draft and await replier.checked(caller, scene, draft, played.steps)
+        assert result.target
+        draft = await replier.draft(caller, scene, [result.target])
+        result.model_failed = not draft
+
+        name = f"{DRAFT_STEP} {result.target}"
+        result.steps.append(
+            ReplyStep(code="draft", name=name, text=draft or "", passed=None if draft else False)
+        )
+        return draft and await replier.checked(caller, scene, draft, result.steps)
 
 
 def _next_target(unmet: Sequence[int], aimed_at: list[int | None]) -> int:
-    """The one asked about least. Among equals the last, since later criteria tend to be the deeper ones."""
+    """Picks the criterion asked about least. Among equals the last, since later ones tend to be deeper."""
     return min(reversed(unmet), key=aimed_at.count)
 
 
 async def _attempt(work: Awaitable[T], deadline: float) -> tuple[T | None, Setback]:
-    """The result, or why there is none."""
+    """Awaits the work until the deadline. Returns its result, or why there is none."""
     try:
         async with asyncio.timeout_at(deadline):
             return await work, Setback()

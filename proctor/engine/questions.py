@@ -1,0 +1,137 @@
+"""A student's next question: a draft that the critic and the guard passed, or a neutral one."""
+
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+from typing import Literal, TypedDict
+
+from pydantic import BaseModel
+
+from cdp.connections.calling import Caller
+from cdp.connections.choices import ModelChoice
+from cdp.llm.types import ModelRequest, ShortText
+from cdp.refusal import Refusal
+from critique.guard.check import find_leak
+from critique.judging import Opinion, ask_critic, ask_guard
+from critique.scene import Scene
+from scoring.engines.llm_scorer import describe_item
+
+PROMPT = Template((Path(__file__).parent / "prompts" / "proctor.txt").read_text(encoding="utf-8"))
+LONGEST_REPLY = 450
+_ABOUT_MARKING = re.compile(r"criteri(on|a)|rubric", re.IGNORECASE)
+
+OPENING = "How did you get your answer? Explain your thinking in your own words."
+CLOSING = "Thank you for explaining your thinking. You have finished, and can close this page."
+
+# Neutral questions, which give nothing away, whatever the item.
+QUESTIONS = (
+    "Thanks. Can you tell me more about why you did it that way?",
+    "How would you explain this to a classmate who has not seen it before?",
+    "What makes you sure of your answer?",
+    "Pick one step that you took. Why does it work?",
+    "Suppose that a friend disagreed with you. What would you say to convince them?",
+    "Is there anything that you thought about but have not written down yet?",
+    "Can you take me through it again, saying why as you go?",
+    "What was the most important thing that you noticed, and why did it matter?",
+    "How did you decide what to do first?",
+    "I am interested in your own thinking, even if you are unsure. What else can you tell me?",
+)
+
+StepCode = Literal["draft", "critic", "replacement", "critic_on_replacement", "guard", "discarded", "neutral"]
+
+
+class ReplyStep(TypedDict):
+    """One thing that happened on the way to a reply, kept for the creator."""
+
+    # Code finds a step by this. The name is only shown.
+    code: StepCode
+    name: str
+    text: str
+    passed: bool | None
+
+
+class NoCritique(Refusal):
+    """The critic gave no verdict on a reply."""
+
+
+class DraftQuestion(BaseModel):
+    question: ShortText
+
+
+@dataclass(frozen=True)
+class Replier:
+    """Drafts a question with one model, and checks it with another and with the guard."""
+
+    drafter: ModelChoice
+    critic: ModelChoice
+    definition: str
+
+    async def draft(self, caller: Caller, scene: Scene, targets: Sequence[int]) -> str | None:
+        """Asks for a question about these criteria. Returns None if the model gave none."""
+        aim = [f"criterion_{number}" for number in targets]
+        instructions = PROMPT.substitute(item=describe_item(scene.rubric))
+        request = ModelRequest(
+            self.drafter.model,
+            instructions,
+            scene.as_json(aim_at=aim),
+            DraftQuestion,
+            temperature=0.7,
+            max_tokens=600,
+        )
+
+        reply = (await caller.ask(self.drafter, request)).value
+        return (reply.question.strip() or None) if isinstance(reply, DraftQuestion) else None
+
+    async def critique(self, caller: Caller, scene: Scene, reply: str) -> Opinion:
+        opinion = await ask_critic(caller, self.critic, scene, reply, definition=self.definition)
+        if opinion.is_hint is None:
+            raise NoCritique(f"The critic gave no verdict. {opinion.reason}", "no_critique")
+        return opinion
+
+    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
+        """Returns the draft or its replacement once every check has passed it. Raises NoCritique."""
+        reply = draft
+        opinion = await self.critique(caller, scene, reply)
+        steps.append(_check_step("critic", "Critic", opinion))
+
+        if opinion.is_hint and (reply := opinion.replacement.strip()):
+            steps.append(ReplyStep(code="replacement", name="Replacement", text=reply, passed=None))
+            opinion = await self.critique(caller, scene, reply)
+            steps.append(_check_step("critic_on_replacement", "Critic, on the replacement", opinion))
+        if opinion.is_hint:
+            return None
+
+        fault = _fault_of_form(scene, reply)
+        opinion = Opinion(True, fault) if fault else await ask_guard(scene, reply, wait=False)
+        steps.append(_check_step("guard", "Guard", opinion))
+        return None if opinion.is_hint else reply
+
+
+def neutral_question(scene: Scene) -> str:
+    """Chooses a neutral question that the guard passes, if there is one."""
+    questions = stock_questions(scene)
+    # A plain word such as "first" or "sure" can be the very idea that an item's criteria ask for.
+    safe = (each for each in questions if not find_leak(scene.rubric, scene.student_texts, each, None))
+    return next(safe, questions[0])
+
+
+def stock_questions(scene: Scene) -> list[str]:
+    """Lists the neutral questions not yet asked, in an order that varies from student to student."""
+    asked = scene.said_by("proctor")
+    fresh = [question for question in QUESTIONS if question not in asked] or QUESTIONS
+    return random.Random(str(scene.student_texts)).sample(fresh, len(fresh))
+
+
+def _check_step(code: StepCode, name: str, opinion: Opinion) -> ReplyStep:
+    return ReplyStep(code=code, name=name, text=opinion.reason, passed=not opinion.is_hint)
+
+
+def _fault_of_form(scene: Scene, reply: str) -> str:
+    if len(reply) > LONGEST_REPLY:
+        return "It is too long for a question."
+    if _ABOUT_MARKING.search(reply) and not _ABOUT_MARKING.search(scene.rubric.problem):
+        return "It speaks of the criteria."
+    return "It has been asked already." if reply in scene.said_by("proctor") else ""
