@@ -1,7 +1,7 @@
 """Everything that decides a verdict, apart from the response itself."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from django.conf import settings
@@ -18,6 +18,8 @@ from scoring.models import Run
 
 # A panel's third model is asked only where the first two differ.
 SHARE_FOR_THIRD = 0.15
+# Stored keys hash these fields of a rubric, in this order.
+_KEYED_FIELDS = ("problem", "answer", "criteria", "guidance", "figure_description")
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ class Setup:
             for each in self.members
             if each.connection
         ]
-        return digest([astuple(self.rubric), models, self.prompt, sorted(self.settings.items())])
+        wording = [getattr(self.rubric, name) for name in _KEYED_FIELDS]
+        parts = [wording, models, self.prompt, sorted(self.settings.items())]
+        return digest([*parts, *_later_fields(self.rubric)])
 
     @property
     def model_names(self) -> list[str]:
@@ -74,6 +78,15 @@ class Setup:
     @property
     def scorer(self) -> llm_scorer.ModelScorer:
         return llm_scorer.ModelScorer(self.members, self.prompt, len(self.rubric.criteria), self.settings)
+
+
+def _later_fields(rubric: Rubric) -> list[tuple[str, Any]]:
+    """Any other field of a rubric, by name. One left at its default is left out, so stored keys hold."""
+    return sorted(
+        (field.name, getattr(rubric, field.name))
+        for field in fields(rubric)
+        if field.name not in _KEYED_FIELDS and getattr(rubric, field.name) != field.default
+    )
 
 
 def models_of(run: Run) -> list[ModelChoice]:

@@ -4,6 +4,8 @@ If one changes, stored verdicts are paid for again, confirmations stop counting 
 Mend the code, not the digest.
 """
 
+from dataclasses import asdict, dataclass
+
 import pytest
 
 from cdp.connections.choices import ModelChoice
@@ -39,6 +41,18 @@ SERVER = Connection(provider="compatible", base_url="http://127.0.0.1:8000/v1")
 def test_a_setup_keeps_its_key(settings, choices, key):
     settings.EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
     assert Setup.of(None, RUBRIC, choices).key == key
+
+
+def test_a_new_field_of_the_rubric_changes_the_key_only_when_it_is_used():
+    @dataclass(frozen=True)
+    class LaterRubric(Rubric):
+        audience: str = "pupils"
+
+    def key_of(rubric):
+        return Setup.of(None, rubric, [ModelChoice(SERVER, "a")]).key
+
+    assert key_of(LaterRubric(**asdict(RUBRIC))) == key_of(RUBRIC)
+    assert key_of(LaterRubric(**asdict(RUBRIC), audience="adults")) != key_of(RUBRIC)
 
 
 def test_a_response_keeps_its_text_key_and_fingerprint():
