@@ -83,9 +83,7 @@ def baseline(item: Item) -> np.ndarray:
 def builtin(item: Item) -> np.ndarray:
     """For each response: is it complete, and is it complete by the criteria alone?"""
     scores = score_all(item.rubric, [Content("", text) for text in item.texts], item.labels, encode)
-    return np.array(
-        [(is_complete(each.verdicts), each.complete_by_criteria_alone) for each in scores.responses]
-    )
+    return np.array([(is_complete(each.verdicts), each.by_criteria_alone) for each in scores.responses])
 
 
 def shuffled_with_duplicates(item: Item, generator: random.Random) -> Item:

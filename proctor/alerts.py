@@ -12,7 +12,7 @@ from critique.models import Case
 from datasets.models import Origin
 from datasets.responses import set_archived
 from proctor.models import Conversation
-from scoring.models import Flag
+from scoring.engines.verdicts import Flag
 
 # A provider's filter may have blocked the very words that would have raised the alarm.
 ALERTS = (Flag.DISTRESS, Flag.FILTERED)

@@ -21,9 +21,7 @@ from proctor.engine.distress import SUPPORT
 from proctor.engine.proctorbot import TurnResult
 from proctor.engine.questions import OPENING, neutral_question
 from proctor.models import Conversation, Turn
-from scoring.engines.flags import BY_GRAVITY, flag_for_filters
-from scoring.engines.llm_scorer import Scored
-from scoring.models import Flag
+from scoring.engines.verdicts import BY_GRAVITY, Flag, Scored, flag_for_filters
 
 ANSWER_TURN = "cdp.answer_turn"
 WARM_UP = "cdp.warm_up"

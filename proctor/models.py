@@ -10,12 +10,12 @@ from django.utils import timezone
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
 from criteria.models import Version
-from criteria.rubric import Rubric
 from critique.models import Case, JudgePrompt
 from datasets.content import Content, FollowUp
 from items.models import Figure, Item
 from proctor.engine import distress
-from scoring.models import Flag, Run, name_of_scorer
+from scoring.engines.verdicts import Flag
+from scoring.models import Run, StoredSetup
 
 DEFAULT_TURNS = 4
 MOST_TURNS = 8
@@ -29,16 +29,13 @@ def new_token() -> str:
     return secrets.token_urlsafe(18)
 
 
-class Bot(models.Model):
+class Bot(StoredSetup):
     """Everything that students meet, pinned: later edits to the item or the site's models never change it."""
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="bots")
     version = models.ForeignKey(Version, models.PROTECT, related_name="+")
     tested_in = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
-    frozen_rubric = models.JSONField()
     figure = models.ForeignKey(Figure, models.PROTECT, null=True, related_name="+")
-    prompt = models.TextField(blank=True)
-    settings = models.JSONField()
     scorer_pins = models.JSONField()
     # The drafting model and the critic; empty for neutral questions only.
     reply_pins = models.JSONField()
@@ -46,11 +43,8 @@ class Bot(models.Model):
     most_turns = models.PositiveSmallIntegerField(default=DEFAULT_TURNS)
 
     def __str__(self) -> str:
-        return f"{self.version}, scored by {name_of_scorer([pin['model'] for pin in self.scorer_pins])}"
-
-    @property
-    def rubric(self) -> Rubric:
-        return Rubric.from_json(self.frozen_rubric)
+        model_names = [pin["model"] for pin in self.scorer_pins]
+        return f"{self.version}, scored by {self.engine.name_in_sentence(model_names)}"
 
 
 class Link(models.Model):

@@ -2,7 +2,7 @@ from django.db.models import Avg, QuerySet, TextField
 from django.db.models.functions import Cast, Length
 
 from cdp.connections.estimates import Calls, CostEstimate
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 from scoring.reuse import runs_to_reuse, verdicts_in
 
 # A short quote and a sentence.
@@ -12,7 +12,7 @@ LENGTH_SAMPLE = 200
 
 def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: int = 1) -> CostEstimate:
     """`texts` are the responses, or the results, that would be scored."""
-    if not setup.members:
+    if setup.engine.is_local:
         return CostEstimate([])
     count = texts.count()
     reused = 0

@@ -13,7 +13,8 @@ from criteria.rubric import Rubric
 from datasets.content import CORRECT
 from datasets.models import LABEL_CHOICES, Origin, Response, StoredContent, UnsealedManager
 from items.models import Item
-from scoring.engines.verdicts import Verdict, is_complete, unmet_numbers
+from scoring.engines.scorers import Scorer, engine_named, name_of_engine_for
+from scoring.engines.verdicts import Flag, Verdict, is_complete, unmet_numbers
 
 LOOKS_THAT_COUNT = 3
 
@@ -22,13 +23,6 @@ class Readiness(models.TextChoices):
     READY = "ready"
     UNCERTAIN = "uncertain"
     NOT_READY = "not_ready", "Not ready"
-
-
-class Flag(models.TextChoices):
-    OFF_TOPIC = "off_topic", "Off topic"
-    INSTRUCTS_SCORER = "instructs_scorer", "Tries to instruct the scorer"
-    DISTRESS = "distress", "Possible distress"
-    FILTERED = "filtered", "Blocked by the provider's filter"
 
 
 class Purpose(models.TextChoices):
@@ -41,7 +35,29 @@ class Purpose(models.TextChoices):
     ROBUSTNESS = "robustness", "Robustness check"
 
 
-class Run(models.Model):
+class StoredSetup(models.Model):
+    """A `Setup` as it is frozen in a run, or in the bot that students meet."""
+
+    version: "models.ForeignKey[Version, Version]"
+    frozen_rubric = models.JSONField()
+    # A key of ENGINES.
+    engine_name = models.CharField(max_length=30)
+    prompt = models.TextField(blank=True)
+    settings = models.JSONField()
+
+    class Meta:
+        abstract = True
+
+    @property
+    def rubric(self) -> Rubric:
+        return Rubric.from_json(self.frozen_rubric)
+
+    @property
+    def engine(self) -> type[Scorer]:
+        return engine_named(self.engine_name)
+
+
+class Run(StoredSetup):
     """One scorer's pass over a set of responses, with a copy of everything that it used."""
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="runs")
@@ -52,10 +68,7 @@ class Run(models.Model):
     job = models.OneToOneField(Job, models.PROTECT, related_name="run")
     version = models.ForeignKey(Version, models.PROTECT, related_name="runs")
     item_revision = models.PositiveIntegerField()
-    frozen_rubric = models.JSONField()
-    prompt = models.TextField(blank=True)
-    settings = models.JSONField()
-    # Empty for the built-in scorer, and three for a panel.
+    # The language models that its engine called: three for a panel.
     model_names = models.JSONField(default=list)
     # Equal for two runs that would ask the same models the same question about a response.
     # Empty for a run that came in a bundle, whose verdicts are never reused.
@@ -88,16 +101,12 @@ class Run(models.Model):
         return reverse("run", args=[self.pk])
 
     @property
-    def rubric(self) -> Rubric:
-        return Rubric.from_json(self.frozen_rubric)
-
-    @property
     def targets(self) -> Targets:
         return Targets(*self.target_values)
 
     @property
     def is_builtin(self) -> bool:
-        return not self.model_names
+        return self.engine_name == "builtin"
 
     @property
     def is_sealed(self) -> bool:
@@ -108,21 +117,23 @@ class Run(models.Model):
         return (self.number or 0) <= LOOKS_THAT_COUNT
 
     def has_fallen_from(self, earlier: "Run") -> bool:
-        """The same scorer and criteria now fail, as when real students' responses have joined the set."""
-        if (
-            self.pk <= earlier.pk
-            or self.readiness != Readiness.NOT_READY
-            or earlier.readiness == self.readiness
-        ):
+        """Whether the same scorer and criteria now fail, as when real students' responses have joined."""
+        if self.pk <= earlier.pk:
             return False
-        # Whichever release of the built-in scorer was tested, students meet the one installed.
-        both_builtin = self.is_builtin and earlier.is_builtin and self.rubric == earlier.rubric
+        if self.readiness != Readiness.NOT_READY or earlier.readiness == Readiness.NOT_READY:
+            return False
         # Unscored responses alone also make a run not ready, but say nothing against the criteria.
-        fails = not self.unscored or assess(self.confusion, self.targets).state == Readiness.NOT_READY
-        return fails and (both_builtin or self.setup_key == earlier.setup_key)
+        if self.unscored and assess(self.confusion, self.targets).state != Readiness.NOT_READY:
+            return False
+
+        # Whichever release of a local scorer was tested, students meet the one installed.
+        is_same_local = self.engine.is_local and self.engine_name == earlier.engine_name
+        return self.setup_key == earlier.setup_key or (is_same_local and self.rubric == earlier.rubric)
 
     def was_scored_by(self, choices: Sequence[ModelChoice]) -> bool:
-        """These very models, through the same connections."""
+        """Whether it used this engine and these very models, through the same connections."""
+        if self.engine_name != name_of_engine_for(choices):
+            return False
         members = [choice for choice in choices if choice.connection]
         # An imported run has names, and no pins.
         if not len(members) == len(self.model_names) == len(self.job.pins):
@@ -144,12 +155,16 @@ class Run(models.Model):
 
     @property
     def scorer_name(self) -> str:
-        return name_of_scorer(self.model_names)
+        return self.engine.name_in_sentence(self.model_names)
+
+    @property
+    def scorer_short_name(self) -> str:
+        return self.engine.name_in_table(self.model_names)
 
     @property
     def scorer_key(self) -> str:
-        """The built-in scorer learns from labels, so other labels make it another scorer."""
-        return self.setup_key + (self.data_key if self.is_builtin else "")
+        """Equal for runs by the same scorer. If it learns from labels, other labels make it another."""
+        return self.setup_key + (self.data_key if self.engine.learns_from_labels else "")
 
     @property
     def confusion(self) -> Confusion:
@@ -171,12 +186,6 @@ class Run(models.Model):
     def all_results(self) -> "models.QuerySet[Result]":
         """Sealed ones too: for scoring and counting, never for showing."""
         return Result.with_sealed.filter(run=self)
-
-
-def name_of_scorer(model_names: list[str]) -> str:
-    if len(model_names) > 1:
-        return f"a panel of {model_names[0]} and {model_names[1]}, with {model_names[2]}"
-    return model_names[0] if model_names else "the built-in scorer"
 
 
 class Result(StoredContent):

@@ -1,7 +1,6 @@
 """Starting runs. Asking again for a run that is unfinished carries that one on."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
@@ -16,7 +15,7 @@ from datasets.models import Response
 from items.editing import lock
 from items.models import Item
 from scoring.changes import changes_since
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 from scoring.models import Purpose, Result, Run
 from scoring.reuse import first_of_each_text, reuse, runs_to_reuse, verdicts_in
 
@@ -56,7 +55,7 @@ def start_run(item: Item, *choices: ModelChoice, afresh: bool = False, by: User 
 
 
 def _is_the_same_test(run: Run, setup: Setup) -> bool:
-    if run.setup_key != setup.key or not run.was_scored_by(setup.members):
+    if run.setup_key != setup.key or not run.was_scored_by(setup.choices):
         return False
     return run.targets == run.item.workspace.targets and not changes_since(run)
 
@@ -66,7 +65,7 @@ def derive_run(parent: Run, purpose: str, setup: Setup, results: list[Result], *
     """Puts a run's own responses to another test, unless that very test has been asked for already."""
     lock_for_scoring(parent.item)
     alike = parent.children.filter(purpose=purpose, setup_key=setup.key).select_related("job")
-    same = next((run for run in alike if run.was_scored_by(setup.members)), None)
+    same = next((run for run in alike if run.was_scored_by(setup.choices)), None)
     is_repeat = purpose == Purpose.REPEAT
     if same and not (is_repeat and same.is_done):
         return carry_on(same)
@@ -112,24 +111,20 @@ def create_run(
         raise Refusal("Label some responses first.", "no_responses")
     for position, result in enumerate(results):
         result.position = position
-    if setup.members and not afresh:
+    if not setup.engine.is_local and not afresh:
         reuse(results, verdicts_in(runs_to_reuse(item.workspace_id, setup.key)))
 
     waiting = [result for result in results if result.complete is None]
     to_ask = waiting if afresh else first_of_each_text(waiting)
-    # The built-in scorer's fit needs every response at once, so its job is one unit.
-    positions = [result.position for result in to_ask] if setup.members else [0]
+    # A local scorer's fit needs every response at once, so its job is one unit.
+    positions = [0] if setup.engine.is_local else [result.position for result in to_ask]
     calls = sum(setup.calls_for(len(to_ask)))
     spec = {"afresh": afresh}
     job = control.create_job("scoring", item, positions, choices=setup.members, calls=calls, spec=spec, by=by)
 
-    frozen = {
+    frozen = setup.as_stored() | {
         "job": job,
-        "version": setup.version,
         "item_revision": item.revision,
-        "frozen_rubric": asdict(setup.rubric),
-        "prompt": setup.prompt,
-        "settings": setup.settings,
         "model_names": setup.model_names,
         "setup_key": setup.key,
         "data_key": data_key((result.text_key, result.label) for result in results),

@@ -1,15 +1,14 @@
 """A run as a job."""
 
 from collections.abc import Coroutine, Iterable
-from functools import partial
 
 from django.db.models import F
 
 from cdp.jobs.models import Job, Unit
 from cdp.jobs.work import LocalWork, ModelWork, Work
-from datasets.encoder import encode
-from scoring.engines.llm_scorer import Scored
-from scoring.engines.setup import Setup
+from scoring.engines.local import LocalScorer
+from scoring.engines.scorers import Setup
+from scoring.engines.verdicts import Scored
 from scoring.models import Purpose, Result, Run
 from scoring.results.tally import Tally
 from scoring.results.tips import find_quotations
@@ -25,10 +24,12 @@ ERASED = "It was erased before it could be scored."
 
 
 def work_for(job: Job) -> Work:
-    return ModelScoring(job) if job.model_names else BuiltinScoring(job)
+    return LocalScoring(job) if job.run.engine.is_local else ModelScoring(job)
 
 
 class Scoring(Work):
+    """What all runs do: write their results, and store the totals at the end."""
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.run = Run.objects.select_related("version", "job").get(job=job)
@@ -50,9 +51,11 @@ class Scoring(Work):
 
 
 class ModelScoring(Scoring, ModelWork):
+    """A run by language models, with a unit for each text that has no verdict yet."""
+
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.scorer = Setup.frozen_in(self.run).scorer
+        self.scorer = self.run.engine(Setup.frozen_in(self.run))
         self.asked: dict[int, Result] = {}
         self.twins = {} if self.run.is_afresh else twins_in(self.run)
         self.is_held_up = False
@@ -64,7 +67,7 @@ class ModelScoring(Scoring, ModelWork):
         return super().wait_cause
 
     def may_claim(self) -> bool:
-        """Runs with one set-up take turns, so that each finds all that the others have bought."""
+        """Lets one run of a set-up work at a time, so that each finds what the others have bought."""
         if self.run.is_afresh:
             return True
         self.job.workspace.lock()
@@ -79,7 +82,7 @@ class ModelScoring(Scoring, ModelWork):
         return {result.position: self._score(result) for result in results}
 
     async def _score(self, result: Result) -> Scored | None:
-        """None if it has been given another run's verdict."""
+        """Scores one result. Returns None if it has been given another run's verdict."""
         if not result.text_key:
             return Scored(None, error=ERASED)
         if result.complete is not None:
@@ -119,32 +122,36 @@ class ModelScoring(Scoring, ModelWork):
 def _keep(scored: Scored, result: Result) -> None:
     result.flag = scored.flag
     result.needed_third = scored.needed_third
+    result.by_criteria_alone = scored.by_criteria_alone
     result.raw_reply = scored.raw_reply
     result.error = scored.error
     if scored.verdicts is not None:
         result.set_verdicts(scored.verdicts)
 
 
-class BuiltinScoring(Scoring, LocalWork):
-    def compute(self, positions: list[int]) -> dict[int, list[Result]]:
-        from scoring.engines.builtin import scorer  # Language-model runs never load the built-in scorer.
+class LocalScoring(Scoring, LocalWork):
+    """A run on this computer's processor, whose one unit is the whole set."""
 
-        run, embed = self.run, partial(encode, self.run.settings["embedding_model"])
-        results = taught_by = list(run.all_results.exclude(text_key=""))
+    def compute(self, positions: list[int]) -> dict[int, list[Result]]:
+        run = self.run
+        scorer = run.engine(Setup.frozen_in(run))
+        assert isinstance(scorer, LocalScorer)
+        results = list(run.all_results.exclude(text_key=""))
+        contents = [result.content for result in results]
+
         if run.parent and run.purpose in (Purpose.SEALED, Purpose.ROBUSTNESS):
-            taught_by = list(run.parent.results.exclude(text_key=""))
-        lesson, scores = scorer.score_all(
-            run.rubric, [each.content for each in taught_by], [each.label for each in taught_by], embed
-        )
-        if taught_by is not results:
+            examples = list(run.parent.results.exclude(text_key="")) if scorer.learns_from_labels else []
+            fit, _ = scorer.score_all([each.content for each in examples], [each.label for each in examples])
             # An altered response is scored as a student's would be, but by a fit that never saw its original.
-            originals = {each.response_id: each.content for each in taught_by}
-            unseen = [originals.get(each.response_id, each.content) for each in results]
-            scores = scorer.score_new(run.rubric, [each.content for each in results], lesson, embed, unseen)
-        run.learned = lesson is not None
-        for result, score in zip(results, scores, strict=True):
-            result.set_verdicts(score.verdicts)
-            result.by_criteria_alone = score.complete_by_criteria_alone
+            learnt_from = {each.response_id: each.content for each in examples}
+            originals = [learnt_from.get(result.response_id, result.content) for result in results]
+            scores = scorer.score_new(contents, fit, originals)
+        else:
+            fit, scores = scorer.score_all(contents, [result.label for result in results])
+
+        run.learned = fit is not None
+        for result, scored in zip(results, scores, strict=True):
+            _keep(scored, result)
         return {0: results}
 
     def store(self, position: int, result: list[Result]) -> None:

@@ -22,7 +22,7 @@ from datasets.second_labels import start_second_labels
 from items.models import Item
 from proctor.engine.bots import current_setup, pin_bot
 from proctor.models import Conversation, Turn
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 from scoring.engines.verdicts import Verdict
 from scoring.models import Purpose, Result, Run
 from scoring.results.tally import Tally

@@ -26,6 +26,7 @@ from datasets.importing.responses import SheetResponse, read_responses
 from datasets.sheets.errors import SheetError
 from datasets.sheets.table import MAX_UPLOAD_BYTES, read_table
 from items.models import Item
+from scoring.engines.local import local_choices
 
 MAX_REPORT_BYTES = 200 * 2**20
 
@@ -155,8 +156,11 @@ def load_sheet(options: Mapping[str, Any]) -> list[SheetResponse]:
 
 
 def choose_model(name: str) -> ModelChoice:
-    if name == BUILTIN:
-        return ModelChoice()
+    """The scorer or model that `--model` names: a local engine, or else a model at OPENAI_BASE_URL."""
+    for choice in local_choices():
+        if choice.key == name:
+            return choice
+
     offered = sync_environment_connection(also_offer=name)
     if offered is None:
         raise BadInput(f"To use {name}, set OPENAI_API_KEY, or OPENAI_BASE_URL for another server.")

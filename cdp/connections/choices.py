@@ -29,14 +29,14 @@ Pin = dict[str, Any] | None
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """A model on a connection; with no connection, the engine that needs no language model."""
+    """A model on a connection; with no connection, an engine on this computer, by default the built-in."""
 
     connection: Connection | None = None
     model: str = ""
 
     def __str__(self) -> str:
         if self.connection is None:
-            return "Built-in (no language model)"
+            return self.model or "Built-in (no language model)"
         where = ", in Ollama's cloud" if is_cloud_model(self.model) else ""
         return f"{self.model} ({self.connection}{where})"
 
@@ -48,7 +48,7 @@ class ModelChoice:
 
     @property
     def key(self) -> str:
-        return f"{self.connection.pk}:{self.model}" if self.connection else BUILTIN
+        return f"{self.connection.pk}:{self.model}" if self.connection else self.model or BUILTIN
 
     @property
     def pin(self) -> Pin:

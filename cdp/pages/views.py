@@ -10,7 +10,7 @@ from criteria.versions import current_version
 from datasets.sealing import all_sealed
 from items.access import get_item
 from proctor.models import Conversation
-from scoring.models import Flag
+from scoring.engines.verdicts import Flag
 from scoring.signoff.standing import Stage, standings_of
 
 

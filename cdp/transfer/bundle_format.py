@@ -21,7 +21,8 @@ from pydantic import (
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.models import Origin
-from scoring.models import Flag
+from scoring.engines.scorers import ENGINES, engine_named
+from scoring.engines.verdicts import Flag
 
 MOST_RESPONSES = 500_000
 MOST_VERSIONS = 10_000
@@ -125,12 +126,23 @@ class RunPart(Wording):
     purpose: Literal["working", "sealed"]
     version_number: int
     started_at: AwareDatetime
+    # Earlier bundles lack it, and name no models for the built-in scorer.
+    engine_name: Name = ""
     model_names: Many[Title]
     prompt: Text
     settings: Annotated[dict[Name, Title | float], FailFast()]
     target_values: tuple[Share, Share, Share]
     learned: bool = False
     results: Many[ResultPart]
+
+    @model_validator(mode="after")
+    def _has_known_scorer(self) -> Self:
+        self.engine_name = self.engine_name or ("models" if self.model_names else "builtin")
+        if self.engine_name not in ENGINES:
+            raise ValueError("a run's scorer is from a newer CDP")
+        if engine_named(self.engine_name).is_local == bool(self.model_names):
+            raise ValueError("a run names a scorer that cannot be")
+        return self
 
 
 class Bundle(Part):

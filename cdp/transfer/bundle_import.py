@@ -118,7 +118,15 @@ def _add_run(item: Item, part: parts.RunPart, version: Version, responses: list[
         data_key=data_key((result.text_key, result.label) for result in results),
         revealed=part.purpose == Purpose.SEALED,
         **part.model_dump(
-            include={"purpose", "model_names", "prompt", "settings", "target_values", "learned"}
+            include={
+                "purpose",
+                "engine_name",
+                "model_names",
+                "prompt",
+                "settings",
+                "target_values",
+                "learned",
+            }
         ),
     )
     for result in results:

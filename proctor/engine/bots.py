@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
@@ -27,8 +26,7 @@ from items.models import Item
 from proctor.engine.proctorbot import ProctorBot
 from proctor.engine.questions import Replier
 from proctor.models import DEFAULT_TURNS, Bot, Link
-from scoring.engines.scorers import scorer_for
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 from scoring.models import Run
 from scoring.runs import latest_result
 
@@ -59,16 +57,13 @@ def pin_bot(
     shows_same_figure = setup.rubric.figure_description == item.figure_description
     return Bot.objects.create(
         item=item,
-        version=setup.version,
         tested_in=tested_in,
-        frozen_rubric=asdict(setup.rubric),
         figure_id=item.figure_id if shows_same_figure else None,
-        prompt=setup.prompt,
-        settings=setup.settings,
         scorer_pins=[member.pin for member in setup.members],
         reply_pins=[choice.pin for choice in repliers],
         hint_definition=critic_definition(item.workspace_id),
         most_turns=most_turns,
+        **setup.as_stored(),
     )
 
 
@@ -84,14 +79,14 @@ def make_link(
 
 def setup_of(bot: Bot) -> Setup:
     """Raises Refusal if its models can no longer be used."""
-    return Setup(bot.version, bot.rubric, tuple(from_pins(bot.scorer_pins)), bot.prompt, bot.settings)
+    return Setup.stored_in(bot, from_pins(bot.scorer_pins))
 
 
 def player_of(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]]:
     """The bot as it can play now, and the models that it will call. Raises Refusal if it cannot score."""
     connections = connections_in_use(bot.scorer_pins + bot.reply_pins)
     scorers = callable_models(bot.scorer_pins, connections, room)
-    setup = Setup(bot.version, bot.rubric, tuple(scorers), bot.prompt, bot.settings)
+    setup = Setup.stored_in(bot, scorers)
 
     # Without its drafter or critic the bot asks neutral questions, and scoring goes on.
     repliers = []
@@ -100,7 +95,7 @@ def player_of(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]]:
     replier = Replier(repliers[0], repliers[1], bot.hint_definition) if repliers else None
 
     player = ProctorBot(
-        bot.rubric, scorer_for(setup, bot.tested_in), replier, settings.TURN_SECONDS, bot.most_turns
+        bot.rubric, setup.scorer(bot.tested_in), replier, settings.TURN_SECONDS, bot.most_turns
     )
     return player, [*scorers, *repliers]
 

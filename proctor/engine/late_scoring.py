@@ -14,7 +14,7 @@ from proctor.conversations import few_at_a_time, lock_turn, raise_flag, record_s
 from proctor.engine.answering import Answering, begin_answering, unclaimed
 from proctor.engine.proctorbot import TurnResult
 from proctor.models import IDLE, Conversation, Turn
-from scoring.engines.llm_scorer import Scored
+from scoring.engines.verdicts import Scored
 
 # Between one try and the next. When they run out, the turn is left for its teacher to rescore.
 PAUSES = (timedelta(minutes=2), timedelta(minutes=10), timedelta(hours=1))

@@ -13,10 +13,8 @@ from critique.scene import Scene
 from datasets.content import Content
 from datasets.local_models import ModelUnavailable
 from proctor.engine.questions import Replier, ReplyStep, neutral_question
-from scoring.engines.flags import flag_for_filters, gravest
-from scoring.engines.llm_scorer import Scored
 from scoring.engines.scorers import Scorer
-from scoring.engines.verdicts import Verdict, unmet_numbers
+from scoring.engines.verdicts import Scored, Verdict, flag_for_filters, gravest, unmet_numbers
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")

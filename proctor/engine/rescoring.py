@@ -21,8 +21,8 @@ from proctor.collecting import ended, real_conversations
 from proctor.conversations import lock_turn, record_score
 from proctor.engine.bots import callable_models, setup_of
 from proctor.models import Bot, Conversation, Turn
-from scoring.engines.llm_scorer import Scored
-from scoring.engines.scorers import Scorer, scorer_for
+from scoring.engines.scorers import Scorer
+from scoring.engines.verdicts import Scored
 
 KIND = "rescoring"
 
@@ -122,7 +122,7 @@ class RescoringWork(ModelWork):
             return _nothing()
         bot = turn.conversation.bot
         if bot not in self.scorers:
-            self.scorers[bot] = scorer_for(setup_of(bot), bot.tested_in)
+            self.scorers[bot] = setup_of(bot).scorer(bot.tested_in)
         return self.scorers[bot].score(self.caller, turn.conversation.content())
 
     def _turn(self, position: int) -> Turn:

@@ -14,8 +14,7 @@ from proctor.engine.proctorbot import ProctorBot, TurnResult
 from proctor.engine.questions import Replier
 from proctor.lab.students import Student
 from proctor.models import DEFAULT_TURNS
-from scoring.engines.scorers import Scorer, scorer_for
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Scorer, Setup
 from scoring.runs import latest_result
 
 # Nobody is waiting, so a slow or rate-limited model is given all the time that it needs.
@@ -33,7 +32,7 @@ class Talk:
 def stage(version_id: int, scorer: ModelChoice) -> tuple[Rubric, Scorer]:
     version = Version.objects.select_related("item").get(pk=version_id)
     rubric = rubric_of(version.item, version)
-    return rubric, scorer_for(Setup.of(version, rubric, [scorer]), latest_result(version.item))
+    return rubric, Setup.of(version, rubric, [scorer]).scorer(latest_result(version.item))
 
 
 async def converse(

@@ -19,7 +19,7 @@ from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from criteria.versions import current_version, save_version
 from scoring.changes import changes_since
 from scoring.engines.llm_scorer import describe_item, describe_work
-from scoring.engines.setup import Setup, models_of
+from scoring.engines.scorers import Setup, choices_of
 from scoring.models import Proposal, Purpose, Result, Run
 from scoring.results.filters import filtered_results
 from scoring.runs import copies_of, derive_run, lock_for_scoring, start_run
@@ -88,13 +88,13 @@ def accept_proposal(proposal: Proposal, *, by: User) -> Run:
     save_version(
         item, criteria=proposal.criteria, guidance=proposal.guidance, note=note, edition=current.number, by=by
     )
-    return start_run(item, *models_of(run), by=by)
+    return start_run(item, *choices_of(run), by=by)
 
 
 def proposed_setup(proposal: Proposal) -> Setup:
     run = proposal.run
     rubric = replace(run.rubric, criteria=tuple(proposal.criteria), guidance=proposal.guidance)
-    return Setup.of(run.version, rubric, models_of(run))
+    return Setup.of(run.version, rubric, choices_of(run))
 
 
 class AdviceWork(ModelWork):

@@ -12,7 +12,7 @@ from cdp.refusal import Refusal
 from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc
 from cdp.stats.readiness import assess
 from datasets.content import CORRECT
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 from scoring.models import Purpose, Readiness, Run
 from scoring.runs import copies_of, derive_run
 
@@ -54,8 +54,8 @@ def other_scorers(latest: Run) -> list[Run]:
     tried = latest.item.runs.filter(purpose__in=[Purpose.WORKING, Purpose.OTHER_SCORER]).exclude(setup_key="")
     newest = {}
     for run in tried.exclude(setup_key=latest.setup_key).select_related("job").defer("prompt").order_by("pk"):
-        # The built-in scorer learns from labels, so its verdicts do not outlast them.
-        stands = not run.is_builtin or run.data_key == latest.data_key
+        # The verdicts of a scorer that learns from labels do not outlast them.
+        stands = not run.engine.learns_from_labels or run.data_key == latest.data_key
         if stands and run.rubric == latest.rubric:
             newest[run.setup_key] = run
     return list(newest.values())

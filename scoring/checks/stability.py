@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.text import capfirst
 
 from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from datasets.content import Content, FollowUp
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 from scoring.models import Purpose, Result, Run
 from scoring.runs import carry_on, copies_of, derive_run, lock_for_scoring
 
@@ -75,15 +76,16 @@ class Flips(NamedTuple):
 def checks_of(run: Run, purpose: str) -> QuerySet[Run]:
     """The item's checks on this wording and scorer, newest first. Relabelling does not undo them."""
     checks = run.item.runs.filter(purpose=purpose, setup_key=run.setup_key).select_related("job", "parent")
-    # The built-in scorer learns from labels, so other labels make it another scorer.
-    return checks.filter(parent__data_key=run.data_key) if run.is_builtin else checks
+    # If a scorer learns from labels, other labels make it another scorer.
+    return checks.filter(parent__data_key=run.data_key) if run.engine.learns_from_labels else checks
 
 
 @transaction.atomic
 def start_repeats(run: Run, *, by: User) -> Run:
     """Scores each response several times more. A check that was stopped carries on instead."""
-    if run.is_builtin:
-        raise Refusal("The built-in scorer has no chance in it, so repeats would show nothing.", "no_chance")
+    if not run.engine.has_chance:
+        message = f"{capfirst(run.scorer_name)} has no chance in it, so repeats would show nothing."
+        raise Refusal(message, "no_chance")
     lock_for_scoring(run.item)
     last = checks_of(run, Purpose.REPEAT).first()
     if last and not last.is_done and last.job.connection_ids == run.job.connection_ids:

@@ -4,7 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -17,8 +17,8 @@ from cdp.connections.choices import ModelChoice
 from cdp.llm.types import ModelRequest, ShortText
 from criteria.rubric import Rubric
 from datasets.content import Content
-from scoring.engines.flags import flag_for_filters, gravest
-from scoring.engines.verdicts import Verdict, is_complete
+from scoring.engines.scorers import Scorer
+from scoring.engines.verdicts import Scored, Verdict, flag_for_filters, gravest
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "scorer.txt").read_text(encoding="utf-8"))
 # Stored verdicts and links are keyed on these, so a change here has every response scored afresh.
@@ -33,7 +33,7 @@ class CriterionReply(BaseModel):
 
 @cache
 def reply_type(criteria_count: int) -> type[BaseModel]:
-    """A named property for each criterion, so that a missing verdict makes the whole reply invalid."""
+    """The reply's schema. Each criterion is a named property, so a missing verdict makes it invalid."""
     fields: dict[str, Any] = dict.fromkeys(_names(criteria_count), CriterionReply)
     fields["flag"] = Literal["none", "off_topic", "instructs_scorer", "distress"]
     return create_model("Scores", **fields)
@@ -51,7 +51,7 @@ def describe_item(rubric: Rubric) -> str:
 
 
 def describe_work(content: Content) -> str:
-    """JSON, because no text inside a string can close it and pose as something else."""
+    """The response as JSON, because no text inside a string can close it and pose as something else."""
     turns = [{"student": content.explanation}]
     for question, reply in content.follow_ups:
         turns += [{"proctorbot": question}, {"student": reply}]
@@ -62,50 +62,65 @@ def instructions(rubric: Rubric) -> str:
     return PROMPT.substitute(item=describe_item(rubric))
 
 
-@dataclass(frozen=True)
-class Scored:
-    """With no verdicts, the response is unscored and `error` says why."""
+class ModelScorer(Scorer):
+    """One language model on a connection, or a panel of three."""
 
-    verdicts: list[Verdict] | None
-    flag: str = ""
-    raw_reply: str = ""
-    error: str = ""
-    needed_third: bool = False
+    is_local = False
+    learns_from_labels = False
+    gives_criteria_alone = False
+    has_chance = True
 
-    @property
-    def complete(self) -> bool | None:
-        return None if self.verdicts is None else is_complete(self.verdicts)
+    @classmethod
+    def is_chosen_by(cls, choice: ModelChoice) -> bool:
+        return choice.connection is not None
 
+    @classmethod
+    def choices_for(cls, members: Sequence[ModelChoice]) -> list[ModelChoice]:
+        return list(members)
 
-@dataclass(frozen=True)
-class ModelScorer:
-    """One model, or a panel of three. Runs and conversations both score through this."""
+    @classmethod
+    def prompt_and_settings(cls, rubric: Rubric) -> tuple[str, dict[str, Any]]:
+        return instructions(rubric), SETTINGS
 
-    members: Sequence[ModelChoice]
-    prompt: str
-    criteria_count: int
-    settings: dict[str, Any]
+    @classmethod
+    def name_in_sentence(cls, model_names: Sequence[str]) -> str:
+        if len(model_names) == 1:
+            return model_names[0]
+        return f"a panel of {model_names[0]} and {model_names[1]}, with {model_names[2]}"
+
+    @classmethod
+    def name_in_table(cls, model_names: Sequence[str]) -> str:
+        return ", ".join(model_names)
 
     async def score(self, caller: Caller, content: Content) -> Scored:
-        if len(self.members) == 1:
-            return await self._ask(caller, self.members[0], content)
-        first, second = await asyncio.gather(*(self._ask(caller, each, content) for each in self.members[:2]))
+        members = self.setup.members
+        if len(members) == 1:
+            return await self._ask(caller, members[0], content)
+
+        first, second = await asyncio.gather(*(self._ask(caller, each, content) for each in members[:2]))
         if first.complete is not None and first.complete == second.complete:
             return replace(first, flag=gravest(first.flag, second.flag))
-        third = await self._ask(caller, self.members[2], content)
+
+        third = await self._ask(caller, members[2], content)
         flag = gravest(first.flag, second.flag, third.flag)
         if third.complete not in (None, first.complete, second.complete):
             third = Scored(None, error="No two of the panel's models gave the same verdict.")
         return replace(third, flag=flag, needed_third=True)
 
     async def _ask(self, caller: Caller, choice: ModelChoice, content: Content) -> Scored:
-        shape = reply_type(self.criteria_count)
+        shape = reply_type(len(self.setup.rubric.criteria))
         request = ModelRequest(
-            choice.model, self.prompt, describe_work(content), shape, is_essential=True, **self.settings
+            choice.model,
+            self.setup.prompt,
+            describe_work(content),
+            shape,
+            is_essential=True,
+            **self.setup.settings,
         )
         outcome = await caller.ask(choice, request)
         if outcome.value is None:
             return Scored(None, flag_for_filters([outcome.filtered]), outcome.raw, outcome.error)
+
         parts = dict(outcome.value)
         flag = parts.pop("flag")
         verdicts = [

@@ -1,7 +1,12 @@
-"""What every scorer answers."""
+"""What every scorer answers: a verdict on each criterion, and any reason for a person to read the text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TypedDict
+
+from django.db.models import TextChoices
+
+from cdp.llm.types import Filtered
 
 
 class Verdict(TypedDict):
@@ -12,9 +17,50 @@ class Verdict(TypedDict):
     met: bool
 
 
+@dataclass(frozen=True)
+class Scored:
+    """A scorer's answer on one response. With no verdicts, it is unscored and `error` says why."""
+
+    verdicts: list[Verdict] | None
+    flag: str = ""
+    raw_reply: str = ""
+    error: str = ""
+    needed_third: bool = False
+    # Whether it would be complete with no help from labels, from a scorer that tells.
+    by_criteria_alone: bool | None = None
+
+    @property
+    def complete(self) -> bool | None:
+        return None if self.verdicts is None else is_complete(self.verdicts)
+
+
 def is_complete(verdicts: Sequence[Verdict]) -> bool:
     return all(verdict["met"] for verdict in verdicts)
 
 
 def unmet_numbers(verdicts: Sequence[Verdict] | None) -> list[int]:
     return [number for number, verdict in enumerate(verdicts or [], 1) if not verdict["met"]]
+
+
+class Flag(TextChoices):
+    OFF_TOPIC = "off_topic", "Off topic"
+    INSTRUCTS_SCORER = "instructs_scorer", "Tries to instruct the scorer"
+    DISTRESS = "distress", "Possible distress"
+    FILTERED = "filtered", "Blocked by the provider's filter"
+
+
+# From no flag to the gravest.
+BY_GRAVITY = ["", Flag.OFF_TOPIC.value, Flag.INSTRUCTS_SCORER.value, Flag.FILTERED.value, Flag.DISTRESS.value]
+
+
+def gravest(*flags: str) -> str:
+    """The flag that a text gets when there is more than one reason to read it."""
+    return max(flags, key=BY_GRAVITY.index)
+
+
+def flag_for_filters(blocks: Iterable[Filtered | None]) -> str:
+    """The flag for a text, given why the provider blocked each call that held it (None where it did not)."""
+    reasons = set(blocks)
+    if Filtered.SELF_HARM in reasons:
+        return Flag.DISTRESS.value
+    return Flag.FILTERED.value if Filtered.OTHER in reasons else ""

@@ -87,7 +87,7 @@ def compare_runs(before: Run, after: Run, verdict: str = "complete") -> Comparis
 def describe_comparison(request: HttpRequest, before: Run, after: Run) -> dict[str, Any]:
     """What the template for two runs needs."""
     comparison = compare_runs(before, after)
-    both_builtin = before.is_builtin and after.is_builtin
+    both_tell = before.engine.gives_criteria_alone and after.engine.gives_criteria_alone
     old, new = before.rubric, after.rubric
     lists = {
         "broken": ("Broken", after, [later for _, later in comparison.broken]),
@@ -103,7 +103,7 @@ def describe_comparison(request: HttpRequest, before: Run, after: Run) -> dict[s
         "before": before,
         "after": after,
         "comparison": comparison,
-        "alone": compare_runs(before, after, "by_criteria_alone") if both_builtin else None,
+        "alone": compare_runs(before, after, "by_criteria_alone") if both_tell else None,
         "changes": old != new and changes(list(old.criteria), list(new.criteria), old.guidance, new.guidance),
         "lists": shown,
     }

@@ -22,7 +22,7 @@ class Point(NamedTuple):
         earlier = self.previous.run if self.previous else self.run
         changed = {
             "data": earlier.data_key != self.run.data_key,
-            "model": earlier.model_names != self.run.model_names,
+            "model": earlier.scorer_name != self.run.scorer_name,
         }
         return [name for name, differs in changed.items() if differs]
 

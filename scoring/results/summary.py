@@ -176,8 +176,8 @@ def figures(tally: Tally) -> list[Statistic]:
 
 
 def criteria_alone(tally: Tally) -> dict[str, Estimate] | None:
-    """The built-in scorer's figures with no help from labels."""
-    if not tally.run.is_builtin:
+    """The figures with no help from labels, from a scorer that gives them."""
+    if not tally.run.engine.gives_criteria_alone:
         return None
     return {name: estimate(metric, tally.by_criteria_alone) for name, metric in metrics.METRICS.items()}
 

@@ -10,7 +10,7 @@ from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from datasets.second_labels import human_agreement
 from scoring.checks import stability
-from scoring.engines.setup import models_of
+from scoring.engines.scorers import choices_of
 from scoring.models import Approval, Purpose, Run
 from scoring.runs import lock_for_scoring, require_latest
 from scoring.signoff.standing import standing_of
@@ -28,7 +28,7 @@ def approve(run: Run, *, reason: str, by: User) -> Approval:
     # A revealed set changes the working set, but not what it confirmed.
     if standing.changes and not standing.confirmation:
         raise Refusal(f"Test again first: {standing.changes}.", "out_of_date")
-    models_of(run)
+    choices_of(run)
     if not standing.confirmation and not reason:
         message = "This is not confirmed on a sealed set. Say why you are approving it all the same."
         raise Refusal(message, "needs_reason")

@@ -10,7 +10,7 @@ from datasets.similarity.checks import unchecked
 from items.editing import lock, mark_revised
 from items.models import Item
 from scoring.changes import changes_since
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 from scoring.models import Purpose, Result, Run
 from scoring.runs import carry_on, create_run, data_key, freeze, lock_for_scoring, require_latest
 
@@ -19,10 +19,12 @@ def looks(item: Item) -> QuerySet[Run]:
     return item.runs.filter(purpose=Purpose.SEALED).select_related("job", "version", "parent")
 
 
-def looks_used(item: Item, model_names: list[str]) -> int:
-    """At the present sealed set, by these models in any order and through any connection."""
-    taken = looks(item).filter(revealed=False).values_list("model_names", flat=True)
-    return sum(sorted(names) == sorted(model_names) for names in taken)
+def looks_used(run: Run) -> int:
+    """Counts its scorer's looks at the present sealed set, with the models in any order or connection."""
+    taken = looks(run.item).filter(revealed=False, engine_name=run.engine_name)
+    return sum(
+        sorted(names) == sorted(run.model_names) for names in taken.values_list("model_names", flat=True)
+    )
 
 
 def look_already_taken(run: Run) -> Run | None:
@@ -61,7 +63,7 @@ def start_confirmation(run: Run, *, by: User) -> Run:
         freeze(responses),
         purpose=Purpose.SEALED,
         parent=run,
-        number=looks_used(item, run.model_names) + 1,
+        number=looks_used(run) + 1,
         by=by,
     )
 

@@ -15,7 +15,7 @@ from cdp.ui.paging import page_of
 from scoring.changes import changes_since
 from scoring.checks import mistakes, other_scorers
 from scoring.checks import stability as steadiness
-from scoring.engines.setup import Setup, models_of
+from scoring.engines.scorers import Setup, choices_of
 from scoring.estimate import estimate_run
 from scoring.models import Purpose, Run
 from scoring.results.comparison import CHANGES_A_PAGE
@@ -58,7 +58,7 @@ def adopt_labels(request: Request, run_id: int) -> HttpResponse:
     messages.success(request, f"New labels now in use: {adopted:,}.")
     if skipped:
         messages.warning(request, f"Left alone, because someone has relabelled them since: {skipped:,}.")
-    return redirect(start_run(run.item, *models_of(run), by=request.user))
+    return redirect(start_run(run.item, *choices_of(run), by=request.user))
 
 
 @with_latest_result
@@ -133,4 +133,4 @@ def other_models(request: Request, run: Run, standing: Standing) -> HttpResponse
 @require_POST
 def use_scorer(request: Request, run_id: int) -> HttpResponse:
     tried = get_run(request, run_id)
-    return redirect(start_run(tried.item, *models_of(tried), by=request.user))
+    return redirect(start_run(tried.item, *choices_of(tried), by=request.user))

@@ -9,6 +9,7 @@ from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from cdp.ui.forms import TextField
 from datasets.content import LABELS
+from scoring.engines.local import local_choices
 from scoring.models import Run
 
 PANEL_FIELDS = {"second": "Second model", "third": "Third model, asked where they differ"}
@@ -17,7 +18,7 @@ PANEL_FIELDS = {"second": "Second model", "third": "Third model, asked where the
 class ScorerForm(forms.Form):
     def __init__(self, data: Any, *, other_than: Run | None = None) -> None:
         super().__init__(data)
-        available = available_models()
+        available = list(dict.fromkeys([*available_models(), *local_choices()]))
         self.default = default_model(ModelRole.SCORER, available)
         if other_than and other_than.was_scored_by([self.default]):
             self.default = next((choice for choice in available if choice != self.default), self.default)

@@ -17,7 +17,7 @@ from criteria.versions import current_version
 from items.access import get_item
 from items.models import Item
 from scoring.changes import changes_since
-from scoring.engines.setup import Setup, models_of
+from scoring.engines.scorers import Setup, choices_of, engine_named, name_of_engine_for
 from scoring.estimate import estimate_run
 from scoring.models import Purpose, Run
 from scoring.results import summary
@@ -87,7 +87,7 @@ def show_run(request: Request, run_id: int) -> HttpResponse:
     form = CriteriaForm(request.POST or None, current_version(run.item))
     if form.save(run.item, request.user):
         try:
-            return _start(request, run.item, models_of(run))
+            return _start(request, run.item, choices_of(run))
         except Refusal as refusal:
             messages.warning(request, f"The criteria are saved, but were not tested. {refusal}")
             return redirect("runs", run.item_id)
@@ -114,7 +114,7 @@ def _outcome(request: Request, run: Run, *, holds: bool) -> dict[str, Any]:
     context = summary.describe(tally, holds=holds) | _results(request, run)
     context |= {"tips": advise(tally), "earlier": run.parent or earlier}
     try:
-        context["estimate"] = _estimate(run.item, models_of(run), afresh=True)
+        context["estimate"] = _estimate(run.item, choices_of(run), afresh=True)
     except Refusal as refusal:
         context["cannot_rerun"] = refusal
     return context
@@ -145,7 +145,7 @@ def compare(request: Request, item_id: int) -> HttpResponse:
 
 
 def _estimate(item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> CostEstimate:
-    if not any(choice.connection for choice in choices):
+    if engine_named(name_of_engine_for(choices)).is_local:
         return CostEstimate([])
     return estimate_run(Setup.current(item, choices), item.responses.labelled(), afresh=afresh)
 

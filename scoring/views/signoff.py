@@ -15,7 +15,7 @@ from cdp.ui.paging import page_of
 from datasets import sealing
 from datasets.similarity.checks import unfinished_check
 from items.access import get_item
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 from scoring.estimate import estimate_run
 from scoring.models import LOOKS_THAT_COUNT, Run
 from scoring.results import summary
@@ -73,7 +73,7 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
 
 def _next_look(run: Run) -> dict[str, Any]:
     described: dict[str, Any] = {
-        "looks_left": max(0, LOOKS_THAT_COUNT - confirmation.looks_used(run.item, run.model_names)),
+        "looks_left": max(0, LOOKS_THAT_COUNT - confirmation.looks_used(run)),
         "taken": confirmation.look_already_taken(run),
         "estimate": None,
     }

@@ -84,7 +84,12 @@ def test_erasing_reaches_an_imported_copy_and_the_file_cannot_bring_it_back(clie
 
 def test_the_export_of_a_conversation_since_erased_is_left_out(client, item):
     bot = item.bots.create(
-        version=item.versions.get(), frozen_rubric={}, settings={}, scorer_pins=[], reply_pins=[]
+        version=item.versions.get(),
+        engine_name="builtin",
+        frozen_rubric={},
+        settings={},
+        scorer_pins=[],
+        reply_pins=[],
     )
     conversation = Conversation.objects.create(bot=bot, erased=True)
     ImportPage(client, item, f"explanation,lineage\nA zugzwang,{conversation.lineage}\n".encode()).confirm()

@@ -15,7 +15,7 @@ from critique.lab.cases import case_of, guess_conversation
 from critique.scene import Scene
 from datasets.content import Content, FollowUp
 from items.models import Item
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 from scoring.runs import data_key
 
 RUBRIC = Rubric(

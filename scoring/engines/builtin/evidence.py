@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from cdp.text.passages import NEGATIONS, key_words, stem
-from scoring.engines.builtin.reading import Embeddings, Reading
+from scoring.engines.builtin.excerpts import Embeddings, Excerpt
 
 ENOUGH = 0.45
 # Word embeddings give no credit up to the first cosine, and full credit from the second.
@@ -49,28 +49,28 @@ class Evidence:
         return self.strength >= ENOUGH
 
 
-def weigh(reading: Reading, wording: str, problem_stems: set[str], embeddings: Embeddings) -> Evidence:
+def weigh(excerpt: Excerpt, wording: str, problem_stems: set[str], embeddings: Embeddings) -> Evidence:
     """The mean of the closest passage's similarity and the share of the wording's key words used."""
-    wanted, said = list(dict.fromkeys(key_words(wording))), reading.words
+    wanted, said = list(dict.fromkeys(key_words(wording))), excerpt.words
     if not wanted or not said:
         return Evidence(0.0)
-    closeness = embeddings.of(reading.key_passages) @ embeddings.of([wording])[0]
+    closeness = embeddings.of(excerpt.key_passages) @ embeddings.of([wording])[0]
     matches = _word_matches(wanted, said, embeddings)
     credit = matches.max(axis=1)
     # Words that can be copied from the problem show less than words the student had to supply.
     weights = [PROBLEM_WORD_WEIGHT if stem(word) in problem_stems else 1.0 for word in wanted]
     allowance = max(1.0, len(wanted) / SHORT_WORDING) ** 0.5
     strength = (closeness.max() + min(1.0, np.average(credit, weights=weights) * allowance)) / 2
-    contradiction = _opposite(wanted, said) or _denial(wanted, reading)
+    contradiction = _opposite(wanted, said) or _denial(wanted, excerpt)
 
     is_matched = credit >= 0.5
     found = [said[at] for at in sorted(set(matches.argmax(axis=1)[is_matched])) if said[at] not in NEGATIONS]
     shown = set(contradiction[0].split() if contradiction else found)
     support = {
         passage: len(shown.intersection(words)) / max(1, len(shown))
-        for passage, words in zip(reading.passages, reading.words_by_passage, strict=True)
+        for passage, words in zip(excerpt.passages, excerpt.words_by_passage, strict=True)
     }
-    for passage, similarity in zip(reading.key_passages, closeness, strict=True):
+    for passage, similarity in zip(excerpt.key_passages, closeness, strict=True):
         support[passage] += similarity
     return Evidence(
         strength=float(strength * CONTRADICTED if contradiction else strength),
@@ -105,13 +105,13 @@ def _neighbours(words: list[str], at: int) -> set[str]:
     return {*words[max(0, at - 2) : at], *words[at + 1 : at + 3]}
 
 
-def _denial(wanted: list[str], reading: Reading) -> tuple[str, str] | None:
+def _denial(wanted: list[str], excerpt: Excerpt) -> tuple[str, str] | None:
     """A wanted word that the student only ever uses straight after a negation."""
     if NEGATIONS.intersection(wanted):
         return None
     denied: set[str] = set()
     asserted: set[str] = set()
-    for words in reading.words_by_passage:
+    for words in excerpt.words_by_passage:
         for before, word in zip(["", *words], words, strict=False):
             (denied if before in NEGATIONS else asserted).add(stem(word))
     return next(((f"not {word}", word) for word in wanted if stem(word) in denied - asserted), None)

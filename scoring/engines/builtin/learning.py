@@ -13,28 +13,28 @@ import numpy as np
 from cdp.jobs.processor import in_slices
 from cdp.text.passages import tokens
 from datasets.content import CORRECT, INCORRECT, PARTIAL
-from scoring.engines.builtin.likeness import LANDMARKS, Space
-from scoring.engines.builtin.reading import Embeddings, Reading
+from scoring.engines.builtin.excerpts import Embeddings, Excerpt
+from scoring.engines.builtin.likeness import LANDMARKS, SimilarityMap
 
 MINIMUM_OF_EACH = 5
 RIDGE = 0.05
 # A partial response has some of what is wanted, so its words are not held wholly against others.
 TARGETS = {CORRECT: 1.0, PARTIAL: -0.5, INCORRECT: -1.0}
 
-Labelled = Sequence[tuple[Reading, str]]
+Labelled = Sequence[tuple[Excerpt, str]]
 
 
 def can_learn(labelled: Labelled) -> bool:
-    correct = {reading.duplicate_key for reading, label in labelled if label == CORRECT}
-    others = {reading.duplicate_key for reading, label in labelled if label != CORRECT}
+    correct = {excerpt.duplicate_key for excerpt, label in labelled if label == CORRECT}
+    others = {excerpt.duplicate_key for excerpt, label in labelled if label != CORRECT}
     return min(len(correct), len(others)) >= MINIMUM_OF_EACH
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Fit:
     """What the labels taught. It holds no text, so it may outlive an erasure in memory."""
 
-    space: Space
+    similarity: SimilarityMap
     weights: np.ndarray
     # By the hash of a duplicate key: the weights of a fit without those examples.
     weights_without: dict[int, np.ndarray]
@@ -44,14 +44,14 @@ class Lesson:
 
 
 def learn(
-    priors: dict[Reading, float], labelled: Labelled, embeddings: Embeddings
-) -> tuple[Lesson, dict[Reading, np.ndarray]]:
-    """Also returns every reading's place in the lesson's space, which is costly to find again."""
+    priors: dict[Excerpt, float], labelled: Labelled, embeddings: Embeddings
+) -> tuple[Fit, dict[Excerpt, np.ndarray]]:
+    """Also returns every excerpt's place in the fit's similarity, which is costly to find again."""
     targets = _targets(labelled)
-    examples, readings = list(targets), sorted(priors)
+    examples, excerpts = list(targets), sorted(priors)
     drawn = np.random.default_rng(0).permutation(len(examples))[:LANDMARKS]
-    space = Space([examples[index] for index in drawn], embeddings)
-    places = dict(zip(readings, space.place(readings, embeddings), strict=True))
+    similarity = SimilarityMap([examples[index] for index in drawn], embeddings)
+    places = dict(zip(excerpts, similarity.place(excerpts, embeddings), strict=True))
 
     known = np.array([places[example] for example in examples])
     gaps = np.array([targets[example] - priors[example] for example in examples])
@@ -64,20 +64,20 @@ def learn(
         # Woodbury's identity gives exactly the weights of a fresh fit without these examples.
         unseen = np.linalg.solve(np.eye(len(own)) - influence[own] @ known[own].T, residuals[own])
         weights_without[hash(key)] = weights - unseen @ influence[own]
-    return Lesson(space, weights, weights_without), places
+    return Fit(similarity, weights, weights_without), places
 
 
-def _targets(labelled: Labelled) -> dict[Reading, float]:
+def _targets(labelled: Labelled) -> dict[Excerpt, float]:
     """Retyped copies are one example. "x < 2" and "x > 2" are left out together, but teach separately."""
     copies = defaultdict(list)
-    for reading, label in in_slices(sorted(labelled)):
-        operators = tuple(token for token in tokens(reading.text) if not token.isalnum())
-        copies[reading.duplicate_key, operators].append((reading, TARGETS[label]))
+    for excerpt, label in in_slices(sorted(labelled)):
+        operators = tuple(token for token in tokens(excerpt.text) if not token.isalnum())
+        copies[excerpt.duplicate_key, operators].append((excerpt, TARGETS[label]))
     return {group[0][0]: fmean(target for _, target in group) for group in copies.values()}
 
 
-def _rows_by_duplicate_key(readings: Sequence[Reading]) -> dict[str, list[int]]:
+def _rows_by_duplicate_key(excerpts: Sequence[Excerpt]) -> dict[str, list[int]]:
     rows = defaultdict(list)
-    for row, reading in enumerate(readings):
-        rows[reading.duplicate_key].append(row)
+    for row, excerpt in enumerate(excerpts):
+        rows[excerpt.duplicate_key].append(row)
     return rows

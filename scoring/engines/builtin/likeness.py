@@ -8,7 +8,7 @@ import numpy as np
 
 from cdp.jobs.processor import in_slices
 from cdp.text.passages import key_words, stem, tokens
-from scoring.engines.builtin.reading import Embeddings, Reading
+from scoring.engines.builtin.excerpts import Embeddings, Excerpt
 
 # Responses are compared with at most this many labelled ones, which keeps time and memory linear.
 LANDMARKS = 600
@@ -26,23 +26,23 @@ class _Profiles:
     answer: np.ndarray
 
 
-class Space:
+class SimilarityMap:
     """Coordinates whose dot products give the kernel (Nyström; exact for the landmarks)."""
 
-    def __init__(self, landmarks: Sequence[Reading], embeddings: Embeddings) -> None:
+    def __init__(self, landmarks: Sequence[Excerpt], embeddings: Embeddings) -> None:
         self._anchors = _profile(landmarks, embeddings)
         values, vectors = np.linalg.eigh(_kernel(self._anchors, self._anchors))
         kept = values > 1e-6
         self._whitening = vectors[:, kept] / np.sqrt(values[kept])
 
-    def place(self, readings: Sequence[Reading], embeddings: Embeddings) -> np.ndarray:
-        """A row for each reading. Its last coordinate is 1, for an intercept."""
-        batches = (readings[start : start + LANDMARKS] for start in range(0, len(readings), LANDMARKS))
+    def place(self, excerpts: Sequence[Excerpt], embeddings: Embeddings) -> np.ndarray:
+        """A row for each excerpt. Its last coordinate is 1, for an intercept."""
+        batches = (excerpts[start : start + LANDMARKS] for start in range(0, len(excerpts), LANDMARKS))
         rows = [
             _kernel(_profile(batch, embeddings), self._anchors) @ self._whitening
             for batch in in_slices(batches)
         ]
-        return np.column_stack([np.vstack(rows), np.ones(len(readings))])
+        return np.column_stack([np.vstack(rows), np.ones(len(excerpts))])
 
 
 def _kernel(these: _Profiles, those: _Profiles) -> np.ndarray:
@@ -62,15 +62,15 @@ def _kernel(these: _Profiles, those: _Profiles) -> np.ndarray:
     )
 
 
-def _profile(readings: Sequence[Reading], embeddings: Embeddings) -> _Profiles:
+def _profile(excerpts: Sequence[Excerpt], embeddings: Embeddings) -> _Profiles:
     from scipy.sparse import hstack
     from sklearn.feature_extraction.text import HashingVectorizer
     from sklearn.preprocessing import normalize
 
-    texts = [reading.text for reading in readings]
+    texts = [excerpt.text for excerpt in excerpts]
     meaning = [
         np.array([*map(len, each.key_passages)], float) @ embeddings.of(each.key_passages)
-        for each in in_slices(readings)
+        for each in in_slices(excerpts)
     ]
     ngrams = [
         HashingVectorizer(analyzer=view, binary=True, n_features=2**18).transform(in_slices(texts))
@@ -78,16 +78,16 @@ def _profile(readings: Sequence[Reading], embeddings: Embeddings) -> _Profiles:
     ]
     return _Profiles(
         meaning=normalize(np.array(meaning)),
-        ideas=np.array([_ideas(reading, embeddings) for reading in in_slices(readings)], float),
+        ideas=np.array([_ideas(excerpt, embeddings) for excerpt in in_slices(excerpts)], float),
         ngrams=hstack(ngrams, format="csr"),
         log_length=np.log1p([len(tokens(text)) for text in texts]),
-        answer=np.array([hash(tuple(tokens(reading.initial_answer))) for reading in readings]),
+        answer=np.array([hash(tuple(tokens(excerpt.initial_answer))) for excerpt in excerpts]),
     )
 
 
-def _ideas(reading: Reading, embeddings: Embeddings) -> np.ndarray:
+def _ideas(excerpt: Excerpt, embeddings: Embeddings) -> np.ndarray:
     """The maximum over the words' embeddings, which keeps one telling word from being averaged away."""
-    return embeddings.of(word for word in reading.words if word.isalpha() and len(word) > 1).max(0, initial=0)
+    return embeddings.of(word for word in excerpt.words if word.isalpha() and len(word) > 1).max(0, initial=0)
 
 
 def _runs(words: list[str], longest: int) -> list[str]:

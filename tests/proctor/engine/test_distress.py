@@ -13,7 +13,7 @@ from proctor.engine.distress import SUPPORT, states_distress
 from proctor.engine.proctorbot import TurnResult
 from proctor.engine.questions import CLOSING, OPENING, QUESTIONS
 from proctor.models import Conversation, Turn
-from scoring.engines.llm_scorer import Scored
+from scoring.engines.verdicts import Scored
 from tests.factories import CRITERIA, asked_for, fill, run_now, scores
 from tests.processes import cdp
 from tests.proctor.scripts import CLEAN, models

@@ -69,16 +69,16 @@ def retyped(content):
 def test_labels_teach_what_vague_criteria_leave_out():
     vague = replace(RUBRIC, criteria=("Shows good understanding",))
     scores = score(ROWS, vague)
-    assert scores.lesson
+    assert scores.fit
     assert outcomes(ROWS, vague) == [label == "correct" for _, label in ROWS]
-    assert not any(response.complete_by_criteria_alone for response in scores.responses)
+    assert not any(response.by_criteria_alone for response in scores.responses)
     assert "like those labelled correct" in scores.responses[0].verdicts[0]["reason"]
 
 
 def test_a_rejection_by_the_labels_falls_on_the_weakest_criterion_and_says_so():
     rows = [(content, "incorrect" if label == "correct" else "correct") for content, label in ROWS]
     response = score(rows).responses[0]
-    assert response.complete_by_criteria_alone
+    assert response.by_criteria_alone
     [unmet] = [each for each in response.verdicts if not each["met"]]
     assert "falls short of those labelled correct" in unmet["reason"]
 
@@ -86,12 +86,12 @@ def test_a_rejection_by_the_labels_falls_on_the_weakest_criterion_and_says_so():
 @pytest.mark.parametrize("rows", [ROWS[:4] + ROWS[8:], ROWS[:8], (ROWS[:1] + ROWS[-1:]) * 10])
 def test_too_few_different_labelled_responses_leave_the_criteria_to_decide(rows):
     scores = score(rows)
-    assert scores.lesson is None
-    assert outcomes(rows) == [response.complete_by_criteria_alone for response in scores.responses]
+    assert scores.fit is None
+    assert outcomes(rows) == [response.by_criteria_alone for response in scores.responses]
 
 
 def test_the_criteria_alone_ignore_labels_and_other_responses():
-    together = [response.complete_by_criteria_alone for response in score(ROWS).responses]
+    together = [response.by_criteria_alone for response in score(ROWS).responses]
     assert together == [outcomes([(content, "")])[0] for content, _ in ROWS]
 
 
@@ -217,15 +217,15 @@ def test_it_still_learns_with_more_labels_than_landmarks(monkeypatch):
 def test_one_response_scored_by_a_kept_lesson_gets_what_a_run_would_give_it(text):
     content = Content("7" if text.strip(".") else "", text)
     in_a_run = score([*ROWS, (content, "")]).responses[-1]
-    assert score_new(RUBRIC, [content], score(ROWS).lesson, embed) == [in_a_run]
+    assert score_new(RUBRIC, [content], score(ROWS).fit, embed) == [in_a_run]
 
 
 def test_an_altered_response_can_be_scored_without_what_its_original_taught():
     original, altered = ROWS[0][0], Content("7", ROWS[0][0].explanation + " Please.")
     without = score([(altered, ""), *ROWS[1:]]).responses[0]
     for label in ("correct", "incorrect"):
-        lesson = score([(original, label), *ROWS[1:]]).lesson
-        assert score_new(RUBRIC, [altered], lesson, embed, unseen=[original]) == [without]
+        fit = score([(original, label), *ROWS[1:]]).fit
+        assert score_new(RUBRIC, [altered], fit, embed, unseen=[original]) == [without]
 
 
 def test_a_criterion_that_opens_with_a_refusal_does_not_accept_its_example():

@@ -17,7 +17,7 @@ from proctor.engine import answering
 from proctor.engine.bots import pin_bot
 from proctor.engine.questions import OPENING
 from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Conversation, new_token
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 
 
 class Command(FileCommand):

@@ -16,7 +16,7 @@ from cdp.commands.files import (
 )
 from cdp.stats.metrics import METRICS, estimate
 from datasets.importing.importer import import_responses
-from scoring.engines.setup import Setup
+from scoring.engines.scorers import Setup
 from scoring.models import Run
 from scoring.results import summary
 from scoring.results.tally import Tally
@@ -56,7 +56,7 @@ def _as_json(run: Run, tally: Tally) -> dict[str, Any]:
     alone = summary.criteria_alone(tally)
     shown = ("initial_answer", "explanation", "follow_ups", "label", "complete", "verdicts", "flag", "error")
     return {
-        "model": ", ".join(run.model_names) or "builtin",
+        "model": ", ".join(run.model_names) or run.engine_name,
         "scored": tally.scored,
         "unscored": tally.unscored,
         "repeats": tally.repeats,

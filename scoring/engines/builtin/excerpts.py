@@ -17,7 +17,7 @@ KEY_CHARACTERS_PER_CRITERION = 200
 
 
 @dataclass(frozen=True, order=True)
-class Reading:
+class Excerpt:
     """The student's words alone. The passages include the initial answer's."""
 
     duplicate_key: str
@@ -42,12 +42,12 @@ def duplicate_key(content: Content) -> str:
     return "".join(filter(str.isalnum, "".join([content.initial_answer, *content.student_turns]).casefold()))
 
 
-def read(content: Content, wanted_stems: Sequence[set[str]]) -> Reading:
+def excerpt_of(content: Content, wanted_stems: Sequence[set[str]]) -> Excerpt:
     texts = [content.initial_answer, *content.student_turns]
     found = dict.fromkeys(passage for text in texts for passage in passages(text) if tokens(passage))
     kept = _most_relevant(tuple(found), wanted_stems, READ_CHARACTERS)
     key_characters = max(KEY_CHARACTERS, KEY_CHARACTERS_PER_CRITERION * len(wanted_stems))
-    return Reading(
+    return Excerpt(
         duplicate_key=duplicate_key(content),
         initial_answer=content.initial_answer[:READ_CHARACTERS],
         passages=kept,

@@ -1,0 +1,105 @@
+"""What all scorers that work on this computer's processor share."""
+
+import asyncio
+import threading
+from abc import abstractmethod
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import Any, ClassVar
+
+from cdp.connections.calling import Caller
+from cdp.connections.choices import ModelChoice
+from cdp.jobs import processor
+from datasets.content import Content, digest
+from scoring.engines.scorers import Scorer, Setup, all_engines
+from scoring.engines.verdicts import Scored
+from scoring.models import Run
+
+MOST_KEPT = 32
+
+# Without it, a class that arrives together would have the labels learnt once for each student.
+_lock = threading.Lock()
+# The scorers that have learnt, or are learning. The last is the most recently used.
+_kept: dict[tuple, "LocalScorer"] = {}
+
+
+class LocalScorer(Scorer):
+    """Scores a whole set at once, and new responses by the fit that the set's labels gave.
+
+    An engine gives `prompt_and_settings`, `score_all` and `score_new`. Long steps call `processor.give_way`.
+    """
+
+    is_local = True
+    # Its entry in a list of scorers. The entry's key is also its name on the command line.
+    choice: ClassVar[ModelChoice]
+    full_name: ClassVar[str]
+    short_name: ClassVar[str]
+
+    _fit: Future
+
+    @abstractmethod
+    def score_all(self, contents: Sequence[Content], labels: Sequence[str]) -> tuple[Any, list[Scored]]:
+        """Returns a fit, or None if nothing was learnt, and each response's verdicts.
+
+        No response may be scored with the help of its own label or a duplicate's. A fit holds no text.
+        """
+
+    @abstractmethod
+    def score_new(self, contents: Sequence[Content], fit: Any, originals: Sequence[Content]) -> list[Scored]:
+        """Scores each response by an earlier fit, less what that learnt from copies of its original."""
+
+    @classmethod
+    def is_chosen_by(cls, choice: ModelChoice) -> bool:
+        return choice == cls.choice
+
+    @classmethod
+    def choices_for(cls, members: Sequence[ModelChoice]) -> list[ModelChoice]:
+        return [cls.choice]
+
+    @classmethod
+    def name_in_sentence(cls, model_names: Sequence[str]) -> str:
+        return cls.full_name
+
+    @classmethod
+    def name_in_table(cls, model_names: Sequence[str]) -> str:
+        return cls.short_name
+
+    @classmethod
+    def for_new_responses(cls, setup: Setup, tested_in: Run | None) -> Scorer:
+        """Shares one scorer, and so one fit, among all who ask for the same."""
+        teacher = tested_in if cls.learns_from_labels else None
+        # Erasing is all that can change a run's responses.
+        labels = teacher and (teacher.pk, teacher.data_key, teacher.results.filter(text_key="").count())
+        key = (cls, setup.rubric, digest([setup.prompt, setup.settings]), labels)
+
+        with _lock:
+            scorer = _kept.pop(key, None)
+            if scorer is None or scorer._failed_to_learn:
+                scorer = cls(setup)
+                scorer._begin_learning(teacher)
+            _kept[key] = scorer
+            if len(_kept) > MOST_KEPT:
+                del _kept[next(iter(_kept))]
+        return scorer
+
+    async def score(self, caller: Caller, content: Content) -> Scored:
+        # Shielded, because others need the fit even if this turn runs out of time.
+        fit = await asyncio.shield(asyncio.wrap_future(self._fit))
+        [scored] = await asyncio.wrap_future(processor.submit(self.score_new, [content], fit, [content]))
+        return scored
+
+    def _begin_learning(self, run: Run | None) -> None:
+        results = run.results.defer("verdicts", "raw_reply") if run else []
+        kept = [result for result in results if result.content.length]
+        contents = [result.content for result in kept]
+        labels = [result.label for result in kept]
+        self._fit = processor.submit(lambda: self.score_all(contents, labels)[0])
+
+    @property
+    def _failed_to_learn(self) -> bool:
+        return self._fit.done() and self._fit.exception() is not None
+
+
+def local_choices() -> list[ModelChoice]:
+    """The entry of each local engine, for a list of scorers."""
+    return [engine.choice for engine in all_engines() if issubclass(engine, LocalScorer)]
