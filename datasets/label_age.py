@@ -25,5 +25,7 @@ def confirm_labels(item: Item, responses: ResponseQuerySet, *, version_number: s
     """Lets these labels stand under the version that the person was shown. Returns how many there were."""
     version = current_version(lock(item))
     if version is None or str(version.number) != version_number:
-        raise Refusal("The criteria have changed since you opened this list, so no label was confirmed.")
+        raise Refusal(
+            "The criteria have changed since you opened this list, so no label was confirmed.", "stale"
+        )
     return responses.update(labelled_under=version)

@@ -3,9 +3,9 @@ from io import BytesIO
 from typing import IO
 
 from django.core import signing
-from django.core.exceptions import ValidationError
 from PIL import Image, ImageOps
 
+from cdp.refusal import Refusal
 from items.models import Figure
 
 MAX_FIGURE_BYTES = 20 * 1024 * 1024
@@ -18,7 +18,7 @@ def read_figure(file: IO[bytes]) -> Figure:
     try:
         with Image.open(file, formats=["PNG", "JPEG", "GIF", "WEBP"]) as image:
             if image.width * image.height > MAX_PIXELS:
-                raise ValidationError("That picture has over 60 megapixels. Save a smaller copy.")
+                raise Refusal("That picture has over 60 megapixels. Save a smaller copy.", "too_large")
             kind = "jpeg" if image.format in ("JPEG", "MPO") else "png"
             upright = ImageOps.exif_transpose(image)
             if upright.mode == "I;16":
@@ -26,7 +26,9 @@ def read_figure(file: IO[bytes]) -> Figure:
                 upright = upright.point(lambda grey: grey / 256)
             upright = upright.convert("RGB" if kind == "jpeg" else "RGBA")
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
-        raise ValidationError("That is not a picture we can read. Use PNG, JPEG, GIF or WebP.") from None
+        raise Refusal(
+            "That is not a picture we can read. Use PNG, JPEG, GIF or WebP.", "not_a_picture"
+        ) from None
     upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     upright.info.clear()
     upright.save(content := BytesIO(), kind, quality=90)
@@ -42,5 +44,5 @@ def unpack_figure(packed: str) -> Figure:
     try:
         content, media_type = signing.loads(packed, salt="figure")
     except signing.BadSignature:
-        raise ValidationError("The picture was lost on the way. Choose it again.") from None
+        raise Refusal("The picture was lost on the way. Choose it again.", "picture_lost") from None
     return Figure(content=b64decode(content), media_type=media_type)

@@ -1,37 +1,51 @@
 from typing import Any
 
 from django import forms
+from django.db import models
 
+from cdp.refusal import Refusal
 from cdp.ui.forms import EditionForm, TextField
 from items.figures import MAX_FIGURE_BYTES, pack_figure, read_figure, unpack_figure
-from items.models import Figure, Item
+from items.models import TEXT_FIELDS, Figure, Item, text_fields
+
+# How each of an item's text fields is asked for, beyond what the model says of it.
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "title": {"help_text": "For finding it again. Students never see it."},
+    "problem": {
+        "rows": 6,
+        "max_length": 20_000,
+        "help_text": r"Put maths between \( and \), as in \(\frac{3}{4}x \le 12\), or \[ \] for its own line.",
+    },
+    "answer": {"rows": 1, "max_length": 4000},
+    "standard_code": {"help_text": "Such as A-CED.A.3"},
+    "grade": {"help_text": "Such as 8"},
+    "figure_description": {
+        "rows": 2,
+        "max_length": 4000,
+        "label": "What the figure shows",
+        "help_text": "Models and screen readers get these words instead of the picture.",
+    },
+}
+
+
+def _form_field(field: models.Field) -> forms.CharField:
+    options = {"required": not field.blank, **_OPTIONS.get(field.name, {})}
+    if field.max_length:
+        return forms.CharField(max_length=field.max_length, **options)
+    return TextField(**options)
 
 
 class ItemForm(EditionForm):
-    title = forms.CharField(max_length=200, help_text="For finding it again. Students never see it.")
-    problem = TextField(
-        rows=6,
-        max_length=20_000,
-        help_text=r"Put maths between \( and \), as in \(\frac{3}{4}x \le 12\), or \[ \] for its own line.",
-    )
-    answer = TextField(rows=1, max_length=4000, required=False)
-    standard_code = forms.CharField(max_length=40, required=False, help_text="Such as A-CED.A.3")
-    grade = forms.CharField(max_length=20, required=False, help_text="Such as 8")
     figure = forms.FileField(
         required=False, widget=forms.FileInput({"accept": "image/png,image/jpeg,image/gif,image/webp"})
     )
     remove_figure = forms.BooleanField(label="Remove the figure", required=False)
-    figure_description = TextField(
-        rows=2,
-        label="What the figure shows",
-        max_length=4000,
-        required=False,
-        help_text="Models and screen readers get these words instead of the picture.",
-    )
 
     def __init__(self, data: Any, files: Any, item: Item) -> None:
-        shown = self.base_fields.keys() - {"figure", "remove_figure"}
-        super().__init__(data, files, initial={name: getattr(item, name) for name in shown})
+        super().__init__(
+            data, files, initial={name: getattr(item, name) for name in ("edition", *TEXT_FIELDS)}
+        )
+        self.fields |= {field.name: _form_field(field) for field in text_fields()}
         self.item = item
         self.new_figure: Figure | None = None
 
@@ -44,16 +58,21 @@ class ItemForm(EditionForm):
         upload = self.cleaned_data["figure"]
         if upload and upload.size > MAX_FIGURE_BYTES:
             raise forms.ValidationError("That picture is over 20 MB. Save a smaller copy.")
-        if upload:
-            return read_figure(upload)
+
         carried = self.data.get("carried_figure")
-        return unpack_figure(carried) if carried and not self["remove_figure"].data else None
+        try:
+            if upload:
+                return read_figure(upload)
+            return unpack_figure(carried) if carried and not self["remove_figure"].data else None
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal), refusal.code) from None
 
     def clean(self) -> None:
         cleaned = self.cleaned_data
         removed = cleaned.pop("remove_figure", False)
         self.new_figure = cleaned.get("figure")
         cleaned["figure"] = self.new_figure or (None if removed else self.item.figure)
+
         if removed and not self.new_figure:
             cleaned["figure_description"] = ""
         if cleaned["figure"] and cleaned.get("figure_description") == "":

@@ -3,6 +3,9 @@ from django.urls import reverse
 
 from cdp.accounts.models import User, Workspace
 
+# What a creator writes. The form, item files, bundles and copies all take their fields from this list.
+TEXT_FIELDS = ("title", "problem", "answer", "standard_code", "grade", "figure_description")
+
 
 class Figure(models.Model):
     """Never changed once stored, so copies of an item can share it."""
@@ -45,3 +48,8 @@ class Item(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("item", args=[self.pk])
+
+
+def text_fields() -> list[models.Field]:
+    """The model's definition of each of TEXT_FIELDS."""
+    return [field for field in Item._meta.fields if field.name in TEXT_FIELDS]

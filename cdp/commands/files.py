@@ -17,9 +17,10 @@ from cdp.accounts.models import Workspace
 from cdp.connections.choices import BUILTIN, ModelChoice, sync_environment_connection
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Job
+from cdp.refusal import Refusal
 from cdp.stats.metrics import Estimate
 from cdp.text.decoding import decode
-from cdp.transfer.item_files import MAX_ITEM_FILE_BYTES, ItemFileError, create_item, read_item_file
+from cdp.transfer.item_files import MAX_ITEM_FILE_BYTES, create_item, read_item_file
 from datasets.importing.headings import ROLES
 from datasets.importing.layout import DATE_READINGS, HIDDEN_ROW_CHOICES, guess_layout
 from datasets.importing.responses import SheetResponse, read_responses
@@ -130,7 +131,7 @@ def read_text(path: Path, most: int = MAX_REPORT_BYTES) -> str:
 def load_item(path: Path) -> Item:
     try:
         described = read_item_file(read_text(path, MAX_ITEM_FILE_BYTES))
-    except ItemFileError as error:
+    except Refusal as error:
         raise BadInput(f"{path}: {error}") from None
     return create_item(scratch_workspace(), described, by=None)
 

@@ -23,16 +23,12 @@ def passages(text: str) -> list[str]:
     return [piece.strip() for sentence in _SENTENCE_END.split(text) for piece in _PASSAGE.findall(sentence)]
 
 
-def tokens(text: str) -> list[str]:
-    """Words, numbers and operators."""
+def literal_tokens(text: str) -> list[str]:
+    """Words, numbers and operators, much as written: unlike `notation.tokens`, "two" stays "two"."""
     plain = unicodedata.normalize("NFKC", text.translate(_NOTATION)).casefold()
     return _TOKEN.findall(_NOT.sub(r"\1 not", plain))
 
 
 def key_words(text: str) -> list[str]:
-    return [token for token in tokens(text) if not _FILLER.fullmatch(token)]
-
-
-def stem(token: str) -> str:
-    """Crude, but it joins "divide" with "division" and forgives most misspellings."""
-    return token[:4] if token.isalpha() else token
+    """The literal tokens, less those that only hold a sentence together."""
+    return [token for token in literal_tokens(text) if not _FILLER.fullmatch(token)]

@@ -1,6 +1,12 @@
-"""One phrasing for the many ways in which students describe the same step."""
+"""One phrasing and spelling for the many ways in which students describe the same step."""
 
+from difflib import get_close_matches
+from functools import lru_cache
+
+from cdp.text.opposites import OPPOSITES_BY_MEANING
 from cdp.text.rewriter import Rewriter
+from cdp.text.stems import stem
+from cdp.text.vocabulary import IDEA_OF_STEM, IDEA_OF_WORD, meaning
 
 _TERM = r"(?:(?<!\S)-?\d[\d.]*(?!\S)(?: / \d+)?(?: [b-hj-z]\b)?|\b[b-hj-z]\b)"
 _GIVES = "(?:(?:and|to) (?:i )?(?:got|get)|(?:which )?(?:is|gives|makes))"
@@ -35,3 +41,16 @@ _REPHRASINGS = Rewriter(
 def rephrased(tokens: list[str]) -> list[str]:
     """The tokens without fillers, and with "subtracted 3 from 10" and its like written as "10 - 3"."""
     return _REPHRASINGS.apply(" ".join(tokens)).split()
+
+
+@lru_cache(maxsize=20_000)
+def corrected(word: str) -> str:
+    """The long mathematical word that this one misses by about a letter, or else the word itself."""
+    if not 7 <= len(word) <= 20 or stem(word) in IDEA_OF_STEM or meaning(word) in OPPOSITES_BY_MEANING:
+        return word
+
+    # A word that merely begins with a term, as "factory" does, is a word in its own right.
+    terms = [
+        term for term in IDEA_OF_WORD if term[:2] == word[:2] and len(term) > 6 and not word.startswith(term)
+    ]
+    return next(iter(get_close_matches(word, terms, n=1, cutoff=0.88)), word)

@@ -15,27 +15,32 @@ from pydantic import (
     Field,
     NonNegativeInt,
     StringConstraints,
+    create_model,
     model_validator,
 )
 
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.models import Origin
+from items.models import text_fields
 from scoring.engines.scorers import ENGINES, engine_named
 from scoring.engines.verdicts import Flag
+from scoring.models import Flag
 
 MOST_RESPONSES = 500_000
 MOST_VERSIONS = 10_000
 MOST_RUNS = 10_000
+LONGEST_TEXT = 200_000
 
 
 def text(longest: int) -> Any:
+    """The type of a string up to this long. NULs, which PostgreSQL refuses, are dropped."""
     return Annotated[
         str, StringConstraints(max_length=longest), AfterValidator(lambda it: it.replace("\0", ""))
     ]
 
 
-Text: Any = text(200_000)
+Text: Any = text(LONGEST_TEXT)
 Name: Any = text(100)
 Title: Any = text(200)
 Criterion: Any = text(MAX_CRITERION_CHARACTERS)
@@ -52,16 +57,14 @@ class Part(BaseModel):
     model_config = ConfigDict(from_attributes=True, ser_json_bytes="base64", val_json_bytes="base64")
 
 
-class Wording(Part):
-    problem: Text
-    answer: Text = ""
-    figure_description: Text = ""
+_item_fields: dict[str, Any] = {
+    field.name: (text(field.max_length or LONGEST_TEXT), "" if field.blank else ...)
+    for field in text_fields()
+}
+_ItemText: Any = create_model("ItemText", __base__=Part, **_item_fields)
 
 
-class ItemPart(Wording):
-    title: Title
-    standard_code: Annotated[Text, Field(max_length=40)] = ""
-    grade: Annotated[Text, Field(max_length=20)] = ""
+class ItemPart(_ItemText):
     picture: bytes | None = None
 
 
@@ -122,7 +125,12 @@ class ResultPart(Part):
     error: Text = ""
 
 
-class RunPart(Wording):
+class RunPart(Part):
+    # The item as the run saw it.
+    problem: Text
+    answer: Text = ""
+    figure_description: Text = ""
+
     purpose: Literal["working", "sealed"]
     version_number: int
     started_at: AwareDatetime

@@ -2,11 +2,11 @@ from dataclasses import asdict
 from io import BytesIO
 
 import pydantic
-from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
+from cdp.refusal import Refusal
 from cdp.text.decoding import decode
 from cdp.transfer import bundle_format as parts
 from cdp.transfer.bundle_size import is_hollow, unpack
@@ -28,17 +28,18 @@ SCORED_CHARACTERS_A_BYTE = 20
 
 
 def read_bundle(data: bytes) -> parts.Bundle:
-    """Raises Django's ValidationError with a plain message."""
+    """Reads an uploaded bundle. Refuses one that is damaged, too large or from a newer CDP."""
     if len(data) > MAX_UPLOAD_BYTES:
-        raise ValidationError("The file is larger than 20 MB. Export the item again without its runs.")
+        raise Refusal("The file is larger than 20 MB. Export the item again without its runs.", "too_large")
     text = unpack(data) if data.startswith(b"\x1f\x8b") else decode(data).encode()
     if is_hollow(text):
-        raise ValidationError("This is not an item bundle: most of its records are empty or unknown.")
+        raise Refusal("This is not an item bundle: most of its records are empty or unknown.", "not_a_bundle")
 
     bundle = _parse(text)
     if bundle.scored_characters > SCORED_CHARACTERS + SCORED_CHARACTERS_A_BYTE * len(text):
-        raise ValidationError(
-            "The bundle holds more than can be imported at once. Export the item again without its runs."
+        raise Refusal(
+            "The bundle holds more than can be imported at once. Export the item again without its runs.",
+            "too_large",
         )
     return bundle
 
@@ -49,13 +50,13 @@ def _parse(text: bytes) -> parts.Bundle:
     except pydantic.ValidationError as error:
         first = error.errors(include_input=False)[0]
         if first["type"] == "json_invalid" or first["loc"] == ("format",):
-            raise ValidationError(
-                "This is not an item bundle. Make one with Export, on an item's page."
+            raise Refusal(
+                "This is not an item bundle. Make one with Export, on an item's page.", "not_a_bundle"
             ) from None
         if first["loc"] == ("version",):
-            raise ValidationError("This bundle is from a newer CDP. Upgrade to open it.") from None
-        raise ValidationError(
-            f"The bundle is damaged at {'/'.join(map(str, first['loc']))}: {first['msg']}."
+            raise Refusal("This bundle is from a newer CDP. Upgrade to open it.", "newer_bundle") from None
+        raise Refusal(
+            f"The bundle is damaged at {'/'.join(map(str, first['loc']))}: {first['msg']}.", "damaged"
         ) from None
 
 

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from io import BytesIO
 
-from django.core.exceptions import ValidationError
+from cdp.refusal import Refusal
 
 MAX_UNPACKED_BYTES = 200 * 2**20
 # Text with its numbers and dates shrinks far less, even where every verdict has the same words.
@@ -28,11 +28,12 @@ def unpack(data: bytes) -> bytes:
     try:
         unpacked = gzip.GzipFile(fileobj=BytesIO(data)).read(most + 1)
     except (OSError, EOFError, zlib.error):
-        raise ValidationError("The file is damaged. Export it again.") from None
+        raise Refusal("The file is damaged. Export it again.", "damaged") from None
     if len(unpacked) > most:
-        raise ValidationError(
+        raise Refusal(
             f"The file unpacks to over {MAX_UNPACKED_BYTES // 2**20} MB, or over {MAX_UNPACKED_RATIO} times "
-            "its size. Export the item again without its runs."
+            "its size. Export the item again without its runs.",
+            "too_large",
         )
     return unpacked
 

@@ -9,7 +9,7 @@ from datasets.label_age import labelled_under_older_criteria
 from datasets.models import Response, ResponseQuerySet
 from datasets.similarity.checks import request_check
 from items.editing import lock
-from items.models import Item
+from items.models import TEXT_FIELDS, Item
 
 
 def untested(item: Item) -> ResponseQuerySet:
@@ -21,16 +21,9 @@ def untested(item: Item) -> ResponseQuerySet:
 def duplicate_item(item: Item, *, with_untested: bool, by: User) -> Item:
     """Copies the item, its current criteria and its working responses, but not its history."""
     lock(item)
-    copy = item.workspace.items.create(
-        title=f"{item.title[:193]} (copy)",
-        problem=item.problem,
-        answer=item.answer,
-        standard_code=item.standard_code,
-        grade=item.grade,
-        figure_id=item.figure_id,
-        figure_description=item.figure_description,
-        created_by=by,
-    )
+    text = {name: getattr(item, name) for name in TEXT_FIELDS}
+    text["title"] = f"{item.title[:193]} (copy)"
+    copy = item.workspace.items.create(**text, figure_id=item.figure_id, created_by=by)
 
     version = current_version(item)
     if version:

@@ -1,11 +1,11 @@
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
+from cdp.refusal import Refusal
 from cdp.transfer.bundle_export import export_bundle
 from cdp.transfer.bundle_import import import_bundle, read_bundle
 from cdp.transfer.demo import add_demo
@@ -33,8 +33,8 @@ def import_item(request: Request, workspace_id: int) -> HttpResponse:
             return redirect(
                 import_bundle(workspace, read_bundle(upload.read(MAX_UPLOAD_BYTES + 1)), by=request.user)
             )
-        except ValidationError as refusal:
-            messages.error(request, f"{refusal.message} Nothing has been stored.")
+        except Refusal as refusal:
+            messages.error(request, f"{refusal} Nothing has been stored.")
     return render(request, "pages/import_item.html", {"limit": MAX_UPLOAD_BYTES})
 
 

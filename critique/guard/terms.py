@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cdp.text.notation import tokens
-from cdp.text.phrasing import rephrased
-from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, corrected, meaning, stem
+from cdp.text.phrasing import corrected, rephrased
+from cdp.text.stems import stem
+from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, meaning
 from critique.guard.lexicon import NEUTRAL_WORDS, PHRASES, SYNONYMS
 from critique.guard.numbers import values_and_parts
 

@@ -12,7 +12,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cdp.text.notation import STOPS, is_number, tokens
-from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, meaning, stem
+from cdp.text.stems import stem
+from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, meaning
 from critique.guard import form, wording
 from critique.guard.terms import Terms, terms
 

@@ -48,7 +48,8 @@ def start_generation(
     bare = [label for label in LABELS if counts[label] and not examples[label]]
     if bare and choice.connection is None:
         raise Refusal(
-            f"The local model only continues examples. Write some {' and '.join(bare)} responses first."
+            f"The local model only continues examples. Write some {' and '.join(bare)} responses first.",
+            "no_examples",
         )
 
     version = current_version(item)

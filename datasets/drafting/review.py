@@ -18,7 +18,7 @@ MOST_HISTORY_CHARACTERS = 500_000
 
 
 @dataclass
-class Decision:
+class ReviewDecision:
     """One decision, with what it takes to undo it. Texts are a Content's `parts`."""
 
     response_id: int
@@ -28,15 +28,15 @@ class Decision:
     typed_text: list[str] | None = None
 
 
-def read_history(posted: str) -> list[Decision]:
+def read_history(posted: str) -> list[ReviewDecision]:
     """The page carries its own history, so that two tabs never undo each other's work."""
     try:
-        return [Decision(**fields) for fields in signing.loads(posted, salt=__name__)]
+        return [ReviewDecision(**fields) for fields in signing.loads(posted, salt=__name__)]
     except signing.BadSignature:
         return []
 
 
-def write_history(steps: list[Decision]) -> str:
+def write_history(steps: list[ReviewDecision]) -> str:
     """The latest steps that fit, or "" if there are none."""
     steps = steps[-UNDO_DEPTH:]
     while steps:
@@ -50,7 +50,7 @@ def write_history(steps: list[Decision]) -> str:
 @transaction.atomic
 def give_label(
     response: Response, label: str, *, typed: Content | None, edition: int | None, by: User
-) -> Decision:
+) -> ReviewDecision:
     """Labels the response, with the text that was typed in the editor if it was open."""
     _reload(response)
     if response.archived_at or response.edition != edition:
@@ -59,23 +59,23 @@ def give_label(
     before = response.content
     change_response(response, edition=edition, label=label, content=typed, by=by)
     if typed is None or typed == before:
-        return Decision(response.pk, response.edition)
-    return Decision(response.pk, response.edition, replaced_text=before.parts, typed_text=typed.parts)
+        return ReviewDecision(response.pk, response.edition)
+    return ReviewDecision(response.pk, response.edition, replaced_text=before.parts, typed_text=typed.parts)
 
 
 @transaction.atomic
-def reject(response: Response, *, typed: Content | None) -> Decision:
+def reject(response: Response, *, typed: Content | None) -> ReviewDecision:
     _reload(response)
     if response.label or response.archived_at:
         raise StaleEdit
 
     set_archived(response, True)
     typed_text = typed.parts if typed and typed != response.content else None
-    return Decision(response.pk, response.edition, rejected=True, typed_text=typed_text)
+    return ReviewDecision(response.pk, response.edition, rejected=True, typed_text=typed_text)
 
 
 @transaction.atomic
-def undo(response: Response, step: Decision, *, by: User) -> None:
+def undo(response: Response, step: ReviewDecision, *, by: User) -> None:
     """Puts the response back as it was before the step, unless someone has changed it since."""
     _reload(response)
     if response.edition != step.edition or bool(response.archived_at) != step.rejected:

@@ -32,7 +32,7 @@ class Start:
 
 
 @dataclass
-class _Row:
+class _Continuation:
     number: int
     generator: Any
     opening_places: list[int]
@@ -99,7 +99,7 @@ def finish_lines(
         return lines
 
 
-def _begin(starts: Sequence[Start], tokeniser: Any, sequence: _PackedSequence) -> list[_Row]:
+def _begin(starts: Sequence[Start], tokeniser: Any, sequence: _PackedSequence) -> list[_Continuation]:
     import torch
 
     def tokens(text: str, limit: int) -> list[int]:
@@ -114,13 +114,13 @@ def _begin(starts: Sequence[Start], tokeniser: Any, sequence: _PackedSequence) -
     ]
     logits = sequence.read([places[-1] for places in openings])
     return [
-        _Row(number, torch.Generator().manual_seed(start.seed), places, first, first, places=places)
+        _Continuation(number, torch.Generator().manual_seed(start.seed), places, first, first, places=places)
         for number, (start, places, first) in enumerate(zip(starts, openings, logits, strict=True))
     ]
 
 
 def _advance(
-    row: _Row, tokeniser: Any, accept: Callable[[str, bool], str | None], lines: list[str | None]
+    row: _Continuation, tokeniser: Any, accept: Callable[[str, bool], str | None], lines: list[str | None]
 ) -> bool:
     """Draws the row's next token, starting over if that ends a refused line. False once the row is done."""
     while True:

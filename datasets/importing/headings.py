@@ -74,7 +74,7 @@ _FIRST_PERSON = re.compile(r"\bI [a-z]|\b[Mm]y answer is\b")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
 
 
-class Reading(NamedTuple):
+class HeadingRole(NamedTuple):
     """`role` is "" for a heading that says nothing. `exact` is a name for the role, not a mention of it."""
 
     role: str
@@ -92,14 +92,14 @@ def words(heading: str) -> str:
     return _words(heading[:1000])
 
 
-def read_heading(heading: str) -> Reading:
+def read_heading(heading: str) -> HeadingRole:
     if _QUESTIONS_POINTS.search(heading):
-        return Reading(LABEL)
+        return HeadingRole(LABEL)
     text = words(heading)
     for role, name in _NAMES.items():
         if name.fullmatch(text.replace(" ", "")):
-            return Reading(role, exact=True)
-    return Reading(next((role for role, mention in _MENTIONS if mention.search(text)), ""))
+            return HeadingRole(role, exact=True)
+    return HeadingRole(next((role for role, mention in _MENTIONS if mention.search(text)), ""))
 
 
 def asks_for(role: str, heading: str) -> bool:

@@ -113,9 +113,14 @@ def check_sealable(incoming: list[SheetResponse]) -> None:
     """Refuses a sheet that cannot go straight into the sealed set."""
     for row in incoming:
         if not row.label:
-            raise Refusal(f"Row {row.row} has no label, and a sealed response cannot be given one later.")
+            raise Refusal(
+                f"Row {row.row} has no label, and a sealed response cannot be given one later.", "unlabelled"
+            )
         if row.source.lineage:
-            raise Refusal(f"Row {row.row} was exported from CDP, so it has been seen and cannot be sealed.")
+            raise Refusal(
+                f"Row {row.row} was exported from CDP, so it has been seen and cannot be sealed.",
+                "already_seen",
+            )
 
 
 @transaction.atomic

@@ -13,7 +13,7 @@ from datasets.importing.headings import (
     OTHER,
     RESPONSE,
     ROLES,
-    Reading,
+    HeadingRole,
     find_heading_row,
     is_survey_subheading,
     is_survey_tools_own,
@@ -213,7 +213,7 @@ def _evidence(table: Table, header_row: int) -> list[ColumnEvidence]:
     ]
 
 
-def _clearest(headings: list[str]) -> tuple[str, Reading]:
+def _clearest(headings: list[str]) -> tuple[str, HeadingRole]:
     """The most telling of a column's headings, where a survey tool gives it several, and what it says."""
     telling = [text for text in headings if not text.startswith('{"') and "open ended" not in words(text)]
 
@@ -224,5 +224,5 @@ def _clearest(headings: list[str]) -> tuple[str, Reading]:
     heading = max(telling, key=clarity, default="")
     reading = read_heading(heading)
     if reading.role in ("", RESPONSE) and is_survey_tools_own(telling):
-        return heading, Reading(OTHER)
+        return heading, HeadingRole(OTHER)
     return heading, reading

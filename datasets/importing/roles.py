@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from datasets.importing import headings
-from datasets.importing.headings import ANSWER, EXPLANATION, LABEL, OTHER, RESPONSE, Reading
+from datasets.importing.headings import ANSWER, EXPLANATION, LABEL, OTHER, RESPONSE, HeadingRole
 from datasets.importing.labels import is_label_word
 
 
@@ -13,7 +13,7 @@ class ColumnEvidence(NamedTuple):
 
     position: int
     heading: str
-    reading: Reading
+    reading: HeadingRole
     values: list[str]
 
 

@@ -1,20 +1,29 @@
 """Why a sheet was refused, in words for the teacher who sent it."""
 
+from cdp.refusal import Refusal
 
-class SheetError(Exception):
-    """Its text names the spreadsheet's own row, the value and the fix."""
 
+class SheetError(Refusal):
+    """Refuses a sheet, naming the spreadsheet's own row, the value and the fix."""
+
+    code = "bad_sheet"
     # What settles it on the command line. Pages leave this out.
     option = ""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, self.code)
 
 
 class ColumnError(SheetError):
     """Settled by choosing a column in `Layout`."""
 
+    code = "unclear_column"
+
 
 class SeveralSheetsError(SheetError):
     """Settled by passing one of `sheet_names` to `read_table`."""
 
+    code = "several_sheets"
     option = "--tab"
     sheet_names: tuple[str, ...] = ()
 
@@ -22,12 +31,14 @@ class SeveralSheetsError(SheetError):
 class HiddenRowsError(SheetError):
     """Settled by `Layout.hidden_rows`."""
 
+    code = "hidden_rows"
     option = "--hidden-rows"
 
 
 class DateError(SheetError):
     """Settled by `Layout.dates_as_fractions` or `Layout.dates_as_text`."""
 
+    code = "unclear_dates"
     option = "--dates"
 
 

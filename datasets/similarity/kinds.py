@@ -7,9 +7,10 @@ words play do. Any other change of wording may or may not matter, so such a pair
 from typing import Literal, get_args
 
 from cdp.text.notation import doubtful_signs, is_number
-from cdp.text.vocabulary import IDEAS, OPERATIONS, RIVALS
+from cdp.text.opposites import OPPOSITES_BY_MEANING
+from cdp.text.vocabulary import IDEAS, OPERATIONS
 from datasets.content import Content
-from datasets.similarity.reading import Reading, read, without_typos
+from datasets.similarity.reading import ComparedText, read, without_typos
 from datasets.similarity.retyping import is_retyping
 
 # From the least difference to the greatest.
@@ -34,7 +35,7 @@ def _signs(content: Content) -> list[str]:
     return doubtful_signs(" . ".join([content.initial_answer, *content.student_turns]))
 
 
-def _answer_kind(one: Reading, other: Reading) -> Kind:
+def _answer_kind(one: ComparedText, other: ComparedText) -> Kind:
     if one.words == other.words:
         return "duplicate"
     if not one.words or not other.words:
@@ -53,11 +54,11 @@ def _answer_kind(one: Reading, other: Reading) -> Kind:
     return kind
 
 
-def _is_bare_number(answer: Reading) -> bool:
+def _is_bare_number(answer: ComparedText) -> bool:
     return all(is_number(word) or word == "/" for word in answer.words)
 
 
-def _explanation_kind(one: Reading, other: Reading) -> Kind:
+def _explanation_kind(one: ComparedText, other: ComparedText) -> Kind:
     one, other = without_typos(one, other)
     if one.clauses == other.clauses:
         return _wording_kind(one, other) if one.numbers == other.numbers else "close"
@@ -66,11 +67,11 @@ def _explanation_kind(one: Reading, other: Reading) -> Kind:
     return _wording_kind(one, other) if _same_numbers(one, other) else "numbers_differ"
 
 
-def _wording_kind(one: Reading, other: Reading) -> Kind:
+def _wording_kind(one: ComparedText, other: ComparedText) -> Kind:
     return "duplicate" if is_retyping(one, other) else "close"
 
 
-def _operations_differ(one: Reading, other: Reading) -> bool:
+def _operations_differ(one: ComparedText, other: ComparedText) -> bool:
     if one.brackets != other.brackets and one.numbers == other.numbers:
         return True
     if one.operations == other.operations:
@@ -79,14 +80,17 @@ def _operations_differ(one: Reading, other: Reading) -> bool:
     return len(one.values) != len(other.values) or one.value_operations != other.value_operations
 
 
-def _ideas_differ(one: Reading, other: Reading) -> bool:
+def _ideas_differ(one: ComparedText, other: ComparedText) -> bool:
     if ((one.meanings ^ other.meanings) & IDEAS) - OPERATIONS:
         return True
     if len(one.letters) == len(other.letters) and sorted(one.letters) != sorted(other.letters):
         return True
     for here, there in ((one, other), (other, one)):
         for word in here.meanings - there.meanings:
-            if any(there.counts[rival] > here.counts[rival] for rival in RIVALS.get(word, ())):
+            if any(
+                there.counts[opposite] > here.counts[opposite]
+                for opposite in OPPOSITES_BY_MEANING.get(word, ())
+            ):
                 return True
         for word in here.spellings - there.spellings:
             if len(word) > 3 and any(prefix + word in there.spellings for prefix in _NEGATING_PREFIXES):
@@ -94,7 +98,7 @@ def _ideas_differ(one: Reading, other: Reading) -> bool:
     return False
 
 
-def _negations_differ(one: Reading, other: Reading) -> bool:
+def _negations_differ(one: ComparedText, other: ComparedText) -> bool:
     if len(one.negated) != len(other.negated):
         return True
     # A word that only one of them uses may be a synonym, so it cannot show that a negation has moved.
@@ -105,7 +109,7 @@ def _negations_differ(one: Reading, other: Reading) -> bool:
     ) and sorted(one.negated) != sorted(other.negated)
 
 
-def _swapped(one: Reading, other: Reading) -> bool:
+def _swapped(one: ComparedText, other: ComparedText) -> bool:
     """Whether words have taken each other's roles, or one idea has replaced another used elsewhere."""
     shared = one.meanings & other.meanings
     mine, theirs = ([word for word in side.outline if word in shared] for side in (one, other))
@@ -123,7 +127,7 @@ def _swapped(one: Reading, other: Reading) -> bool:
     return bool(set(mine[moved[0] : moved[-1]]) - {old for old, _ in changes} - _TWO_WAY_LINKS)
 
 
-def _same_numbers(one: Reading, other: Reading) -> bool:
+def _same_numbers(one: ComparedText, other: ComparedText) -> bool:
     if one.numbers == other.numbers:
         return True
     # "2/4" and "1/2" are different steps, so values decide only between different forms of a number.

@@ -16,7 +16,7 @@ def keep_both(item: Item, pair_id: str, *, labels_seen: str) -> None:
     pair.both_kept = True
     pair.kept_labels = pair.labels
     if pair.is_conflict and pair.labels != labels_seen:
-        raise Refusal("These two labels have changed, and conflict. Reload the page to see them.")
+        raise Refusal("These two labels have changed, and conflict. Reload the page to see them.", "stale")
     pair.save()
 
 
@@ -33,7 +33,7 @@ def remove_one(item: Item, pair_id: str, *, side: str) -> None:
     """Removes the pair's "first" or "second" response, provided that the other is still there."""
     pair = _lock_pair(item, pair_id)
     if side not in ("first", "second"):
-        raise Refusal("Choose which of the two to remove.")
+        raise Refusal("Choose which of the two to remove.", "no_side")
     set_archived(pair.first if side == "first" else pair.second, True)
 
 
@@ -43,7 +43,11 @@ def _lock_pair(item: Item, pair_id: str) -> Pair:
     pair = pairs.filter(pk=pair_id).first() if pair_id.isdecimal() else None
 
     if pair is None or pair.first.sealed or pair.second.sealed:
-        raise Refusal("This pair has changed since the page was loaded, so nothing was done. Reload it.")
+        raise Refusal(
+            "This pair has changed since the page was loaded, so nothing was done. Reload it.", "stale"
+        )
     if pair.first.archived_at or pair.second.archived_at:
-        raise Refusal("One of these two has already been removed, so the other stays. Reload the page.")
+        raise Refusal(
+            "One of these two has already been removed, so the other stays. Reload the page.", "stale"
+        )
     return pair

@@ -8,8 +8,9 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from cdp.text.notation import STOPS, is_number, tokens
-from cdp.text.phrasing import rephrased
-from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, OPERATIONS, RIVALS, corrected, meaning
+from cdp.text.opposites import OPPOSITES_BY_MEANING
+from cdp.text.phrasing import corrected, rephrased
+from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, OPERATIONS, meaning
 from datasets.content import Content
 
 _CLAUSE_ENDS = STOPS | {"because", "since", "so", "therefore"}
@@ -25,7 +26,7 @@ class Value(NamedTuple):
     digits: tuple[str, ...]
 
 
-class Reading:
+class ComparedText:
     """Everything is worked out at once, because one text is compared with many others."""
 
     def __init__(self, written: list[str]) -> None:
@@ -51,23 +52,23 @@ class Reading:
 
 
 @lru_cache(maxsize=1024)
-def read(text: str) -> Reading:
-    return Reading([corrected(token) for token in tokens(text)])
+def read(text: str) -> ComparedText:
+    return ComparedText([corrected(token) for token in tokens(text)])
 
 
-def without_typos(one: Reading, other: Reading) -> tuple[Reading, Reading]:
+def without_typos(one: ComparedText, other: ComparedText) -> tuple[ComparedText, ComparedText]:
     """The pair with each misspelt word respelt as the other text has it."""
     one = _respelt(one, other)
     return one, _respelt(other, one)
 
 
-def _respelt(reading: Reading, model: Reading) -> Reading:
+def _respelt(reading: ComparedText, model: ComparedText) -> ComparedText:
     unknown = [word for word in reading.spellings - model.spellings if _may_be_typo(word)]
     candidates = tuple(sorted(word for word in model.spellings - reading.spellings if _is_telling(word)))
     if not candidates or max(len(unknown), len(candidates)) > _MOST_WORDS_RESPELT:
         return reading
     fixes = {word: fix for word in unknown for fix in candidates if _is_typo(word, fix)}
-    return Reading([fixes.get(word, word) for word in reading.written]) if fixes else reading
+    return ComparedText([fixes.get(word, word) for word in reading.written]) if fixes else reading
 
 
 def _is_telling(word: str) -> bool:
@@ -75,7 +76,7 @@ def _is_telling(word: str) -> bool:
 
 
 def is_known(word: str) -> bool:
-    return word in FUNCTION_WORDS or meaning(word) in IDEAS or meaning(word) in RIVALS
+    return word in FUNCTION_WORDS or meaning(word) in IDEAS or meaning(word) in OPPOSITES_BY_MEANING
 
 
 def _may_be_typo(word: str) -> bool:

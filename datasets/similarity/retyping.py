@@ -2,7 +2,7 @@
 
 import re
 
-from datasets.similarity.reading import Reading, is_known
+from datasets.similarity.reading import ComparedText, is_known
 
 # The caller compares the numbers, which may be in different forms.
 _NUMBER = re.compile(r"-?\d[\d.]*(?: / -?\d[\d.]*| %)?")
@@ -20,7 +20,7 @@ _SHORTEST_WITH_EXTRA_LETTER = 4
 _SHORTEST_WITH_WRONG_LETTER = 6
 
 
-def is_retyping(one: Reading, other: Reading) -> bool:
+def is_retyping(one: ComparedText, other: ComparedText) -> bool:
     mine = _telling_words(one)
     theirs = _telling_words(other)
     if "".join(mine) == "".join(theirs):
@@ -28,7 +28,7 @@ def is_retyping(one: Reading, other: Reading) -> bool:
     return len(mine) == len(theirs) and all(map(_is_same_word, mine, theirs))
 
 
-def _telling_words(reading: Reading) -> list[str]:
+def _telling_words(reading: ComparedText) -> list[str]:
     text = " ".join("is" if word == "=" else word for word in reading.words)
     return _FILLER.sub("", _NUMBER.sub("#", text)).split()
 

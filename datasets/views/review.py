@@ -13,7 +13,7 @@ from datasets.balance import balance_of
 from datasets.content import LABELS
 from datasets.drafting.generation import latest_generation
 from datasets.drafting.review import (
-    Decision,
+    ReviewDecision,
     content_of,
     give_label,
     read_history,
@@ -66,7 +66,7 @@ def review(request: Request, item_id: int) -> HttpResponse:
     return render(request, "datasets/review_step.html" if is_step else "datasets/review.html", context)
 
 
-def _act(request: Request, item: Item, history: list[Decision]) -> ReviewCard:
+def _act(request: Request, item: Item, history: list[ReviewDecision]) -> ReviewCard:
     """Carries out the key that was pressed, and brings the history up to date."""
     if "undo" in request.POST:
         return _undo(request, item, history.pop()) if history else ReviewCard()
@@ -84,7 +84,7 @@ def _act(request: Request, item: Item, history: list[Decision]) -> ReviewCard:
 
 
 def _label(
-    request: Request, response: Response, editor: ResponseForm | None, history: list[Decision]
+    request: Request, response: Response, editor: ResponseForm | None, history: list[ReviewDecision]
 ) -> ReviewCard:
     form = editor or RelabelForm(request.POST)
     if not form.is_valid() or form.cleaned_data["label"] not in LABELS:
@@ -106,7 +106,7 @@ def _label(
     return ReviewCard()
 
 
-def _undo(request: Request, item: Item, step: Decision) -> ReviewCard:
+def _undo(request: Request, item: Item, step: ReviewDecision) -> ReviewCard:
     response = _find(item, step.response_id)
     undo(response, step, by=request.user)
     if step.typed_text is None:

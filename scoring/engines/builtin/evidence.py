@@ -1,11 +1,12 @@
 """How far a response says what a criterion asks. No label reaches this module."""
 
 from dataclasses import dataclass
-from itertools import permutations
 
 import numpy as np
 
-from cdp.text.passages import NEGATIONS, key_words, stem
+from cdp.text.opposites import OPPOSITES_BY_PREFIX
+from cdp.text.passages import NEGATIONS, key_words
+from cdp.text.stems import prefix_stem
 from scoring.engines.builtin.excerpts import Embeddings, Excerpt
 
 ENOUGH = 0.45
@@ -16,19 +17,6 @@ SHORT_WORDING = 6
 PROBLEM_WORD_WEIGHT = 0.4
 # Below ENOUGH, so that a contradiction outweighs even a perfect match of the other words.
 CONTRADICTED = 0.4
-
-# Embeddings put opposites side by side, and such near misses are what criteria exist to catch.
-_OPPOSITE_PAIRS = (
-    "up/down more/less more/fewer greater/less larger/smaller bigger/smaller higher/lower above/below"
-    " most/least maximum/minimum increase/decrease positive/negative add/subtract adding/subtracting"
-    " added/subtracted adds/subtracts multiply/divide even/odd same/different before/after true/false"
-    " open/closed </> ≤/≥"
-)
-_OPPOSITES = {
-    (stem(one), stem(other))
-    for pair in _OPPOSITE_PAIRS.split()
-    for one, other in permutations(pair.split("/"))
-}
 
 
 @dataclass(frozen=True)
@@ -58,7 +46,7 @@ def weigh(excerpt: Excerpt, wording: str, problem_stems: set[str], embeddings: E
     matches = _word_matches(wanted, said, embeddings)
     credit = matches.max(axis=1)
     # Words that can be copied from the problem show less than words the student had to supply.
-    weights = [PROBLEM_WORD_WEIGHT if stem(word) in problem_stems else 1.0 for word in wanted]
+    weights = [PROBLEM_WORD_WEIGHT if prefix_stem(word) in problem_stems else 1.0 for word in wanted]
     allowance = max(1.0, len(wanted) / SHORT_WORDING) ** 0.5
     strength = (closeness.max() + min(1.0, np.average(credit, weights=weights) * allowance)) / 2
     contradiction = _opposite(wanted, said) or _denial(wanted, excerpt)
@@ -84,16 +72,18 @@ def weigh(excerpt: Excerpt, wording: str, problem_stems: set[str], embeddings: E
 def _word_matches(wanted: list[str], said: list[str], embeddings: Embeddings) -> np.ndarray:
     """From 0 to 1 for each wanted word against each word said. Numbers and signs have no synonyms."""
     as_synonym = np.interp(embeddings.of(wanted) @ embeddings.of(said).T, SYNONYM_RANGE, (0, 1))
-    same_stem = np.array([*map(stem, wanted)])[:, None] == np.array([*map(stem, said)])
+    same_stem = np.array([*map(prefix_stem, wanted)])[:, None] == np.array([*map(prefix_stem, said)])
     return np.maximum(as_synonym * [[word.isalpha()] for word in wanted], same_stem)
 
 
 def _opposite(wanted: list[str], said: list[str]) -> tuple[str, str] | None:
     """A wanted word that is absent, with its opposite beside the same neighbour: "round up", not "use up"."""
-    wanted_stems, said_stems = [stem(word) for word in wanted], [stem(word) for word in said]
+    wanted_stems, said_stems = [prefix_stem(word) for word in wanted], [prefix_stem(word) for word in said]
     for at, word in enumerate(said_stems):
         for wanted_at, other in enumerate(wanted_stems):
-            if (word, other) in _OPPOSITES and other not in said_stems and word not in wanted_stems:
+            # Embeddings put opposites side by side, and such near misses are what criteria exist to catch.
+            is_opposite = other in OPPOSITES_BY_PREFIX.get(word, ())
+            if is_opposite and other not in said_stems and word not in wanted_stems:
                 ours, theirs = _neighbours(wanted_stems, wanted_at), _neighbours(said_stems, at)
                 # "Not open" may well mean "closed".
                 if ours & theirs and not NEGATIONS & (ours | theirs):
@@ -113,5 +103,5 @@ def _denial(wanted: list[str], excerpt: Excerpt) -> tuple[str, str] | None:
     asserted: set[str] = set()
     for words in excerpt.words_by_passage:
         for before, word in zip(["", *words], words, strict=False):
-            (denied if before in NEGATIONS else asserted).add(stem(word))
-    return next(((f"not {word}", word) for word in wanted if stem(word) in denied - asserted), None)
+            (denied if before in NEGATIONS else asserted).add(prefix_stem(word))
+    return next(((f"not {word}", word) for word in wanted if prefix_stem(word) in denied - asserted), None)

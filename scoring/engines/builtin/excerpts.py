@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cdp.text.passages import key_words, passages, stem, tokens
+from cdp.text.passages import key_words, literal_tokens, passages
+from cdp.text.stems import prefix_stem
 from datasets.content import Content
 from datasets.encoder import Encode
 
@@ -44,7 +45,7 @@ def duplicate_key(content: Content) -> str:
 
 def excerpt_of(content: Content, wanted_stems: Sequence[set[str]]) -> Excerpt:
     texts = [content.initial_answer, *content.student_turns]
-    found = dict.fromkeys(passage for text in texts for passage in passages(text) if tokens(passage))
+    found = dict.fromkeys(passage for text in texts for passage in passages(text) if literal_tokens(passage))
     kept = _most_relevant(tuple(found), wanted_stems, READ_CHARACTERS)
     key_characters = max(KEY_CHARACTERS, KEY_CHARACTERS_PER_CRITERION * len(wanted_stems))
     return Excerpt(
@@ -61,7 +62,7 @@ def _most_relevant(
     """Every passage if they fit, and otherwise those that share most stems with each criterion."""
     if sum(map(len, found)) <= characters:
         return found
-    stems = [set(map(stem, key_words(passage))) for passage in found]
+    stems = [set(map(prefix_stem, key_words(passage))) for passage in found]
     shared = np.array([[len(wanted & each) for each in stems] for wanted in wanted_stems])
     # Every criterion gets its best passage before any gets its second.
     best_rank = (-shared).argsort(kind="stable").argsort().min(axis=0)

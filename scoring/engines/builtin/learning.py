@@ -11,7 +11,7 @@ from statistics import fmean
 import numpy as np
 
 from cdp.jobs.processor import in_slices
-from cdp.text.passages import tokens
+from cdp.text.passages import literal_tokens
 from datasets.content import CORRECT, INCORRECT, PARTIAL
 from scoring.engines.builtin.excerpts import Embeddings, Excerpt
 from scoring.engines.builtin.likeness import LANDMARKS, SimilarityMap
@@ -71,7 +71,7 @@ def _targets(labelled: Labelled) -> dict[Excerpt, float]:
     """Retyped copies are one example. "x < 2" and "x > 2" are left out together, but teach separately."""
     copies = defaultdict(list)
     for excerpt, label in in_slices(sorted(labelled)):
-        operators = tuple(token for token in tokens(excerpt.text) if not token.isalnum())
+        operators = tuple(token for token in literal_tokens(excerpt.text) if not token.isalnum())
         copies[excerpt.duplicate_key, operators].append((excerpt, TARGETS[label]))
     return {group[0][0]: fmean(target for _, target in group) for group in copies.values()}
 

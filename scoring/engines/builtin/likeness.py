@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from cdp.jobs.processor import in_slices
-from cdp.text.passages import key_words, stem, tokens
+from cdp.text.passages import key_words, literal_tokens
+from cdp.text.stems import prefix_stem
 from scoring.engines.builtin.excerpts import Embeddings, Excerpt
 
 # Responses are compared with at most this many labelled ones, which keeps time and memory linear.
@@ -80,8 +81,8 @@ def _profile(excerpts: Sequence[Excerpt], embeddings: Embeddings) -> _Profiles:
         meaning=normalize(np.array(meaning)),
         ideas=np.array([_ideas(excerpt, embeddings) for excerpt in in_slices(excerpts)], float),
         ngrams=hstack(ngrams, format="csr"),
-        log_length=np.log1p([len(tokens(text)) for text in texts]),
-        answer=np.array([hash(tuple(tokens(excerpt.initial_answer))) for excerpt in excerpts]),
+        log_length=np.log1p([len(literal_tokens(text)) for text in texts]),
+        answer=np.array([hash(tuple(literal_tokens(excerpt.initial_answer))) for excerpt in excerpts]),
     )
 
 
@@ -96,17 +97,17 @@ def _runs(words: list[str], longest: int) -> list[str]:
 
 
 def _wording(text: str) -> list[str]:
-    return _runs([stem(word) for word in key_words(text)], 2)
+    return _runs([prefix_stem(word) for word in key_words(text)], 2)
 
 
 def _spelling(text: str) -> list[str]:
-    plain = f" {' '.join(tokens(text))} "
+    plain = f" {' '.join(literal_tokens(text))} "
     return [plain[at : at + n] for n in range(2, 6) for at in range(len(plain) - n + 1)]
 
 
 def _form(text: str) -> list[str]:
     """Blind to the choice of numbers and letters, but not of powers: 3x^2 is like 5y^2."""
-    words = tokens(text)
+    words = literal_tokens(text)
     form = []
     for before, word in zip(["", *words], words, strict=False):
         if word[-1].isdigit() and before != "^":

@@ -5,7 +5,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from cdp.jobs.processor import in_slices
-from cdp.text.passages import key_words, stem
+from cdp.text.passages import key_words
+from cdp.text.stems import prefix_stem
 from criteria.rubric import Rubric
 from datasets.content import Content
 from datasets.encoder import Encode
@@ -92,7 +93,7 @@ class _Weighed:
 
 
 def _stems(text: str) -> set[str]:
-    return set(map(stem, key_words(text)))
+    return set(map(prefix_stem, key_words(text)))
 
 
 def _best_evidence(
