@@ -43,14 +43,14 @@ class CriteriaForm(EditionForm):
             self.add_error("criterion_1", "Write at least one criterion.")
 
     def save(self, item: Item, by: User) -> Version | None:
-        """None when the form must be shown again."""
+        """Saves the criteria as a version. Returns None when the form must be shown again."""
         if not self.is_valid():
             return None
         try:
             return save_version(item, by=by, **self.cleaned_data)
-        except Refusal as refusal:
-            self.add_error(None, str(refusal))
         except StaleEdit:
             self.saved_meanwhile = current_version(item)
             self.reopen(self.saved_meanwhile.number if self.saved_meanwhile else 0)
+        except Refusal as refusal:
+            self.add_error(None, str(refusal))
         return None

@@ -1,5 +1,8 @@
+"""Reading an item's criteria, and adding versions of them."""
+
 from django.db import transaction
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from cdp.ui.forms import StaleEdit
@@ -23,7 +26,8 @@ def save_version(
     edition: int | None,
     by: User | None,
 ) -> Version:
-    """`edition` is the number of the version that was edited. Unchanged text adds no version."""
+    """Adds a version, unless its text is the current one's. `edition` is the number that was edited."""
+    require_role(by, item.workspace_id)
     locked = lock(item)
     current = current_version(item)
     if current and (current.criteria, current.guidance) == (criteria, guidance):
@@ -33,6 +37,7 @@ def save_version(
     number = current.number if current else 0
     if number != (edition or 0):
         raise StaleEdit
+
     mark_revised(item)
     return item.versions.create(number=number + 1, criteria=criteria, guidance=guidance, note=note, author=by)
 
@@ -40,8 +45,10 @@ def save_version(
 @transaction.atomic
 def restore(version: Version, *, edition: int | None = None, by: User) -> Version:
     """Adds a version with an earlier one's wording. `edition` is the number that was shown as current."""
+    require_role(by, version.item.workspace_id)
     current = current_version(lock(version.item))
     assert current
+
     if (current.criteria, current.guidance) == (version.criteria, version.guidance):
         raise Refusal(f"{current}, the current one, already has this wording.", "unchanged")
     if edition not in (None, current.number):
@@ -58,5 +65,6 @@ def restore(version: Version, *, edition: int | None = None, by: User) -> Versio
 
 
 def rubric_of(item: Item, version: Version | None) -> Rubric:
-    criteria, guidance = (tuple(version.criteria), version.guidance) if version else ((), "")
+    criteria = tuple(version.criteria) if version else ()
+    guidance = version.guidance if version else ""
     return Rubric(item.problem, item.answer, criteria, guidance, item.figure_description)

@@ -2,6 +2,8 @@
 
 from django.db import transaction
 
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from criteria.versions import current_version
 from datasets.models import ResponseQuerySet
@@ -10,7 +12,7 @@ from items.models import Item
 
 
 def labelled_under_older_criteria(item: Item) -> ResponseQuerySet:
-    """Includes labels given before there were any criteria. A restored version's labels are current."""
+    """The responses labelled under another wording, or under none. A restored version's are current."""
     wordings = list(item.versions.values_list("pk", "criteria", "guidance"))
     if not wordings:
         return item.responses.labelled().none()
@@ -21,8 +23,9 @@ def labelled_under_older_criteria(item: Item) -> ResponseQuerySet:
 
 
 @transaction.atomic
-def confirm_labels(item: Item, responses: ResponseQuerySet, *, version_number: str) -> int:
+def confirm_labels(item: Item, responses: ResponseQuerySet, *, version_number: str, by: User) -> int:
     """Lets these labels stand under the version that the person was shown. Returns how many there were."""
+    require_role(by, item.workspace_id)
     version = current_version(lock(item))
     if version is None or str(version.number) != version_number:
         raise Refusal(

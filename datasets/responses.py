@@ -5,10 +5,11 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
-from django.http import Http404
 from django.utils import timezone
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
+from cdp.refusal import Refusal
 from cdp.ui.forms import StaleEdit
 from criteria.versions import current_version
 from datasets.content import Content
@@ -23,7 +24,10 @@ from items.models import Item
 def add_responses(
     item: Item, labelled: Iterable[tuple[Content, str]], *, origin: str, by: User | None, **fields: Any
 ) -> list[Response]:
+    """Adds responses, each with its label or with "". `by` is recorded as their labeller."""
+    require_role(by, item.workspace_id)
     version = current_version(item)
+
     responses = []
     for content, label in labelled:
         response = Response(item_id=item.pk, origin=origin, label=label, **fields)
@@ -52,26 +56,29 @@ def store_responses(item: Item, responses: list[Response]) -> None:
 def change_response(
     response: Response, *, edition: int | None, label: str, content: Content | None = None, by: User
 ) -> None:
-    lock(response.item)
-    response.refresh_from_db()
-    if response.sealed or response.erased:
-        raise Http404
+    """Sets a response's label, and its text if that is given. `edition` is the one that was edited."""
+    require_role(by, response.item.workspace_id)
+    _lock_and_reload(response)
+
     content = content or response.content
     reworded = content != response.content
     changed = reworded or label != response.label
     if changed and response.edition != edition:
         raise StaleEdit
+
     if changed and (label or response.label):
         mark_revised(response.item)
     if reworded:
         forget_likeness(response)
         request_check(response.item)
+
     response.set_content(content)
     if changed:
         response.edition += 1
     # Mending the text is not labelling it, whereas giving the same label again confirms it.
     if label != response.label or not reworded:
-        response.label, response.labeller_name = label, ""
+        response.label = label
+        response.labeller_name = ""
         response.labelled_by = by if label else None
         response.labelled_under = current_version(response.item) if label else None
     response.save()
@@ -79,24 +86,44 @@ def change_response(
 
 
 @transaction.atomic
-def set_archived(response: Response, archived: bool) -> None:
-    """Removes the response or puts it back. Doing so a second time changes nothing."""
+def remove_response(response: Response, *, by: User | None) -> None:
+    """Takes the response out of the working set. Doing so a second time changes nothing."""
+    require_role(by, response.item.workspace_id)
+    _lock_and_reload(response)
+    if response.archived_at:
+        return
+
+    response.archived_at = timezone.now()
+    response.save(update_fields=["archived_at"])
+    if response.label:
+        mark_revised(response.item)
+
+
+@transaction.atomic
+def put_back_response(response: Response, *, by: User | None) -> None:
+    """Returns a removed response to the working set. Doing so a second time changes nothing."""
+    require_role(by, response.item.workspace_id)
+    _lock_and_reload(response)
+    if not response.archived_at:
+        return
+
+    response.archived_at = None
+    response.save(update_fields=["archived_at"])
+    if response.label:
+        mark_revised(response.item)
+
+    response.embeddings.update(compared_at=None)
+    request_check(response.item)
+
+
+def _lock_and_reload(response: Response) -> None:
     lock(response.item)
     response.refresh_from_db()
     if response.sealed or response.erased:
-        raise Http404
-    if bool(response.archived_at) == archived:
-        return
-
-    if response.label:
-        mark_revised(response.item)
-    response.archived_at = timezone.now() if archived else None
-    response.save(update_fields=["archived_at"])
-    if not archived:
-        response.embeddings.update(compared_at=None)
-        request_check(response.item)
+        raise Refusal("That response has just been sealed or erased, so nothing was changed.", "gone")
 
 
 def forget_likeness(response: Response) -> None:
+    """Drops the embeddings and close pairs that were worked out from the response's text."""
     response.embeddings.all().delete()
     Pair.objects.filter(Q(first=response) | Q(second=response)).delete()

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q
 
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from cdp.stats.readiness import FEWEST_PER_SIDE
 from datasets.content import CORRECT, INCORRECT, LABELS, PARTIAL
@@ -38,6 +40,7 @@ def testable(item: Item) -> ResponseQuerySet:
 
 
 def sealable(item: Item) -> ResponseQuerySet:
+    """The labelled responses that no run has seen, either as they are or as a duplicate."""
     unexposed = item.responses.labelled().filter(exposed=False)
     return unexposed.exclude(_duplicates_of(item, item.responses.filter(exposed=True)))
 
@@ -92,25 +95,28 @@ def require_as_seen(item: Item, sealed_seen: int) -> None:
 
 
 @transaction.atomic
-def seal_sample(item: Item, counts: Mapping[str, int], *, sealed_seen: int) -> int:
+def seal_sample(item: Item, counts: Mapping[str, int], *, sealed_seen: int, by: User | None) -> int:
     """Seals responses at random, so that nobody can pick the easy ones. Returns how many, with duplicates."""
+    require_role(by, item.workspace_id)
     lock(item)
     require_as_seen(item, sealed_seen)
 
     by_label: dict[str, dict[str, int]] = defaultdict(dict)
     for pk, label, fingerprint in sealable(item).values_list("pk", "label", "fingerprint"):
         by_label[label][fingerprint] = pk
+
     for label, count in counts.items():
         candidates = list(by_label[label].values())
         chosen = random.sample(candidates, min(count, len(candidates)))
         if item.responses.filter(pk__in=chosen).update(sealed=True):
             mark_revised(item)
+
     seal_duplicates(item)
     return all_sealed(item).count() - sealed_seen
 
 
 def seal_duplicates(item: Item) -> None:
-    """A sealed response's duplicates stay with it, or reading them would be reading it."""
+    """Seals the duplicates of sealed responses, since reading a duplicate is reading the response."""
     sealed = all_sealed(item)
     if not sealed.exists():
         return
@@ -120,7 +126,7 @@ def seal_duplicates(item: Item) -> None:
 
 
 def _duplicates_of(item: Item, responses: ResponseQuerySet) -> Q:
-    """No part depends on the row asked about, so each runs once. Row by row would be quadratic."""
+    """A filter for the duplicates of these. Each subquery runs once: row by row would be quadratic."""
     found = Q(fingerprint__in=responses.values("fingerprint"))
     pairs = item.pairs.filter(kind=Pair.Kind.DUPLICATE)
     for this, other in (("first", "second"), ("second", "first")):

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.rating.kinds import Kind
 from cdp.rating.models import Card, Rating, Round
@@ -65,7 +66,7 @@ class SecondLabels(ResponseLabels):
         return reverse("second_labels", args=[round_.source_id])
 
     def decided_by(self, cards: list[Card]) -> QuerySet[Response]:
-        """A sample holds one of each set of identical rows, so a card stands for them all."""
+        """The sampled responses and those identical to them, since a sample holds only one of each."""
         sampled = super().decided_by(cards)
         identical = Response.objects.labelled().filter(
             item__in=sampled.values("item"), fingerprint__in=[card.fingerprint for card in cards]
@@ -88,6 +89,7 @@ def rounds_of(item: Item) -> QuerySet[Round]:
 
 def start_second_labels(item: Item, raters: Collection[User], size: int, *, by: User) -> Round:
     """Sends a random sample of distinct responses that are new to these people."""
+    require_role(by, item.workspace_id)
     if item.archived_at:
         raise Refusal("This item is archived. Restore it to ask for second labels.", "archived")
 
@@ -96,6 +98,7 @@ def start_second_labels(item: Item, raters: Collection[User], size: int, *, by: 
     if len(raters) == 1:
         their_own = item.responses.labelled().filter(labelled_by__in=raters)
         responses = responses.exclude(fingerprint__in=their_own.values("fingerprint"))
+
     responses = responses.only("item", "fingerprint", "label", "labelled_by")
     distinct = list({response.fingerprint: response for response in responses}.values())
     if not distinct:

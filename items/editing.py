@@ -1,9 +1,13 @@
+"""Every change to an item."""
+
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User, Workspace
 from cdp.refusal import Refusal
 from cdp.ui.forms import StaleEdit
 from items.models import Figure, Item
@@ -12,7 +16,7 @@ SEEN_BY_MODELS = ("problem", "answer", "figure_description")
 
 
 def lock(item: Item) -> Item:
-    """The item as it now stands. Inside a transaction, other writers to it wait until that ends."""
+    """Makes other writers to the item wait until this transaction ends. Returns it as it now stands."""
     return Item.objects.select_for_update(no_key=True).get(pk=item.pk)
 
 
@@ -27,18 +31,23 @@ def refuse_if_archived(item: Item) -> None:
 
 
 @transaction.atomic
-def add_item(item: Item, *, figure: Figure | None, **fields: Any) -> tuple[Item, bool]:
-    """Returns the item, and whether it is new. The same form sent twice gives the same item."""
-    item.workspace.lock()
-    for earlier in item.workspace.items.filter(created_by=item.created_by, archived_at=None, **fields):
+def add_item(workspace: Workspace, *, figure: Figure | None, by: User, **fields: Any) -> tuple[Item, bool]:
+    """Stores an item, and returns it with whether it is new. The same form sent twice gives the same item."""
+    require_role(by, workspace.pk)
+    workspace.lock()
+
+    for earlier in workspace.items.filter(created_by=by, archived_at=None, **fields):
         if _is_same_picture(earlier.figure, figure):
             return earlier, False
-    return _store(item, figure, fields), True
+    return _store(Item(workspace=workspace, created_by=by), figure, fields), True
 
 
 @transaction.atomic
-def save_item(item: Item, *, edition: int | None, figure: Figure | None, **fields: Any) -> Item:
+def save_item(
+    item: Item, *, edition: int | None, figure: Figure | None, by: User | None, **fields: Any
+) -> Item:
     """Saves an edit. One that changes nothing, as when it is sent twice, is never stale."""
+    require_role(by, item.workspace_id)
     item = lock(item)
     changed = {name for name, value in fields.items() if getattr(item, name) != value}
     if not changed and _is_same_picture(item.figure, figure):
@@ -54,10 +63,16 @@ def save_item(item: Item, *, edition: int | None, figure: Figure | None, **field
     return _store(item, figure, fields)
 
 
-def set_archived(item: Item, archived: bool) -> bool:
-    """Returns whether that changed anything."""
-    in_other_state = Item.objects.filter(pk=item.pk, archived_at__isnull=archived)
-    return bool(in_other_state.update(archived_at=timezone.now() if archived else None))
+def archive_item(item: Item, *, by: User | None) -> bool:
+    """Archives the item. False if it already was."""
+    require_role(by, item.workspace_id)
+    return bool(Item.objects.filter(pk=item.pk, archived_at=None).update(archived_at=timezone.now()))
+
+
+def restore_item(item: Item, *, by: User | None) -> bool:
+    """Brings an archived item back into use. False if it already was in use."""
+    require_role(by, item.workspace_id)
+    return bool(Item.objects.filter(pk=item.pk, archived_at__isnull=False).update(archived_at=None))
 
 
 def _store(item: Item, figure: Figure | None, fields: dict[str, Any]) -> Item:

@@ -14,7 +14,9 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "problem": {
         "rows": 6,
         "max_length": 20_000,
-        "help_text": r"Put maths between \( and \), as in \(\frac{3}{4}x \le 12\), or \[ \] for its own line.",
+        "help_text": (
+            r"Put maths between \( and \), as in \(\frac{3}{4}x \le 12\), or \[ \] for its own line."
+        ),
     },
     "answer": {"rows": 1, "max_length": 4000},
     "standard_code": {"help_text": "Such as A-CED.A.3"},

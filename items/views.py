@@ -9,20 +9,20 @@ from cdp.accounts.models import Role
 from cdp.rating.queues import is_asked_about
 from cdp.refusal import Refusal
 from cdp.ui.forms import StaleEdit
+from items import editing
 from items.access import get_item
-from items.editing import add_item, save_item, set_archived
 from items.forms import ItemForm
 from items.models import Item
 
 
 def new_item(request: Request, workspace_id: int) -> HttpResponse:
-    item = Item(workspace=get_workspace(request, workspace_id), created_by=request.user)
-    form = ItemForm(request.POST or None, request.FILES or None, item)
+    workspace = get_workspace(request, workspace_id)
+    form = ItemForm(request.POST or None, request.FILES or None, Item(workspace=workspace))
     if not form.is_valid():
         return render(request, "items/form.html", {"form": form})
 
     del form.cleaned_data["edition"]
-    item, is_new = add_item(item, **form.cleaned_data)
+    item, is_new = editing.add_item(workspace, by=request.user, **form.cleaned_data)
     if not is_new:
         messages.info(request, "You had already saved this item, so no second one was made.")
     return redirect("criteria", item.pk)
@@ -32,15 +32,16 @@ def edit_item(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     form = ItemForm(request.POST or None, request.FILES or None, item)
     stale = False
+
     if form.is_valid():
         try:
-            return redirect(save_item(item, **form.cleaned_data))
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
+            return redirect(editing.save_item(item, by=request.user, **form.cleaned_data))
         except StaleEdit:
             item.refresh_from_db()
             form.reopen(item.edition)
             stale = True
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
     return render(request, "items/form.html", {"form": form, "item": item, "stale": stale})
 
 
@@ -64,7 +65,8 @@ def figure(request: Request, item_id: int) -> HttpResponse:
 def archive_item(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     archived = "restore" not in request.POST
-    if set_archived(item, archived):
+    action = editing.archive_item if archived else editing.restore_item
+    if action(item, by=request.user):
         outcome = "archived. Nothing in it is lost" if archived else "restored"
         messages.success(request, f"“{item}” is {outcome}.")
     else:

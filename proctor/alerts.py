@@ -10,7 +10,7 @@ from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from critique.models import Case
 from datasets.models import Origin
-from datasets.responses import set_archived
+from datasets.responses import put_back_response
 from proctor.models import Conversation
 from scoring.engines.verdicts import Flag
 
@@ -49,7 +49,7 @@ def clear_flag(conversation: Conversation, *, flag: str, turns: int, by: User | 
     sent = conversation.bot.item.responses.filter(lineage=conversation.lineage, origin=Origin.CONVERSATION)
     withdrawn = list(sent.filter(label="", erased=False, archived_at__isnull=False))
     for response in withdrawn:
-        set_archived(response, False)
+        put_back_response(response, by=by)
     return bool(withdrawn)
 
 

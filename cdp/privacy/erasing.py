@@ -8,7 +8,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from cdp.accounts.models import Workspace
+from cdp.accounts.access import require_role
+from cdp.accounts.models import Role, User, Workspace
 from cdp.jobs.models import Job, Unit
 from cdp.privacy.copies import Copy, find_copies
 from cdp.refusal import Refusal
@@ -34,9 +35,13 @@ class Erasure:
 
 
 @transaction.atomic
-def erase_listed(workspace: Workspace, lineage: UUID, *, listed: str, ticked: Collection[str]) -> Erasure:
+def erase_listed(
+    workspace: Workspace, lineage: UUID, *, listed: str, ticked: Collection[str], by: User
+) -> Erasure:
     """Erases a lineage and the copies that were ticked. Refuses if the list that was shown is out of date."""
+    require_role(by, workspace.pk, Role.ADMIN)
     workspace.lock()
+
     copies = find_copies(workspace, lineage)
     if not copies.certain.records:
         return Erasure([], [], [])
@@ -66,7 +71,7 @@ def erase(workspace: Workspace, *lineages: UUID) -> None:
 def _refuse_while_in_use(
     workspace: Workspace, responses: QuerySet[Response], conversations: QuerySet[Conversation]
 ) -> None:
-    """A job holds text in memory, and would write a model's quotation of it back afterwards."""
+    """Refuses while a job may hold the text, as it would write a model's quotation of it back."""
     in_flight = Unit.objects.filter(state=Unit.State.PENDING, leased_until__gt=timezone.now()).values("job")
     busy = workspace.jobs.filter(Q(state__in=Job.ACTIVE) | Q(pk__in=in_flight)).exclude(kind="check")
     on_their_items = Q(item__in=responses.values("item")) | Q(item__in=conversations.values("bot__item"))

@@ -43,9 +43,10 @@ def _erase_page(request: Request, workspace_id: int, lineage: UUID, back: str) -
     ticked = set(request.POST.getlist("copy"))
     refusal = None
 
-    if listed := request.POST.get("listed"):
+    if request.method == "POST":
+        listed = request.POST.get("listed", "")
         try:
-            _report(request, erase_listed(workspace, lineage, listed=listed, ticked=ticked))
+            _report(request, erase_listed(workspace, lineage, listed=listed, ticked=ticked, by=request.user))
             return redirect(back)
         except Refusal as error:
             refusal = error

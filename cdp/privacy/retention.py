@@ -9,7 +9,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from cdp.accounts.models import Workspace
+from cdp.accounts.access import require_role
+from cdp.accounts.models import Role, User, Workspace
 from cdp.privacy.erasing import erase
 from cdp.refusal import Refusal
 from datasets.content import digest
@@ -76,9 +77,11 @@ class Overdue:
 
 
 @transaction.atomic
-def set_period(workspace: Workspace, *, days: int, covers_imports: bool, foreseen: str) -> None:
+def set_period(workspace: Workspace, *, days: int, covers_imports: bool, foreseen: str, by: User) -> None:
     """Sets the period. Refuses unless `foreseen` is the key of what it would erase now."""
+    require_role(by, workspace.pk, Role.ADMIN)
     workspace.lock()
+
     if Overdue(workspace, days, covers_imports).forecast().key != foreseen:
         raise Refusal("What would be erased has changed, so the period was not set. Check it again.", "stale")
     Workspace.objects.filter(pk=workspace.pk).update(
@@ -86,7 +89,9 @@ def set_period(workspace: Workspace, *, days: int, covers_imports: bool, foresee
     )
 
 
-def remove_period(workspace: Workspace) -> None:
+def remove_period(workspace: Workspace, *, by: User) -> None:
+    """Stops erasing text for its age."""
+    require_role(by, workspace.pk, Role.ADMIN)
     Workspace.objects.filter(pk=workspace.pk).update(retention_days=None, retention_covers_imports=False)
 
 
@@ -101,7 +106,7 @@ def erase_overdue() -> None:
 
 @transaction.atomic
 def _erase_some(workspace: Workspace, item_id: int) -> bool:
-    """False if nothing of this item's was left to erase."""
+    """Erases one batch of the item's overdue text. False if none was left."""
     workspace.lock()
     # An admin may have changed their mind since the last batch.
     workspace.refresh_from_db()

@@ -52,7 +52,9 @@ def set_retention(request: Request, workspace_id: int) -> HttpResponse:
     if not form.is_valid():
         raise Refusal("Choose a number of days, and see what it would erase first.", "no_period")
 
-    retention.set_period(workspace, foreseen=request.POST.get("foreseen", ""), **form.cleaned_data)
+    retention.set_period(
+        workspace, foreseen=request.POST.get("foreseen", ""), by=request.user, **form.cleaned_data
+    )
     messages.success(request, "The period is set. Older text is erased every ten minutes.")
     return redirect("retention", workspace.pk)
 
@@ -60,6 +62,6 @@ def set_retention(request: Request, workspace_id: int) -> HttpResponse:
 @require_POST
 def remove_retention(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id, Role.ADMIN)
-    retention.remove_period(workspace)
+    retention.remove_period(workspace, by=request.user)
     messages.success(request, "Nothing more will be erased for its age. What was erased cannot come back.")
     return redirect("retention", workspace.pk)

@@ -1,6 +1,8 @@
+"""Writing an item, with its history, as one file."""
+
 import gzip
 
-from cdp.transfer import bundle_format as parts
+from cdp.transfer.bundle_format import Bundle, ItemPart, ResponsePart, ResultPart, RunPart, VersionPart
 from datasets.models import Response
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from items.models import Item
@@ -8,21 +10,24 @@ from scoring.models import Purpose, Run
 
 
 def export_bundle(item: Item, *, with_runs: bool = True) -> tuple[bytes, str]:
-    """The file and its extension. Sealed responses, and runs on them, are left out until revealed."""
-    described = parts.ItemPart.model_validate(item)
+    """Returns the file and its extension. Sealed responses, and runs on them, stay out until revealed."""
+    described = ItemPart.model_validate(item)
     described.picture = bytes(item.figure.content) if item.figure else None
+
     versions = list(item.versions.select_related("author").order_by("number"))
     for version in versions:
         version.author_name = version.author.name if version.author else version.author_name
+
     responses = list(item.responses.prefetch_related("labelled_by").order_by("pk"))
     numbers = {version.pk: version.number for version in versions}
     places = {response.pk: (index, response.text_key) for index, response in enumerate(responses)}
     runs = item.runs.filter(purpose__in=[Purpose.WORKING, Purpose.SEALED]).select_related("job", "version")
-    bundle = parts.Bundle(
+
+    bundle = Bundle(
         format="cdp-item",
         version=1,
         item=described,
-        versions=[parts.VersionPart.model_validate(version) for version in versions],
+        versions=[VersionPart.model_validate(version) for version in versions],
         responses=[_response(response, numbers) for response in responses],
         runs=[_run(run, places) for run in runs.order_by("pk") if with_runs and not run.is_sealed],
     )
@@ -30,20 +35,18 @@ def export_bundle(item: Item, *, with_runs: bool = True) -> tuple[bytes, str]:
     return (data, "json") if len(data) <= MAX_UPLOAD_BYTES else (gzip.compress(data, 6), "json.gz")
 
 
-def _response(response: Response, numbers: dict[int, int]) -> parts.ResponsePart:
-    part = parts.ResponsePart.model_validate(response)
+def _response(response: Response, numbers: dict[int, int]) -> ResponsePart:
+    part = ResponsePart.model_validate(response)
     part.labeller_name = response.labeller
     part.labelled_under_version = numbers.get(response.labelled_under_id or 0)
     return part
 
 
-def _run(run: Run, places: dict[int, tuple[int, str]]) -> parts.RunPart:
+def _run(run: Run, places: dict[int, tuple[int, str]]) -> RunPart:
     results = []
     for row in run.results.values():
         index, text_key = places[row["response_id"]]
         earlier = None if row["text_key"] == text_key else row
-        results.append(
-            parts.ResultPart.model_validate(row | {"response_index": index, "earlier_text": earlier})
-        )
+        results.append(ResultPart.model_validate(row | {"response_index": index, "earlier_text": earlier}))
     more = {"version_number": run.version.number, "started_at": run.job.created_at, "results": results}
-    return parts.RunPart.model_validate(vars(run) | run.frozen_rubric | more)
+    return RunPart.model_validate(vars(run) | run.frozen_rubric | more)

@@ -25,7 +25,6 @@ from datasets.models import Origin
 from items.models import text_fields
 from scoring.engines.scorers import ENGINES, engine_named
 from scoring.engines.verdicts import Flag
-from scoring.models import Flag
 
 MOST_RESPONSES = 500_000
 MOST_VERSIONS = 10_000

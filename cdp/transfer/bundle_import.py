@@ -1,14 +1,17 @@
+"""Reading an item bundle, and storing what it holds."""
+
 from dataclasses import asdict
 from io import BytesIO
 
 import pydantic
 from django.db import transaction
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.jobs.models import Job
 from cdp.refusal import Refusal
 from cdp.text.decoding import decode
-from cdp.transfer import bundle_format as parts
+from cdp.transfer.bundle_format import Bundle, ResponsePart, ResultPart, RunPart
 from cdp.transfer.bundle_size import is_hollow, unpack
 from criteria.models import Version
 from criteria.rubric import Rubric
@@ -27,7 +30,7 @@ SCORED_CHARACTERS = 100_000_000
 SCORED_CHARACTERS_A_BYTE = 20
 
 
-def read_bundle(data: bytes) -> parts.Bundle:
+def read_bundle(data: bytes) -> Bundle:
     """Reads an uploaded bundle. Refuses one that is damaged, too large or from a newer CDP."""
     if len(data) > MAX_UPLOAD_BYTES:
         raise Refusal("The file is larger than 20 MB. Export the item again without its runs.", "too_large")
@@ -44,9 +47,9 @@ def read_bundle(data: bytes) -> parts.Bundle:
     return bundle
 
 
-def _parse(text: bytes) -> parts.Bundle:
+def _parse(text: bytes) -> Bundle:
     try:
-        return parts.Bundle.model_validate_json(text)
+        return Bundle.model_validate_json(text)
     except pydantic.ValidationError as error:
         first = error.errors(include_input=False)[0]
         if first["type"] == "json_invalid" or first["loc"] == ("format",):
@@ -61,33 +64,38 @@ def _parse(text: bytes) -> parts.Bundle:
 
 
 @transaction.atomic
-def import_bundle(workspace: Workspace, bundle: parts.Bundle, *, by: User) -> Item:
+def import_bundle(workspace: Workspace, bundle: Bundle, *, by: User) -> Item:
+    """Stores the bundle as a new item, with its versions, responses and runs."""
+    require_role(by, workspace.pk)
+
     figure = None
     if bundle.item.picture and bundle.item.figure_description:
         figure = read_figure(BytesIO(bundle.item.picture))
         figure.save()
+
     fields = bundle.item.model_dump(exclude={"picture"})
     if workspace.items.filter(title=bundle.item.title).exists():
         fields["title"] = f"{bundle.item.title[:189]} (imported)"
     item = workspace.items.create(**fields, figure=figure, created_by=by)
+
     versions = {}
     for number, described in enumerate(bundle.versions, 1):
         versions[number] = item.versions.create(number=number, **described.model_dump())
         item.versions.filter(number=number).update(created_at=described.created_at)
+
     tested = {result.response_index for run in bundle.runs for result in run.results}
     responses = [
         _response(item, each, versions, index in tested) for index, each in enumerate(bundle.responses)
     ]
     Response.objects.bulk_create(responses, batch_size=1000)
+
     for run in bundle.runs:
         _add_run(item, run, versions[run.version_number], responses)
     request_check(item)
     return item
 
 
-def _response(
-    item: Item, part: parts.ResponsePart, versions: dict[int, Version], was_tested: bool
-) -> Response:
+def _response(item: Item, part: ResponsePart, versions: dict[int, Version], was_tested: bool) -> Response:
     response = Response(item=item, **part.model_dump(exclude={"labelled_under_version"}))
     response.set_content(part.content)
     response.labelled_under = versions.get(part.labelled_under_version or 0)
@@ -98,11 +106,12 @@ def _response(
     return response
 
 
-def _add_run(item: Item, part: parts.RunPart, version: Version, responses: list[Response]) -> None:
+def _add_run(item: Item, part: RunPart, version: Version, responses: list[Response]) -> None:
     job = Job.objects.create(
         workspace=item.workspace, item=item, kind="scoring", state=Job.State.DONE, cost=None
     )
     Job.objects.filter(pk=job.pk).update(created_at=part.started_at)
+
     results = [
         _result(position, each, responses[each.response_index]) for position, each in enumerate(part.results)
     ]
@@ -130,13 +139,14 @@ def _add_run(item: Item, part: parts.RunPart, version: Version, responses: list[
             }
         ),
     )
+
     for result in results:
         result.run = run
     Result.objects.bulk_create(results, batch_size=1000)
     Tally(run).store()
 
 
-def _result(position: int, part: parts.ResultPart, response: Response) -> Result:
+def _result(position: int, part: ResultPart, response: Response) -> Result:
     fields = part.model_dump(exclude={"response_index", "earlier_text", "verdicts"})
     result = Result(position=position, response=response, origin=response.origin, **fields)
     result.set_content((part.earlier_text or response).content)

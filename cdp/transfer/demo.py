@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.transfer.item_files import create_item, read_item_file
 from criteria.forms import CRITERION_FIELDS
@@ -24,7 +25,9 @@ NAMES = ("ride-credits", "equation")
 @transaction.atomic
 def add_demo(workspace: Workspace, *, by: User) -> list[Item]:
     """Adds whichever demo items the workspace lacks."""
+    require_role(by, workspace.pk)
     workspace.lock()
+
     present = {
         item.demo_name: item for item in workspace.items.filter(archived_at=None).exclude(demo_name="")
     }
@@ -49,6 +52,7 @@ def _add(workspace: Workspace, name: str, by: User) -> Item:
     described = read_item_file(json.dumps(_described(name)))
     item = create_item(workspace, described, note="A vague first draft, to improve", by=by)
     Item.objects.filter(pk=item.pk).update(demo_name=name)
+
     for path, sealed in ((FOLDER / f"{name}.csv", False), (FOLDER / f"{name}-sealed.csv", True)):
         if path.exists():
             table = read_table(path.read_bytes())

@@ -2,7 +2,9 @@
 
 from django.db import transaction
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
+from cdp.refusal import Refusal
 from criteria.models import Version
 from criteria.versions import current_version, save_version
 from datasets.label_age import labelled_under_older_criteria
@@ -18,9 +20,16 @@ def untested(item: Item) -> ResponseQuerySet:
 
 
 @transaction.atomic
-def duplicate_item(item: Item, *, with_untested: bool, by: User) -> Item:
-    """Copies the item, its current criteria and its working responses, but not its history."""
+def duplicate_item(item: Item, *, with_untested: bool | None, by: User) -> Item:
+    """Copies the item, its current criteria and its working responses, but not its history.
+
+    If there are untested responses, it refuses until `with_untested` says whether to copy them.
+    """
+    require_role(by, item.workspace_id)
     lock(item)
+    if with_untested is None and untested(item).exists():
+        raise Refusal("Say whether to copy the responses that have not been tested.", "undecided")
+
     text = {name: getattr(item, name) for name in TEXT_FIELDS}
     text["title"] = f"{item.title[:193]} (copy)"
     copy = item.workspace.items.create(**text, figure_id=item.figure_id, created_by=by)

@@ -51,12 +51,14 @@ def load_demo(request: Request, workspace_id: int) -> HttpResponse:
 def duplicate(request: Request, item_id: int) -> HttpResponse:
     """Copies the item, first asking about any responses that copying would keep from being sealed."""
     item = get_item(request, item_id)
-    at_stake = untested(item).count()
-    choice = request.POST.get("untested")
-    if at_stake and not choice:
-        return render(request, "pages/duplicate.html", {"item": item, "untested": at_stake})
+    with_untested = {"copy": True, "leave": False}.get(request.POST.get("untested", ""))
+    try:
+        copy = duplicate_item(item, with_untested=with_untested, by=request.user)
+    except Refusal as refusal:
+        if refusal.code != "undecided":
+            raise
+        return render(request, "pages/duplicate.html", {"item": item, "untested": untested(item).count()})
 
-    copy = duplicate_item(item, with_untested=choice == "copy", by=request.user)
     copied = copy.responses.count()
     messages.success(
         request, f"This is the copy, with the current criteria and {copied:,} response{pluralize(copied)}."

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from django.db import transaction
 from django.db.models import Count, Q
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.connections.choices import ModelChoice
 from cdp.jobs.control import create_job, refuse_while_unfinished
@@ -24,13 +25,13 @@ MOST_EXAMPLES = 200
 
 
 def counts_to_fill(item: Item, balance: Balance) -> dict[str, int]:
-    """Drafts that already await review count toward the 50."""
+    """How many of each label to draft. Those that already await review count toward the 50."""
     waiting = dict(item.responses.unreviewed().values_list("intended_label").annotate(Count("pk")))
     return {count.label: max(0, count.missing - waiting.get(count.label, 0)) for count in balance.labels}
 
 
 def latest_generation(item: Item) -> Job | None:
-    """The one that is unfinished, since it holds up the next, or else the newest."""
+    """The drafting job to show: the unfinished one, since it holds up the next, or else the newest."""
     jobs = item.jobs.filter(kind="generation").defer("spec")
     is_unfinished = Q(state__in=[*Job.ACTIVE, Job.State.PAUSED])
     return jobs.alias(is_unfinished=is_unfinished).order_by("is_unfinished", "pk").last()
@@ -41,6 +42,7 @@ def start_generation(
     item: Item, choice: ModelChoice, counts: Mapping[str, int], *, lacks: int, show_criteria: bool, by: User
 ) -> Job:
     """Starts drafting this many of each label, unless the item's earlier drafting is unfinished."""
+    require_role(by, item.workspace_id)
     lock(item)
     refuse_while_unfinished(item.jobs.filter(kind="generation"), "Drafting")
 
@@ -65,6 +67,6 @@ def start_generation(
 
 
 def _example_ids(item: Item, label: str) -> list[int]:
-    """People's own where there are any: a model that copies models drifts away from real students."""
+    """The examples to draft from. People's come first: a model that copies models drifts from students."""
     ids = item.responses.labelled().filter(label=label).order_by("-pk").values_list("pk", flat=True)
     return list(ids.filter(origin__in=BY_PEOPLE)[:MOST_EXAMPLES] or ids[:MOST_EXAMPLES])

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from django.core import signing
 from django.db import transaction
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.ui.forms import StaleEdit
 from datasets.content import Content, FollowUp
 from datasets.models import Response
-from datasets.responses import change_response, set_archived
+from datasets.responses import change_response, put_back_response, remove_response
 from items.editing import lock
 
 UNDO_DEPTH = 50
@@ -29,7 +30,7 @@ class ReviewDecision:
 
 
 def read_history(posted: str) -> list[ReviewDecision]:
-    """The page carries its own history, so that two tabs never undo each other's work."""
+    """The decisions that a page can undo. It carries its own, so two tabs never undo each other's work."""
     try:
         return [ReviewDecision(**fields) for fields in signing.loads(posted, salt=__name__)]
     except signing.BadSignature:
@@ -37,7 +38,7 @@ def read_history(posted: str) -> list[ReviewDecision]:
 
 
 def write_history(steps: list[ReviewDecision]) -> str:
-    """The latest steps that fit, or "" if there are none."""
+    """Signs the latest steps that fit, for the page to carry. Gives "" if there are none."""
     steps = steps[-UNDO_DEPTH:]
     while steps:
         written = signing.dumps([vars(step) for step in steps], salt=__name__, compress=True)
@@ -52,6 +53,7 @@ def give_label(
     response: Response, label: str, *, typed: Content | None, edition: int | None, by: User
 ) -> ReviewDecision:
     """Labels the response, with the text that was typed in the editor if it was open."""
+    require_role(by, response.item.workspace_id)
     _reload(response)
     if response.archived_at or response.edition != edition:
         raise StaleEdit
@@ -64,12 +66,14 @@ def give_label(
 
 
 @transaction.atomic
-def reject(response: Response, *, typed: Content | None) -> ReviewDecision:
+def reject(response: Response, *, typed: Content | None, by: User) -> ReviewDecision:
+    """Removes a response that has no label. What was typed in the editor is kept only for undoing."""
+    require_role(by, response.item.workspace_id)
     _reload(response)
     if response.label or response.archived_at:
         raise StaleEdit
 
-    set_archived(response, True)
+    remove_response(response, by=by)
     typed_text = typed.parts if typed and typed != response.content else None
     return ReviewDecision(response.pk, response.edition, rejected=True, typed_text=typed_text)
 
@@ -77,12 +81,13 @@ def reject(response: Response, *, typed: Content | None) -> ReviewDecision:
 @transaction.atomic
 def undo(response: Response, step: ReviewDecision, *, by: User) -> None:
     """Puts the response back as it was before the step, unless someone has changed it since."""
+    require_role(by, response.item.workspace_id)
     _reload(response)
     if response.edition != step.edition or bool(response.archived_at) != step.rejected:
         raise StaleEdit
 
     if step.rejected:
-        set_archived(response, False)
+        put_back_response(response, by=by)
     else:
         earlier = content_of(step.replaced_text) if step.replaced_text else None
         change_response(response, edition=step.edition, label="", content=earlier, by=by)

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import F, Q
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from criteria.models import Version
@@ -138,8 +139,10 @@ def import_responses(
     `matches_seen` is the `matches` of the plan that the person saw. If it has changed, the sheet has been
     imported since, so `again` no longer applies.
     """
+    require_role(by, item.workspace_id)
     if sealed:
         check_sealable(incoming)
+
     plan = plan_import(lock(item), incoming, again=again)
     if again and matches_seen not in (None, plan.matches):
         plan = plan_import(item, incoming)
@@ -158,7 +161,7 @@ def import_responses(
 
 
 def _expose_originals(item: Item, lineages: list[UUID]) -> None:
-    """Either item could otherwise seal what the other is revised against."""
+    """Marks the originals as seen. Either item could otherwise seal what the other is revised against."""
     unexposed = _in_workspace(item).filter(sealed=False, exposed=False)
     for start in range(0, len(lineages), VALUES_AT_ONCE):
         unexposed.filter(lineage__in=lineages[start : start + VALUES_AT_ONCE]).update(exposed=True)

@@ -2,16 +2,19 @@
 
 from django.db import transaction
 
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from datasets.models import Pair
-from datasets.responses import set_archived
+from datasets.responses import remove_response
 from items.editing import lock
 from items.models import Item
 
 
 @transaction.atomic
-def keep_both(item: Item, pair_id: str, *, labels_seen: str) -> None:
+def keep_both(item: Item, pair_id: str, *, labels_seen: str, by: User) -> None:
     """Takes the pair off the list, until its labels conflict in a way that the person did not see."""
+    require_role(by, item.workspace_id)
     pair = _lock_pair(item, pair_id)
     pair.both_kept = True
     pair.kept_labels = pair.labels
@@ -21,7 +24,9 @@ def keep_both(item: Item, pair_id: str, *, labels_seen: str) -> None:
 
 
 @transaction.atomic
-def reopen_pair(item: Item, pair_id: str) -> None:
+def reopen_pair(item: Item, pair_id: str, *, by: User) -> None:
+    """Puts a kept pair back on the list."""
+    require_role(by, item.workspace_id)
     pair = _lock_pair(item, pair_id)
     pair.both_kept = False
     pair.kept_labels = ""
@@ -29,12 +34,13 @@ def reopen_pair(item: Item, pair_id: str) -> None:
 
 
 @transaction.atomic
-def remove_one(item: Item, pair_id: str, *, side: str) -> None:
+def remove_one(item: Item, pair_id: str, *, side: str, by: User) -> None:
     """Removes the pair's "first" or "second" response, provided that the other is still there."""
+    require_role(by, item.workspace_id)
     pair = _lock_pair(item, pair_id)
     if side not in ("first", "second"):
         raise Refusal("Choose which of the two to remove.", "no_side")
-    set_archived(pair.first if side == "first" else pair.second, True)
+    remove_response(pair.first if side == "first" else pair.second, by=by)
 
 
 def _lock_pair(item: Item, pair_id: str) -> Pair:

@@ -40,20 +40,22 @@ def duplicates(request: Request, item_id: int) -> HttpResponse:
 @require_POST
 def keep_pair(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    pairs.keep_both(item, request.POST.get("pair", ""), labels_seen=request.POST.get("labels", ""))
+    pairs.keep_both(
+        item, request.POST.get("pair", ""), labels_seen=request.POST.get("labels", ""), by=request.user
+    )
     return _back_to_pairs(request, item_id)
 
 
 @require_POST
 def reopen_pair(request: Request, item_id: int) -> HttpResponse:
-    pairs.reopen_pair(get_item(request, item_id), request.POST.get("pair", ""))
+    pairs.reopen_pair(get_item(request, item_id), request.POST.get("pair", ""), by=request.user)
     return _back_to_pairs(request, item_id)
 
 
 @require_POST
 def remove_from_pair(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    pairs.remove_one(item, request.POST.get("pair", ""), side=request.POST.get("remove", ""))
+    pairs.remove_one(item, request.POST.get("pair", ""), side=request.POST.get("remove", ""), by=request.user)
     return _back_to_pairs(request, item_id)
 
 

@@ -15,7 +15,7 @@ from datasets.balance import balance_of
 from datasets.exporting import responses_download
 from datasets.importing.sources import SOURCE_HEADINGS
 from datasets.models import Origin, Response
-from datasets.responses import add_responses, change_response, set_archived
+from datasets.responses import add_responses, change_response, put_back_response, remove_response
 from datasets.views.filters import find_responses
 from datasets.views.forms import RelabelForm, ResponseForm
 from items.access import get_item
@@ -81,7 +81,8 @@ def label_response(request: Request, response_id: int) -> HttpResponse:
 @require_POST
 def archive_response(request: Request, response_id: int) -> HttpResponse:
     response = get_response(request, response_id)
-    set_archived(response, "restore" not in request.POST)
+    action = put_back_response if "restore" in request.POST else remove_response
+    action(response, by=request.user)
     return _changed_row(request, response)
 
 
@@ -101,7 +102,9 @@ def confirm_labels(request: Request, item_id: int) -> HttpResponse:
     """Confirms the older labels that the list's search finds."""
     item = get_item(request, item_id)
     found = find_responses(item, "older", search_text(request))
-    count = label_age.confirm_labels(item, found, version_number=request.POST.get("version", ""))
+    count = label_age.confirm_labels(
+        item, found, version_number=request.POST.get("version", ""), by=request.user
+    )
     messages.success(request, f"Confirmed {count:,} label{pluralize(count)} under the current criteria.")
 
     if label_age.labelled_under_older_criteria(item).exists():

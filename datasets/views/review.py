@@ -78,7 +78,9 @@ def _act(request: Request, item: Item, history: list[ReviewDecision]) -> ReviewC
     editor = ResponseForm(request.POST, response) if request.POST.get("editing") else None
 
     if "reject" in request.POST:
-        history.append(reject(response, typed=editor.content if editor and editor.is_valid() else None))
+        history.append(
+            reject(response, typed=editor.content if editor and editor.is_valid() else None, by=request.user)
+        )
         return ReviewCard()
     return _label(request, response, editor, history)
 

@@ -38,7 +38,9 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
     if form.is_bound:
         sealing.require_as_seen(item, sealed_seen_in(request.POST))
     if form.is_valid():
-        sealed = sealing.seal_sample(item, form.cleaned_data, sealed_seen=sealed_seen_in(request.POST))
+        sealed = sealing.seal_sample(
+            item, form.cleaned_data, sealed_seen=sealed_seen_in(request.POST), by=request.user
+        )
         messages.success(request, f"Sealed: {sealed:,}.")
         return redirect(request.path)
 

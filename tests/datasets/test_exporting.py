@@ -107,7 +107,7 @@ def test_the_preview_warns_that_neither_a_copy_nor_its_original_can_be_sealed(cl
 def test_an_export_neither_shows_what_was_since_sealed_nor_enters_a_sealed_set(client, item, other_item):
     add(item, "A zugzwang", "correct")
     exported = export(client, item)
-    seal_sample(item, {"correct": 1}, sealed_seen=0)
+    seal_sample(item, {"correct": 1}, sealed_seen=0, by=None)
 
     page = ImportPage(client, other_item, exported)
     assert "zugzwang" not in page.text

@@ -8,7 +8,7 @@ from datasets.content import Content
 from datasets.models import Origin
 from datasets.responses import add_responses, change_response
 from datasets.second_labels import human_agreement, rounds_of, start_second_labels
-from items.editing import set_archived
+from items.editing import archive_item, restore_item
 from tests.factories import add, make_item
 from tests.rating.pages import close, disputes, label, settle
 
@@ -161,10 +161,10 @@ def test_an_archived_item_leaves_the_queue_until_restored(client_of, item, respo
     round_ = start_second_labels(item, [rater], 10, by=owner)
     browser = client_of(rater)
     home = item.workspace.get_absolute_url()
-    set_archived(item, True)
+    archive_item(item, by=None)
     assert "Start labelling" not in browser.get(home).text
     page = label(browser, round_, round_.cards.first(), "correct")
     assert "not saved. This item is archived." in page.text and page.context["card"] is None
 
-    set_archived(item, False)
+    restore_item(item, by=None)
     assert "3 for you to label" in browser.get(home).text

@@ -27,7 +27,7 @@ from django.urls import reverse
 
 from cdp.accounts.models import User
 from cdp.connections.choices import available_models
-from datasets.responses import set_archived
+from datasets.responses import remove_response
 from items.models import Item
 from proctor.models import Conversation, Experiment
 from scoring.runs import start_run
@@ -39,7 +39,7 @@ for item, scorer in zip(Item.objects.order_by("pk"), (model, builtin)):
     print(standing.name, standing.confirmation.number, start_run(item, scorer, by=None) == standing.run)
 
 item = Item.objects.earliest("pk")
-set_archived(item.responses.labelled().earliest("pk"), True)
+remove_response(item.responses.labelled().earliest("pk"), by=None)
 run = start_run(item, model, by=None)
 print(run.reused, run.job.units.count())
 

@@ -10,7 +10,7 @@ from cdp.connections.choices import ModelChoice
 from cdp.connections.models import Connection
 from cdp.jobs.driver import drive
 from criteria.versions import save_version
-from datasets.responses import change_response, set_archived
+from datasets.responses import change_response, remove_response
 from scoring.checks.mistakes import review_of
 from scoring.checks.stability import misspell
 from scoring.models import Run
@@ -47,7 +47,7 @@ def test_runs_are_paired_by_response_whatever_was_removed_or_relabelled(client, 
     lost = add(item, "whole, and eight is over", "correct")
     run_now(item, model)
     for response in responses[:5]:
-        set_archived(response, True)
+        remove_response(response, by=None)
     change_response(responses[5], edition=1, label="partial", by=owner)
     save_version(item, criteria=[CRITERIA[0], "Says that it goes over."], edition=1, by=None)
     provider.script = strictly

@@ -11,7 +11,7 @@ from cdp.connections.models import Connection, DefaultModel
 from cdp.jobs import control
 from criteria.versions import restore, save_version
 from datasets import sealing
-from datasets.responses import change_response, set_archived
+from datasets.responses import change_response, put_back_response, remove_response
 from items.editing import SEEN_BY_MODELS, save_item
 from items.models import Item
 from scoring.runs import start_run
@@ -38,7 +38,7 @@ def approved(client, item, model):
 def edit_problem(item, problem):
     item = Item.objects.get(pk=item.pk)
     fields = {name: getattr(item, name) for name in SEEN_BY_MODELS} | {"problem": problem}
-    save_item(item, edition=item.edition, figure=None, **fields)
+    save_item(item, edition=item.edition, figure=None, by=None, **fields)
 
 
 def green_pages(client, approval):
@@ -133,9 +133,9 @@ def test_an_edit_that_is_put_back_is_no_change(client, item, model, owner):
         undo()
         assert stage(item) == "ready" and "out of date" not in text_of(client, "run", run.pk)
 
-    set_archived(response, True)
+    remove_response(response, by=None)
     assert stage(item) == "out_of_date"
-    set_archived(response, False)
+    put_back_response(response, by=None)
     assert run_now(item, model) == run
 
 
