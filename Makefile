@@ -2,8 +2,9 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --constraint requirements.lock
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: install run test check lock
+.PHONY: install run test quick check lock
 
 install: .venv/installed
 
@@ -11,7 +12,11 @@ run: install
 	$(BIN)/cdp serve --port $(PORT)
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/python -m tests.text_models
+	$(PYTEST) $(ARGS)
+
+quick: .venv/installed-dev
+	$(PYTEST) -m "not slow" $(ARGS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check

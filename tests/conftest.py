@@ -9,16 +9,41 @@ from cdp.accounts.models import Role, User
 from cdp.connections.choices import ModelChoice
 from cdp.connections.models import Connection
 from cdp.jobs.models import Job
+from cdp.llm import stragglers
 from tests.factories import PASSWORD, make_item, scores_by_keyword
 from tests.processes import database_url, running
 from tests.provider import Provider
 from tests.services import wait_until
 
+# The fixtures that start a whole installation, or its services.
+INSTALLATIONS = {"browser", "laptop", "services"}
+
+
+def pytest_itemcollected(item):
+    if INSTALLATIONS.intersection(item.fixturenames):
+        # One process takes them all, so that they share their fixtures and never compete for the cores.
+        item.add_marker(pytest.mark.xdist_group("installations"))
+        item.add_marker(pytest.mark.slow)
+    if "worker" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     # Once started, the worker would take jobs from tests that mean to do them in their own thread.
+    # A parallel run hands out the group first and the other tests in this order, so it holds there too.
     items.sort(key=lambda test: "worker" in test.fixturenames)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Leaves the database's name alone: tests/settings.py has given each process its own."""
+
+
+@pytest.fixture(autouse=True)
+def no_stragglers(monkeypatch):
+    """On a busy computer any call can look slow enough to be made twice, which would upset every count."""
+    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 60)
 
 
 def make_user(role_name, **fields):

@@ -15,7 +15,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "Gave up waiting"

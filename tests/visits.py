@@ -1,6 +1,7 @@
 """Every page and export that a seeded workspace has, found from the site's own URLs."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from typing import Any
@@ -13,6 +14,7 @@ from django.urls import URLPattern, URLResolver, get_resolver, reverse
 # These need a one-time link or a picture.
 _NOT_PAGES = {"first_admin", "join", "password_reset_confirm", "figure", "student_figure", "sign_out"}
 _TOKENS = {"student_start": "link_token", "student_talk": "conversation_token"}
+_WRITE = re.compile(r'\s*(INSERT .*?INTO|UPDATE|DELETE FROM) "(?!django_session")\w+"')
 _VARIANTS = [
     ("workspace", "state=approved"),
     ("responses", "q=remainder"),
@@ -60,6 +62,18 @@ def count_queries(visit: Callable[[], Any]) -> int:
         reply = visit()
     assert reply.status_code < 400, f"{reply.wsgi_request.get_full_path()} answered {reply.status_code}"
     return len(queries)
+
+
+def writes(get: Callable[[str], Any], urls: Mapping[str, str]) -> dict[str, set[str]]:
+    """Gets each page, and returns the statements of those that wrote to anything but a session."""
+    found = {}
+    for name, url in urls.items():
+        connection.queries_log.clear()
+        with CaptureQueriesContext(connection) as queries:
+            get(url)
+        if statements := {match[0] for query in queries if (match := _WRITE.match(query["sql"]))}:
+            found[name] = statements
+    return found
 
 
 def patterns(resolver: URLResolver) -> Iterator[URLPattern]:

@@ -18,7 +18,7 @@ from tests.provider import Provider
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")
@@ -48,6 +48,7 @@ class Site:
 
     def visitor(self, **options):
         context = self.browser.new_context(base_url=self.url, **options)
+        context.set_default_timeout(90_000)
         self.contexts.append(context)
         page = context.new_page()
         page.on("pageerror", lambda error: self.errors.append(str(error)))

@@ -8,6 +8,8 @@ from tests.factories import CRITERIA
 from tests.processes import cdp, first_admin_link, running, site_url
 from tests.provider import error
 
+pytestmark = pytest.mark.slow
+
 SHEET = "answer,explanation,label\n7,whole and over,correct\n7,whole over,partial\n8,idk,incorrect\n1,over,\n"
 
 

@@ -20,6 +20,8 @@ from tests.proctor.scripts import LEAK, critique, models
 from tests.proctor.test_conversations import Student, make_link
 from tests.services import wait_until
 
+pytestmark = pytest.mark.slow
+
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 PIN = PINS[MODEL]
 WEIGHTS = "model.safetensors"

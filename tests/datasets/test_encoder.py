@@ -11,6 +11,8 @@ import pytest
 from datasets.encoder import encode
 from datasets.local_models import ModelUnavailable
 
+pytestmark = pytest.mark.slow
+
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 

@@ -1,8 +1,12 @@
 import socket
 import subprocess
 
+import pytest
+
 from tests.processes import CDP, environment
 from tests.services import free_port
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_silent_redis_does_not_hold_up_whoever_sends_a_message(tmp_path):

@@ -123,10 +123,10 @@ def test_a_server_that_was_only_slow_to_start_gets_its_width_back(provider):
 
 
 def test_a_straggler_is_asked_again_and_both_calls_count(provider, monkeypatch):
-    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
     batch = batch_for(provider, "openai")
     for _ in range(10):
         ask(batch)
+    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
     batch.take_usage()
     finished = threading.Event()
     provider.script = lambda body: (len(provider.requests) > 11 or finished.wait(PATIENCE * 2)) and MET
@@ -137,10 +137,10 @@ def test_a_straggler_is_asked_again_and_both_calls_count(provider, monkeypatch):
 
 
 def test_second_requests_add_at_most_a_tenth(provider, monkeypatch):
-    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
     batch = batch_for(provider, "openai")
     for _ in range(20):
         ask(batch)
+    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
     released = threading.Event()
     provider.script = lambda body: released.wait(PATIENCE) and MET
     slow = submit_many(batch, 8)
@@ -151,10 +151,10 @@ def test_second_requests_add_at_most_a_tenth(provider, monkeypatch):
 
 
 def test_a_long_wait_asked_of_a_second_request_stops_the_batch(provider, monkeypatch):
-    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
     batch = batch_for(provider, "openai")
     for _ in range(10):
         ask(batch)
+    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
     released, limited = threading.Event(), error(429, headers={"retry-after": 3600})
     provider.script = lambda body: limited if len(provider.requests) > 11 else released.wait(PATIENCE) and MET
     straggler = batch.submit(request())

@@ -21,7 +21,11 @@ from tests.factories import fill, run_now
 URL = os.environ.get("CDP_TEST_BASE_URL", "").rstrip("/")
 MODEL = os.environ.get("CDP_TEST_MODEL", "")
 
-pytestmark = pytest.mark.skipif(not (URL and MODEL), reason="Set CDP_TEST_BASE_URL and CDP_TEST_MODEL.")
+pytestmark = [
+    pytest.mark.skipif(not (URL and MODEL), reason="Set CDP_TEST_BASE_URL and CDP_TEST_MODEL."),
+    pytest.mark.enable_socket,
+    pytest.mark.slow,
+]
 
 
 @pytest.fixture

@@ -6,6 +6,8 @@ import pytest
 
 from tests.operations.installation import BEFORE_FAULT, Installation
 
+pytestmark = pytest.mark.slow
+
 SMALL_INSTALLATION = r"""
 from django.core.management import call_command
 from cdp.accounts.joining import create_workspace

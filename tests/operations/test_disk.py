@@ -13,6 +13,8 @@ from tests import processes
 from tests.processes import site_url
 from tests.services import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 class SmallDisk:
     def __init__(self, holder, folder):

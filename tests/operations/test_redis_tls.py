@@ -4,6 +4,8 @@ import pytest
 
 from tests.services import free_port, is_listening, wait_until
 
+pytestmark = pytest.mark.slow
+
 CONNECT = """
 from cdp.jobs.celery import app
 from cdp.operations.healthz import _broker

@@ -1,5 +1,7 @@
 """Every URL, as every kind of visitor."""
 
+from copy import deepcopy
+
 import pytest
 from django.contrib import admin
 from django.db import transaction
@@ -17,7 +19,7 @@ from scoring.signoff.approval import approve
 from tests.factories import fill, run_now
 from tests.proctor.lab.steps import cases, experiment
 from tests.proctor.scripts import lab_models
-from tests.visits import patterns
+from tests.visits import patterns, writes
 
 VISITORS = ("owner", "colleague", "rater", "outsider", "stranger")
 YES, SIGN_IN = "allowed", "sent to sign in"
@@ -110,12 +112,17 @@ def arguments(workspace, owner, colleague, item, model, provider):
 
 @pytest.fixture
 def visit(request, client_of):
+    """Makes a request and undoes it, so that every request meets the same site and the same session."""
     users = {name: None if name == "stranger" else request.getfixturevalue(name) for name in VISITORS}
+    clients = {name: client_of(user) for name, user in users.items()}
 
     def visit(visitor, method, url):
+        client = clients[visitor]
+        cookies = deepcopy(client.cookies)
         with transaction.atomic():
-            response = getattr(client_of(users[visitor]), method)(url)
+            response = getattr(client, method)(url)
             transaction.set_rollback(True)
+        client.cookies = cookies
         return response
 
     return visit
@@ -127,19 +134,31 @@ def outcome(response):
     return YES if response.status_code < 400 else response.status_code
 
 
+def every_url(arguments):
+    urls = {}
+    for pattern in patterns(get_resolver()):
+        needed = {key: arguments[key] for key in pattern.pattern.converters}
+        urls[pattern.name] = reverse(pattern.name, kwargs=needed)
+    return urls
+
+
 def test_every_url_admits_exactly_those_whom_it_should(arguments, visit):
-    found = {pattern.name: pattern for pattern in patterns(get_resolver())}
-    assert found.keys() == EXPECTED.keys(), "Say in WHO_MAY who may use each new URL"
-    for name, pattern in found.items():
-        url = reverse(name, kwargs={key: arguments[key] for key in pattern.pattern.converters})
-        methods = [method for method in ("get", "post") if visit("owner", method, url).status_code != 405]
+    urls = every_url(arguments)
+    assert urls.keys() == EXPECTED.keys(), "Say in WHO_MAY who may use each new URL"
+    for name, url in urls.items():
+        to_owner = {method: visit("owner", method, url) for method in ("get", "post")}
+        methods = [method for method, response in to_owner.items() if response.status_code != 405]
         assert methods
         for method in methods:
-            responses = [visit(visitor, method, url) for visitor in VISITORS]
+            responses = [to_owner[method], *(visit(visitor, method, url) for visitor in VISITORS[1:])]
             assert tuple(map(outcome, responses)) == EXPECTED[name], f"{method} {name}"
             for response in responses[2:]:
                 assert not [secret for secret in SECRETS if secret in response.text], f"{method} {name}"
             assert "default-src 'self'" in responses[0]["Content-Security-Policy"]
+
+
+def test_no_get_writes_to_the_database(arguments, visit):
+    assert writes(lambda url: visit("owner", "get", url), every_url(arguments)) == {}
 
 
 def test_django_admin_is_for_site_admins_and_frozen_records_are_read_only(arguments, visit):

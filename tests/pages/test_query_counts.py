@@ -2,9 +2,13 @@
 
 from functools import partial
 
+import pytest
+
 from cdp.accounts.models import User
 from tests.seeding import Size, connect, seed
 from tests.visits import count_queries, page_urls
+
+pytestmark = pytest.mark.slow
 
 SMALL = Size(items=2, responses=30, conversations=2, cases=30)
 

@@ -25,6 +25,8 @@ from tests.visits import patterns, takes_only_posts
 from tests.walks.forms import Form, open_form, values_in
 from tests.walks.truth import MARK, Truth
 
+pytestmark = pytest.mark.slow
+
 SEED = int(os.environ.get("CDP_WALK_SEED", 1))
 SETTINGS = settings(
     max_examples=4,
