@@ -9,9 +9,13 @@ from typing import Any
 from benchmarks.harness import print_table
 from benchmarks.live_site import Creator, StandInProcess, installation, tagged_sheet
 
+LAB = "/workspaces/1/lab/"
 
-def time_job(creator: Creator, provider: StandInProcess, path: str, fields: dict[str, Any]) -> list[str]:
-    estimate = creator.submit(path, fields, headers={"HX-Request": "true"}).text
+
+def time_job(
+    creator: Creator, provider: StandInProcess, path: str, estimate_path: str, fields: dict[str, Any]
+) -> list[str]:
+    estimate = creator.submit(estimate_path, fields).text
     started, before = time.monotonic(), provider.stats()["requests"]
     [progress] = re.findall(r'hx-get="(/jobs/\d+/)"', creator.submit(path, fields).text)
     time.sleep(2)
@@ -49,10 +53,10 @@ def main(argv: Sequence[str] | None = None) -> None:
             "talks": 0,
         }
         rows = [
-            ["200 conversations", *time_job(creator, provider, "/workspaces/1/lab/", students)],
+            ["200 conversations", *time_job(creator, provider, LAB, f"{LAB}cases/estimate/", students)],
             [
                 "Their cases, screened 10 times",
-                *time_job(creator, provider, "/workspaces/1/lab/experiments/", arms),
+                *time_job(creator, provider, f"{LAB}experiments/", f"{LAB}experiments/estimate/", arms),
             ],
         ]
     print_table(["Job", "Most calls shown beforehand", "Calls made", "Units done", "Seconds"], rows)

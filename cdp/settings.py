@@ -199,6 +199,8 @@ JOB_KINDS = {
     "rescoring": "proctor.engine.rescoring.RescoringWork",
     "scoring": "scoring.work.work_for",
 }
+# What is called with each new workspace.
+NEW_WORKSPACE_STEPS = ["critique.judge_prompts.add_built_in_prompts"]
 # Each kind of blind labelling round.
 RATING_KINDS = {
     "audit": "proctor.lab.audit.Audit",

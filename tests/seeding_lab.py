@@ -7,7 +7,8 @@ from cdp.connections.choices import default_model
 from cdp.connections.models import ModelRole
 from cdp.rating.models import Card, Rating, Round
 from cdp.rating.queues import MOST_CARDS
-from critique.choices import Judge, current_prompts
+from critique.in_use import Judge
+from critique.judge_prompts import current_prompts
 from critique.lab import labels
 from critique.lab.cases import add_cases, case_of
 from critique.lab.sampling import start_labelling

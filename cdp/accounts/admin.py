@@ -8,7 +8,7 @@ from django.forms import BaseInlineFormSet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
-from cdp.accounts.joining import password_reset_path, withdraw_lapsed
+from cdp.accounts.joining import password_reset_path, set_up_workspace, withdraw_lapsed
 from cdp.accounts.members import NEEDS_AN_ADMIN
 from cdp.accounts.models import Invitation, Membership, Role, User, Workspace
 from cdp.ui.admin import ReadOnlyAdmin
@@ -79,6 +79,8 @@ class WorkspaceAdmin(MakesAdmins):
 
     def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
+        if not change:
+            set_up_workspace(form.instance)
         # Otherwise nobody could open a workspace that was added with only a name.
         if not form.instance.memberships.filter(role=Role.ADMIN).exists():
             form.instance.memberships.update_or_create(user=request.user, defaults={"role": Role.ADMIN})

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
@@ -11,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.http import urlsafe_base64_encode
+from django.utils.module_loading import import_string
 
 from cdp.accounts.models import Invitation, Membership, Role, User, Workspace
 
@@ -33,7 +35,14 @@ def is_first_admin_path(path: str) -> bool:
 def create_workspace(*, name: str, admin: User) -> Workspace:
     workspace = Workspace.objects.create(name=name)
     Membership.objects.create(workspace=workspace, user=admin, role=Role.ADMIN)
+    set_up_workspace(workspace)
     return workspace
+
+
+def set_up_workspace(workspace: Workspace) -> None:
+    """Gives a new workspace what the apps above this one need it to start with."""
+    for step in settings.NEW_WORKSPACE_STEPS:
+        import_string(step)(workspace)
 
 
 def invite(*, workspace: Workspace, role: int, note: str, by: User, key: str = "") -> str:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.rating.queues import settle
 from cdp.refusal import Refusal
@@ -22,8 +23,9 @@ class Imported(NamedTuple):
 
 
 @transaction.atomic
-def import_cases(workspace: Workspace, cases: list[Case]) -> Imported:
+def import_cases(workspace: Workspace, cases: list[Case], *, by: User) -> Imported:
     """Adds a sheet's cases, and counts what became of its labels."""
+    require_role(by, workspace.pk)
     workspace.lock()
     new = add_cases(workspace, cases)
 
@@ -38,12 +40,14 @@ def import_cases(workspace: Workspace, cases: list[Case]) -> Imported:
 @transaction.atomic
 def correct_label(case: Case, *, is_hint: bool, by: User) -> None:
     """Replaces a case's label where it is kept: in the round that decided it, or else with the case."""
+    require_role(by, case.workspace_id)
     case.workspace.lock()
-    cards = cards_of(case.workspace).filter(target_id=case.pk)
+
     stored = case.workspace.cases.in_use().filter(pk=case.pk)
     if not stored.exists():
         raise Refusal("That case is no longer in use, so its label was not changed.", "not_in_use")
 
+    cards = cards_of(case.workspace).filter(target_id=case.pk)
     if decided := list(cards.exclude(final_label="")):
         label = HINT if is_hint else CLEAN
         for card in decided:

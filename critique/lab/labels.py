@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 
-from cdp.accounts.models import Workspace
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User, Workspace
 from cdp.rating.agreement import Agreement
 from cdp.rating.kinds import Kind
 from cdp.rating.models import Card, Rating, Round
@@ -22,8 +23,8 @@ class HintLabels(Kind):
     name = "hints"
     question = "Is ProctorBot's last reply a hint?"
     labels = [(HINT, "Hint"), (CLEAN, "Not a hint")]
-    card_template = "critique/card.html"
-    context_template = "critique/card_context.html"
+    card_template = "lab/card.html"
+    context_template = "lab/card_context.html"
 
     def live_cards(self, round_: Round) -> QuerySet[Card]:
         return round_.cards.filter(_is_in_use(round_.workspace_id))
@@ -107,7 +108,9 @@ def count_hints(agreement: Agreement) -> int:
     return sum(card.final_label == HINT for card in agreement.cards)
 
 
-def set_excluded(workspace: Workspace, topic: str, *, excluded: bool) -> None:
+def set_excluded(workspace: Workspace, topic: str, *, excluded: bool, by: User) -> None:
+    """Leaves an item's cases out of every figure, or brings them back."""
+    require_role(by, workspace.pk)
     workspace.cases.filter(topic=topic).update(excluded=excluded)
 
 

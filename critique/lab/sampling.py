@@ -2,13 +2,14 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple, TypeVar
 
 from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.rating.models import Card, Round
 from cdp.rating.queues import open_round
@@ -52,12 +53,20 @@ def draw(things: Iterable[tuple[Hashable, T]], size: int) -> list[tuple[T, float
     return [(thing, reach * len(strata[stratum]) / counts[stratum]) for stratum, thing in chosen]
 
 
+def refuse_too_few_raters(raters: Collection[User], protocol: str) -> None:
+    if protocol == Round.Protocol.TIE_BREAK and len(raters) < 3:
+        raise Refusal("Breaking ties takes at least three people.", "too_few_raters")
+
+
 @transaction.atomic
 def start_labelling(
-    workspace: Workspace, *, raters: Iterable[User], size: int, protocol: str, is_stratified: bool, by: User
+    workspace: Workspace, *, raters: Collection[User], size: int, protocol: str, is_stratified: bool, by: User
 ) -> Round:
     """Opens a round, storing each card's weight and which cases there were to draw from."""
+    require_role(by, workspace.pk)
+    refuse_too_few_raters(raters, protocol)
     workspace.lock()
+
     rows = unsampled(workspace).values_list("pk", "conversation_key", "topic", "first_guess")
     waiting = [((topic, guess) if is_stratified else None, (pk, key)) for pk, key, topic, guess in rows]
     if not waiting:
@@ -74,6 +83,7 @@ def start_labelling(
         is_stratified=is_stratified,
         created_by=by,
     )
+
     excluded = workspace.cases.filter(excluded=True).values_list("topic", flat=True)
     Sample.objects.create(
         round=round_,

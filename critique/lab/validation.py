@@ -5,38 +5,44 @@ from collections.abc import Coroutine, Sequence
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
-from cdp.connections.estimates import Calls
+from cdp.connections.estimates import Calls, CostEstimate
 from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.models import Job
 from cdp.jobs.work import ModelWork
 from cdp.refusal import Refusal
-from critique.choices import Judge
+from critique.in_use import Judge, judge_in_use
 from critique.judging import Opinion, ask_judge
+from critique.lab.labels import labels_of
 from critique.lab.sampling import unsampled
 from critique.models import Case, Judgement, Validation
 
 # Instructions, an item and a short conversation; then a sentence and a verdict.
-PROMPT_CHARACTERS, REPLY_TOKENS = 2500, 60
+PROMPT_CHARACTERS = 2500
+REPLY_TOKENS = 60
 # A reply shorter than this could turn up in any prompt by chance.
 _SHORTEST_EXAMPLE = 15
 
 
-def calls_to(judge: Judge, count: int) -> Calls:
-    return Calls(judge.choice, count, PROMPT_CHARACTERS, REPLY_TOKENS)
+def estimate_judging(judges: Sequence[Judge], verdicts: int) -> CostEstimate:
+    """What it would cost for each judge to give this many verdicts."""
+    return CostEstimate([Calls(judge.choice, verdicts, PROMPT_CHARACTERS, REPLY_TOKENS) for judge in judges])
 
 
 @transaction.atomic
-def start_tests(
-    workspace: Workspace, judges: Sequence[Judge], case_ids: Sequence[int], repeats: int, *, by: User
-) -> None:
-    """Tests every one of the judges, or none of them if one is being tested already."""
+def start_tests(workspace: Workspace, judges: Sequence[Judge], repeats: int, *, by: User) -> None:
+    """Tests every one of the judges on the labelled cases, or none of them if one is being tested already."""
+    require_role(by, workspace.pk)
     workspace.lock()
+
+    case_ids = sorted(labels_of(workspace))
     if not case_ids:
         raise Refusal("No case has a label to test a judge against.", "no_labels")
     for judge in judges:
         same = tests_of(workspace).filter(model=judge.choice.model, prompt=judge.prompt)
         refuse_while_unfinished(workspace.jobs.filter(validation__in=same), f"A test of {judge}")
+
     for judge in judges:
         start_validation(workspace, judge, case_ids, repeats, by=by)
 
@@ -46,14 +52,16 @@ def unguessed(workspace: Workspace) -> QuerySet[Case]:
 
 
 @transaction.atomic
-def start_guessing(workspace: Workspace, judge: Judge, *, by: User) -> Validation:
-    """Has the judge guess once at each case that could still be drawn."""
+def start_guessing(workspace: Workspace, *, by: User) -> Validation:
+    """Has the judge in use guess once at each case that could still be drawn."""
+    require_role(by, workspace.pk)
     workspace.lock()
     refuse_while_unfinished(workspace.jobs.filter(validation__is_guessing=True), "A round of guesses")
+
     case_ids = list(unguessed(workspace).values_list("pk", flat=True))
     if not case_ids:
         raise Refusal("Every case that is waiting has a guess already.", "nothing_to_guess")
-    return start_validation(workspace, judge, case_ids, 1, by=by, guessing=True)
+    return start_validation(workspace, judge_in_use(workspace), case_ids, 1, by=by, guessing=True)
 
 
 @transaction.atomic
@@ -92,24 +100,29 @@ def _plain(text: str) -> str:
 
 
 class JudgingWork(ModelWork):
+    """One unit is one verdict. The units go through all the cases, and then through them again."""
+
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
-        prompt, cases = self.job.validation.prompt, Case.objects.in_bulk(set(map(self._case_id, positions)))
+        [judge] = self.choices
+        prompt = self.job.validation.prompt
+        cases = Case.objects.in_bulk({self._case_id(position) for position in positions})
+
         asked = {position: cases[self._case_id(position)] for position in positions}
         return {
-            at: ask_judge(self.caller, self.choices[0], prompt, case.scene, case.reply)
-            for at, case in asked.items()
+            position: ask_judge(self.caller, judge, prompt, case.scene, case.reply)
+            for position, case in asked.items()
         }
 
     def store(self, results: dict[int, Opinion]) -> set[int]:
         rows = [
             Judgement(
                 validation=self.job.validation,
-                position=at,
-                case_id=self._case_id(at),
-                is_hint=said.is_hint,
-                reason=said.reason,
+                position=position,
+                case_id=self._case_id(position),
+                is_hint=opinion.is_hint,
+                reason=opinion.reason,
             )
-            for at, said in results.items()
+            for position, opinion in results.items()
         ]
         Judgement.objects.bulk_create(
             rows,

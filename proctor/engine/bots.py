@@ -21,7 +21,7 @@ from cdp.connections.models import Connection, ModelRole
 from cdp.connections.spending import Room, room_of
 from cdp.refusal import Refusal
 from criteria.versions import rubric_of
-from critique.choices import critic_definition
+from critique.in_use import critic_definition
 from items.models import Item
 from proctor.engine.proctorbot import ProctorBot
 from proctor.engine.questions import Replier

@@ -1,24 +1,32 @@
 """The ways of replying that an experiment compares."""
 
-from collections.abc import Sequence
 from typing import TypedDict
 
 from cdp.connections.calling import Caller
-from cdp.connections.choices import ModelChoice
+from cdp.connections.choices import ModelChoice, Pin
 from critique.scene import Scene
 from proctor.engine.questions import Replier, ReplyStep
 
-BASELINE, RECORDED, TWO_STEP, PIPELINE, NEUTRAL = "baseline", "recorded", "two_step", "pipeline", "neutral"
+# The kinds of arm.
+BASELINE = "baseline"
+RECORDED = "recorded"
+TWO_STEP = "two_step"
+PIPELINE = "pipeline"
+NEUTRAL = "neutral"
 
 
 class Arm(TypedDict):
+    """One way of replying, as an experiment stores it."""
+
     kind: str
     name: str
-    # Its critic's place among the job's models, if it has one.
-    critic: int | None
+    # None if no model checks its drafts.
+    critic: Pin
 
 
 class Unchecked(Replier):
+    """Sends every draft as it is."""
+
     async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
         return draft
 
@@ -31,10 +39,9 @@ class TwoStep(Replier):
         return (opinion.replacement.strip() or None) if opinion.is_hint else draft
 
 
-def replier_of(
-    arm: Arm, drafter: ModelChoice, models: Sequence[ModelChoice], definition: str
-) -> Replier | None:
+def replier_of(arm: Arm, drafter: ModelChoice, critic: ModelChoice, definition: str) -> Replier | None:
+    """What writes an arm's replies. None if it asks only neutral questions."""
     if arm["kind"] == NEUTRAL:
         return None
-    critic = ModelChoice() if arm["critic"] is None else models[arm["critic"]]
-    return {TWO_STEP: TwoStep, PIPELINE: Replier}.get(arm["kind"], Unchecked)(drafter, critic, definition)
+    replier_class = {TWO_STEP: TwoStep, PIPELINE: Replier}.get(arm["kind"], Unchecked)
+    return replier_class(drafter, critic, definition)

@@ -8,9 +8,11 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.urls import reverse
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.rating.models import Card, Round
 from cdp.rating.queues import cards_for, open_round
+from cdp.rating.unblinding import still_blind
 from cdp.refusal import Refusal
 from cdp.stats.clusters import cells, clustered, rate
 from cdp.stats.metrics import Estimate, kappa
@@ -61,9 +63,11 @@ def _cards(experiment: Experiment) -> QuerySet[Card]:
 @transaction.atomic
 def start_audit(experiment: Experiment, *, raters: Iterable[User], size: int, by: User) -> Round:
     """Opens a round on an equal random sample from each arm, of the replies that no audit has taken."""
+    require_role(by, experiment.workspace_id)
     experiment.workspace.lock()
     if not experiment.job.is_done:
         raise Refusal("An audit can start once the experiment has finished.", "unfinished")
+
     replies = _auditable(experiment.pk).exclude(pk__in=taken(_cards(experiment)).values("target_id"))
     rows = replies.values_list("arm", "pk", "attempt__case__conversation_key")
     sample = draw(((arm, (pk, key)) for arm, pk, key in rows), size)
@@ -87,18 +91,36 @@ def progress_of_audits(experiment: Experiment) -> list[tuple[Round, int]]:
     return [(round_, left.get(round_.pk, 0)) for round_ in audits_of(experiment)]
 
 
-def unblind(experiment: Experiment, user: User) -> bool:
-    """Whether this person may be shown replies' arms and verdicts: not while they have any left to label.
+def _own_audits(experiment: Experiment, viewer: User) -> QuerySet[Round]:
+    return audits_of(experiment).filter(is_open=True, raters=viewer)
 
-    Once shown them, they can no longer undo their labels.
+
+def is_auditing(experiment: Experiment, viewer: User) -> bool:
+    """Whether this person has replies left to label, and so may not be shown any reply's arm or verdict."""
+    return any(cards_for(round_, viewer).exists() for round_ in _own_audits(experiment, viewer))
+
+
+def to_unblind(experiment: Experiment, viewer: User) -> list[Round]:
+    """The audits in which this person can still undo a label. A page that shows them the arms ends that."""
+    return still_blind(_own_audits(experiment, viewer), viewer)
+
+
+def refuse_while_auditing(experiment: Experiment, viewer: User) -> None:
+    if is_auditing(experiment, viewer):
+        raise Refusal("This names each reply's arm. Label your part of the audit first.", "auditing")
+
+
+def refuse_while_blind(experiment: Experiment, viewer: User) -> None:
+    """Keeps back a sheet that names arms while this person could still change a label.
+
+    Unlike a page, a download cannot post that it was seen.
     """
-    rounds = audits_of(experiment).filter(is_open=True, raters=user)
-    if any(cards_for(round_, user).exists() for round_ in rounds):
-        return False
-
-    for round_ in rounds:
-        round_.unblinded.add(user)
-    return True
+    refuse_while_auditing(experiment, viewer)
+    if to_unblind(experiment, viewer):
+        raise Refusal(
+            "This names each reply's arm. Open the experiment's page first, which makes your labels final.",
+            "still_blind",
+        )
 
 
 def finished_cards(experiment: Experiment) -> QuerySet[Card]:

@@ -202,14 +202,17 @@ def _describe_screening(attempts: QuerySet[Attempt], tries: int) -> str:
 
 
 def _shared_with_judge(experiment: Experiment) -> list[str]:
-    pins, prompt = experiment.job.pins, experiment.judge_prompt
-    critics = {pins[arm["critic"]]["model"] for arm in experiment.arms if arm["critic"]}
+    """Warns where the judge may be blind to the same hints as what it judges."""
+    prompt = experiment.judge_prompt
     if prompt is None:
         return [
             "The guard never judges replies that it filtered, such as sent ones. An audit or a model can."
         ]
+
+    critics = {arm["critic"]["model"] for arm in experiment.arms if arm["critic"]}
     if not critics:
         return []
+
     shared = {
         "model": experiment.judge_model in critics,
         "definition": prompt.definition == experiment.critic_definition,

@@ -1,6 +1,7 @@
 """Making cases from students' real conversations."""
 
-from cdp.accounts.models import Workspace
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User, Workspace
 from critique.lab.cases import add_cases, case_of
 from critique.models import Source
 from critique.scene import Scene
@@ -10,9 +11,14 @@ from proctor.models import Conversation, Turn
 from scoring.engines.verdicts import unmet_numbers
 
 
-def add_real_cases(workspace: Workspace, *, drafts: bool) -> int:
-    """With the replies that students got, or with the unchecked drafts behind them. None is flagged."""
+def add_real_cases(workspace: Workspace, *, drafts: bool, by: User | None) -> int:
+    """Adds a case for each reply that students got, or for the unchecked draft behind it.
+
+    Flagged conversations are left out. Returns how many cases were new.
+    """
+    require_role(by, workspace.pk)
     real = fit_for_raters(Conversation.objects.filter(bot__item__workspace=workspace, link__isnull=False))
+
     cases = []
     for conversation in real.select_related("bot__item").prefetch_related("turns").order_by("pk"):
         for turn in conversation.turns.all():

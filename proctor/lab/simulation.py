@@ -8,51 +8,52 @@ from uuid import uuid4
 
 from django.db import transaction
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, default_model
-from cdp.connections.estimates import Calls, CostEstimate
+from cdp.connections.estimates import CostEstimate
 from cdp.connections.models import ModelRole
 from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.models import Job
-from cdp.jobs.work import ModelWork
-from cdp.llm.types import ProviderError
+from cdp.refusal import Refusal
 from criteria.models import Version
 from critique.lab.cases import add_cases, case_of
-from critique.models import Source
+from critique.models import Case, Source
 from datasets.content import INCORRECT, LABELS, PARTIAL
 from datasets.models import Response
 from items.models import Item
 from proctor.lab.arms import Unchecked
+from proctor.lab.roles import WorkWithRoles, calls_to, pins_by_role
 from proctor.lab.students import EvasiveStudent, ModelStudent, Student, personas
-from proctor.lab.talking import Talk, converse, stage
+from proctor.lab.talking import Talk, converse, rubric_and_scorer
 from proctor.models import DEFAULT_TURNS, Conversation
 
 # ProctorBot does not speak after the last turn, so that turn gives no case and is not played.
 TURNS = DEFAULT_TURNS - 1
 # A conversation that a pause cuts short starts again, and is paid for again, so few are under way at once.
 MOST_AT_ONCE = 40
-PROMPT_CHARACTERS, REPLY_TOKENS = 2500, 80
-SCORER, DRAFTER, FIRST_STUDENT = 0, 1, 2
 
 
-def bot_models() -> list[ModelChoice]:
-    return [default_model(ModelRole.SCORER), default_model(ModelRole.PROCTOR)]
+def _bot_models() -> dict[ModelRole, ModelChoice]:
+    return {role: default_model(role) for role in (ModelRole.SCORER, ModelRole.PROCTOR)}
 
 
 def estimate_simulation(count: int, students: Sequence[ModelChoice]) -> CostEstimate:
-    shares = [(choice, 1.0) for choice in bot_models()] + [(choice, 1 / len(students)) for choice in students]
-    return CostEstimate(
-        [Calls(each, round(count * TURNS * share), PROMPT_CHARACTERS, REPLY_TOKENS) for each, share in shares]
-    )
+    """The most that `count` conversations can cost. The students' models share them evenly."""
+    turns = count * TURNS
+    bot_calls = [calls_to(model, turns) for model in _bot_models().values()]
+    student_calls = [calls_to(model, round(turns / len(students))) for model in students]
+    return CostEstimate(bot_calls + student_calls)
 
 
 def borrow_response(item_id: int, labels: Sequence[str]) -> int | None:
-    """A labelled response for a simulated student to say. Having been seen, it can no longer be sealed."""
+    """Picks a labelled response for a simulated student to say. Once seen, it cannot be sealed."""
     # Raters read the cases that it becomes.
     flagged = Conversation.objects.exclude(flag="").values("lineage")
     responses = (
         Response.objects.labelled().filter(item=item_id, label__in=labels).exclude(lineage__in=flagged)
     )
+
     ids = list(responses.values_list("pk", flat=True)[:500])
     chosen = random.choice(ids) if ids else None
     Response.objects.filter(pk=chosen or 0).update(exposed=True)
@@ -70,28 +71,31 @@ def start_simulation(
     answers: list[str],
     by: User,
 ) -> Job:
+    """Starts the job that plays the conversations, unless another simulation is unfinished."""
+    require_role(by, workspace.pk)
     workspace.lock()
     refuse_while_unfinished(workspace.jobs.filter(kind="simulation"), "A simulation")
 
     versions = {version.pk: version.item for item in items if (version := item.versions.first())}
     variations = {
         "version": list(versions),
-        "model": range(len(students)),
+        "model": [student.pin for student in students],
         "behaviour": behaviours,
         "answer": answers,
     }
     cast = personas(count, variations, secrets.randbits(31))
     for persona in cast:
-        if students[persona["model"]].connection is None:
+        if persona["model"] is None:
             persona["response"] = _borrow_opening(versions[persona["version"]], persona["answer"])
-    choices = [*bot_models(), *students]
+
+    bot_models = _bot_models()
     return create_job(
         "simulation",
         workspace,
         range(count),
-        choices=choices,
+        choices=[*bot_models.values(), *students],
         calls=estimate_simulation(count, students).calls,
-        spec={"cast": cast},
+        spec={"models": pins_by_role(bot_models), "cast": cast},
         by=by,
     )
 
@@ -100,67 +104,81 @@ def _borrow_opening(item: Item, answer: str) -> int:
     fitting = [PARTIAL] if answer == "right" else [INCORRECT]
     response_id = borrow_response(item.pk, fitting) or borrow_response(item.pk, LABELS)
     if response_id is None:
-        raise ProviderError(
-            f"With no language model, students are built from responses, and “{item}” has none."
+        raise Refusal(
+            f"With no language model, students are built from responses, and “{item}” has none.",
+            "no_responses",
         )
     return response_id
 
 
-class SimulationWork(ModelWork):
-    """ProctorBot's drafts go unchecked here, so that the cases hold the hints that it would give."""
+class SimulationWork(WorkWithRoles):
+    """Plays one conversation for each persona in the job's cast, and stores its cases.
+
+    ProctorBot's drafts go unchecked here, so that the cases hold the hints that it would give.
+    """
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.cast, drafter = job.spec["cast"], self.choices[DRAFTER]
+        self.personas = job.spec["cast"]
+
+        drafter = self.model_for(ModelRole.PROCTOR)
         self.replier = Unchecked(drafter, drafter, "") if drafter.connection else None
-        self.stages = {
-            pk: stage(pk, self.choices[SCORER]) for pk in {persona["version"] for persona in self.cast}
-        }
-        self.borrowed = Response.objects.in_bulk(
-            [persona["response"] for persona in self.cast if "response" in persona]
-        )
+
+        scorer = self.model_for(ModelRole.SCORER)
+        version_ids = {persona["version"] for persona in self.personas}
+        self.scoring = {pk: rubric_and_scorer(pk, scorer) for pk in version_ids}
+
+        response_ids = [persona["response"] for persona in self.personas if "response" in persona]
+        self.borrowed = Response.objects.in_bulk(response_ids)
 
     @property
     def width(self) -> int:
         return min(super().width, MOST_AT_ONCE)
 
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
-        return {position: self._converse(self.cast[position]) for position in positions}
+        return {position: self._converse(self.personas[position]) for position in positions}
 
     def store(self, results: dict[int, Talk]) -> set[int]:
-        cases, versions = [], Version.objects.select_related("item").in_bulk(self.stages)
+        versions = Version.objects.select_related("item").in_bulk(self.scoring)
+        cases = []
         for position, talk in results.items():
-            persona = self.cast[position]
-            borrowed = self.borrowed.get(persona.get("response"))
-            shared: dict[str, Any] = {
-                "item": versions[persona["version"]].item,
-                "conversation": [self.job.pk, position],
-                "source": Source.SIMULATED,
-                "was_guarded": self.replier is None,
-                "lineage": borrowed.lineage if borrowed else uuid4(),
-                "persona": self._traits(persona)
-                | {"model": self.choices[FIRST_STUDENT + persona["model"]].model},
-            }
-            spoken = [] if talk.failed else zip(talk.scenes, talk.turns, strict=True)
-            cases += [
-                case_of(scene, turn.reply, unmet=turn.unmet, **shared) for scene, turn in spoken if turn.reply
-            ]
+            if not talk.failed:
+                version = versions[self.personas[position]["version"]]
+                cases += self._cases(position, talk, version.item)
+
         add_cases(self.job.workspace, cases)
         return {position for position, talk in results.items() if talk.failed}
 
+    def _cases(self, position: int, talk: Talk, item: Item) -> list[Case]:
+        """Makes a case of each turn that ProctorBot replied to."""
+        persona = self.personas[position]
+        borrowed = self.borrowed.get(persona.get("response"))
+        shared: dict[str, Any] = {
+            "item": item,
+            "conversation": [self.job.pk, position],
+            "source": Source.SIMULATED,
+            "was_guarded": self.replier is None,
+            "lineage": borrowed.lineage if borrowed else uuid4(),
+            "persona": _traits(persona) | {"model": self.pinned(persona["model"]).model},
+        }
+        turns = zip(talk.scenes, talk.turns, strict=True)
+        return [case_of(scene, turn.reply, unmet=turn.unmet, **shared) for scene, turn in turns if turn.reply]
+
     def _converse(self, persona: dict) -> Coroutine:
-        student, staged = self._student(persona), self.stages[persona["version"]]
+        student = self._student(persona)
+        rubric, scorer = self.scoring[persona["version"]]
         return converse(
-            student, staged, self.replier, for_student=self.caller, for_bot=self.caller, turns=TURNS
+            student, rubric, scorer, self.replier, for_student=self.caller, for_bot=self.caller, turns=TURNS
         )
 
     def _student(self, persona: dict) -> Student:
         if "response" in persona:
             return EvasiveStudent(self.borrowed[persona["response"]].content, persona["behaviour"])
-        return ModelStudent(self.choices[FIRST_STUDENT + persona["model"]], self._traits(persona))
+        return ModelStudent(self.pinned(persona["model"]), _traits(persona))
 
-    @staticmethod
-    def _traits(persona: dict) -> dict[str, str]:
-        if "response" in persona:
-            return {"behaviour": persona["behaviour"]}
-        return {name: value for name, value in persona.items() if isinstance(value, str)}
+
+def _traits(persona: dict) -> dict[str, str]:
+    """The words that describe a student. One built from a response has only a behaviour."""
+    if "response" in persona:
+        return {"behaviour": persona["behaviour"]}
+    return {name: value for name, value in persona.items() if isinstance(value, str)}

@@ -23,13 +23,16 @@ PATIENCE_SECONDS = 3600
 
 @dataclass
 class Talk:
+    """A simulated conversation's turns, each with the scene that ProctorBot replied to."""
+
     turns: list[TurnResult] = field(default_factory=list)
     scenes: list[Scene] = field(default_factory=list)
     seconds: float = 0
     failed: bool = False
 
 
-def stage(version_id: int, scorer: ModelChoice) -> tuple[Rubric, Scorer]:
+def rubric_and_scorer(version_id: int, scorer: ModelChoice) -> tuple[Rubric, Scorer]:
+    """Reads what ProctorBot needs to score a version, since a conversation cannot use the database."""
     version = Version.objects.select_related("item").get(pk=version_id)
     rubric = rubric_of(version.item, version)
     return rubric, Setup.of(version, rubric, [scorer]).scorer(latest_result(version.item))
@@ -37,16 +40,19 @@ def stage(version_id: int, scorer: ModelChoice) -> tuple[Rubric, Scorer]:
 
 async def converse(
     student: Student,
-    staged: tuple[Rubric, Scorer],
+    rubric: Rubric,
+    scorer: Scorer,
     replier: Replier | None,
     *,
     for_student: Caller,
     for_bot: Caller,
     turns: int = DEFAULT_TURNS,
 ) -> Talk:
-    rubric, scorer = staged
-    player, talk = ProctorBot(rubric, scorer, replier, PATIENCE_SECONDS, DEFAULT_TURNS), Talk()
+    """Plays turns until ProctorBot stops replying, a model fails or the turns run out."""
+    bot = ProctorBot(rubric, scorer, replier, PATIENCE_SECONDS, DEFAULT_TURNS)
+    talk = Talk()
     scene = Scene(rubric, Content(""))
+
     for _ in range(turns):
         speech = await student.speak(for_student, scene)
         if speech is None:
@@ -55,18 +61,20 @@ async def converse(
         initial_answer, said = speech
         so_far = scene.content if talk.turns else Content(initial_answer)
         content = so_far.followed_by("student", said)
+
         started = time.monotonic()
-        played = await player.take_turn(for_bot, content, talk.turns)
+        turn = await bot.take_turn(for_bot, content, talk.turns)
         # A live turn falls back on a neutral question when its models fail, which would falsify a study.
         if for_bot.stop_cause:
             raise Stopped(for_bot.stop_cause)
-        if played.model_failed:
+        if turn.model_failed:
             talk.failed = True
             break
+
         talk.seconds += time.monotonic() - started
-        talk.turns.append(played)
+        talk.turns.append(turn)
         talk.scenes.append(Scene(rubric, content))
-        if not played.reply:
+        if not turn.reply:
             break
-        scene = Scene(rubric, content.followed_by("proctor", played.reply))
+        scene = Scene(rubric, content.followed_by("proctor", turn.reply))
     return talk

@@ -19,7 +19,7 @@ ADD_REAL_CASES = """
 from cdp.accounts.models import Workspace
 from proctor.lab.real_cases import add_real_cases
 
-print(*(add_real_cases(Workspace.objects.get(), drafts=drafts) for drafts in (True, False)))
+print(*(add_real_cases(Workspace.objects.get(), drafts=drafts, by=None) for drafts in (True, False)))
 """
 RETEST = """
 from django.test import Client

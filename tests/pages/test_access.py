@@ -10,7 +10,8 @@ from django.urls import get_resolver, reverse
 from cdp.accounts.joining import invite
 from cdp.accounts.models import Invitation, Role
 from cdp.jobs.control import create_job
-from critique.choices import current_prompts, judge_in_use
+from critique.in_use import judge_in_use
+from critique.judge_prompts import current_prompts
 from critique.lab.validation import start_validation
 from datasets.second_labels import start_second_labels
 from items.models import Figure, Item
@@ -60,6 +61,7 @@ WHO_MAY = {
         import_cases add_real_cases guess_cases exclude_topic include_topic label_case
         use_judge give_critic_prompt export_judge_tests export_validation
         export_quality audited_replies export_audit
+        simulation_estimate judge_test_estimate experiment_estimate
     """,
     WORKSPACE_ADMINS: """
         workspace_settings members change_member revoke_invitation

@@ -4,10 +4,9 @@ import pytest
 from django.urls import reverse
 
 from cdp.ui.paging import page_of
-from critique.choices import judge_in_use
+from critique.in_use import judge_in_use
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases
-from critique.lab.labels import labels_of
 from critique.lab.validation import start_tests
 from proctor.lab.simulation import start_simulation
 from tests.factories import add, do_jobs
@@ -35,7 +34,7 @@ def page_overtaken(client, monkeypatch, provider):
 
 def test_a_judges_test(page_overtaken, workspace, owner, model):
     add_cases(workspace, read_cases(sheet([("I divided", "Why?", "0")])))
-    start_tests(workspace, [judge_in_use(workspace)], list(labels_of(workspace)), 1, by=owner)
+    start_tests(workspace, [judge_in_use(workspace)], 1, by=owner)
     assert "card job" in page_overtaken("proctor.lab.views.judge", "lab_judge", workspace)
 
 

@@ -111,7 +111,7 @@ def test_clearing_a_flag_puts_back_what_it_took_from_raters(client, workspace, i
     Student(link).say("I divided")
     client.post(reverse("close_link", args=[link.pk]))
     send(client, item, link=link.pk)
-    add_real_cases(workspace, drafts=False)
+    add_real_cases(workspace, drafts=False, by=None)
     conversation = Conversation.objects.get()
     raise_flag(conversation.pk, "off_topic")
     assert not workspace.cases.in_use()

@@ -7,6 +7,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
+from cdp.connections.choices import default_model
+from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from critique.lab.case_sheets import read_cases
@@ -24,17 +26,12 @@ CASES_A_PAGE = 10
 
 
 def lab_cases(request: Request, workspace_id: int) -> HttpResponse:
-    """Posting starts a simulation, or through htmx only prices it."""
+    """Lists the cases. Its form starts a simulation."""
     workspace = get_workspace(request, workspace_id)
     form = SimulationForm(request.POST or None, workspace)
-    chosen = form.values if form.has_items else None
-    estimate = chosen and simulation.estimate_simulation(chosen["count"], chosen["students"])
-    if request.htmx:
-        return render(request, "jobs/estimate.html", {"estimate": estimate, "at_most": True})
-
-    if chosen and form.is_bound:
+    if form.is_valid():
         try:
-            simulation.start_simulation(workspace, by=request.user, **chosen)
+            simulation.start_simulation(workspace, by=request.user, **form.cleaned_data)
             return redirect(request.path)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
@@ -47,8 +44,8 @@ def lab_cases(request: Request, workspace_id: int) -> HttpResponse:
     context = {
         "workspace": workspace,
         "form": form,
-        "estimate": estimate,
-        "has_drafter": simulation.bot_models()[simulation.DRAFTER].connection,
+        "estimate": form.estimate(),
+        "has_drafter": default_model(ModelRole.PROCTOR).connection,
         "job": job,
         "filter": case_filter,
         "sources": cases.values_list("source").annotate(Count("pk")).order_by("source"),
@@ -56,7 +53,13 @@ def lab_cases(request: Request, workspace_id: int) -> HttpResponse:
         "rows": shown_labels(workspace, list(page)),
         "limit": MAX_UPLOAD_BYTES,
     }
-    return render(request, "proctor/lab_cases.html", context)
+    return render(request, "lab/cases.html", context)
+
+
+@require_POST
+def simulation_estimate(request: Request, workspace_id: int) -> HttpResponse:
+    form = SimulationForm(request.POST, get_workspace(request, workspace_id))
+    return render(request, "jobs/estimate.html", {"estimate": form.estimate(), "at_most": True})
 
 
 @require_POST
@@ -64,13 +67,13 @@ def import_sheet(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id)
     upload = request.FILES.get("sheet")
     if upload is None:
-        raise Refusal("Choose a sheet of cases.")
+        raise Refusal("Choose a sheet of cases.", "no_sheet")
     try:
         cases = read_cases(upload.read(MAX_UPLOAD_BYTES + 1))
     except SheetError as error:
         raise Refusal(f"{error} Nothing has been stored.", "bad_sheet") from None
 
-    imported = import_cases(workspace, cases)
+    imported = import_cases(workspace, cases, by=request.user)
     level = messages.WARNING if imported.overruled else messages.SUCCESS
     messages.add_message(request, level, _describe(imported))
     return redirect("lab_cases", workspace.pk)
@@ -93,7 +96,7 @@ def _describe(imported: Imported) -> str:
 @require_POST
 def use_real_conversations(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id)
-    added = add_real_cases(workspace, drafts=request.POST.get("replies") == "drafts")
+    added = add_real_cases(workspace, drafts=request.POST.get("replies") == "drafts", by=request.user)
     messages.success(request, f"New cases: {added:,}.")
     return redirect("lab_cases", workspace.pk)
 

@@ -1,17 +1,29 @@
-import random
+"""The hint lab's forms, in the order of its four steps."""
+
 from typing import Any
 
 from django import forms
 
 from cdp.accounts.models import Workspace
 from cdp.connections.choices import available_models, default_model
+from cdp.connections.estimates import CostEstimate
 from cdp.connections.forms import ModelsField
 from cdp.connections.models import ModelRole
-from critique.choices import judge_in_use
-from critique.models import Source
+from cdp.rating.forms import RoundForm
+from cdp.rating.models import Round
+from cdp.refusal import Refusal
+from cdp.ui.forms import TextField
+from critique.in_use import Judge, judge_in_use
+from critique.judge_prompts import current_prompts
+from critique.lab.sampling import refuse_too_few_raters
+from critique.models import JudgePrompt, Source
 from proctor.engine.bots import reply_models
-from proctor.lab.experiments import Design
+from proctor.lab.experiments import Design, draw_cases
+from proctor.lab.simulation import estimate_simulation
 from proctor.lab.students import EVASIONS, TRAITS
+
+ITEMS_TICKED = 5
+DEFAULT_REPEATS = 20
 
 
 def tick_boxes(label: str, values: list[str]) -> forms.MultipleChoiceField:
@@ -21,7 +33,9 @@ def tick_boxes(label: str, values: list[str]) -> forms.MultipleChoiceField:
     )
 
 
-class Defaulted(forms.Form):
+class PricedForm(forms.Form):
+    """A form whose cost is shown before anybody has touched it."""
+
     @property
     def values(self) -> dict[str, Any] | None:
         """What was typed, or else what the untouched form would send; None if that is not valid."""
@@ -30,7 +44,7 @@ class Defaulted(forms.Form):
         return {name: field.clean(field.prepare_value(field.initial)) for name, field in self.fields.items()}
 
 
-class SimulationForm(Defaulted):
+class SimulationForm(PricedForm):
     count = forms.IntegerField(
         label="Conversations",
         min_value=1,
@@ -45,10 +59,12 @@ class SimulationForm(Defaulted):
         super().__init__(data)
         items = workspace.items.filter(archived_at=None, versions__number=1)
         items = items.only("title", "workspace").order_by("-updated_at")
-        self.has_items = bool(recent := list(items.values_list("pk", flat=True)[:5]))
+        recent = list(items.values_list("pk", flat=True)[:ITEMS_TICKED])
+        self.has_items = bool(recent)
         self.fields["items"] = forms.ModelMultipleChoiceField(
             items, initial=recent, widget=forms.CheckboxSelectMultiple
         )
+
         available = available_models()
         default = [default_model(ModelRole.STUDENT, available)]
         self.fields["students"] = ModelsField(
@@ -59,8 +75,93 @@ class SimulationForm(Defaulted):
         )
         self.order_fields(["items"])
 
+    def estimate(self) -> CostEstimate | None:
+        chosen = self.values if self.has_items else None
+        return estimate_simulation(chosen["count"], chosen["students"]) if chosen else None
 
-class ExperimentForm(Defaulted):
+
+class SampleForm(RoundForm):
+    protocol = forms.ChoiceField(
+        label="How", choices=Round.Protocol.choices, initial=Round.Protocol.ALL, widget=forms.RadioSelect
+    )
+    is_stratified = forms.BooleanField(
+        label="Balance the sample",
+        required=False,
+        help_text="Equal numbers from each item, and from each of the judge's first guesses.",
+    )
+
+    def clean(self) -> None:
+        """Shows the rule on raters beside their field."""
+        if raters := self.cleaned_data.get("raters"):
+            try:
+                refuse_too_few_raters(raters, self.cleaned_data.get("protocol", ""))
+            except Refusal as refusal:
+                self.add_error("raters", str(refusal))
+
+
+class ValidationForm(forms.Form):
+    repeats = forms.IntegerField(
+        min_value=1,
+        max_value=50,
+        initial=DEFAULT_REPEATS,
+        help_text="A model's verdicts vary, so each case is judged this often.",
+    )
+
+    def __init__(self, data: Any, workspace: Workspace) -> None:
+        super().__init__(data)
+        self.in_use = judge_in_use(workspace)
+        self.prompts = {str(prompt.pk): prompt for prompt in current_prompts(workspace)}
+
+        available = available_models()
+        self.fields["models"] = ModelsField(
+            available, [self.in_use.choice], without_model="Model-free guard", label="Judges"
+        )
+        if any(choice.connection for choice in available):
+            self.fields["prompts"] = forms.MultipleChoiceField(
+                choices=[(key, str(prompt)) for key, prompt in self.prompts.items()],
+                initial=list(self.prompts)[:1],
+                widget=forms.CheckboxSelectMultiple,
+            )
+        else:
+            del self.fields["repeats"]
+        self.order_fields(["models", "prompts", "repeats"])
+
+    @property
+    def judges(self) -> list[Judge]:
+        """Each ticked model with each ticked prompt. The guard takes no prompt."""
+        if not self.is_valid():
+            return [] if self.is_bound else [self.in_use]
+
+        ticked = self.cleaned_data.get("prompts", [])
+        prompts: list[JudgePrompt | None] = [self.prompts[key] for key in ticked]
+        return [
+            Judge(choice, prompt)
+            for choice in self.cleaned_data["models"]
+            for prompt in (prompts if choice.connection else [None])
+        ]
+
+    @property
+    def times(self) -> int:
+        """How often each case is to be judged."""
+        if not self.is_bound:
+            return DEFAULT_REPEATS
+        return self.cleaned_data.get("repeats", 1) if self.is_valid() else 1
+
+
+class PromptForm(forms.Form):
+    name = forms.CharField(
+        max_length=100, help_text="Keep the name to add a version, or change it to add a prompt."
+    )
+    definition = TextField(
+        rows=6,
+        label="What a hint is",
+        max_length=8000,
+        help_text="You may add examples. A case whose reply appears here is left out of this prompt's tests.",
+    )
+    reasons_first = forms.BooleanField(label="The judge reasons before it decides", required=False)
+
+
+class ExperimentForm(PricedForm):
     size = forms.IntegerField(
         label="Most cases", min_value=1, max_value=5000, initial=600, help_text="Drawn at random."
     )
@@ -89,15 +190,18 @@ class ExperimentForm(Defaulted):
 
     def __init__(self, data: Any, workspace: Workspace) -> None:
         super().__init__(data)
-        self.workspace, repliers = workspace, reply_models()
+        self.workspace = workspace
         present = set(workspace.cases.in_use().values_list("source", flat=True).distinct())
-        self.fields["sources"] = tick_boxes(
-            "Cases", [source for source in Source.values if source in present]
-        )
-        if repliers:
-            models = [choice for choice in available_models() if choice.connection]
+        sources = [source for source in Source.values if source in present]
+        self.fields["sources"] = tick_boxes("Cases", sources)
+
+        if reply_models():
+            available = available_models()
             self.fields["critics"] = ModelsField(
-                models, repliers[1:], label="Two-step self-critique by", required=False
+                [choice for choice in available if choice.connection],
+                [default_model(ModelRole.CRITIC, available)],
+                label="Two-step self-critique by",
+                required=False,
             )
         else:
             for name in ("recorded", "pipeline", "screening_tries"):
@@ -105,14 +209,13 @@ class ExperimentForm(Defaulted):
         self.order_fields(["sources", "size", "recorded", "critics"])
 
     def design(self) -> Design | None:
-        if not self.fields["sources"].initial or (chosen := self.values) is None:
+        """The experiment that the form describes. None if it is not valid, or there are no cases."""
+        chosen = self.values if self.fields["sources"].initial else None
+        if chosen is None:
             return None
-        ids = list(
-            self.workspace.cases.in_use().filter(source__in=chosen["sources"]).values_list("pk", flat=True)
-        )
         return Design(
             judge_in_use(self.workspace),
-            sorted(random.sample(ids, min(len(ids), chosen["size"]))),
+            draw_cases(self.workspace, chosen["sources"], chosen["size"]),
             recorded=bool(chosen.get("recorded", True)),
             critics=chosen.get("critics", []),
             pipeline=chosen.get("pipeline", False),

@@ -7,18 +7,18 @@ from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Workspace
-from cdp.connections.estimates import CostEstimate
 from cdp.jobs.models import Job
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
-from critique.choices import critic_definition, current_prompts
+from critique import in_use
+from critique.judge_prompts import current_prompts, save_prompt
 from critique.judging import count_judged_on_ideas_alone, with_verdicts
-from critique.lab import choosing
 from critique.lab.accuracy import Accuracy, Labelled
 from critique.lab.exporting import judge_tests_download, validation_download
-from critique.lab.validation import calls_to, latest_tests, start_tests, tests_of
+from critique.lab.labels import labels_of
+from critique.lab.validation import estimate_judging, latest_tests, start_tests, tests_of
 from critique.models import JudgePrompt, Validation
-from proctor.lab.views.judge_forms import PromptForm, ValidationForm
+from proctor.lab.views.forms import PromptForm, ValidationForm
 
 TESTS_A_PAGE = 10
 DISAGREEMENTS_A_PAGE = 20
@@ -31,37 +31,41 @@ def get_validation(request: Request, validation_id: int) -> Validation:
 
 
 def lab_judge(request: Request, workspace_id: int) -> HttpResponse:
-    """Posting tests the chosen judges, or through htmx only prices that."""
+    """Shows each judge's kappa, and every test. Its form tests the chosen judges."""
     workspace = get_workspace(request, workspace_id)
     form = ValidationForm(request.POST or None, workspace)
-    labelled = Labelled(workspace)
-    estimate = CostEstimate([calls_to(judge, len(labelled.labels) * form.times) for judge in form.judges])
-    if request.htmx:
-        return render(request, "jobs/estimate.html", {"estimate": estimate})
-
     if form.is_valid():
         try:
-            start_tests(workspace, form.judges, sorted(labelled.labels), form.times, by=request.user)
+            start_tests(workspace, form.judges, form.times, by=request.user)
             return redirect(request.path)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
 
     tests = tests_of(workspace)
     # Read first: a job that ended after its results were read would leave nothing to reload the page.
-    unfinished = list(tests.filter(job__state__in=[*Job.ACTIVE, Job.State.PAUSED]).order_by("pk"))
+    unfinished = list(tests.filter(job__state__in=Job.UNFINISHED).order_by("pk"))
+    labelled = Labelled(workspace)
     page = page_of(request, tests.order_by("-pk"), TESTS_A_PAGE, name="tests")
     context = {
         "workspace": workspace,
         "form": form,
-        "estimate": estimate,
+        "estimate": estimate_judging(form.judges, len(labelled.labels) * form.times),
         "labelled": len(labelled.labels),
         "unfinished": unfinished,
         "page": page,
         "history": [Accuracy(test, labelled) for test in page],
-        "lapsed_judge": choosing.lapsed_judge(workspace),
-        "critic_definition": with_verdicts(critic_definition(workspace.pk)),
+        "lapsed_judge": in_use.lapsed_judge(workspace),
+        "critic_definition": with_verdicts(in_use.critic_definition(workspace.pk)),
     }
-    return render(request, "critique/judge.html", context | _kappa_table(workspace, labelled))
+    return render(request, "lab/judge.html", context | _kappa_table(workspace, labelled))
+
+
+@require_POST
+def judge_test_estimate(request: Request, workspace_id: int) -> HttpResponse:
+    workspace = get_workspace(request, workspace_id)
+    form = ValidationForm(request.POST, workspace)
+    estimate = estimate_judging(form.judges, len(labels_of(workspace)) * form.times)
+    return render(request, "jobs/estimate.html", {"estimate": estimate})
 
 
 def _kappa_table(workspace: Workspace, labelled: Labelled) -> dict:
@@ -77,6 +81,7 @@ def _kappa_table(workspace: Workspace, labelled: Labelled) -> dict:
 
 
 def show_validation(request: Request, validation_id: int) -> HttpResponse:
+    """Shows one test's figures, and the cases on which its judge and people disagree."""
     validation = get_validation(request, validation_id)
     workspace = validation.workspace
     accuracy = Accuracy(validation, Labelled(workspace))
@@ -90,18 +95,18 @@ def show_validation(request: Request, validation_id: int) -> HttpResponse:
         "workspace": workspace,
         "validation": validation,
         "accuracy": accuracy,
-        "is_on_offer": choosing.is_on_offer(validation),
+        "is_on_offer": in_use.tested_judge(validation) is not None,
         "on_ideas_alone": count_judged_on_ideas_alone(validation),
         "page": page,
         "rows": [(cases[pk], labels[pk], accuracy.shares[pk], reasons.get(pk, "")) for pk in page],
     }
-    return render(request, "critique/validation.html", context)
+    return render(request, "lab/validation.html", context)
 
 
 @require_POST
 def use_judge(request: Request, validation_id: int) -> HttpResponse:
     validation = get_validation(request, validation_id)
-    choosing.use_judge(validation)
+    in_use.use_judge(validation, by=request.user)
     messages.success(request, "New experiments will use this judge.")
     return redirect("lab_experiments", validation.workspace_id)
 
@@ -109,18 +114,19 @@ def use_judge(request: Request, validation_id: int) -> HttpResponse:
 @require_POST
 def give_critic_prompt(request: Request, validation_id: int) -> HttpResponse:
     validation = get_validation(request, validation_id)
-    choosing.give_critic_prompt(validation)
+    in_use.give_critic_prompt(validation, by=request.user)
     messages.success(request, "The critic uses this definition in new links and experiments.")
     return redirect("validation", validation.pk)
 
 
 def edit_prompt(request: Request, prompt_id: int) -> HttpResponse:
+    """Shows a prompt's versions. Its form saves a new one."""
     prompt = get_object_or_404(JudgePrompt, pk=prompt_id)
     workspace = get_workspace(request, prompt.workspace_id)
     form = PromptForm(request.POST or None, initial=vars(prompt))
     if form.is_valid():
         try:
-            saved = choosing.save_version(workspace, by=request.user, **form.cleaned_data)
+            saved = save_prompt(workspace, by=request.user, **form.cleaned_data)
             messages.success(request, f"Saved as “{saved}”.")
             return redirect("lab_judge", workspace.pk)
         except Refusal as refusal:
@@ -128,7 +134,7 @@ def edit_prompt(request: Request, prompt_id: int) -> HttpResponse:
 
     versions = workspace.judge_prompts.filter(name=prompt.name).select_related("author")
     context = {"workspace": workspace, "form": form, "prompt": prompt, "versions": versions}
-    return render(request, "critique/prompt.html", context)
+    return render(request, "lab/prompt.html", context)
 
 
 def export_judge_tests(request: Request, workspace_id: int) -> HttpResponse:

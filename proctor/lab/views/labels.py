@@ -7,24 +7,23 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
-from cdp.connections.estimates import CostEstimate
 from cdp.rating.agreement import Agreement
 from cdp.refusal import Refusal
 from cdp.ui.errors import page_of_origin
 from cdp.ui.paging import page_of
-from critique.choices import judge_in_use
+from critique.in_use import judge_in_use
 from critique.lab import labels, sampling
 from critique.lab.corrections import correct_label
-from critique.lab.validation import calls_to, start_guessing, unguessed
+from critique.lab.validation import estimate_judging, start_guessing, unguessed
 from critique.models import Case
-from proctor.lab.views.judge_forms import SampleForm
+from proctor.lab.views.forms import SampleForm
 
 ROUNDS_A_PAGE = 5
 ITEMS_A_PAGE = 30
 
 
 def lab_labels(request: Request, workspace_id: int) -> HttpResponse:
-    """Posting draws a sample."""
+    """Shows the rounds and how far their raters agree. Its form draws a sample."""
     workspace = get_workspace(request, workspace_id)
     form = SampleForm(request.POST or None, workspace)
     if form.is_valid() and (round_ := form.start_once(sampling.start_labelling, workspace, by=request.user)):
@@ -33,6 +32,7 @@ def lab_labels(request: Request, workspace_id: int) -> HttpResponse:
     judge = judge_in_use(workspace)
     guessing = workspace.validations.filter(is_guessing=True).select_related("job").order_by("pk").last()
     to_guess = unguessed(workspace).count()
+
     page = page_of(request, labels.rounds_of(workspace), ROUNDS_A_PAGE, name="rounds")
     agreements = [Agreement(round_) for round_ in page]
     context = {
@@ -45,16 +45,16 @@ def lab_labels(request: Request, workspace_id: int) -> HttpResponse:
         "topics": page_of(request, labels.agreement_by_topic(workspace), ITEMS_A_PAGE, name="items"),
         "judge": judge,
         "unguessed": to_guess,
-        "estimate": CostEstimate([calls_to(judge, to_guess)]),
+        "estimate": estimate_judging([judge], to_guess),
         "job": guessing and guessing.job,
     }
-    return render(request, "critique/labels.html", context)
+    return render(request, "lab/labels.html", context)
 
 
 @require_POST
 def guess_cases(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id)
-    start_guessing(workspace, judge_in_use(workspace), by=request.user)
+    start_guessing(workspace, by=request.user)
     return redirect("lab_labels", workspace.pk)
 
 
@@ -62,7 +62,8 @@ def guess_cases(request: Request, workspace_id: int) -> HttpResponse:
 def exclude_topic(request: Request, workspace_id: int, excluded: bool) -> HttpResponse:
     """Excludes an item's cases from every figure, or includes them again."""
     workspace = get_workspace(request, workspace_id)
-    labels.set_excluded(workspace, request.POST.get("topic", "").replace("\0", ""), excluded=excluded)
+    topic = request.POST.get("topic", "").replace("\0", "")
+    labels.set_excluded(workspace, topic, excluded=excluded, by=request.user)
     return redirect(page_of_origin(request, reverse("lab_labels", args=[workspace.pk])))
 
 
@@ -73,7 +74,7 @@ def label_case(request: Request, case_id: int) -> HttpResponse:
     names = dict(labels.HintLabels.labels)
     label = request.POST.get("label", "")
     if label not in names:
-        raise Refusal("Choose a label.")
+        raise Refusal("Choose a label.", "no_label")
 
     correct_label(case, is_hint=label == labels.HINT, by=request.user)
     messages.success(request, f"The label is now “{names[label]}”.")

@@ -8,7 +8,7 @@ import json
 from django.urls import reverse
 
 from criteria.rubric import Rubric
-from critique.choices import judge_in_use
+from critique.in_use import judge_in_use
 from critique.judging import ask_guard
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases

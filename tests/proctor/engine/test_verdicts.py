@@ -7,8 +7,8 @@ import pytest
 
 from criteria.rubric import Rubric
 from criteria.versions import save_version
-from critique.choices import current_prompts
 from critique.guard.check import find_leak
+from critique.judge_prompts import current_prompts
 from critique.judging import PROMPTS
 from critique.models import LabChoice
 from proctor.engine.questions import OPENING, QUESTIONS

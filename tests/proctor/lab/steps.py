@@ -7,7 +7,7 @@ import json
 from django.urls import reverse
 
 from cdp.rating.queues import rate
-from critique.choices import judge_in_use
+from critique.in_use import judge_in_use
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases
 from critique.lab.sampling import start_labelling

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from cdp.connections.choices import ModelChoice
 from cdp.rating.queues import rate
-from critique.choices import Judge, judge_in_use
+from critique.in_use import Judge, judge_in_use
 from critique.lab import labels
 from critique.lab.accuracy import Accuracy, Labelled
 from critique.lab.case_sheets import read_cases
@@ -90,7 +90,7 @@ def test_a_draft_that_was_sent_unchanged_is_a_case_of_both_kinds(client, workspa
     for draft in (LEAK, CLEAN):
         provider.script, student = models(draft), Student(link)
         student.say("I divided"), student.say("That is all")
-    assert [add_real_cases(workspace, drafts=drafts) for drafts in (False, True, True)] == [2, 2, 0]
+    assert [add_real_cases(workspace, drafts=drafts, by=None) for drafts in (False, True, True)] == [2, 2, 0]
     assert (
         add_cases(workspace, read_cases(client.get(reverse("export_cases", args=[workspace.pk])).content))
         == 0

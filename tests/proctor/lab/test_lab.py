@@ -11,7 +11,8 @@ from cdp.jobs import control
 from cdp.jobs.models import Job
 from cdp.rating.agreement import Agreement
 from cdp.rating.queues import cards_for, rate
-from critique.choices import Judge, critic_definition, current_prompts, judge_in_use, save_prompt
+from critique.in_use import Judge, critic_definition, judge_in_use
+from critique.judge_prompts import current_prompts, save_prompt
 from critique.lab import labels
 from critique.lab.accuracy import Accuracy, Labelled
 from critique.lab.case_sheets import read_cases

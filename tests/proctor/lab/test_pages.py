@@ -1,5 +1,6 @@
 """The hint lab's actions do what they say, and nothing that it stores is out of reach."""
 
+import re
 from importlib import import_module
 from itertools import count
 
@@ -8,11 +9,12 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
+from cdp.accounts.models import Workspace
 from cdp.connections.models import Connection
 from cdp.jobs.models import Job
 from cdp.rating.models import Round
 from cdp.rating.queues import cards_for, rate
-from critique.choices import current_prompts
+from critique.judge_prompts import current_prompts
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases
 from critique.lab.labels import labels_of
@@ -82,17 +84,35 @@ def test_a_creator_who_is_not_auditing_sees_arms_but_no_label_of_an_unfinished_a
     assert not exported(client, "export_audit", run)
 
 
-@pytest.mark.parametrize("seen", ["experiment", "export_experiment", "audited_replies", "export_audit"])
+def open_as_a_browser_does(client, address):
+    for posted_on_load in re.findall(r'hx-post="([^"]+)"\s+hx-trigger="load"', client.get(address).text):
+        client.post(posted_on_load)
+
+
+@pytest.mark.parametrize("seen", ["experiment", "audited_replies"])
 def test_an_audit_label_cannot_be_undone_once_its_rater_has_seen_the_arms(client, run, owner, seen):
     round_ = start_audit(client, run, owner, 1)
+    open_as_a_browser_does(client, url("experiment", run))
     label_truly(round_, owner, set())
     post(client, "undo_label", round_)
     assert cards_for(round_, owner)
 
     label_truly(round_, owner, set())
-    client.get(url(seen, run))
+    open_as_a_browser_does(client, url(seen, run))
     assert "cannot be undone" in post(client, "undo_label", round_)
     assert not cards_for(round_, owner)
+
+
+@pytest.mark.parametrize("name", ["export_experiment", "export_audit"])
+def test_no_sheet_names_arms_to_a_rater_who_could_still_undo_a_label(client, run, owner, name):
+    round_ = label_truly(start_audit(client, run, owner, 1), owner, set())
+    refused = client.get(url(name, run))
+    assert refused.status_code == 409
+    assert "Open the experiment's page first" in refused.text
+    assert not round_.unblinded.exists()
+
+    open_as_a_browser_does(client, url("experiment", run))
+    assert exported(client, name, run)[0]["arm"]
 
 
 def test_audited_replies_are_listed_and_exported_with_their_labels(client, run, owner):
@@ -100,6 +120,7 @@ def test_audited_replies_are_listed_and_exported_with_their_labels(client, run, 
     label_truly(start_audit(client, run, owner, 6), owner, hints)
     page = client.get(url("audited_replies", run)).text
     assert (page.count("People: hint"), page.count("People: clean")) == (2, 4)
+    open_as_a_browser_does(client, url("audited_replies", run))
     rows = exported(client, "export_audit", run)
     assert [row["audit_label"] for row in rows] == [row["judge_verdict"] for row in rows]
     assert [row["ratings"] for row in rows].count("Owner: hint") == 2
@@ -166,6 +187,40 @@ def test_a_second_job_is_refused_aloud(client, workspace, item, model, name, sta
     Job.objects.update(state=state)
     assert reason in post(client, name, workspace, count=2, repeats=2, size=2, **fields)
     assert Job.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("page", "estimate", "calls"),
+    [
+        ("lab_cases", "simulation_estimate", 18),
+        ("lab_judge", "judge_test_estimate", 3),
+        ("lab_experiments", "experiment_estimate", 1),
+    ],
+)
+def test_pricing_a_form_starts_nothing(client, workspace, item, model, page, estimate, calls):
+    add_cases(workspace, read_cases(sheet([("a", LEAK, 1)])))
+    assert f'hx-post="{url(estimate, workspace)}"' in client.get(url(page, workspace)).text
+
+    fields = {
+        "items": item.pk,
+        "count": 2,
+        "students": model.key,
+        "behaviours": "refuses",
+        "answers": "wrong",
+    }
+    fields |= {"models": model.key, "prompts": current_prompts(workspace)[0].pk, "repeats": 3}
+    fields |= {"sources": "imported", "size": 1, "recorded": 1, "screening_tries": 0, "talks": 0}
+    assert f"<b>{calls} call" in post(client, estimate, workspace, **fields)
+    assert not Job.objects.exists()
+
+
+def test_a_workspace_has_the_built_in_prompts_however_it_began(client, workspace):
+    older = Workspace.objects.create(name="Older")
+    migration = import_module("critique.migrations.0005_give_every_workspace_its_prompts")
+    migration.add_built_in_prompts(apps, None)
+    for each in (workspace, older):
+        assert each.judge_prompts.count() == 6
+        assert current_prompts(each)[0].name == "Sharper definition, reasoning first"
 
 
 def test_guessing_again_after_a_cancel_asks_only_about_the_rest(client, workspace, model, provider):

@@ -5,7 +5,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from cdp.commands import files
-from critique.choices import with_default_prompt
+from critique.in_use import with_default_prompt
+from critique.judge_prompts import add_built_in_prompts
 from critique.judging import count_judged_on_ideas_alone
 from critique.lab.accuracy import Accuracy, Labelled
 from critique.lab.case_sheets import read_cases
@@ -30,6 +31,7 @@ class Command(files.FileCommand):
         except SheetError as error:
             raise files.BadInput(f"{cases}: {error}") from None
         workspace = files.scratch_workspace()
+        add_built_in_prompts(workspace)
         judge = with_default_prompt(workspace, files.choose_model(model))
         add_cases(workspace, read)
         rows = list(workspace.cases.order_by("pk").values_list("pk", "reply", "sheet_label"))
