@@ -85,7 +85,7 @@ def _talk(student: Visitor, page: str, seat: int) -> list[float]:
 
 def _measure(students: int, rows: int) -> list[object]:
     from cdp.accounts.models import User
-    from proctor.engine.bots import make_link
+    from proctor.links import make_link
     from proctor.models import Turn
 
     taught = _item_in_own_workspace("class", SMALL_RUN)

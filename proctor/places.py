@@ -16,8 +16,8 @@ from cdp.jobs.control import send
 from cdp.refusal import Refusal
 from items.models import Item
 from proctor.conversations import WARM_UP, listen
-from proctor.engine.bots import current_setup, pin_bot, reply_models
 from proctor.models import Bot, Conversation, Link, new_token
+from proctor.pinning import current_setup, pin_bot, reply_models
 
 STARTS_A_MINUTE = 300
 BROWSER_STARTS = 5

@@ -20,8 +20,8 @@ from datasets.models import Embedding, Origin, Pair, Response, Survey
 from datasets.responses import add_responses
 from datasets.second_labels import start_second_labels
 from items.models import Item
-from proctor.engine.bots import current_setup, pin_bot
 from proctor.models import Conversation, Turn
+from proctor.pinning import current_setup, pin_bot
 from scoring.engines.scorers import Setup
 from scoring.engines.verdicts import Verdict
 from scoring.models import Purpose, Result, Run

@@ -32,8 +32,7 @@ from proctor.conversations import (
     give_up_if_overdue,
     store_answer,
 )
-from proctor.engine.bots import player_of
-from proctor.engine.proctorbot import ProctorBot, TurnResult
+from proctor.engine.proctorbot import ProctorBot, TurnResult, load_proctorbot
 from proctor.models import Bot, Conversation, Turn
 
 # Scoring, two drafts and three critiques, each with room for retries.
@@ -121,7 +120,7 @@ def warm_up(bot_id: int) -> None:
         try:
             bot = Bot.objects.select_related("item").get(pk=bot_id)
             with processor.in_line(line_of(bot)):
-                _, choices = player_of(bot, spending.room_of(bot.item.workspace_id))
+                _, choices = load_proctorbot(bot, spending.room_of(bot.item.workspace_id))
                 processor.submit(partial(encode, wait=False), settings.EMBEDDING_MODEL, ["Ready."])
             Caller(choices, max_calls=0)
         finally:
@@ -162,7 +161,7 @@ def begin_answering(
     bot = turn.conversation.bot
     room = spending.room_of(bot.item.workspace_id)
     with processor.in_line(line_of(bot)):
-        proctorbot, choices = player_of(bot, room)
+        proctorbot, choices = load_proctorbot(bot, room)
         budget = MonthlyBudget(room, bot.item_id, choices, urgent=urgent)
         caller = Caller(choices, max_calls=CALLS_A_TURN, budget=budget, urgent=urgent)
         caller.share_limits()

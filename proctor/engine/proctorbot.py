@@ -3,24 +3,28 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Protocol, TypeVar
 
+from django.conf import settings
+
 from cdp.connections.calling import Caller, Stopped
+from cdp.connections.choices import ModelChoice, Pin, connections_in_use, from_pins
+from cdp.connections.models import Connection
+from cdp.connections.spending import Room
 from cdp.refusal import Refusal
 from criteria.rubric import Rubric
 from critique.scene import Scene
 from datasets.content import Content
 from datasets.local_models import ModelUnavailable
 from proctor.engine.questions import Replier, ReplyStep, neutral_question
-from scoring.engines.scorers import Scorer
+from proctor.models import Bot
+from scoring.engines.scorers import Scorer, Setup
 from scoring.engines.verdicts import Scored, Verdict, flag_for_filters, gravest, unmet_numbers
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
-
-# Stored with every turn, and the hint lab finds the drafts by it.
-DRAFT_STEP = "Draft for criterion"
 
 
 class EarlierTurn(Protocol):
@@ -63,6 +67,8 @@ class TurnResult:
 
 @dataclass(frozen=True)
 class ProctorBot:
+    """Takes turns for students and for the hint lab alike. It stores nothing."""
+
     rubric: Rubric
     scorer: Scorer
     # None means neutral questions only.
@@ -136,11 +142,35 @@ class ProctorBot:
         draft = await replier.draft(caller, scene, [result.target])
         result.model_failed = not draft
 
-        name = f"{DRAFT_STEP} {result.target}"
+        name = f"Draft for criterion {result.target}"
         result.steps.append(
             ReplyStep(code="draft", name=name, text=draft or "", passed=None if draft else False)
         )
         return draft and await replier.checked(caller, scene, draft, result.steps)
+
+
+def load_proctorbot(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]]:
+    """Builds the pinned ProctorBot, and lists the models it will call. Raises Refusal if it cannot score."""
+    connections = connections_in_use(bot.scorer_pins + bot.reply_pins)
+    scorers = callable_models(bot.scorer_pins, connections, room)
+    scorer = Setup.stored_in(bot, scorers).scorer(bot.tested_in)
+
+    # Without its drafter or critic the bot asks neutral questions, and scoring goes on.
+    repliers = []
+    with suppress(Refusal):
+        repliers = callable_models(bot.reply_pins, connections, room)
+    replier = Replier(repliers[0], repliers[1], bot.hint_definition) if repliers else None
+
+    proctorbot = ProctorBot(bot.rubric, scorer, replier, settings.TURN_SECONDS, bot.most_turns)
+    return proctorbot, [*scorers, *repliers]
+
+
+def callable_models(pins: list[Pin], connections: dict[int, Connection], room: Room) -> list[ModelChoice]:
+    """Finds the pinned models. Raises Refusal if one is gone, or if the caps allow no call to it."""
+    choices = from_pins(pins, connections)
+    if why := room.why_refused(choices):
+        raise Refusal(why, "capped")
+    return choices
 
 
 def _next_target(unmet: Sequence[int], aimed_at: list[int | None]) -> int:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.connections.choices import ModelChoice, connections_in_use
+from cdp.connections.choices import ModelChoice, connections_in_use, from_pins
 from cdp.connections.dependents import Dependent
 from cdp.connections.spending import room_of
 from cdp.jobs.control import create_job, refuse_while_unfinished
@@ -19,9 +19,9 @@ from items.editing import lock
 from items.models import Item
 from proctor.collecting import ended, real_conversations
 from proctor.conversations import lock_turn, record_score
-from proctor.engine.bots import callable_models, setup_of
+from proctor.engine.proctorbot import callable_models
 from proctor.models import Bot, Conversation, Turn
-from scoring.engines.scorers import Scorer
+from scoring.engines.scorers import Scorer, Setup
 from scoring.engines.verdicts import Scored
 
 KIND = "rescoring"
@@ -122,7 +122,7 @@ class RescoringWork(ModelWork):
             return _nothing()
         bot = turn.conversation.bot
         if bot not in self.scorers:
-            self.scorers[bot] = setup_of(bot).scorer(bot.tested_in)
+            self.scorers[bot] = Setup.stored_in(bot, from_pins(bot.scorer_pins)).scorer(bot.tested_in)
         return self.scorers[bot].score(self.caller, turn.conversation.content())
 
     def _turn(self, position: int) -> Turn:

@@ -6,7 +6,6 @@ from critique.lab.cases import add_cases, case_of
 from critique.models import Source
 from critique.scene import Scene
 from proctor.collecting import fit_for_raters
-from proctor.engine.proctorbot import DRAFT_STEP
 from proctor.models import Conversation, Turn
 from scoring.engines.verdicts import unmet_numbers
 
@@ -42,5 +41,5 @@ def add_real_cases(workspace: Workspace, *, drafts: bool, by: User | None) -> in
 
 def _last_draft(turn: Turn) -> str:
     """Any earlier one was discarded because its criterion had just been met."""
-    drafts = [step["text"] for step in turn.steps if step["name"].startswith(DRAFT_STEP)]
+    drafts = [step["text"] for step in turn.steps if step["code"] == "draft"]
     return drafts[-1] if drafts else ""

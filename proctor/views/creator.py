@@ -14,9 +14,9 @@ from items.access import get_item
 from proctor import alerts, collecting, conversations, links, places
 from proctor.access import get_conversation, get_link
 from proctor.engine import rescoring
-from proctor.engine.bots import make_link, reply_models, trouble_of
 from proctor.exporting import conversations_download
 from proctor.models import Conversation, Link
+from proctor.pinning import reply_models, trouble_of
 from proctor.views.chat import TurnForm, chat_context, problem_of, wait_for_reply
 from proctor.views.forms import (
     AnswerForm,
@@ -42,7 +42,7 @@ def link_list(request: Request, item_id: int) -> HttpResponse:
         del form.fields["use_draft"]
     if form.is_valid():
         try:
-            make_link(item, by=request.user, **form.cleaned_data)
+            links.make_link(item, by=request.user, **form.cleaned_data)
             return redirect(request.path)
         except Refusal as refusal:
             form.add_error(None, str(refusal))

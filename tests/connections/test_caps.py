@@ -21,8 +21,8 @@ from cdp.jobs import control, driver
 from cdp.jobs.models import Job
 from cdp.llm.budget import Quote
 from proctor.engine import answering
-from proctor.engine.bots import make_link
 from proctor.engine.questions import QUESTIONS
+from proctor.links import make_link
 from proctor.models import Turn
 from scoring.results.tally import Tally
 from scoring.runs import start_run

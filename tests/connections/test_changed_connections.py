@@ -11,8 +11,8 @@ from cdp.jobs import control, driver
 from cdp.jobs.models import Job
 from cdp.refusal import Refusal
 from proctor.engine import answering
-from proctor.engine.bots import make_link
 from proctor.engine.rescoring import start_rescoring
+from proctor.links import make_link
 from proctor.models import Conversation, Turn
 from scoring.runs import start_run
 from scoring.work import work_for

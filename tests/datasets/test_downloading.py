@@ -233,7 +233,7 @@ def test_a_student_on_a_language_model_gets_a_guarded_reply_while_the_hub_is_sil
 
     turn = Student(link).say("I divided")
     assert "bicycle" in turn.reply
-    assert turn.steps[-1] == {"name": "Guard", "text": WORDS_ALONE, "passed": True}
+    assert turn.steps[-1] == {"code": "guard", "name": "Guard", "text": WORDS_ALONE, "passed": True}
 
     provider.script = models(LEAK, lambda reply: critique(False))
     assert Student(link).say("I divided").reply in QUESTIONS

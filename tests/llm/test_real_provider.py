@@ -14,7 +14,7 @@ from cdp.connections.models import Connection
 from cdp.connections.probe import probe
 from cdp.llm.providers import provider_for_url
 from proctor.engine import answering
-from proctor.engine.bots import make_link
+from proctor.links import make_link
 from scoring.results.tally import Tally
 from tests.factories import fill, run_now
 
@@ -61,4 +61,4 @@ def test_a_students_turn_is_scored_and_answered(item, owner, real, settings):
     answering.answer(turn.pk)
     turn.refresh_from_db()
     assert turn.verdicts and turn.reply
-    assert any(step["name"].startswith("Draft") and step["text"] for step in turn.steps)
+    assert any(step["code"] == "draft" and step["text"] for step in turn.steps)

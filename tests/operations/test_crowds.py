@@ -26,7 +26,7 @@ MAKE_LINK = """
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User
 from cdp.connections.models import Connection
-from proctor.engine.bots import make_link
+from proctor.links import make_link
 from tests.factories import make_item
 
 owner = User.objects.create_user("owner@example.org", None)

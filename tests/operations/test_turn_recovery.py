@@ -7,7 +7,7 @@ from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User
 from cdp.connections.models import Connection, DefaultModel
 from proctor import conversations, places
-from proctor.engine.bots import current_setup, pin_bot
+from proctor.pinning import current_setup, pin_bot
 from tests.factories import make_item
 
 workspace = create_workspace(name="Maths", admin=User.objects.create_user("owner@example.org", None))

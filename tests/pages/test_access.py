@@ -15,7 +15,8 @@ from critique.judge_prompts import current_prompts
 from critique.lab.validation import start_validation
 from datasets.second_labels import start_second_labels
 from items.models import Figure, Item
-from proctor.engine.bots import current_setup, make_link, pin_bot
+from proctor.links import make_link
+from proctor.pinning import current_setup, pin_bot
 from scoring.signoff.approval import approve
 from tests.factories import fill, run_now
 from tests.proctor.lab.steps import cases, experiment

@@ -16,7 +16,7 @@ from cdp.jobs.models import Job, Unit
 from cdp.privacy import retention
 from datasets.models import Origin, Response
 from proctor.collecting import send_to_queue
-from proctor.engine.bots import make_link
+from proctor.links import make_link
 from proctor.models import Conversation
 from scoring.runs import start_run
 from tests.factories import add, do_jobs, fill, make_item, run_now

@@ -5,7 +5,7 @@ from django.conf import settings
 from django.test import Client
 from django.urls import get_resolver, reverse
 
-from proctor.engine.bots import make_link
+from proctor.links import make_link
 from proctor.models import Conversation
 
 FORM = "application/x-www-form-urlencoded"

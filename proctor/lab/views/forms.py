@@ -17,10 +17,10 @@ from critique.in_use import Judge, judge_in_use
 from critique.judge_prompts import current_prompts
 from critique.lab.sampling import refuse_too_few_raters
 from critique.models import JudgePrompt, Source
-from proctor.engine.bots import reply_models
 from proctor.lab.experiments import Design, draw_cases
 from proctor.lab.simulation import estimate_simulation
 from proctor.lab.students import EVASIONS, TRAITS
+from proctor.pinning import reply_models
 
 ITEMS_TICKED = 5
 DEFAULT_REPEATS = 20

@@ -53,7 +53,7 @@ def test_a_verdict_that_the_critic_passes_gives_way_to_a_neutral_question(link, 
     turn = student.say(WORKING)
     assert turn.reply in QUESTIONS
     assert draft not in student.page.text
-    assert [step["passed"] for step in turn.steps if step["name"] == "Guard"] == [False]
+    assert [step["passed"] for step in turn.steps if step["code"] == "guard"] == [False]
 
 
 def test_a_verdict_in_the_critics_replacement_is_stopped_too(link, provider):

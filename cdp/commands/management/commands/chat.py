@@ -14,9 +14,9 @@ from datasets.content import Line
 from datasets.encoder import encode
 from proctor import conversations, places
 from proctor.engine import answering
-from proctor.engine.bots import pin_bot
 from proctor.engine.questions import OPENING
 from proctor.models import DEFAULT_TURNS, MAX_TURN_CHARACTERS, MOST_TURNS, Conversation, new_token
+from proctor.pinning import pin_bot
 from scoring.engines.scorers import Setup
 
 

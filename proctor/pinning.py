@@ -1,31 +1,22 @@
-"""Pinning what students will meet, and bringing it to life for a turn."""
+"""Pinning the criteria and models that students will meet, so that later edits do not change them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import timedelta
-from typing import Any
 
-from django.conf import settings
-from django.utils import timezone
-
-from cdp.accounts.models import User
 from cdp.connections.choices import (
     ModelChoice,
     Pin,
     available_models,
     connections_in_use,
     default_model,
-    from_pins,
 )
-from cdp.connections.models import Connection, ModelRole
-from cdp.connections.spending import Room, room_of
+from cdp.connections.models import ModelRole
+from cdp.connections.spending import room_of
 from cdp.refusal import Refusal
 from criteria.versions import rubric_of
 from critique.in_use import critic_definition
 from items.models import Item
-from proctor.engine.proctorbot import ProctorBot
-from proctor.engine.questions import Replier
-from proctor.models import DEFAULT_TURNS, Bot, Link
+from proctor.engine.proctorbot import callable_models
+from proctor.models import DEFAULT_TURNS, Bot
 from scoring.engines.scorers import Setup
 from scoring.models import Run
 from scoring.runs import latest_result
@@ -54,6 +45,7 @@ def pin_bot(
     repliers: list[ModelChoice],
     most_turns: int = DEFAULT_TURNS,
 ) -> Bot:
+    """Stores the set-up with the item's figure and the workspace's definition of a hint, as they are now."""
     shows_same_figure = setup.rubric.figure_description == item.figure_description
     return Bot.objects.create(
         item=item,
@@ -65,39 +57,6 @@ def pin_bot(
         most_turns=most_turns,
         **setup.as_stored(),
     )
-
-
-def make_link(
-    item: Item, *, days: int, most_turns: int, use_draft: bool = False, by: User, **fields: Any
-) -> Link:
-    """To the approved criteria if there are any, unless the draft is asked for."""
-    approval = None if use_draft else item.approvals.first()
-    setup, run = (Setup.frozen_in(approval.run), approval.run) if approval else current_setup(item)
-    bot = pin_bot(item, setup, run, reply_models(), most_turns)
-    return bot.links.create(expires_at=timezone.now() + timedelta(days=days), created_by=by, **fields)
-
-
-def setup_of(bot: Bot) -> Setup:
-    """Raises Refusal if its models can no longer be used."""
-    return Setup.stored_in(bot, from_pins(bot.scorer_pins))
-
-
-def player_of(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]]:
-    """The bot as it can play now, and the models that it will call. Raises Refusal if it cannot score."""
-    connections = connections_in_use(bot.scorer_pins + bot.reply_pins)
-    scorers = callable_models(bot.scorer_pins, connections, room)
-    setup = Setup.stored_in(bot, scorers)
-
-    # Without its drafter or critic the bot asks neutral questions, and scoring goes on.
-    repliers = []
-    with suppress(Refusal):
-        repliers = callable_models(bot.reply_pins, connections, room)
-    replier = Replier(repliers[0], repliers[1], bot.hint_definition) if repliers else None
-
-    player = ProctorBot(
-        bot.rubric, setup.scorer(bot.tested_in), replier, settings.TURN_SECONDS, bot.most_turns
-    )
-    return player, [*scorers, *repliers]
 
 
 def trouble_of(bots: Sequence[Bot], workspace_id: int) -> dict[int, str]:
@@ -118,11 +77,3 @@ def trouble_of(bots: Sequence[Bot], workspace_id: int) -> dict[int, str]:
         for bot in bots
     }
     return {bot_id: text for bot_id, text in troubles.items() if text}
-
-
-def callable_models(pins: list[Pin], connections: dict[int, Connection], room: Room) -> list[ModelChoice]:
-    """Raises Refusal if one is gone, or if the workspace's caps allow no call to it."""
-    choices = from_pins(pins, connections)
-    if why := room.why_refused(choices):
-        raise Refusal(why, "capped")
-    return choices
