@@ -98,7 +98,7 @@ def require_latest(run: Run) -> None:
 
 def carry_on(run: Run) -> Run:
     """Resumes whatever is stopped or failed in a run. One that is under way, or whole, is left alone."""
-    control.resume(run.job)
+    control.resume(run.job, by=None)
     run.job.refresh_from_db()
     return run
 

@@ -9,8 +9,8 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from cdp.accounts.joining import password_reset_path, set_up_workspace, withdraw_lapsed
-from cdp.accounts.members import NEEDS_AN_ADMIN
 from cdp.accounts.models import Invitation, Membership, Role, User, Workspace
+from cdp.accounts.workspaces import NEEDS_AN_ADMIN
 from cdp.ui.admin import ReadOnlyAdmin
 
 admin.site.unregister(Group)
@@ -21,12 +21,13 @@ class KeepsAnAdmin(BaseInlineFormSet):
         super().clean()
         if any(self.errors):
             return
-        admins, shown = Membership.objects.filter(role=Role.ADMIN), self.get_queryset()
+
+        admins = Membership.objects.filter(role=Role.ADMIN)
+        shown = self.get_queryset()
         staying = [form.instance for form in self.forms if form not in self.deleted_forms]
-        led = {
-            each.workspace_id for each in [*staying, *admins.exclude(pk__in=shown)] if each.role == Role.ADMIN
-        }
-        if admins.filter(pk__in=shown).exclude(workspace__in=led).exists():
+        after_saving = [*staying, *admins.exclude(pk__in=shown)]
+        with_an_admin = {each.workspace_id for each in after_saving if each.role == Role.ADMIN}
+        if admins.filter(pk__in=shown).exclude(workspace__in=with_an_admin).exists():
             raise ValidationError(NEEDS_AN_ADMIN)
 
 

@@ -7,6 +7,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core import mail
 
 from cdp.accounts.models import Role, User, Workspace
+from cdp.accounts.workspaces import SETTINGS
 from cdp.ui.forms import SettingsForm
 from cdp.ui.once import OnceForm
 
@@ -69,15 +70,7 @@ class ChangePasswordForm(NewPasswordForm, auth_forms.PasswordChangeForm):
 class WorkspaceForm(SettingsForm, forms.ModelForm):
     class Meta:
         model = Workspace
-        fields = [
-            "name",
-            "mcc_target",
-            "fpr_target",
-            "kappa_target",
-            "similarity_threshold",
-            "monthly_cost_cap",
-            "monthly_call_cap",
-        ]
+        fields = SETTINGS
         labels = {
             "mcc_target": "Lowest agreement (MCC)",
             "fpr_target": "Highest share wrongly accepted (FPR)",
@@ -99,4 +92,4 @@ class InvitationForm(OnceForm):
 
 
 class RoleForm(forms.Form):
-    role = forms.TypedChoiceField(choices=Role.choices, coerce=int, required=False, empty_value=None)
+    role = forms.TypedChoiceField(choices=Role.choices, coerce=int)

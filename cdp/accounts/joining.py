@@ -14,13 +14,15 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.http import urlsafe_base64_encode
 from django.utils.module_loading import import_string
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import Invitation, Membership, Role, User, Workspace
+from cdp.refusal import Refusal
 
 INVITATION_LIFE = timedelta(days=7)
 
 
 def first_admin_path() -> str | None:
-    """Works only until the first account exists."""
+    """The link that makes the first account; None once there is one."""
     if User.objects.exists():
         return None
     return reverse("first_admin", args=[salted_hmac("first-admin", "", algorithm="sha256").hexdigest()[:32]])
@@ -29,6 +31,16 @@ def first_admin_path() -> str | None:
 def is_first_admin_path(path: str) -> bool:
     expected = first_admin_path()
     return expected is not None and constant_time_compare(path, expected)
+
+
+@transaction.atomic
+def create_first_admin(*, name: str, email: str, password: str) -> User:
+    """Makes the first account, a site admin's, with a workspace of its own."""
+    if User.objects.exists():
+        raise Refusal("This site already has its first account. Sign in instead.", "not_first")
+    user = User.objects.create_superuser(email, password, name=name)
+    create_workspace(name="My workspace", admin=user)
+    return user
 
 
 @transaction.atomic
@@ -46,7 +58,8 @@ def set_up_workspace(workspace: Workspace) -> None:
 
 
 def invite(*, workspace: Workspace, role: int, note: str, by: User, key: str = "") -> str:
-    """Returns the link's path. The same `key` gives the same invitation, and makes no other."""
+    """Makes an invitation, and returns its link's path. The same `key` again makes no other."""
+    require_role(by, workspace.pk, Role.ADMIN)
     token = _token(key or secrets.token_hex(), by)
     fields = {
         "workspace": workspace,
@@ -57,6 +70,15 @@ def invite(*, workspace: Workspace, role: int, note: str, by: User, key: str = "
     }
     Invitation.objects.get_or_create(token_hash=_hash(token), defaults=fields)
     return reverse("join", args=[token])
+
+
+def revoke(invitation: Invitation, *, by: User) -> None:
+    """Stops an invitation's link from working, unless somebody has already joined by it."""
+    require_role(by, invitation.workspace_id, Role.ADMIN)
+    if not _withdraw(Invitation.objects.filter(pk=invitation.pk)):
+        invitation.refresh_from_db()
+        member = invitation.accepted_by
+        raise Refusal(f"{member} has already joined by that link. You can remove them here.", "used")
 
 
 def invitation_path(key: str, by: User) -> str | None:
@@ -73,30 +95,34 @@ def open_invitations() -> QuerySet[Invitation]:
 
 def withdraw_lapsed() -> None:
     """Ends former admins' invitations for good. Call it before anything that may make someone an admin."""
-    withdraw(Invitation.objects.filter(~_is_by_an_admin(), expires_at__gt=timezone.now()))
+    _withdraw(Invitation.objects.filter(~_is_by_an_admin(), expires_at__gt=timezone.now()))
 
 
-def withdraw(invitations: QuerySet[Invitation]) -> int:
+def _withdraw(invitations: QuerySet[Invitation]) -> int:
     """Ends those that nobody has used, and counts them. They stay, so that no old form makes them anew."""
     return invitations.filter(accepted_by=None).update(expires_at=timezone.now())
 
 
 def claim_invitation(token: str) -> Invitation | None:
-    """Call inside a transaction: the lock keeps two people from using one link."""
+    """The link's open invitation, locked until the transaction ends so that two people cannot use it."""
     return open_invitations().select_for_update().filter(token_hash=_hash(token)).first()
 
 
 def needs(invitation: Invitation, user: User) -> bool:
-    """False for a member who already has the role that it offers, or a higher one."""
+    """Whether the invitation offers this person more than the role that they have."""
     return not user.memberships.filter(workspace=invitation.workspace, role__gte=invitation.role).exists()
 
 
-def accept(invitation: Invitation, user: User) -> None:
+def accept(invitation: Invitation, *, by: User) -> None:
+    """Uses up an invitation from `claim_invitation`, and gives this person its role."""
+    if not needs(invitation, by):
+        raise Refusal("You already have this role, or a higher one.", "already_a_member")
+
     withdraw_lapsed()
     Membership.objects.update_or_create(
-        workspace=invitation.workspace, user=user, defaults={"role": invitation.role}
+        workspace=invitation.workspace, user=by, defaults={"role": invitation.role}
     )
-    invitation.accepted_by = user
+    invitation.accepted_by = by
     invitation.save()
 
 

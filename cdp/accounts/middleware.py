@@ -26,5 +26,5 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
 
 
 def attempted_email(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
-    """Sign-in ignores case, so throttling must too."""
+    """The email that sign-in is throttled by. Sign-in ignores case, so this does too."""
     return str((credentials or request.POST).get("username", "")).strip().lower()

@@ -24,6 +24,11 @@ urlpatterns = [
         name="change_member",
     ),
     path(
+        "workspaces/<int:workspace_id>/members/<int:membership_id>/remove/",
+        workspace_views.remove_member,
+        name="remove_member",
+    ),
+    path(
         "workspaces/<int:workspace_id>/invitations/<int:invitation_id>/revoke/",
         workspace_views.revoke_invitation,
         name="revoke_invitation",

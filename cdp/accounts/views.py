@@ -26,8 +26,7 @@ def first_admin(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "accounts/dead_link.html", status=404)
     form = AccountForm(request.POST or None)
     if form.is_valid():
-        user = User.objects.create_superuser(**form.cleaned_data)
-        joining.create_workspace(name="My workspace", admin=user)
+        user = joining.create_first_admin(**form.cleaned_data)
         login(request, user, BACKEND)
         return redirect("home")
     return render(request, "accounts/first_admin.html", {"form": form})
@@ -49,7 +48,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         user = User.objects.create_user(**form.cleaned_data)
         login(request, user, BACKEND)
     if user and request.method == "POST":
-        joining.accept(invitation, user)
+        joining.accept(invitation, by=user)
         return redirect(invitation.workspace)
     return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
 

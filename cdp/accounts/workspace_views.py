@@ -7,10 +7,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from cdp.accounts import joining, members
+from cdp.accounts import joining, workspaces
 from cdp.accounts.access import Request, get_workspace, require_site_admin
 from cdp.accounts.forms import InvitationForm, NewWorkspaceForm, RoleForm, WorkspaceForm
-from cdp.accounts.models import Role
+from cdp.accounts.models import Membership, Role
 from cdp.refusal import Refusal
 
 
@@ -18,7 +18,7 @@ def new_workspace(request: Request) -> HttpResponse:
     require_site_admin(request.user)
     form = NewWorkspaceForm(request.POST or None)
     if form.is_valid():
-        return redirect(joining.create_workspace(name=form.cleaned_data["name"], admin=request.user))
+        return redirect(workspaces.add_workspace(form.cleaned_data["name"], by=request.user))
     return render(request, "accounts/new_workspace.html", {"form": form})
 
 
@@ -27,7 +27,7 @@ def workspace_settings(request: Request, workspace_id: int) -> HttpResponse:
     # A copy, because a refused form has already changed its instance, which the page's heading shows.
     form = WorkspaceForm(request.POST or None, instance=copy(workspace))
     if form.is_valid():
-        form.save()
+        workspaces.save_settings(workspace, form.cleaned_data, by=request.user)
         messages.success(request, "Saved. Earlier runs keep the targets that they were judged by.")
         return redirect("workspace_settings", workspace.pk)
     return render(request, "accounts/workspace_settings.html", {"form": form, "workspace": workspace})
@@ -55,25 +55,40 @@ def member_list(request: Request, workspace_id: int) -> HttpResponse:
 
 @require_POST
 def change_member(request: Request, workspace_id: int, membership_id: int) -> HttpResponse:
-    workspace = get_workspace(request, workspace_id, Role.ADMIN)
-    membership = get_object_or_404(workspace.memberships, pk=membership_id)
+    membership = _get_membership(request, workspace_id, membership_id)
     form = RoleForm(request.POST)
-    if not form.is_valid() or "role" not in form.data:
+    if not form.is_valid():
         raise Refusal("Choose a role.", "no_role")
 
     role = form.cleaned_data["role"]
-    members.change_role(membership, role)
-    change = f"is now a {Role(role).label.lower()}" if role else "was removed"
-    messages.success(request, f"{membership.user} {change}.")
-    return redirect("home") if membership.user == request.user else redirect("members", workspace.pk)
+    workspaces.change_role(membership, role, by=request.user)
+    messages.success(request, f"{membership.user} is now a {Role(role).label.lower()}.")
+    return _after_changing(request, membership)
+
+
+@require_POST
+def remove_member(request: Request, workspace_id: int, membership_id: int) -> HttpResponse:
+    membership = _get_membership(request, workspace_id, membership_id)
+    workspaces.remove_member(membership, by=request.user)
+    messages.success(request, f"{membership.user} was removed.")
+    return _after_changing(request, membership)
 
 
 @require_POST
 def revoke_invitation(request: Request, workspace_id: int, invitation_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id, Role.ADMIN)
-    invitations = workspace.invitations.filter(pk=invitation_id)
-    if not joining.withdraw(invitations):
-        member = get_object_or_404(invitations).accepted_by
-        raise Refusal(f"{member} has already joined by that link. You can remove them here.", "used")
+    joining.revoke(get_object_or_404(workspace.invitations, pk=invitation_id), by=request.user)
     messages.success(request, "That link no longer works.")
     return redirect("members", workspace.pk)
+
+
+def _get_membership(request: Request, workspace_id: int, membership_id: int) -> Membership:
+    workspace = get_workspace(request, workspace_id, Role.ADMIN)
+    return get_object_or_404(workspace.memberships, pk=membership_id)
+
+
+def _after_changing(request: Request, membership: Membership) -> HttpResponse:
+    # An admin who changed their own role may no longer see the members.
+    if membership.user == request.user:
+        return redirect("home")
+    return redirect("members", membership.workspace_id)

@@ -3,14 +3,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
-from django.db import transaction
 
-from cdp.connections import keys
 from cdp.connections.choices import ModelChoice, available_models, default_model
-from cdp.connections.dependents import addresses_used, dependents_of, in_words
-from cdp.connections.models import Connection, DefaultModel, ModelRole
+from cdp.connections.dependents import dependents_of, in_words
+from cdp.connections.editing import CARRY_OVER, LET_STOP
+from cdp.connections.models import Connection, ModelRole
 from cdp.llm.privacy import DATA_RULES
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, provider_behind
+from cdp.refusal import Refusal
 from cdp.ui.forms import SettingsForm, TextField
 
 
@@ -62,13 +62,6 @@ class DefaultsForm(SettingsForm):
         for role, label in ModelRole.choices:
             self.fields[role] = ModelField(available, default_model(role, available), label=label)
 
-    @transaction.atomic
-    def save(self) -> None:
-        for role, choice in self.cleaned_data.items():
-            DefaultModel.objects.update_or_create(
-                role=role, defaults={"connection": choice.connection, "model": choice.model}
-            )
-
 
 class ConnectionForm(SettingsForm, forms.ModelForm):
     key = forms.RegexField(
@@ -86,14 +79,14 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
         help_text="One a line; for Azure, your deployment names. Leave empty to take the server's own list.",
     )
     carry_over = forms.BooleanField(
-        label="Carry earlier work over to this address",
+        label=CARRY_OVER,
         required=False,
         help_text=(
             "Only if it serves the same models, as when you correct a mistake. Jobs, links and conversations "
             "that began at an earlier address will then send their text here."
         ),
     )
-    let_stop = forms.BooleanField(label="Save even if it stops work", required=False)
+    let_stop = forms.BooleanField(label=LET_STOP, required=False)
     field_order = ["name", "base_url", "carry_over", "key", "names", "is_active", "let_stop"]
 
     class Meta:
@@ -101,12 +94,14 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
         fields = ["name", "base_url", "is_active"]
 
     def __init__(self, data: Any, instance: Connection) -> None:
-        preset, initial = PROVIDERS[instance.provider], {"names": "\n".join(instance.model_names)}
+        initial = {"names": "\n".join(instance.model_names)}
         if not instance.pk:
+            preset = PROVIDERS[instance.provider]
             names = DEFAULT_MODEL if instance.provider == "openai" else ""
             initial = {"name": preset.label, "base_url": preset.base_url, "names": names}
-        super().__init__(data, instance=instance, initial=initial)
-        self.stored = copy(instance)
+        # A copy, because validating changes the form's instance.
+        super().__init__(data, instance=copy(instance), initial=initial)
+
         self.data_rule = DATA_RULES[provider_behind(instance.provider, instance.base_url)]
         dependents = dependents_of(instance) if instance.pk else []
         self.working = [each for each in dependents if each.works_with(instance)]
@@ -123,14 +118,14 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
             if instance.encrypted_key
             else "Stored encrypted, and sent only to this address."
         )
+
+        address = self.fields["base_url"]
         if instance.provider == "vllm":
-            self.fields[
-                "base_url"
-            ].help_text = "vLLM's usual port, 8000, is CDP's too. Start it with --port 8001."
+            address.help_text = "vLLM's usual port, 8000, is CDP's too. Start it with --port 8001."
         if instance.from_environment:
             del self.fields["key"]
-            self.fields["base_url"].disabled = True
-            self.fields["base_url"].help_text = "Set by OPENAI_BASE_URL; the key is in OPENAI_API_KEY."
+            address.disabled = True
+            address.help_text = "Set by OPENAI_BASE_URL; the key is in OPENAI_API_KEY."
 
     def clean_base_url(self) -> str:
         url: str = self.cleaned_data["base_url"].rstrip("/").removesuffix("/chat/completions")
@@ -153,38 +148,20 @@ class ConnectionForm(SettingsForm, forms.ModelForm):
 
     def clean(self) -> None:
         super().clean()
-        self.instance.model_names = self.cleaned_data.get("names", [])
-        url = self.cleaned_data.get("base_url")
-        if url and "key" in self.cleaned_data:
-            self._take_key(url)
-        if url:
-            self.instance.former_addresses = self._former_addresses(url)
-        if not self.errors and not self.cleaned_data["let_stop"]:
-            self._refuse_to_stop_work()
-        if self.errors and self.cleaned_data.get("key"):
+        if self.errors:
+            self._ask_for_key_again()
+
+    @property
+    def answers(self) -> dict[str, Any]:
+        """What `save_connection` takes."""
+        answers = dict(self.cleaned_data)
+        answers["model_names"] = answers.pop("names")
+        return answers
+
+    def show_refusal(self, refusal: Refusal) -> None:
+        self.add_error("key" if refusal.code == "needs_key" else None, str(refusal))
+        self._ask_for_key_again()
+
+    def _ask_for_key_again(self) -> None:
+        if self.cleaned_data.get("key"):
             self.add_error("key", "Enter the key again: it is never sent back to the page.")
-
-    def _take_key(self, url: str) -> None:
-        if self.cleaned_data["key"] or url != self.stored.base_url:
-            self.instance.encrypted_key = keys.encrypt(self.cleaned_data["key"], url)
-        if PROVIDERS[self.instance.provider].needs_key and not self.instance.encrypted_key:
-            self.add_error("key", "Enter the key for this address.")
-
-    def _former_addresses(self, url: str) -> list[str]:
-        """Leave to carry work over is for one address, and does not pass to the next."""
-        if self.cleaned_data.get("carry_over"):
-            known = [*self.stored.former_addresses, *addresses_used(self.stored), self.stored.base_url]
-            return list(dict.fromkeys(known))
-        return self.stored.former_addresses if url == self.stored.base_url else []
-
-    def _refuse_to_stop_work(self) -> None:
-        changed = copy(self.instance)
-        changed.base_url = self.cleaned_data["base_url"]
-        changed.is_active = self.cleaned_data["is_active"]
-        stopped = in_words(each for each in self.working if not each.works_with(changed))
-        if not stopped:
-            return
-        message = f"Nothing was saved, because this would stop {stopped}. "
-        if changed.base_url != self.stored.base_url and not self.cleaned_data["carry_over"]:
-            message += f"To keep that work going, tick “{self['carry_over'].label}”. "
-        self.add_error(None, f"{message}To let it stop, tick “{self['let_stop'].label}”.")

@@ -5,11 +5,7 @@ import base64
 from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
 
-from cdp.llm.types import ProviderError
-
-
-class KeyUnreadable(ProviderError):
-    pass
+from cdp.refusal import Refusal
 
 
 def encrypt(key: str, base_url: str) -> str:
@@ -20,9 +16,10 @@ def decrypt(encrypted: str, base_url: str) -> str:
     try:
         return _cipher(base_url).decrypt(encrypted).decode() if encrypted else ""
     except InvalidToken:
-        raise KeyUnreadable(
+        raise Refusal(
             "The connection's key was stored under another secret key or address. "
-            "A site admin must enter it again."
+            "A site admin must enter it again.",
+            "key_unreadable",
         ) from None
 
 

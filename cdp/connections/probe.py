@@ -8,12 +8,12 @@ from pydantic import BaseModel
 
 from cdp.connections.choices import endpoint_of
 from cdp.connections.estimates import call_allowance
-from cdp.connections.keys import KeyUnreadable
 from cdp.connections.models import Connection
 from cdp.llm.client import Batch
 from cdp.llm.providers import DEFAULT_MODEL, is_cloud_model
 from cdp.llm.runtime import list_models
-from cdp.llm.types import ModelRequest, ProviderError
+from cdp.llm.types import ModelRequest
+from cdp.refusal import Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def discover_models(connection: Connection) -> str:
     """
     try:
         listed = list_models(endpoint_of(connection))
-    except ProviderError as error:
+    except Refusal as error:
         cause = str(error)
     else:
         cause = "The server gave no short list of models."
@@ -63,6 +63,7 @@ def _worth_offering(listed: list[str]) -> list[str]:
 
 
 def probe(connection: Connection) -> list[ConnectionCheck]:
+    """Asks each of the connection's models for a reply, and stores whether any gave one."""
     findings = _findings(connection)
     connection.failed_test = not any(finding.works for finding in findings)
     connection.is_unproven &= connection.failed_test
@@ -75,7 +76,7 @@ def _findings(connection: Connection) -> list[ConnectionCheck]:
         return [ConnectionCheck(False, f"{cause} If the address and key are right, name the models to use.")]
     try:
         return [_try_model(connection, name) for name in connection.model_names]
-    except KeyUnreadable as error:
+    except Refusal as error:
         return [ConnectionCheck(False, str(error))]
 
 

@@ -1,6 +1,7 @@
 """Starting, stopping and watching jobs."""
 
 import logging
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from django.db import transaction
 from django.db.models import Count, F, QuerySet
 from django.utils import timezone
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, from_pins
 from cdp.connections.estimates import call_allowance
@@ -38,8 +40,9 @@ def create_job(
     spec: dict[str, Any] | None = None,
     by: User | None = None,
 ) -> Job:
-    """Call inside the transaction that stores the job's input: workers are woken when it commits.
+    """Stores a job, with a unit for each position.
 
+    Call it inside the transaction that stores the job's input: workers are woken when that commits.
     The subject is an item, or a workspace for work on no one item. `calls` is how many
     it should need, if that is not one for each unit.
     """
@@ -49,7 +52,7 @@ def create_job(
         kind=kind,
         spec=spec or {},
         pins=[choice.pin for choice in choices],
-        calls_per_unit=-(-calls // len(positions)) if calls and positions else 1,
+        calls_per_unit=math.ceil(calls / len(positions)) if calls and positions else 1,
         call_cap=call_allowance(calls or len(positions)),
         created_by=by,
     )
@@ -67,6 +70,7 @@ def refuse_while_unfinished(jobs: QuerySet[Job], work: str) -> None:
 
 
 def wake(job_id: int) -> None:
+    """Tells every live worker that the job has work."""
     send(WORK_ON_JOB, job_id, copies=max(1, live_workers().count()))
 
 
@@ -93,34 +97,39 @@ def send(task: str, record_id: int, *, live: bool = False, copies: int = 1) -> N
         transaction.on_commit(publish)
 
 
-def cancel(job: Job) -> bool:
-    """Stops it, keeping what is done. False if it had already finished."""
+def cancel(job: Job, *, by: User | None) -> bool:
+    """Stops a job, keeping what is done. False if it had already finished."""
+    require_role(by, job.workspace_id)
     unfinished = Job.objects.filter(pk=job.pk).exclude(state=Job.State.DONE)
     return bool(unfinished.update(state=Job.State.CANCELLED, cause=""))
 
 
-def pause(job: Job, cause: str = "") -> bool:
-    """Stops it until somebody resumes or dismisses it. False if it was not under way."""
+def pause(job: Job, cause: str = "", *, by: User | None) -> bool:
+    """Stops a job until somebody resumes or dismisses it. False if it was not under way."""
+    require_role(by, job.workspace_id)
     active = Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE)
     return bool(active.update(state=Job.State.PAUSED, cause=cause))
 
 
 @transaction.atomic
-def dismiss(job: Job) -> None:
+def dismiss(job: Job, *, by: User | None) -> None:
     """Puts away a job that has stopped. A paused one is cancelled, so that it holds up no other."""
+    require_role(by, job.workspace_id)
     job = Job.objects.select_for_update().get(pk=job.pk)
     if job.is_active:
         raise Refusal("This work is under way again. Pause it or cancel it first.", "under_way")
-    cancel(job)
+
+    cancel(job, by=by)
     Job.objects.filter(pk=job.pk).update(is_dismissed=True)
 
 
 @transaction.atomic
-def resume(job: Job) -> bool:
+def resume(job: Job, *, by: User | None) -> bool:
     """Carries on with whatever is unfinished, and tries failed units again. False if nothing is left.
 
     Raises Refusal if it cannot go on.
     """
+    require_role(by, job.workspace_id)
     job = Job.objects.select_for_update().get(pk=job.pk)
     if job.is_active:
         return True

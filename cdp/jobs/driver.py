@@ -16,7 +16,7 @@ from cdp.connections import spending
 from cdp.connections.choices import from_pins
 from cdp.jobs import processor
 from cdp.jobs.control import pause
-from cdp.jobs.leases import LEASE, KeepsLapsing, Leases
+from cdp.jobs.leases import LEASE, Leases
 from cdp.jobs.models import Job, Unit
 from cdp.jobs.work import Work
 from cdp.llm.types import Usage
@@ -42,13 +42,13 @@ def drive(job_id: int) -> None:
     try:
         with processor.in_line(processor.WaitingLine(job.workspace_id, f"{job.kind} of item {job.item_id}")):
             Driver(job, import_string(settings.JOB_KINDS[job.kind])(job)).run()
-    except (KeepsLapsing, Refusal) as cause:
-        pause(job, str(cause))
+    except Refusal as cause:
+        pause(job, str(cause), by=None)
     except (OperationalError, InterfaceError):
         logger.warning("The database is unreachable; job %s carries on when it returns", job_id)
     except Exception:
         logger.exception("Job %s failed", job_id, extra=_fields("job_failed", job))
-        pause(job, "Something unexpected went wrong. The server's log has the details.")
+        pause(job, "Something unexpected went wrong. The server's log has the details.", by=None)
     with suppress(OperationalError, InterfaceError, Job.DoesNotExist):
         job.refresh_from_db()
         ended = _fields("job_ended", job, state=job.state, calls=job.calls, seconds=job.seconds)
@@ -74,7 +74,7 @@ class Driver:
             while self._step() and time.monotonic() < self.give_up_at:
                 futures.wait(self.under_way.values(), TICK_SECONDS)
             if self.work.stop_cause and not self.halted:
-                pause(self.job, self.work.stop_cause)
+                pause(self.job, self.work.stop_cause, by=None)
             if self.work.wait_cause:
                 # It could claim nothing, and the panel says why until the sweep wakes it again.
                 self._note_running()
@@ -204,7 +204,7 @@ class Driver:
         try:
             choices = from_pins(self.job.pins)
         except Refusal as cause:
-            pause(self.job, str(cause))
+            pause(self.job, str(cause), by=None)
             self._halt()
             return
         if [choice.pin for choice in choices] != [choice.pin for choice in self.work.choices]:
@@ -215,7 +215,7 @@ class Driver:
         """Each worker, on each connection, counts only its own calls, so together they can pass the cap."""
         passed = Job.objects.filter(pk=self.job.pk, calls__gt=F("call_cap"))
         if passed.exists():
-            pause(self.job, "This job has reached its limit on model calls. Resume to allow more.")
+            pause(self.job, "This job has reached its limit on model calls. Resume to allow more.", by=None)
             self._halt()
 
     def _halt(self) -> None:

@@ -9,13 +9,10 @@ from django.utils import timezone
 
 from cdp.jobs.models import Job, Unit
 from cdp.outages import seconds_since_outage
+from cdp.refusal import Refusal
 
 LEASE = timedelta(seconds=6)
 MOST_LAPSES = 3
-
-
-class KeepsLapsing(Exception):
-    pass
 
 
 def leases_can_lapse() -> bool:
@@ -41,7 +38,9 @@ class Leases:
         free = claimable().filter(job=self.job).select_for_update(skip_locked=True).order_by("position")
         rows = list(free.values_list("position", "holder", "lapses")[:most])
         if any(lapses >= MOST_LAPSES for _, _, lapses in rows):
-            raise KeepsLapsing("Workers stopped several times on this job; one may be short of memory.")
+            raise Refusal(
+                "Workers stopped several times on this job; one may be short of memory.", "keeps_lapsing"
+            )
         positions = [position for position, _, _ in rows]
         lapsed = [position for position, holder, _ in rows if holder not in (None, self.holder)]
         self.taken_over = self._units(lapsed).update(lapses=F("lapses") + 1)

@@ -27,26 +27,26 @@ def job_progress(request: Request, job_id: int) -> HttpResponse:
 
 @require_POST
 def pause_job(request: Request, job_id: int) -> HttpResponse:
-    if not control.pause(get_job(request, job_id)):
+    if not control.pause(get_job(request, job_id), by=request.user):
         messages.info(request, "That work had already stopped.")
     return HttpResponseClientRefresh()
 
 
 @require_POST
 def cancel_job(request: Request, job_id: int) -> HttpResponse:
-    if not control.cancel(get_job(request, job_id)):
+    if not control.cancel(get_job(request, job_id), by=request.user):
         messages.info(request, "That work had already finished, so nothing was cancelled.")
     return HttpResponseClientRefresh()
 
 
 @require_POST
 def resume_job(request: Request, job_id: int) -> HttpResponse:
-    if not control.resume(get_job(request, job_id)):
+    if not control.resume(get_job(request, job_id), by=request.user):
         messages.info(request, "That work has finished, and nothing is left to try.")
     return HttpResponseClientRefresh()
 
 
 @require_POST
 def dismiss_job(request: Request, job_id: int) -> HttpResponse:
-    control.dismiss(get_job(request, job_id))
+    control.dismiss(get_job(request, job_id), by=request.user)
     return HttpResponseClientRefresh()

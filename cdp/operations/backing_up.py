@@ -18,18 +18,19 @@ from cdp.jobs.models import Worker
 from cdp.operations.backup_format import (
     MANIFEST,
     SECRET_KEY,
-    BackupError,
     BackupTable,
     Manifest,
     applied_migrations,
     models_after,
     rows_file,
 )
+from cdp.refusal import Refusal
 
 
 def back_up(path: Path) -> Manifest:
+    """Writes the whole installation to a new zip file."""
     if path.exists():
-        raise BackupError(f"{path} already exists. Choose a new name.")
+        raise Refusal(f"{path} already exists. Choose a new name.", "file_exists")
     with (
         private_file(path) as file,
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive,
@@ -37,8 +38,9 @@ def back_up(path: Path) -> Manifest:
     ):
         migrations = applied_migrations()
         if not migrations:
-            raise BackupError(
-                "There is no installation here to back up. Check CDP_DATA_DIR and DATABASE_URL."
+            raise Refusal(
+                "There is no installation here to back up. Check CDP_DATA_DIR and DATABASE_URL.",
+                "no_installation",
             )
         manifest = Manifest(
             format=1,
@@ -71,10 +73,12 @@ def _snapshot() -> Iterator[None]:
 
 def _write_table(archive: ZipFile, model: type[Model]) -> BackupTable:
     fields = model._meta.local_concrete_fields
-    columns, count = [field.attname for field in fields], 0
+    columns = [field.attname for field in fields]
     # One figure can be megabytes.
     at_once = 20 if any(isinstance(field, BinaryField) for field in fields) else 1000
     encode = json.JSONEncoder(default=_as_text).encode
+
+    count = 0
     with archive.open(rows_file(model._meta.db_table), "w", force_zip64=True) as file:
         for row in model._base_manager.order_by("pk").values_list(*columns).iterator(at_once):
             file.write(f"{encode(row)}\n".encode())

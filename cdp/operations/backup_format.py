@@ -4,21 +4,23 @@ Tables are read and written through the models as the migrations describe them. 
 which hide no sealed rows, and they fit the database whichever release last migrated it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Literal
 
-from django.db import connection
+from django.core.management.base import CommandError
+from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from pydantic import BaseModel
 
-MANIFEST, SECRET_KEY = "manifest.json", "secret-key"
+from cdp.refusal import Refusal
+
+MANIFEST = "manifest.json"
+SECRET_KEY = "secret-key"
 
 Migration = tuple[str, str]
-
-
-class BackupError(Exception):
-    """Its message is for the operator."""
 
 
 class BackupTable(BaseModel):
@@ -47,9 +49,25 @@ def applied_migrations() -> list[Migration]:
 
 
 def models_after(migrations: Iterable[Migration]) -> dict[str, type[Model]]:
-    """By table name."""
-    loader, wanted = MigrationLoader(None), list(migrations)
+    """The models as these migrations leave them, by table name."""
+    loader = MigrationLoader(None)
+    wanted = list(migrations)
     if not all(migration in loader.graph.nodes for migration in wanted):
-        raise BackupError("This data comes from a later release of CDP. Upgrade CDP, then try again.")
+        raise Refusal(
+            "This data comes from a later release of CDP. Upgrade CDP, then try again.", "later_release"
+        )
     models = loader.project_state(wanted).apps.get_models(include_auto_created=True)
     return {model._meta.db_table: model for model in models if not model._meta.proxy}
+
+
+@contextmanager
+def plain_errors(path: Path) -> Iterator[None]:
+    """Turns a failure to back up or restore into a command's error, with no traceback."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise CommandError(f"{refusal} Nothing was changed.", returncode=2) from None
+    except OSError as error:
+        raise CommandError(f"{path}: {error.strerror}. Nothing was changed.", returncode=2) from None
+    except DatabaseError as error:
+        raise CommandError(f"The database cannot be used: {error}") from None

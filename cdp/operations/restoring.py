@@ -22,7 +22,6 @@ from cdp.jobs.models import Worker
 from cdp.operations.backup_format import (
     MANIFEST,
     SECRET_KEY,
-    BackupError,
     BackupTable,
     Manifest,
     Migration,
@@ -30,6 +29,7 @@ from cdp.operations.backup_format import (
     models_after,
     rows_file,
 )
+from cdp.refusal import Refusal
 
 BYTES_AT_ONCE = 1_000_000
 UNREADABLE = (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError, zlib.error)
@@ -37,6 +37,7 @@ DOES_NOT_FIT = (DataError, IntegrityError, ValidationError)
 
 
 def restore(path: Path, *, replace: bool) -> Manifest:
+    """Replaces the database and the secret key with the backup's. One that is in use needs `replace`."""
     try:
         with ZipFile(path) as archive:
             manifest = Manifest.model_validate_json(archive.read(MANIFEST))
@@ -46,27 +47,35 @@ def restore(path: Path, *, replace: bool) -> Manifest:
                 key_file.write(secret_key)
                 _rebuild_database(archive, manifest)
     except UNREADABLE:
-        raise BackupError(f"{path} is damaged, or is not a backup that this release can read.") from None
+        raise Refusal(
+            f"{path} is damaged, or is not a backup that this release can read.", "damaged"
+        ) from None
     except DOES_NOT_FIT as error:
-        raise BackupError(f"{path} holds rows that this database refuses ({type(error).__name__}).") from None
+        raise Refusal(
+            f"{path} holds rows that this database refuses ({type(error).__name__}).", "does_not_fit"
+        ) from None
     return manifest
 
 
 def _check_destination(secret_key: str, replace: bool) -> None:
     tables = connection.introspection.table_names()
     if _is_served_elsewhere() or (Worker._meta.db_table in tables and live_workers().exists()):
-        raise BackupError("CDP is running here. Stop the server and its workers, then try again.")
+        raise Refusal("CDP is running here. Stop the server and its workers, then try again.", "running")
     if not replace and User._meta.db_table in tables and User.objects.exists():
-        raise BackupError("This installation is in use. Add --replace to discard everything in it.")
+        raise Refusal("This installation is in use. Add --replace to discard everything in it.", "in_use")
     if os.environ.get("CDP_SECRET_KEY") and secret_key != settings.SECRET_KEY:
-        raise BackupError(
+        raise Refusal(
             "CDP_SECRET_KEY is not the backup's key, so its model keys could not be read. "
-            f"Unset it, or set it to the contents of {SECRET_KEY} in the zip file."
+            f"Unset it, or set it to the contents of {SECRET_KEY} in the zip file.",
+            "other_secret_key",
         )
 
 
 def _is_served_elsewhere() -> bool:
-    """A team's web server has no worker to report for it, and would carry on with the old secret key."""
+    """Whether another CDP process is using this PostgreSQL database.
+
+    A team's web server has no worker to report for it, and would carry on with the old secret key.
+    """
     if connection.vendor != "postgresql":
         return False
     with connection.cursor() as cursor:
@@ -106,7 +115,8 @@ def _drop_tables() -> None:
 def _migrate_to(migrations: list[Migration]) -> None:
     executor = MigrationExecutor(connection)
     # Only each app's latest: naming an earlier one as well would mean going back to it.
-    graph, wanted = executor.loader.graph, set(migrations)
+    graph = executor.loader.graph
+    wanted = set(migrations)
     executor.migrate([key for key in migrations if wanted.isdisjoint(graph.node_map[key].children)])
 
 
@@ -114,9 +124,13 @@ def _fill_table(archive: ZipFile, model: type[Model], table: BackupTable) -> Non
     # Plain inserts, because saving a model would stamp its rows with the present time.
     database = transaction.get_connection()
     by_name = {field.attname: field for field in model._meta.local_concrete_fields}
-    fields, quote = [by_name[column] for column in table.columns], database.ops.quote_name
-    columns, marks = ", ".join(quote(field.column) for field in fields), ", ".join(["%s"] * len(fields))
+    fields = [by_name[column] for column in table.columns]
+
+    quote = database.ops.quote_name
+    columns = ", ".join(quote(field.column) for field in fields)
+    marks = ", ".join(["%s"] * len(fields))
     insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({marks})"
+
     with archive.open(rows_file(model._meta.db_table)) as file, database.cursor() as cursor:
         while lines := file.readlines(BYTES_AT_ONCE):
             rows = [

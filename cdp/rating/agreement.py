@@ -12,7 +12,7 @@ from cdp.stats.metrics import Estimate
 
 
 class Agreement:
-    """Over a round's live cards, unless other cards are given with their ratings."""
+    """Agreement over a round's live cards, unless other cards are given with their ratings."""
 
     def __init__(
         self,
@@ -27,7 +27,7 @@ class Agreement:
 
     @cached_property
     def compared(self) -> list[tuple[Card, list[str]]]:
-        """A model's earlier label is left out: this is agreement between people."""
+        """The cards that two or more people labelled, with their labels. A model's is left out."""
         rows = []
         for card in self.cards:
             given = opinions(self.kind, card, self.ratings[card.pk])
@@ -49,11 +49,12 @@ class Agreement:
 
     @cached_property
     def before(self) -> Estimate:
+        """Kappa on the labels as they were given."""
         return self._kappa([given for _, given in self.compared])
 
     @cached_property
     def after(self) -> Estimate:
-        """As if everyone had come round to each settled label."""
+        """Kappa as if everyone had come round to each settled label."""
         return self._kappa(
             [
                 [card.final_label] * len(given) if card.settled_by_id else given
@@ -68,7 +69,7 @@ class Agreement:
 
     @cached_property
     def as_sampled(self) -> "Agreement":
-        """With those that were left out, so that removing disagreements cannot hide them."""
+        """Agreement over the whole sample, so that removing disagreements cannot hide them."""
         return Agreement(self.round, list(self.round.cards.all()), self.ratings)
 
     @cached_property
@@ -94,7 +95,7 @@ class Agreement:
 
     @cached_property
     def disputed(self) -> list[Card]:
-        """Only once all its labels are in, so that seeing them can sway nobody."""
+        """The cards to settle: only those whose labels are all in, so that seeing them can sway nobody."""
         return [
             card
             for card in self.cards

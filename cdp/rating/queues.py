@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from cdp.accounts.models import User, Workspace
+from cdp.accounts.access import require_role
+from cdp.accounts.models import Role, User, Workspace
 from cdp.rating.kinds import Kind, kind_of
 from cdp.rating.models import Card, Rating, Round
 from cdp.refusal import Refusal
@@ -24,6 +25,7 @@ class Given(NamedTuple):
 
 @transaction.atomic
 def open_round(cards: list[Card], raters: Iterable[User], **fields: Any) -> Round:
+    """Stores a round and its cards. The action that drew the sample has checked who is acting."""
     round_ = Round.objects.create(**fields)
     round_.raters.set(raters)
     for card in cards:
@@ -78,10 +80,11 @@ def lock(round_: Round) -> None:
 
 
 @transaction.atomic
-def rate(round_: Round, card_id: int, rater: User, label: str) -> None:
+def rate(round_: Round, card_id: int, by: User, label: str) -> None:
     """Saves a person's label, or refuses it with the reason. A double press is harmless."""
+    require_role(by, round_.workspace_id, Role.RATER)
     lock(round_)
-    own = Rating.objects.filter(card__round=round_, card=card_id, rater=rater).first()
+    own = Rating.objects.filter(card__round=round_, card=card_id, rater=by).first()
     if own and own.label == label:
         return
     if own:
@@ -90,20 +93,21 @@ def rate(round_: Round, card_id: int, rater: User, label: str) -> None:
     if reason := why_stopped(round_):
         raise Refusal(reason, "stopped")
 
-    card = cards_for(round_, rater).filter(pk=card_id).first()
+    card = cards_for(round_, by).filter(pk=card_id).first()
     if card is None:
         raise Refusal("That one has since been edited, removed or decided by others.", "not_waiting")
 
     breaks_tie = round_.protocol == Round.Protocol.TIE_BREAK and card.ratings.count() >= 2
-    card.ratings.create(rater=rater, label=label, is_tie_break=breaks_tie)
+    card.ratings.create(rater=by, label=label, is_tie_break=breaks_tie)
     _conclude(round_, card)
 
 
 @transaction.atomic
-def undo(round_: Round, rater: User) -> Card:
+def undo(round_: Round, by: User) -> Card:
     """Takes back a person's latest label, and returns its card."""
+    require_role(by, round_.workspace_id, Role.RATER)
     lock(round_)
-    rating = Rating.objects.filter(card__round=round_, rater=rater).last()
+    rating = Rating.objects.filter(card__round=round_, rater=by).last()
     if rating is None:
         raise Refusal("There is no label to undo.", "nothing_to_undo")
     if reason := why_stopped(round_):
@@ -111,7 +115,7 @@ def undo(round_: Round, rater: User) -> Card:
 
     card = rating.card
     led_to_tie_break = not rating.is_tie_break and card.ratings.filter(is_tie_break=True).exists()
-    if card.settled_by_id or led_to_tie_break or rater in round_.unblinded.all():
+    if card.settled_by_id or led_to_tie_break or by in round_.unblinded.all():
         raise Refusal(
             "That label has been acted on, or you have seen the outcome, so it cannot be undone.", "too_late"
         )
@@ -130,7 +134,7 @@ def settle(card: Card, label: str, by: User) -> None:
 
 
 def ratings_by_card(cards: QuerySet[Card]) -> dict[int, list[Given]]:
-    """Several times quicker than prefetching, which builds a query set for each card."""
+    """Each card's ratings. It is several times quicker than prefetching, which builds a query set a card."""
     found = defaultdict(list)
     for card_id, *given in Rating.objects.filter(card__in=cards).values_list("card", *Given._fields):
         found[card_id].append(Given(*given))

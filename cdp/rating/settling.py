@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.rating.agreement import Agreement
 from cdp.rating.kinds import kind_of
@@ -18,6 +19,7 @@ def state_of(card: Card, labels_now: list[str]) -> str:
 @transaction.atomic
 def settle_dispute(round_: Round, card_id: int, label: str, *, seen: str, by: User) -> None:
     """Gives a disputed card its final label. Whoever settled it may do so again, to put a slip right."""
+    require_role(by, round_.workspace_id)
     lock(round_)
     kind = kind_of(round_)
     card = kind.live_cards(round_).filter(pk=card_id).first()
@@ -43,11 +45,12 @@ def settle_dispute(round_: Round, card_id: int, label: str, *, seen: str, by: Us
 
 
 @transaction.atomic
-def close(round_: Round, *, warned_of: int) -> None:
+def close(round_: Round, *, warned_of: int, by: User) -> None:
     """Stops waiting for anyone who has not finished: cards are concluded on the labels given.
 
     `warned_of` is how many labels the page said would become final on one person's word.
     """
+    require_role(by, round_.workspace_id)
     lock(round_)
     if Agreement(round_).waiting_on_one_label > warned_of:
         raise Refusal(

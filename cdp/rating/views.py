@@ -150,5 +150,6 @@ def settle_card(request: Request, round_id: int) -> HttpResponse:
 def close_round(request: Request, round_id: int) -> HttpResponse:
     round_ = get_round(request, round_id, Role.CREATOR)
     form = CloseForm(request.POST)
-    settling.close(round_, warned_of=form.cleaned_data["warned_of"] if form.is_valid() else 0)
+    warned_of = form.cleaned_data["warned_of"] if form.is_valid() else 0
+    settling.close(round_, warned_of=warned_of, by=request.user)
     return redirect(round_)

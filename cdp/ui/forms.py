@@ -7,6 +7,8 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.utils.text import normalize_newlines
 
+from cdp.refusal import Refusal
+
 
 class Renderer(TemplatesSetting):
     form_template_name = "ui/form.html"
@@ -27,8 +29,11 @@ class TextField(forms.CharField):
         return {}
 
 
-class StaleEdit(Exception):
-    """Someone else saved first."""
+class StaleEdit(Refusal):
+    """Someone else saved first. A page with typed text catches it apart, to show both texts."""
+
+    def __init__(self) -> None:
+        super().__init__("This was changed while you were editing, so nothing was saved.", "stale_edit")
 
 
 class EditionForm(forms.Form):

@@ -68,9 +68,7 @@ def test_an_ended_invitation_admits_nobody(client, workspace, colleague, how):
     elif how == "inviter demoted in admin":
         colleague.memberships.update(role=Role.CREATOR)
     else:
-        client.post(
-            reverse("change_member", args=[workspace.pk, colleague.memberships.get().pk]), {"role": ""}
-        )
+        client.post(reverse("remove_member", args=[workspace.pk, colleague.memberships.get().pk]))
     assert Client().post(link, ACCOUNT).status_code == 404
     assert not User.objects.filter(name="Newcomer").exists()
 

@@ -201,7 +201,7 @@ def test_a_cap_set_while_a_job_runs_holds_from_then_on(item, model, provider, mo
     assert len(provider.requests) == 2
 
     Workspace.objects.update(monthly_call_cap=6)
-    control.resume(job)
+    control.resume(job, by=None)
     driver.drive(job.pk)
     assert Job.objects.get(pk=job.pk).is_done and len(provider.requests) == 6
 

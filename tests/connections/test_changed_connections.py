@@ -33,7 +33,7 @@ def link(item, owner, model, provider):
 def paused(item, model):
     fill(item, 1)
     job = start_run(item, model, by=None).job
-    control.pause(job)
+    control.pause(job, by=None)
     return job
 
 
@@ -81,7 +81,7 @@ def test_a_change_that_would_stop_work_says_which_and_waits_for_leave(
 
     save(**changed, let_stop="on")
     with pytest.raises(Refusal, match="A site admin can"):
-        control.resume(paused)
+        control.resume(paused, by=None)
 
 
 def test_a_harmless_change_is_saved_at_once(save, paused, link):
@@ -100,7 +100,7 @@ def test_work_goes_to_a_corrected_address_only_once_an_admin_carries_it_over(
     assert "Stopped by an earlier change: 1 unfinished job" in page
 
     save(carry_over="on")
-    control.resume(paused)
+    control.resume(paused, by=None)
     start_rescoring(item, by=owner)
     do_jobs("scoring", "rescoring")
     assert take_turn(link).verdicts and Turn.objects.get(pk=unscored.pk).verdicts
@@ -153,13 +153,13 @@ def test_a_running_job_that_is_carried_over_leaves_the_old_address(
 def test_rescoring_beside_a_paused_one_is_refused_until_that_is_dismissed(item, owner, unscored, provider):
     start_rescoring(item, by=owner)
     first = Job.objects.get(kind="rescoring")
-    control.pause(first)
+    control.pause(first, by=None)
     with pytest.raises(Refusal, match="paused"):
         start_rescoring(item, by=owner)
 
-    control.dismiss(first)
+    control.dismiss(first, by=None)
     start_rescoring(item, by=owner)
-    control.resume(first)
+    control.resume(first, by=None)
     do_jobs("rescoring")
     assert Turn.objects.get().verdicts and students_calls(provider) == 1
 

@@ -4,11 +4,11 @@ from django.utils.html import escape
 
 from cdp.connections.choices import ModelChoice, default_model, endpoint_of, sync_environment_connection
 from cdp.connections.estimates import Calls
-from cdp.connections.keys import KeyUnreadable
 from cdp.connections.models import Connection, ModelRole
 from cdp.connections.probe import discover_models
 from cdp.llm.privacy import DATA_RULES
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, shutdown_date
+from cdp.refusal import Refusal
 from tests.factories import fill, run_now, scores_by_keyword
 from tests.provider import Provider, Reply, error
 
@@ -53,7 +53,7 @@ def test_a_key_stays_with_its_address(client, provider, monkeypatch):
     with Provider(scores_by_keyword) as other:
         moved = Connection.objects.get()
         moved.base_url = other.url
-        with pytest.raises(KeyUnreadable):
+        with pytest.raises(Refusal, match="stored under another secret key"):
             endpoint_of(moved)
         client.post(url, fields | {"base_url": other.url})
         assert other.requests and KEY not in str(other.requests)

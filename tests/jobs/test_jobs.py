@@ -54,7 +54,7 @@ def test_a_spent_quota_pauses_with_the_cause_and_resuming_keeps_what_was_paid_fo
     run = run_now(item, model)
     assert (run.job.state, Tally(run).scored) == ("paused", 40) and "quota" in run.job.cause
     provider.script, before = scores_by_keyword, len(provider.requests)
-    control.resume(run.job)
+    control.resume(run.job, by=None)
     drive(run.job_id)
     assert len(provider.requests) - before == 110
     assert Run.objects.values_list("readiness", "job__calls", "job__input_tokens").get() == (
@@ -96,7 +96,7 @@ def test_a_row_that_always_breaks_the_server_does_not_keep_a_run_paused(item, mo
         error(500) if WORDING["correct"] in user_text(body) else content(scores(False, False))
     )
     run = run_now(item, model)
-    control.resume(run.job)
+    control.resume(run.job, by=None)
     drive(run.job_id)
     assert (Job.objects.get(run=run).state, Tally(run).scored, Tally(run).unscored) == ("done", 2, 1)
 
@@ -108,7 +108,7 @@ def test_a_dollar_cap_alone_stops_a_hosted_model_with_no_price(item, model, prov
     run = run_now(item, model)
     assert "no known price" in run.job.cause and not provider.requests
     Workspace.objects.update(monthly_call_cap=100)
-    control.resume(run.job)
+    control.resume(run.job, by=None)
     drive(run.job_id)
     assert Tally(run).scored == 3
 

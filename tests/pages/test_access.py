@@ -65,7 +65,7 @@ WHO_MAY = {
         simulation_estimate judge_test_estimate experiment_estimate
     """,
     WORKSPACE_ADMINS: """
-        workspace_settings members change_member revoke_invitation
+        workspace_settings members change_member remove_member revoke_invitation
         erase_response erase_conversation erase_case retention set_retention remove_retention
     """,
     SITE_ADMINS: "new_workspace connections new_connection edit_connection test_connection",

@@ -103,7 +103,7 @@ def test_an_erased_response_is_not_scored_again_and_waits_for_calls_in_flight(cl
     run = start_run(item, model, by=None)
     leases = Leases(run.job)
     held = leases.claim(3)
-    control.cancel(run.job)
+    control.cancel(run.job, by=None)
     assert "A job is using" in erase_as_listed(client, "erase_response", response.pk).text
     leases.release(held)
     run_now(item, model)
@@ -116,9 +116,9 @@ def test_an_erased_response_is_not_scored_again_and_waits_for_calls_in_flight(cl
 def test_a_response_erased_while_its_run_was_cancelled_is_unscored_not_wrong(item, model, provider):
     erased = fill(item, 2)[0]
     run = start_run(item, model, by=None)
-    control.cancel(run.job)
+    control.cancel(run.job, by=None)
     erase(item.workspace, erased.lineage)
-    control.resume(run.job)
+    control.resume(run.job, by=None)
     drive(run.job_id)
     run.refresh_from_db()
     assert (run.confusion.fn, run.unscored, len(provider.requests)) == (0, 1, 5)
@@ -297,10 +297,10 @@ def test_a_paused_simulation_cannot_bring_back_the_response_that_it_borrowed(cli
     fields = {"count": 1, "students": "builtin", "behaviours": "refuses", "answers": "wrong"}
     client.post(reverse("lab_cases", args=[workspace.pk]), fields | {"items": item.pk})
     job = workspace.jobs.get(kind="simulation")
-    control.pause(job)
+    control.pause(job, by=None)
     assert "Erased 1 response" in erase_as_listed(client, "erase_response", response.pk).text
     job.refresh_from_db()
-    control.resume(job)
+    control.resume(job, by=None)
     do_jobs(*LAB_JOBS)
     job.refresh_from_db()
     assert job.is_done and "Zebedee" not in everything_stored()

@@ -190,7 +190,7 @@ def test_an_old_jobs_done_units_are_cleared_and_it_still_counts_and_resumes(item
     job.refresh_from_db()
     assert job.units.count() == 1 and progress_of(job) == before
 
-    resume(job)
+    resume(job, by=None)
     do_jobs("scoring")
     job.refresh_from_db()
     assert job.is_done and progress_of(job).done == 6

@@ -38,7 +38,7 @@ def move(client, model, elsewhere):
 def test_running_again_carries_on_with_the_paused_run(item, model, move):
     fill(item, 2)
     paused = start_run(item, model, by=None)
-    control.pause(paused.job)
+    control.pause(paused.job, by=None)
     assert start_run(item, move(carry_over="on"), by=None) == paused
 
 

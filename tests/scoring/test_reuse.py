@@ -180,10 +180,10 @@ def test_a_row_is_still_scored_when_the_twin_that_stood_for_it_is_erased(item, m
     for _ in range(3):
         add(item, "I guessed", "incorrect")
     run = start_run(item, model, by=None)
-    control.pause(run.job)
+    control.pause(run.job, by=None)
     erase(item.workspace, run.results.get(position=0).response.lineage)
 
-    control.resume(run.job)
+    control.resume(run.job, by=None)
     do_jobs()
     assert list(run.results.order_by("position").values_list("complete", flat=True)) == [None, False, False]
     assert bought.total() == 1

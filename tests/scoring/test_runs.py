@@ -72,7 +72,7 @@ def test_failures_are_counted_keep_a_run_from_ready_and_can_be_retried(client, i
     page = client.get(run.get_absolute_url()).text
     assert "only 90 of 150 responses were scored" in page and page.count("+ 60 unscored") == 6
     provider.script = scores_by_keyword
-    control.resume(run.job)
+    control.resume(run.job, by=None)
     drive(run.job_id)
     assert Run.objects.get().readiness == "ready"
 

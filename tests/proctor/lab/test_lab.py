@@ -100,7 +100,7 @@ def test_a_screened_experiment_pauses_and_resumes_without_starting_again(workspa
     run = experiment(workspace, owner, critics=[model], screening_tries=10)
     assert run.job.state == "paused"
     provider.script = script
-    control.resume(run.job)
+    control.resume(run.job, by=None)
     do_jobs(*LAB_JOBS)
     needed = 15 * 20 + 5 * (2 + 4)
     # At most one draft for each case was waiting for its judge when the money ran out.

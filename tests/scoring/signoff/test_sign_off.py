@@ -188,7 +188,7 @@ def test_the_monthly_cap_pauses_work_and_the_dashboard_shows_the_use(
     assert len(provider.requests) == Spend.objects.get().calls == 25 and "monthly cap" in run.job.cause
     workspace.monthly_call_cap = None
     workspace.save()
-    control.resume(run.job)
+    control.resume(run.job, by=None)
     do_jobs()
     save_version(item, criteria=CRITERIA[:1], edition=1, by=None)
     run_now(item, model)

@@ -71,7 +71,7 @@ def test_an_out_of_date_run_is_not_offered_for_approval(client, item, approved):
 
 def test_a_dismissed_run_gives_the_item_its_standing_back(client, item, approved, model):
     job = start_run(item, model, afresh=True, by=None).job
-    control.pause(job)
+    control.pause(job, by=None)
     assert "Next: Share with students" not in text_of(client, "runs", item.pk)
 
     post(client, "dismiss_job", job.pk)

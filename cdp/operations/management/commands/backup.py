@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from cdp.operations.backing_up import back_up
-from cdp.operations.backup_errors import plain_errors
+from cdp.operations.backup_format import plain_errors
 
 
 class Command(BaseCommand):

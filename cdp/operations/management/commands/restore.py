@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from cdp.operations.backup_errors import plain_errors
+from cdp.operations.backup_format import plain_errors
 from cdp.operations.restoring import restore
 
 
