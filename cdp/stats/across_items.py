@@ -28,10 +28,11 @@ class MeanChange(NamedTuple):
 
 
 def first_against_last(pairs: Sequence[tuple[float, float]], *, lower_is_better: bool = False) -> MeanChange:
-    """Means with a bootstrap over items, and a one-tailed p. One item has no spread, so it gets neither."""
-    values = np.array(pairs)
-    values = np.column_stack([values, values[:, 1] - values[:, 0]])
-    gains = -values[:, 2] if lower_is_better else values[:, 2]
+    """Means with Efron's (1979) bootstrap over items, and a one-tailed p. A single item gets neither."""
+    firsts, lasts = np.array(pairs).T
+    changes = lasts - firsts
+    values = np.column_stack([firsts, lasts, changes])
+    gains = -changes if lower_is_better else changes
     improved = int((gains > TIE).sum())
     if len(pairs) == 1:
         first, last, change = (Estimate(float(value)) for value in values[0])
@@ -58,7 +59,7 @@ def sign_flip_p(gains: Floats) -> float:
 
 
 def _p_by_counting(gains: Floats) -> float:
-    """Each half's sums are listed and then matched, which takes the square root of the work."""
+    """Counts every way exactly, by matching each half's sums: Horowitz and Sahni (1974)."""
     lost = -gains[gains < 0].sum()
     left, right = (_subset_sums(half) for half in np.array_split(abs(gains), 2))
     ways = np.searchsorted(np.sort(right), lost - left + TIE).sum()
@@ -73,7 +74,7 @@ def _subset_sums(sizes: Floats) -> Floats:
 
 
 def _p_by_steps(gains: Floats) -> float:
-    """With sizes in whole steps, the chance of each sum of losses is built up one item at a time."""
+    """Rounds sizes to whole steps, and builds up the chance of each sum of losses one item at a time."""
     steps = np.rint(gains / abs(gains).sum() * STEPS).astype(int)
     lost = -steps[steps < 0].sum()
     chances = np.zeros(lost + 1)

@@ -17,51 +17,61 @@ def clustered(
     statistic: Callable[..., Floats],
     imagined: Sequence[Sequence[float]] | None = None,
 ) -> Estimate:
-    """Each case is its cluster and its terms; the statistic takes each term's total.
+    """A statistic with its interval, by Rubin's (1981) Bayesian bootstrap over clusters.
 
-    A Bayesian bootstrap, with a quarter of each imagined case (by default, one for each term) as the prior.
-    It is too narrow for a rate, which takes `rate` or `weighted_rate`.
+    Each case is its cluster and its terms; the statistic takes each term's total. The prior is a quarter
+    of each imagined case (by default, one for each term). The interval is too narrow for a rate, which
+    takes `rate` or `weighted_rate`.
     """
     totals: dict[Hashable, tuple[float, ...]] = {}
     for cluster, terms in cases:
         totals[cluster] = tuple(map(add, totals[cluster], terms) if cluster in totals else terms)
     if not totals:
         return Estimate(undefined_because="there are no such cases")
+
     # Clusters with the same totals share a row, so that the draws do not grow with the data.
     alike = Counter(totals.values())
-    seen, counts = np.array(list(alike), dtype=float), np.array(list(alike.values()), dtype=float)
+    seen = np.array(list(alike), dtype=float)
+    counts = np.array(list(alike.values()), dtype=float)
+    seen_totals = counts @ seen
     with np.errstate(invalid="ignore", divide="ignore"):
-        value = float(statistic(*(counts @ seen)))
+        value = float(statistic(*seen_totals))
     if not np.isfinite(value):
         return Estimate(undefined_because="every case falls on one side")
-    prior = np.eye(seen.shape[1]) if imagined is None else np.array(imagined)
-    weights = np.random.default_rng(0).dirichlet([*counts, *[PRIOR] * len(prior)], DRAWS)
-    return with_interval(value, statistic(*(weights @ np.vstack([seen, prior])).T))
+
+    imagined_rows = np.eye(seen.shape[1]) if imagined is None else np.array(imagined)
+    rows = np.vstack([seen, imagined_rows])
+    row_counts = [*counts, *[PRIOR] * len(imagined_rows)]
+    drawn_weights = np.random.default_rng(0).dirichlet(row_counts, DRAWS)
+    drawn_totals = drawn_weights @ rows
+    return with_interval(value, statistic(*drawn_totals.T))
 
 
 def rate(cases: Iterable[tuple[Hashable, bool]]) -> Estimate:
-    """Each case is its cluster and whether it counts."""
+    """The share of cases that count, with its interval. Each is its cluster and whether it counts."""
     return weighted_rate((cluster, yes, 1) for cluster, yes in cases)
 
 
 def weighted_rate(cases: Iterable[tuple[Hashable, float, float]]) -> Estimate:
-    """Each case is its cluster, whether it counts (or a share of it), and its weight, on any scale.
+    """Korn and Graubard (1998): a share's exact interval, on the independent cases that these are worth.
 
-    Korn and Graubard (1998): the exact interval, on the number of independent cases that these are worth.
+    Each case is its cluster, whether it counts (or a share of it), and its weight, on any scale.
     """
     numbers: dict[Hashable, int] = {}
     rows = [(numbers.setdefault(cluster, len(numbers)), *rest) for cluster, *rest in cases]
     if not rows:
         return Estimate(undefined_because="there are no such cases")
+
     clusters, outcomes, weights = np.array(rows, dtype=float).T
     yes = weights @ outcomes
     no = weights @ (1 - outcomes)
     share = float(yes / (yes + no))
-    return exact_rate(share, _effective_size(share, clusters.astype(int), outcomes, weights / weights.sum()))
+    size = _effective_size(share, clusters.astype(int), outcomes, weights / weights.sum())
+    return exact_rate(share, size)
 
 
 def _effective_size(share: float, clusters: NDArray[np.int_], outcomes: Floats, weights: Floats) -> float:
-    """Clusters are numbered from 0, and the weights sum to 1."""
+    """How many independent cases these are worth. Clusters are numbered from 0, and the weights sum to 1."""
     from scipy.special import stdtrit  # Slow to import, and most commands give no rate.
 
     cluster_weights = np.bincount(clusters, weights).astype(float)

@@ -50,19 +50,28 @@ class Estimate:
 
 def mcc(tp: Floats, fn: Floats, fp: Floats, tn: Floats) -> Floats:
     """Matthews (1975): the correlation between verdicts and labels."""
-    return (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+    accepted, rejected = tp + fp, tn + fn
+    correct, others = tp + fn, tn + fp
+    covariance = tp * tn - fp * fn
+    return covariance / np.sqrt(accepted * correct * others * rejected)
 
 
 def kappa(tp: Floats, fn: Floats, fp: Floats, tn: Floats) -> Floats:
-    """Cohen (1960), in its closed form for two classes."""
-    return 2 * (tp * tn - fp * fn) / ((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn))
+    """Cohen (1960): agreement beyond chance, in its closed form for two classes."""
+    accepted, rejected = tp + fp, tn + fn
+    correct, others = tp + fn, tn + fp
+    agreement_beyond_chance = 2 * (tp * tn - fp * fn)
+    disagreement_by_chance = accepted * others + correct * rejected
+    return agreement_beyond_chance / disagreement_by_chance
 
 
 def fpr(tp: Floats, fn: Floats, fp: Floats, tn: Floats) -> Floats:
+    """The share of responses that are not correct which were accepted."""
     return fp / (fp + tn)
 
 
 def fnr(tp: Floats, fn: Floats, fp: Floats, tn: Floats) -> Floats:
+    """The share of correct responses that were rejected."""
     return fn / (fn + tp)
 
 
@@ -83,7 +92,7 @@ METRIC_NAMES = {
 
 
 def bootstrap(counts: Floats, prior: float = PRIOR) -> Floats:
-    """Bayesian bootstrap: one row per cell, one column per seeded draw of the cells' shares."""
+    """Rubin (1981), the Bayesian bootstrap: a row for each cell, and a column for each seeded draw."""
     return np.random.default_rng(0).dirichlet(counts + prior, DRAWS).T
 
 
@@ -99,6 +108,7 @@ def point_value(metric: Metric, confusion: Confusion) -> float | None:
 
 
 def with_interval(value: float, drawn: Floats) -> Estimate:
+    """A figure with the middle 95% of its draws."""
     low, high = np.quantile(drawn, [0.025, 0.975])
     # The prior pulls every draw off a perfect score, and an interval should hold its own figure.
     return Estimate(value, min(float(low), value), max(float(high), value))
@@ -117,10 +127,11 @@ def exact_rate(share: float, size: float) -> Estimate:
 
 @lru_cache(maxsize=4096)
 def estimate(metric: Metric, confusion: Confusion) -> Estimate:
-    """A rate takes the exact interval, since the bootstrap's is too narrow near zero."""
+    """A metric with its interval. A rate's is exact, since the bootstrap's is too narrow near zero."""
     value = point_value(metric, confusion)
     if value is None:
         return Estimate(undefined_because=_why_undefined(confusion))
+
     denominators: dict[Metric, int] = {
         fpr: confusion.others,
         fnr: confusion.correct,

@@ -11,7 +11,8 @@ from cdp.stats.metrics import Confusion, Estimate, Floats, bootstrap, draws, est
 
 State = Literal["ready", "uncertain", "not_ready"]
 
-LIKELY, UNLIKELY = 0.8, 0.2
+LIKELY = 0.8
+UNLIKELY = 0.2
 FEWEST_PER_SIDE = 30
 _GROWTH_TRIED = (1.1, 1.25, 1.5, 2, 3, 4, 6, 10)
 
@@ -22,7 +23,7 @@ class Targets(NamedTuple):
     kappa: float = 0.81
 
     def decide_like(self, other: "Targets") -> bool:
-        """Kappa has no say in readiness."""
+        """Whether both give the same readiness, in which kappa has no say."""
         return (self.mcc, self.fpr) == (other.mcc, other.fpr)
 
 
@@ -42,9 +43,11 @@ class Assessment:
 
 @lru_cache(maxsize=4096)
 def assess(confusion: Confusion, targets: Targets, unscored: int = 0) -> Assessment:
+    """Judges readiness by the chance that the true MCC and FPR each meet their target."""
     mcc_chance, fpr_chance = _chances(draws(confusion), targets)
     fpr_chance = _no_surer_than(estimate(fpr, confusion), targets.fpr, fpr_chance)
     too_few = min(confusion.correct, confusion.others) < FEWEST_PER_SIDE
+
     state = _state(mcc_chance, fpr_chance)
     if unscored:
         state = "not_ready"
@@ -64,11 +67,14 @@ def responses_to_settle(confusion: Confusion, targets: Targets) -> int | None:
 
 
 def _chances(drawn: Floats, targets: Targets) -> tuple[float, float]:
-    return float(np.mean(mcc(*drawn) >= targets.mcc)), float(np.mean(fpr(*drawn) <= targets.fpr))
+    """The shares of the draws that meet the MCC target, and the FPR target."""
+    meets_mcc = mcc(*drawn) >= targets.mcc
+    meets_fpr = fpr(*drawn) <= targets.fpr
+    return float(np.mean(meets_mcc)), float(np.mean(meets_fpr))
 
 
 def _no_surer_than(interval: Estimate, target: float, chance: float) -> float:
-    """A rate's exact interval is wider than the draws'. While it spans the target, nothing is 99% sure."""
+    """Keeps a chance within 2.5% and 97.5% while the rate's wider, exact interval spans the target."""
     if interval.low is None or interval.high is None or not interval.low < target < interval.high:
         return chance
     return min(max(chance, 0.025), 0.975)
