@@ -8,8 +8,7 @@ from cdp.connections.choices import ModelChoice, available_models, default_model
 from cdp.connections.dependents import dependents_of, in_words
 from cdp.connections.editing import CARRY_OVER, LET_STOP
 from cdp.connections.models import Connection, ModelRole
-from cdp.llm.privacy import DATA_RULES
-from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, provider_behind
+from cdp.llm.providers import DATA_RULES, DEFAULT_MODEL, PROVIDERS, provider_behind
 from cdp.refusal import Refusal
 from cdp.ui.forms import SettingsForm, TextField
 

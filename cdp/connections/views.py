@@ -10,8 +10,7 @@ from cdp.connections import editing
 from cdp.connections.choices import available_models, lapsed_defaults
 from cdp.connections.forms import ConnectionForm, DefaultsForm
 from cdp.connections.models import Connection
-from cdp.llm.privacy import DATA_RULES
-from cdp.llm.providers import PROVIDERS, provider_behind
+from cdp.llm.providers import DATA_RULES, PROVIDERS, provider_behind
 from cdp.refusal import Refusal
 
 

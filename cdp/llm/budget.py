@@ -52,7 +52,7 @@ class Hold:
 
 
 class Budget(Protocol):
-    """Used on the client's event loop, so nothing here may block."""
+    """Grants money for calls. It is used on the client's event loop, so nothing here may block."""
 
     @property
     def is_capped(self) -> bool: ...
@@ -60,7 +60,7 @@ class Budget(Protocol):
     def ask(self, quote: Quote) -> Hold: ...
 
     def release(self, hold: Hold) -> None:
-        """The call was never made, or its usage has been counted."""
+        """Frees a hold whose call was never made, or whose usage has been counted."""
 
 
 def _bytes_in(text: str) -> int:

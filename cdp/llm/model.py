@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 import httpx2
 from pydantic import BaseModel
 
-from cdp.llm import ollama
 from cdp.llm.allowance import Allowances
 from cdp.llm.attempts import REPLIES, CallEnding, CallReport
-from cdp.llm.body import build_body, must_reason, prompt_of, rejected_parameter, without
 from cdp.llm.budget import Quote
-from cdp.llm.completions import Completion, as_completion, read_completion, usage_of
-from cdp.llm.errors import read_error, wait_asked
+from cdp.llm.chat import ollama
+from cdp.llm.chat.body import build_body, must_reason, prompt_of, rejected_parameter, without
+from cdp.llm.chat.completions import Completion, as_completion, read_completion, usage_of
+from cdp.llm.chat.errors import read_error, wait_asked
 from cdp.llm.pacer import Pacer, Slot
 from cdp.llm.prices import cost
 from cdp.llm.providers import PROVIDERS, is_cloud_model, tokens_charged
@@ -26,7 +26,7 @@ LOOPING_TOKENS = 1000
 
 
 class Model:
-    """Requests come here with `max_tokens` set to the allowance for this one call."""
+    """Makes calls to one model. A request's `max_tokens` is here the allowance for that one call."""
 
     def __init__(self, server: "Server", name: str, pacer: Pacer) -> None:
         self.pacer = pacer
@@ -51,7 +51,7 @@ class Model:
         prompt_tokens = len(prompt_of(request)) // CHARACTERS_PER_TOKEN
         return tokens_charged(self._provider, prompt_tokens, request.max_tokens)
 
-    async def call(self, request: ModelRequest, turn: Slot) -> CallReport:
+    async def call(self, request: ModelRequest, slot: Slot) -> CallReport:
         """Make one HTTP call, and tell the pacer what it showed."""
         body = build_body(request, self._accepted, self._name)
         kind = (request.reply_type, self._accepted, self._name)
@@ -61,11 +61,11 @@ class Model:
 
         if response.is_success and (completion := as_completion(response.text)):
             self._proven.add(kind)
-            self.pacer.note_reply(turn, response.headers)
+            self.pacer.note_reply(slot, response.headers)
             attempt = await self._read(completion, response.text, request)
             return replace(attempt, raw=self._server.safe(attempt.raw))
 
-        attempt = self._read_refusal(response, turn)
+        attempt = self._read_refusal(response, slot)
         if attempt.result is CallEnding.BAD_REQUEST and kind not in self._proven:
             return self._drop_what_was_refused(attempt, body)
         return attempt
@@ -93,13 +93,13 @@ class Model:
             CallEnding.REJECTED, ollama.overflow_error(context), attempt.raw, usage=attempt.usage
         )
 
-    def _read_refusal(self, response: httpx2.Response, turn: Slot) -> CallReport:
+    def _read_refusal(self, response: httpx2.Response, slot: Slot) -> CallReport:
         text = self._server.safe(response.text)
         wait = wait_asked(response.headers, text)
         attempt = read_error(response.status_code, text, wait)
         match attempt.result:
             case CallEnding.RATE_LIMITED:
-                self.pacer.note_rate_limit(turn, response.headers, wait)
+                self.pacer.note_rate_limit(slot, response.headers, wait)
             case CallEnding.TOLD_TO_WAIT:
                 self.pacer.note_overload(wait)
             case CallEnding.FAULT:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from time import monotonic
 
-from cdp.llm.errors import number_in
+from cdp.llm.chat.errors import number_in
 from cdp.llm.providers import WIDE, Provider
 
 # A reply that takes this many times as long as the quickest may have waited in the server's queue.
@@ -30,7 +30,7 @@ class Rank:
 
     is_bulk: bool = True
     is_optional: bool = False
-    # When a student's turn began. Finishing the oldest questions beats beginning them all.
+    # When a student's slot began. Finishing the oldest questions beats beginning them all.
     since: float = 0.0
 
 
@@ -70,8 +70,10 @@ class Pacer:
     @property
     def width(self) -> int:
         """The calls in flight, and as many more as could start in the next few seconds."""
-        room, interval = self._room(bulk=True), self._interval
-        return min(room, len(self._in_flight) + math.ceil(5 / interval)) if interval else room
+        room = self._room(bulk=True)
+        if not self._interval:
+            return room
+        return min(room, len(self._in_flight) + math.ceil(5 / self._interval))
 
     @property
     def rate_limited(self) -> bool:
@@ -82,7 +84,7 @@ class Pacer:
         """Seconds until another call may start."""
         return max(0.0, self._next_start - monotonic())
 
-    async def take_turn(self, rank: Rank, tokens: int) -> Slot:
+    async def take_slot(self, rank: Rank, tokens: int) -> Slot:
         """Wait for leave to make a call that the provider's limit will charge `tokens` for."""
         granted: asyncio.Future[Slot] = asyncio.get_running_loop().create_future()
         heapq.heappush(self._waiting, (rank, next(self._arrivals), tokens, granted))
@@ -94,27 +96,28 @@ class Pacer:
                 self.release(granted.result())
             raise
 
-    def spare_turn(self) -> Slot | None:
-        """A turn for a second request, unless it would hold others up or join a queue at the server."""
+    def spare_slot(self) -> Slot | None:
+        """A slot for a second request, unless it would hold others up or join a queue at the server."""
         queues = self._limit < self._provider.width or self._limit <= QUEUED_RATIO
         if queues or self._waiting or self.pause or len(self._in_flight) >= 2 * self._room(bulk=True):
             return None
         return self._start()
 
-    def release(self, turn: Slot) -> None:
-        self._in_flight.discard(turn)
-        self._urgent.discard(turn)
+    def release(self, slot: Slot) -> None:
+        self._in_flight.discard(slot)
+        self._urgent.discard(slot)
         if not self._in_flight:
             # The next call meets an empty queue, and may be for a slower model.
             self._quickest = math.inf
         self._admit()
 
-    def note_reply(self, turn: Slot, headers: Mapping[str, str]) -> None:
+    def note_reply(self, slot: Slot, headers: Mapping[str, str]) -> None:
         self._replies += 1
-        self._answered_at_this_pace |= turn.sent > self._slowed_at
+        self._answered_at_this_pace |= slot.sent > self._slowed_at
         self.is_overloaded = False
         if not self._provider.hosted:
-            self._fit_limit_to_queue(turn)
+            self._fit_limit_to_queue(slot)
+
         calls_left, sustainable = self._headroom(headers)
         if sustainable and calls_left > len(self._in_flight) + len(self._waiting):
             self._interval = 0.0
@@ -122,10 +125,10 @@ class Pacer:
             floor = sustainable if calls_left <= len(self._in_flight) else 0.0
             self._interval = max(floor, self._interval * 0.98 if self._interval > 0.001 else 0.0)
 
-    def note_rate_limit(self, turn: Slot, headers: Mapping[str, str], wait: float) -> None:
+    def note_rate_limit(self, slot: Slot, headers: Mapping[str, str], wait: float) -> None:
         # A whole wave is refused at once; only a call sent at the present pace shows that it is too fast.
         # A limit that is shut for the rest of its minute refuses any pace, so that shows nothing either.
-        if turn.sent > self._slowed_at and self._answered_at_this_pace:
+        if slot.sent > self._slowed_at and self._answered_at_this_pace:
             self._slowed_at = monotonic()
             self._answered_at_this_pace = False
             sustainable = self._headroom(headers)[1] or FIRST_INTERVAL
@@ -153,7 +156,8 @@ class Pacer:
 
     def _headroom(self, headers: Mapping[str, str]) -> tuple[float, float]:
         """The calls left, and the seconds between calls that per-minute limits sustain (0 if unstated)."""
-        calls_left, interval = math.inf, 0.0
+        calls_left = math.inf
+        interval = 0.0
         tokens = self._tokens_a_call or 1
         for unit, each in (("requests", 1), ("tokens", tokens), ("project-tokens", tokens)):
             if limit := number_in(headers, f"x-ratelimit-limit-{unit}"):
@@ -168,22 +172,24 @@ class Pacer:
             return max(FEWEST_BULK, self._limit - 4 * len(self._urgent)) if bulk else 3 * self._limit
         return math.ceil(self._limit / self._sharers) + (0 if bulk else 2)
 
-    def _fit_limit_to_queue(self, turn: Slot) -> None:
+    def _fit_limit_to_queue(self, slot: Slot) -> None:
         now = monotonic()
-        seconds = now - turn.sent
+        seconds = now - slot.sent
         self._quickest = max(QUICKEST_FLOOR, min(self._quickest, seconds))
         patience = QUEUED_RATIO * self._quickest
+
         for other in self._in_flight:
             # The queue has moved for calls behind this one. A call that it overtook is stuck, not queued.
-            if turn.sent < other.sent + WAVE_SECONDS:
+            if slot.sent < other.sent + WAVE_SECONDS:
                 other.clock_start = now
+
         # Replies vary in length, so slowness alone proves nothing: in a queue, nobody overtakes either.
-        overtaken = sum(other.replies_before < turn.replies_before for other in self._in_flight)
+        overtaken = sum(other.replies_before < slot.replies_before for other in self._in_flight)
         if seconds < patience or overtaken > len(self._in_flight) / 4:
             self._limit = min(self._provider.width, self._limit + 1)
         elif self._limit == self._provider.width:
             # A few slow calls are stragglers. Far more stuck than answered meanwhile is a queue.
-            answered = self._replies - turn.replies_before
+            answered = self._replies - slot.replies_before
             if sum(now - other.sent > patience for other in self._in_flight) > 3 * answered:
                 self._limit = min(self._limit, max(2, answered))
 
@@ -199,9 +205,10 @@ class Pacer:
             else:
                 heapq.heappop(self._waiting)
                 self._tokens_a_call += (tokens - self._tokens_a_call) * (0.2 if self._tokens_a_call else 1)
-                granted.set_result(turn := self._start())
+                slot = self._start()
+                granted.set_result(slot)
                 if not rank.is_bulk:
-                    self._urgent.add(turn)
+                    self._urgent.add(slot)
 
     def _is_full(self, bulk: bool) -> bool:
         counted_apart = len(self._urgent) if bulk and self._limit >= WIDE else 0
@@ -215,6 +222,6 @@ class Pacer:
         now = monotonic()
         # Timers fire late; counting from the planned start keeps that from lowering the rate.
         self._next_start = max(self._next_start, now - self._interval / 2) + self._interval
-        turn = Slot(sent=now, replies_before=self._replies, clock_start=now)
-        self._in_flight.add(turn)
-        return turn
+        slot = Slot(sent=now, replies_before=self._replies, clock_start=now)
+        self._in_flight.add(slot)
+        return slot

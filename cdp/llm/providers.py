@@ -1,4 +1,4 @@
-"""The kinds of server that we know, and the models that are due to be withdrawn."""
+"""The kinds of server that we know, what they keep, and the models that are due to be withdrawn."""
 
 import re
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Provider:
 
     @property
     def hosted(self) -> bool:
-        """A hosted service has published prices, and refuses excess calls where other servers queue them."""
+        """Whether it is a hosted service: one with published prices, which refuses excess calls."""
         return bool(self.price_list)
 
 
@@ -59,6 +59,40 @@ PROVIDERS = {
     "compatible": Provider("Another OpenAI-compatible server", "", False, WIDE, _COMMON),
 }
 
+_OWN_SERVER = "Students' text goes only to this server, so whoever runs it decides what is kept."
+
+# What each vendor says about children's text, for the admin who connects it.
+DATA_RULES = {
+    "openai": (
+        "OpenAI is asked not to store requests, but still keeps them for 30 days to look for abuse. "
+        "Its guidance for under-18s asks for zero data retention, which you arrange with OpenAI, "
+        "before any personal data of children under 13 is sent."
+    ),
+    "azure": (
+        "Your agreement with Microsoft decides what is kept. Azure's default filter blocks text about "
+        "self-harm: such a response is left unscored, and flagged for a teacher to read."
+    ),
+    "anthropic": (
+        "Anthropic's terms decide what is kept, and what a product for under-18s must do. "
+        "It does not mean its OpenAI-compatible address for production use."
+    ),
+    "gemini": (
+        "Gemini's terms forbid its use in a service that is likely to be used by under-18s. "
+        "Do not connect it for school students."
+    ),
+    "openrouter": (
+        "OpenRouter passes text on to other hosts. Every call tells it to use only hosts that do not "
+        "collect data, so a model with no such host will not answer."
+    ),
+    "ollama": (
+        "Most models run on this server. Those whose names end in “cloud” run on Ollama's own computers, "
+        "so students' text leaves yours. They are offered only if you name them."
+    ),
+    "vllm": _OWN_SERVER,
+    "llamacpp": _OWN_SERVER,
+    "compatible": "Students' text goes to whoever runs this address. Check their terms on children.",
+}
+
 _DOMAINS = {
     "api.openai.com": "openai",
     "openai.azure.com": "azure",
@@ -86,7 +120,8 @@ def provider_for_url(url: str) -> str:
     """The key of PROVIDERS that an address belongs to."""
     try:
         address = urlsplit(url.strip())
-        host, port = f".{address.hostname}", address.port
+        host = f".{address.hostname}"
+        port = address.port
     except ValueError:
         return "compatible"
     for domain, provider in _DOMAINS.items():
@@ -100,14 +135,13 @@ def provider_behind(chosen: str, url: str) -> str:
     """The provider whose rules apply: a vendor's own address counts for more than the preset chosen."""
     found = provider_for_url(url)
     # Azure has other paths, which are called as they stand. Ollama is told only by its port.
-    is_doubtful = (found == "azure" and not url.endswith("/v1")) or (
-        found == "ollama" and chosen != "compatible"
-    )
-    return chosen if found == "compatible" or is_doubtful else found
+    is_other_azure_path = found == "azure" and not url.endswith("/v1")
+    is_only_ollamas_port = found == "ollama" and chosen != "compatible"
+    return chosen if found == "compatible" or is_other_azure_path or is_only_ollamas_port else found
 
 
 def is_cloud_model(model: str) -> bool:
-    """Ollama lists these beside its local models, but sends their text to its own computers."""
+    """Whether Ollama sends this model's text to its own computers. It lists these beside local models."""
     return model.lower().endswith(("-cloud", ":cloud"))
 
 

@@ -28,7 +28,7 @@ def _start_loop() -> asyncio.AbstractEventLoop:
 
 
 def server_for(endpoint: Endpoint) -> "Server":
-    """Raises ProviderError if the address or the key cannot be sent at all."""
+    """The endpoint's one Server. Raises ProviderError if the address or the key cannot be sent at all."""
     from cdp.llm.server import Server  # The SDK is slow to import, and most commands never need it.
 
     with _lock:

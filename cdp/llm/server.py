@@ -12,11 +12,11 @@ import openai
 from pydantic import BaseModel
 
 from cdp.llm.attempts import UNMETERED_CALL, CallEnding, CallReport
-from cdp.llm.errors import read_error
+from cdp.llm.chat.errors import read_error
+from cdp.llm.chat.ollama import Loaded
+from cdp.llm.chat.parsing import storable
 from cdp.llm.model import Model
-from cdp.llm.ollama import Loaded
 from cdp.llm.pacer import Pacer
-from cdp.llm.parsing import storable
 from cdp.llm.providers import PROVIDERS, WIDE, api_url, is_nearby, shutdown_date
 from cdp.llm.types import Endpoint, ProviderError
 
@@ -53,6 +53,7 @@ class Server:
         self._url = api_url(endpoint)
         self._models: dict[str, Model] = {}
         self._shared_pacer = Pacer(PROVIDERS[self.provider])
+
         if not (self._key.isascii() and self._key.isprintable()):
             raise ProviderError("The API key holds characters that no key has. Enter it again.")
         try:
@@ -68,6 +69,7 @@ class Server:
                 "This address would carry the API key unencrypted. Use https://, or for a server "
                 "on your own network, its private IP address."
             )
+
         self._tls = httpx2.create_ssl_context()
         # Each SDK client, and the calls that it has in flight.
         self._lanes = {self._new_sdk(): 0}
@@ -91,10 +93,9 @@ class Server:
 
     @contextmanager
     def _lane(self) -> Iterator[_Sdk]:
-        """A client looks through its whole pool for every request, so several small pools beat one large."""
-        sdk = (
-            next((each for each, calls in self._lanes.items() if calls < LANE_WIDTH), None) or self._new_sdk()
-        )
+        """Lends a client that has room. Each searches its whole pool for a request, so pools stay small."""
+        with_room = (each for each, calls in self._lanes.items() if calls < LANE_WIDTH)
+        sdk = next(with_room, None) or self._new_sdk()
         self._lanes[sdk] = self._lanes.get(sdk, 0) + 1
         try:
             yield sdk

@@ -33,8 +33,9 @@ class Endpoint:
 
 @dataclass(frozen=True)
 class ModelRequest:
-    """`instructions` are the fixed, cacheable prefix; `content` is the part that varies, sent last.
+    """One question for a model.
 
+    `instructions` are the fixed, cacheable prefix; `content` is the part that varies, sent last.
     `max_tokens` is the most that the answer may take. The client starts lower, and adds room for thinking.
     """
 

@@ -6,8 +6,7 @@ from cdp.connections.choices import ModelChoice, default_model, endpoint_of, syn
 from cdp.connections.estimates import Calls
 from cdp.connections.models import Connection, ModelRole
 from cdp.connections.probe import discover_models
-from cdp.llm.privacy import DATA_RULES
-from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS, shutdown_date
+from cdp.llm.providers import DATA_RULES, DEFAULT_MODEL, PROVIDERS, shutdown_date
 from cdp.refusal import Refusal
 from tests.factories import fill, run_now, scores_by_keyword
 from tests.provider import Provider, Reply, error

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from cdp.llm import client
+from cdp.llm import client, sender
 from cdp.llm.client import Batch
 from cdp.llm.prices import cost
 from cdp.llm.providers import DEFAULT_MODEL
@@ -138,7 +138,7 @@ def test_an_unreachable_server_stops_the_batch_and_costs_nothing(provider):
 
 
 def test_a_call_that_never_ends_meets_its_deadline(provider, monkeypatch):
-    monkeypatch.setattr(client, "DEADLINE_SECONDS", 0.5)
+    monkeypatch.setattr(sender, "DEADLINE_SECONDS", 0.5)
     finished = threading.Event()
     provider.script = lambda body: finished.wait(PATIENCE) and MET
     batch = batch_for(provider)

@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from cdp.llm import retries
-from cdp.llm.errors import wait_asked
+from cdp.llm.chat.errors import wait_asked
 from tests.llm.asking import MET, PATIENCE, ask, batch_for, outcomes_of, request, submit_many, wait_until
 from tests.provider import StandIn, error, in_turn, overloaded, user_text
 

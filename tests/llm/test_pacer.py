@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from cdp.llm import client, pacer, stragglers
+from cdp.llm import pacer, sender
 from cdp.llm.providers import PROVIDERS, WIDE
 from cdp.llm.runtime import event_loop
 from tests.llm.asking import MET, PATIENCE, ask, batch_for, outcomes_of, request, submit_many, wait_until
@@ -72,7 +72,7 @@ def test_a_student_goes_ahead_of_queued_bulk_work(provider):
 
 def test_a_one_at_a_time_server_gets_no_time_outs_or_second_requests(provider, monkeypatch):
     # The last request waits in the server's queue for twice this deadline.
-    monkeypatch.setattr(client, "DEADLINE_SECONDS", 1.5)
+    monkeypatch.setattr(sender, "DEADLINE_SECONDS", 1.5)
     busy = threading.Lock()
 
     def one_at_a_time(body):
@@ -93,7 +93,7 @@ def test_a_reply_extends_the_deadline_of_calls_queued_behind_it_and_not_of_one_t
     async def send_three():
         for second in (10, 20, 30):
             monkeypatch.setattr(pacer, "monotonic", lambda second=second: second)
-            turns.append(await queue.take_turn(pacer.Rank(), 100))
+            turns.append(await queue.take_slot(pacer.Rank(), 100))
 
     asyncio.run_coroutine_threadsafe(send_three(), event_loop()).result(PATIENCE)
     stuck, answered, behind = turns
@@ -126,7 +126,7 @@ def test_a_straggler_is_asked_again_and_both_calls_count(provider, monkeypatch):
     batch = batch_for(provider, "openai")
     for _ in range(10):
         ask(batch)
-    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
+    monkeypatch.setattr(sender, "STRAGGLER_SECONDS", 0.1)
     batch.take_usage()
     finished = threading.Event()
     provider.script = lambda body: (len(provider.requests) > 11 or finished.wait(PATIENCE * 2)) and MET
@@ -140,7 +140,7 @@ def test_second_requests_add_at_most_a_tenth(provider, monkeypatch):
     batch = batch_for(provider, "openai")
     for _ in range(20):
         ask(batch)
-    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
+    monkeypatch.setattr(sender, "STRAGGLER_SECONDS", 0.1)
     released = threading.Event()
     provider.script = lambda body: released.wait(PATIENCE) and MET
     slow = submit_many(batch, 8)
@@ -154,7 +154,7 @@ def test_a_long_wait_asked_of_a_second_request_stops_the_batch(provider, monkeyp
     batch = batch_for(provider, "openai")
     for _ in range(10):
         ask(batch)
-    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 0.1)
+    monkeypatch.setattr(sender, "STRAGGLER_SECONDS", 0.1)
     released, limited = threading.Event(), error(429, headers={"retry-after": 3600})
     provider.script = lambda body: limited if len(provider.requests) > 11 else released.wait(PATIENCE) and MET
     straggler = batch.submit(request())

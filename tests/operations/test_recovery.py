@@ -2,7 +2,7 @@ import json
 import time
 
 from cdp.jobs.leases import LEASE
-from cdp.llm.stragglers import CALLS_PER_SECOND_REQUEST
+from cdp.llm.sender import CALLS_PER_SECOND_REQUEST
 from tests.operations.installation import BEFORE_FAULT, RESPONSES
 from tests.services import wait_until
 

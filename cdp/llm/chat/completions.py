@@ -5,8 +5,8 @@ import json
 from pydantic import BaseModel
 
 from cdp.llm.attempts import UNMETERED_CALL, CallEnding, CallReport
-from cdp.llm.errors import blocked
-from cdp.llm.parsing import parse_reply, starts_with_answer
+from cdp.llm.chat.errors import blocked
+from cdp.llm.chat.parsing import parse_reply, starts_with_answer
 from cdp.llm.prices import cost
 from cdp.llm.types import ModelRequest, Usage
 

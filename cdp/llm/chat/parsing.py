@@ -70,7 +70,7 @@ def _repair_escape(escape: re.Match[str]) -> str:
 
 
 def _require_every_part(value: object) -> None:
-    """A field's default must not stand in for something that the model never said."""
+    """Raises ValueError for a missing field, so that no default stands in for what was never said."""
     if isinstance(value, BaseModel):
         if missing := type(value).model_fields.keys() - value.model_fields_set:
             raise ValueError(f"Missing from the reply: {sorted(missing)}")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cdp.llm.body import build_body
+from cdp.llm.chat.body import build_body
 from cdp.llm.providers import DEFAULT_MODEL, PROVIDERS
 from cdp.llm.types import ModelRequest
 from critique.judging import BareJudgement, Critique, ReasonedJudgement

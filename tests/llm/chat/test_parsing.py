@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from cdp.llm.parsing import parse_reply
+from cdp.llm.chat.parsing import parse_reply
 from tests.llm.asking import Verdict
 
 

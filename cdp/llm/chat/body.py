@@ -36,7 +36,7 @@ def prompt_of(request: ModelRequest) -> str:
 
 
 def build_body(request: ModelRequest, allowed: frozenset[str], model: str = "") -> dict[str, Any]:
-    """`model` is the one that will answer, where the request names a deployment."""
+    """The JSON to post. `model` is the one that will answer, where the request names a deployment."""
     schema = _schema(request.reply_type, "maxLength" in allowed)[0]
     prefix = _prefix(request)
     model = (model or request.model).removeprefix("openai/")
