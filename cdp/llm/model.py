@@ -65,7 +65,7 @@ class Model:
             attempt = await self._read(completion, response.text, request)
             return replace(attempt, raw=self._server.safe(attempt.raw))
 
-        attempt = self._read_refusal(response, slot)
+        attempt = self._read_refusal(response, request, slot)
         if attempt.result is CallEnding.BAD_REQUEST and kind not in self._proven:
             return self._drop_what_was_refused(attempt, body)
         return attempt
@@ -93,10 +93,10 @@ class Model:
             CallEnding.REJECTED, ollama.overflow_error(context), attempt.raw, usage=attempt.usage
         )
 
-    def _read_refusal(self, response: httpx2.Response, slot: Slot) -> CallReport:
+    def _read_refusal(self, response: httpx2.Response, request: ModelRequest, slot: Slot) -> CallReport:
         text = self._server.safe(response.text)
         wait = wait_asked(response.headers, text)
-        attempt = read_error(response.status_code, text, wait)
+        attempt = read_error(response.status_code, text, wait, prompt_of(request))
         match attempt.result:
             case CallEnding.RATE_LIMITED:
                 self.pacer.note_rate_limit(slot, response.headers, wait)

@@ -98,6 +98,25 @@ def test_an_error_that_dooms_every_call_stops_the_batch_and_a_new_batch_recovers
     assert ask(batch_for(provider, "ollama")).value
 
 
+@pytest.mark.parametrize("words", ["Insufficient balance", "an invalid model", "API key not valid"])
+def test_an_error_that_quotes_a_students_words_fails_only_that_request(provider, words):
+    quoting = Reply(400, {"error": {"message": f"Cannot process the input: {words}"}})
+    provider.script = lambda body: quoting if words in user_text(body) else MET
+    batch = batch_for(provider)
+
+    outcome = ask(batch, f"The card says {words}, so it is negative.")
+
+    assert (outcome.value, outcome.stopped, batch.stop_cause) == (None, False, "")
+    assert ask(batch).value
+
+
+def test_the_servers_own_word_of_an_empty_balance_stops_the_batch(provider):
+    provider.script = in_turn(Reply(400, {"error": {"message": "Insufficient balance"}}))
+    batch = batch_for(provider)
+    assert ask(batch).stopped
+    assert "no quota left" in batch.stop_cause
+
+
 def test_a_lone_request_that_breaks_the_server_fails_without_stopping_the_batch(provider):
     provider.script = lambda body: error(500) if user_text(body) == "bad" else MET
     batch = batch_for(provider)

@@ -36,14 +36,14 @@ _REDIRECT_ERROR = "The server redirects to another address. Enter that address i
 RATE_LIMIT_ERROR = "The provider's rate limit has been reached."
 
 
-def read_error(status: int, text: str, wait: float = 0) -> CallReport:
-    """Judge the reply, and explain it in a sentence. `wait` is what `wait_asked` found."""
+def read_error(status: int, text: str, wait: float = 0, prompt: str = "") -> CallReport:
+    """Judge the reply to `prompt`, and explain it in a sentence. `wait` is what `wait_asked` found."""
     # OpenRouter reports failures under status 200, with the real status in the body.
     if status == 200 and (inner := re.search(r'"code":\s*([45]\d\d)\b', text)):
         status = int(inner[1])
     if status in (400, 403) and _FILTERED.search(text):
         return blocked(text, Usage())
-    return CallReport(*_diagnose(status, text, wait), raw=text)
+    return CallReport(*_diagnose(status, text, wait, prompt), raw=text)
 
 
 def blocked(text: str, usage: Usage) -> CallReport:
@@ -74,19 +74,24 @@ def number_in(headers: Mapping[str, str], name: str) -> float:
     return number if 0 < number < math.inf else 0.0
 
 
-def _diagnose(status: int, text: str, wait: float) -> tuple[CallEnding, str]:
+def _says(words: re.Pattern[str], text: str, prompt: str) -> bool:
+    """Whether the server used these words itself. Some quote the prompt, where a student may have too."""
+    return any(found[0].lower() not in prompt.lower() for found in words.finditer(text))
+
+
+def _diagnose(status: int, text: str, wait: float, prompt: str) -> tuple[CallEnding, str]:
     # OpenRouter holds credit for calls in flight, and frees it as they end.
     if status == 402 and (wait or "in_flight_budget_exhausted" in text):
         return CallEnding.RATE_LIMITED, RATE_LIMIT_ERROR
-    if status == 402 or _NO_CREDIT.search(text):
+    if status == 402 or _says(_NO_CREDIT, text, prompt):
         return CallEnding.DOOMED, _NO_CREDIT_ERROR
     if status == 413 or (status in (400, 422, 429) and _TOO_LONG.search(text)):
         return CallEnding.REJECTED, "The text is too long for this model."
     if status == 404 and "data policy" in text:
         return CallEnding.DOOMED, _POLICY_ERROR
-    if status == 404 or _NO_MODEL.search(text):
+    if status == 404 or _says(_NO_MODEL, text, prompt):
         return CallEnding.DOOMED, _NO_MODEL_ERROR
-    if status in (401, 403) or _BAD_KEY.search(text):
+    if status in (401, 403) or _says(_BAD_KEY, text, prompt):
         return CallEnding.DOOMED, _KEY_ERROR
     if 300 <= status < 400:
         return CallEnding.DOOMED, _REDIRECT_ERROR
