@@ -27,7 +27,7 @@ _BY_POSTGRES_STATE = {"53100": FULL, "25006": READ_ONLY}
 
 
 def trouble_with(folder: Path) -> Trouble | None:
-    """Tries a small write there."""
+    """What is wrong with the folder's disk, found by trying a small write there."""
     try:
         with TemporaryFile(dir=folder) as probe:
             probe.write(os.urandom(PROBE_BYTES))
@@ -61,7 +61,7 @@ def _trouble_in(error: BaseException, database_folder: Path | None) -> Trouble |
 
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[bytes]]:
-    """Only its owner can read it, and it appears whole or not at all."""
+    """Writes a file that only its owner can read, and that appears whole or not at all."""
     descriptor, draft = mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with os.fdopen(descriptor, "wb") as file:

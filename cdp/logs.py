@@ -72,9 +72,8 @@ class PlainFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         fields = _safe_fields(record)
         place = fields.get("route") or fields.get("source")
-        lines = [
-            f"{self.formatTime(record, '%H:%M:%S')} {fields['message']}" + (f" ({place})" if place else "")
-        ]
+        headline = f"{self.formatTime(record, '%H:%M:%S')} {fields['message']}"
+        lines = [f"{headline} ({place})" if place else headline]
         if left_out := fields.get("left_out"):
             lines.append(f"  {left_out:,} earlier lines like this were left out")
         for error in fields.get("errors", []):
@@ -83,7 +82,7 @@ class PlainFormatter(logging.Formatter):
 
 
 def log_thread_failures() -> None:
-    """Python would print the exception's message."""
+    """Sends threads' failures to the log, where Python would print the exception's message."""
     threading.excepthook = lambda failure: logging.getLogger(__name__).error(
         "A background thread failed", exc_info=failure.exc_value
     )

@@ -24,7 +24,7 @@ def seconds_since_outage() -> float:
 
 
 def unpooled_connection() -> Any:
-    """Fails at once when PostgreSQL is down, where the pool would wait for it."""
+    """A connection that fails at once when PostgreSQL is down, where the pool would wait for it."""
     return connection.Database.connect(  # type: ignore[attr-defined]
         **connection.get_connection_params() | {"connect_timeout": 2, "autocommit": True}
     )

@@ -70,7 +70,8 @@ SECURE_HSTS_SECONDS = 31_536_000 if BEHIND_TLS else 0
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, so Django's default names would clash with other local applications.
 # static/js/app.js reads the second by its name.
-SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "cdp_session", "cdp_csrf"
+SESSION_COOKIE_NAME = "cdp_session"
+CSRF_COOKIE_NAME = "cdp_csrf"
 
 INSTALLED_APPS = [
     "django.contrib.admin",
@@ -117,6 +118,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+
 # The pages that take a file or pasted cells. cdp/ui/sizes.py allows the others far less.
 UPLOAD_PAGES = {"import_sheet", "import_cases", "import_item", "new_item", "edit_item", "preview_item"}
 ROOT_URLCONF = "cdp.urls"
@@ -140,6 +142,7 @@ TEMPLATES = [
     }
 ]
 FORM_RENDERER = "cdp.ui.forms.Renderer"
+
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -176,18 +179,22 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = os.environ.get("REDIS_URL", "")
 EMBEDDING_MODEL = os.environ.get("CDP_EMBEDDING_MODEL") or "sentence-transformers/all-MiniLM-L6-v2"
 DRAFTING_MODEL = os.environ.get("CDP_DRAFTING_MODEL") or "HuggingFaceTB/SmolLM2-135M-Instruct"
+
 # How long a student waits for models before getting a neutral question.
 try:
     TURN_SECONDS = float(os.environ.get("CDP_TURN_SECONDS") or 20)
 except ValueError:
     _refuse("CDP_TURN_SECONDS must be a number, such as 20.")
+
 TASK_MODULES = ["cdp.jobs.tasks", "proctor.engine.answering", "proctor.engine.late_scoring"]
+
 # What every worker does by itself, every few minutes.
 CHORES = [
     "cdp.privacy.retention.erase_overdue",
     "cdp.operations.expiry.clear_old_sign_ins",
     "cdp.operations.expiry.clear_done_units",
 ]
+
 # Each kind of job, and what takes such a job and returns its Work.
 JOB_KINDS = {
     "advice": "scoring.checks.adviser.AdviceWork",
@@ -199,8 +206,10 @@ JOB_KINDS = {
     "rescoring": "proctor.engine.rescoring.RescoringWork",
     "scoring": "scoring.work.work_for",
 }
+
 # What is called with each new workspace.
 NEW_WORKSPACE_STEPS = ["critique.judge_prompts.add_built_in_prompts"]
+
 # Each kind of blind labelling round.
 RATING_KINDS = {
     "audit": "proctor.lab.audit.Audit",
@@ -208,6 +217,7 @@ RATING_KINDS = {
     "mistakes": "scoring.checks.mistakes.Mistakes",
     "second_labels": "datasets.second_labels.SecondLabels",
 }
+
 # True for commands that run their own jobs on a scratch database.
 THROWAWAY = False
 
@@ -220,9 +230,11 @@ AUTH_PASSWORD_VALIDATORS = [
     },
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
-LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_URL = "sign_in"
+LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
 PASSWORD_RESET_TIMEOUT = 24 * 60 * 60
+
 # A school shares one address, so an address alone must never lock anyone out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
@@ -239,7 +251,8 @@ EMAIL_HOST = _smtp.hostname or ""
 EMAIL_USE_SSL = _smtp.scheme == "smtps"
 EMAIL_USE_TLS = _smtp.scheme == "smtp+tls"
 EMAIL_PORT = _smtp.port or {"smtps": 465, "smtp+tls": 587}.get(_smtp.scheme, 25)
-EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_smtp.username or ""), unquote(_smtp.password or "")
+EMAIL_HOST_USER = unquote(_smtp.username or "")
+EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
 EMAIL_TIMEOUT = 15
 DEFAULT_FROM_EMAIL = os.environ.get("CDP_EMAIL_FROM") or f"cdp@{ALLOWED_HOSTS[-1]}"
 

@@ -105,7 +105,7 @@ class Workspace(models.Model):
         return reverse("workspace", args=[self.pk])
 
     def lock(self) -> None:
-        """Inside a transaction, others who lock this workspace wait until that ends."""
+        """Makes others who lock this workspace wait until this transaction ends."""
         Workspace.objects.select_for_update(no_key=True).get(pk=self.pk)
 
     @property

@@ -25,7 +25,7 @@ class Stopped(Exception):
 
 
 class Caller:
-    """Coroutines that use it run on the model client's loop, so they must not touch the database."""
+    """Asks one piece of work's models. Its coroutines run on the client's loop, so they use no database."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class Caller:
         self.filtered: set[Filtered] = set()
 
     def share_limits(self) -> None:
-        """Call this every so often while there is something to ask, from an ordinary thread."""
+        """Splits each connection's limits with other processes. Call it often, from an ordinary thread."""
         for connection, batch in self._batches.items():
             batch.share_with(processes_using(connection))
 
@@ -64,6 +64,7 @@ class Caller:
         return asyncio.run_coroutine_threadsafe(coroutine, event_loop())
 
     async def ask(self, choice: ModelChoice, request: ModelRequest) -> Outcome:
+        """Asks one of the models. Raises Stopped if the work halts before it answers."""
         assert choice.connection
         asked = self._batches[choice.connection].submit(request)
         self._open.add(asked)

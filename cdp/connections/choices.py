@@ -66,7 +66,7 @@ class ModelChoice:
 
     @property
     def may_bill_unseen(self) -> bool:
-        """It has no known price, and is not plainly a server of one's own."""
+        """Whether it has no known price, and is not plainly a server of one's own."""
         if self.connection is None:
             return False
         is_passed_on = PROVIDERS[self.provider].hosted or is_cloud_model(self.model)
@@ -164,7 +164,7 @@ def endpoint_of(connection: Connection) -> Endpoint:
 
 
 def environment_url() -> str:
-    """Empty when the environment offers no connection."""
+    """The address that the environment offers, or nothing if it offers none."""
     fallback = PROVIDERS["openai"].base_url if os.environ.get("OPENAI_API_KEY") else ""
     return (os.environ.get("OPENAI_BASE_URL", "").strip() or fallback).rstrip("/")
 
@@ -176,13 +176,17 @@ def sync_environment_connection(also_offer: str = "") -> Connection | None:
     if not url:
         Connection.objects.filter(from_environment=True).update(is_active=False, base_url="")
         return None
+
     connection = connection or Connection(name="From the environment", from_environment=True)
     if connection.base_url != url:
-        connection.base_url, connection.provider, connection.is_active = url, provider_for_url(url), True
+        connection.base_url = url
+        connection.provider = provider_for_url(url)
+        connection.is_active = True
         connection.model_names = [DEFAULT_MODEL] if connection.provider == "openai" else []
         connection.failed_test = False
         connection.former_addresses = []
         connection.save()
+
     if also_offer and also_offer not in connection.model_names:
         connection.model_names.append(also_offer)
         connection.save(update_fields=["model_names"])

@@ -33,7 +33,7 @@ class Dependent:
 
 
 def dependents_of(connection: Connection) -> list[Dependent]:
-    """Each with only those of its pins that are on this connection."""
+    """The work that relies on this connection, each with only those of its pins that are on it."""
     found = []
     for source in SOURCES:
         for dependent in import_string(source)():
@@ -50,7 +50,7 @@ def addresses_used(connection: Connection) -> list[str]:
 
 
 def in_words(dependents: Iterable[Dependent]) -> str:
-    """As in "1 unfinished job and 3 open links"; "" for none."""
+    """Counts them, as in "1 unfinished job and 3 open links"; "" for none."""
     counts: Counter[str] = Counter()
     for dependent in dependents:
         counts[dependent.noun] += dependent.count

@@ -14,7 +14,7 @@ from cdp.ui.forms import SettingsForm, TextField
 
 
 class ModelField(forms.ChoiceField):
-    """Cleans to a ModelChoice."""
+    """A choice of one model. It cleans to a ModelChoice."""
 
     def __init__(self, available: list[ModelChoice], initial: ModelChoice | None, **options: Any) -> None:
         self.by_key = {choice.key: choice for choice in available}
@@ -33,7 +33,7 @@ class ModelField(forms.ChoiceField):
 
 
 class ModelsField(forms.MultipleChoiceField):
-    """Cleans to a list of ModelChoice. `without_model` names what stands in for a language model."""
+    """A choice of several models. `without_model` names what stands in for a language model."""
 
     widget = forms.CheckboxSelectMultiple
 

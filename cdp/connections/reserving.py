@@ -55,7 +55,7 @@ class MonthlyBudget:
         self.is_capped = room.is_capped
 
     def look_for_cap(self) -> None:
-        """Long work calls this now and then, since an admin may set a cap at any time."""
+        """Notices a cap that an admin has set since the work began."""
         if not self.is_capped:
             self.is_capped = spending.room_of(self.workspace_id).is_capped
 
@@ -105,7 +105,7 @@ class MonthlyBudget:
                 hold.granted.set_result(answer)
 
     def close(self) -> None:
-        """Call after the last settling. Calls that are still in flight are counted as made."""
+        """Ends the reservation after the last settling, counting calls still in flight as made."""
         if self.is_capped:
             with transaction.atomic():
                 self._lock_workspace()
@@ -129,7 +129,7 @@ class MonthlyBudget:
     def _answer(
         self, waiting: list[Hold], held: list[float], others: list[Reservation]
     ) -> dict[Hold, float | Refusal]:
-        """Only spending refuses a call. Where reservations are in its way, it waits for them to settle."""
+        """Grants or refuses each hold. One that only reservations stand in the way of is left waiting."""
         room = spending.room_of(self.workspace_id)
         if why := room.why_refused(self._choices):
             return {hold: Refusal(why, "capped") for hold in waiting}
@@ -180,7 +180,7 @@ class MonthlyBudget:
 
 
 def _write_off(reservations: list[Reservation]) -> None:
-    """The provider bills these calls, though nobody will hear for how much."""
+    """Counts reserved calls as made: the provider bills them, though nobody will hear for how much."""
     for reservation in reservations:
         spending.record(reservation.workspace_id, reservation.item_id, Usage(reservation.calls, cost=None))
         reservation.delete()

@@ -21,18 +21,21 @@ def worker_name() -> str:
 
 
 def processes_using(connection: Connection) -> int:
-    """Counts this one in, and tells the others so."""
+    """How many processes are calling the connection. It counts this one in, and tells the others so."""
     announced, count = _last.get(connection.pk, (-ANNOUNCE_SECONDS, 1))
     if time.monotonic() - announced < ANNOUNCE_SECONDS:
         return count
+
     _last[connection.pk] = (time.monotonic(), count)
-    now, process = timezone.now(), worker_name()
+    now = timezone.now()
+    process = worker_name()
     present = Presence.objects.filter(connection=connection)
     if not present.filter(process=process).update(seen_at=now):
         present.filter(seen_at__lt=now - timedelta(days=1)).delete()
         Presence.objects.bulk_create(
             [Presence(connection=connection, process=process, seen_at=now)], ignore_conflicts=True
         )
+
     count = present.filter(seen_at__gt=now - SILENCE).count()
     _last[connection.pk] = (time.monotonic(), count)
     return count

@@ -1,9 +1,10 @@
-"""The broker only wakes workers: every message is an id, and the database says what is left to do."""
+"""The Celery app. Its broker only wakes workers: a message is an id, and the database says what to do."""
 
 from celery import Celery
 from django.conf import settings
 
-BULK_QUEUE, LIVE_QUEUE = "bulk", "live"
+BULK_QUEUE = "bulk"
+LIVE_QUEUE = "live"
 
 app = Celery(
     "cdp", broker=settings.REDIS_URL or "memory://localhost/", fixups=[], include=settings.TASK_MODULES

@@ -22,7 +22,7 @@ def do_chores() -> None:
 
 
 def keep_doing_chores(stopping: threading.Event) -> None:
-    """Needs a thread of its own: a long chore in the sweep would make the worker look dead."""
+    """Repeats the chores. Give it a thread: in the sweep, a long one would make the worker look dead."""
     pause = FIRST_AFTER_SECONDS
     while not stopping.wait(pause):
         do_chores()

@@ -184,8 +184,12 @@ class Progress:
 
 def progress_of(job: Job) -> Progress:
     counts = dict(job.units.values_list("state").annotate(Count("pk")))
-    done, failed, pending = (counts.get(state, 0) for state in ("done", "failed", "pending"))
-    return Progress(done + job.cleared_units, failed, pending, _wait_cause(job) or job.cause)
+    return Progress(
+        done=counts.get(Unit.State.DONE, 0) + job.cleared_units,
+        failed=counts.get(Unit.State.FAILED, 0),
+        pending=counts.get(Unit.State.PENDING, 0),
+        cause=_wait_cause(job) or job.cause,
+    )
 
 
 def _wait_cause(job: Job) -> str:

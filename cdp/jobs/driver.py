@@ -34,10 +34,11 @@ shutting_down = threading.Event()
 
 
 def drive(job_id: int) -> None:
-    """Safe to call at any time, any number of times and from any number of workers."""
+    """Works on a job until it ends or stops. Any number of workers may call it, any number of times."""
     job = Job.objects.filter(pk=job_id, state__in=Job.ACTIVE).first()
     if job is None or shutting_down.is_set():
         return
+
     logger.info("Job %s started", job_id, extra=_fields("job_started", job))
     try:
         with processor.in_line(processor.WaitingLine(job.workspace_id, f"{job.kind} of item {job.item_id}")):
@@ -49,6 +50,7 @@ def drive(job_id: int) -> None:
     except Exception:
         logger.exception("Job %s failed", job_id, extra=_fields("job_failed", job))
         pause(job, "Something unexpected went wrong. The server's log has the details.", by=None)
+
     with suppress(OperationalError, InterfaceError, Job.DoesNotExist):
         job.refresh_from_db()
         ended = _fields("job_ended", job, state=job.state, calls=job.calls, seconds=job.seconds)
@@ -60,12 +62,17 @@ def _fields(event: str, job: Job, **more: object) -> dict[str, object]:
 
 
 class Driver:
+    """One worker's part in one job."""
+
     def __init__(self, job: Job, work: Work) -> None:
-        self.job, self.work, self.leases = job, work, Leases(job)
+        self.job = job
+        self.work = work
+        self.leases = Leases(job)
         self.under_way: dict[int, futures.Future] = {}
         self.unsaved_usage: list[Usage] = []
         self.halted = False
-        self.checked_at = self.renewed_at = time.monotonic()
+        self.checked_at = time.monotonic()
+        self.renewed_at = self.checked_at
         self.give_up_at = float("inf")
 
     def run(self) -> None:
@@ -86,10 +93,11 @@ class Driver:
             self.work.budget.close()
 
     def _step(self) -> bool:
-        """Whether anything is still under way."""
+        """Stores what has finished and begins more. Returns whether anything is still under way."""
         if shutting_down.is_set() and self.give_up_at == float("inf"):
             self.give_up_at = time.monotonic() + SHUTDOWN_GRACE_SECONDS
             self._halt()
+
         try:
             with self.work.budget.settling():
                 self._save_finished()
@@ -132,7 +140,7 @@ class Driver:
         self._count_lost_calls(sum(not future.done() for future in self.under_way.values()))
 
     def _count_lost_calls(self, units: int) -> None:
-        """A unit that was cut off had a call in flight, which the provider bills though nobody heard back."""
+        """Counts a call for each unit that was cut off: the provider bills it, though nobody heard back."""
         if not units or not self.job.model_names:
             return
         lost = Usage(calls=units, cost=None)
@@ -143,7 +151,8 @@ class Driver:
             self._count(lost)
 
     def _take_usage(self) -> None:
-        if (usage := self.work.take_usage()) and (usage.calls or usage.input_tokens or usage.cost is None):
+        usage = self.work.take_usage()
+        if usage and (usage.calls or usage.input_tokens or usage.cost is None):
             self.unsaved_usage.append(usage)
 
     def _save_finished(self) -> None:
@@ -155,9 +164,11 @@ class Driver:
                 self.leases.release([position])
                 finished.remove(position)
                 del self.under_way[position]
+
         self._take_usage()
         if not finished and not self.unsaved_usage:
             return
+
         with transaction.atomic():
             held = self.leases.still_held(finished)
             states = self.work.save({position: self.under_way[position].result() for position in held})
@@ -165,6 +176,7 @@ class Driver:
                 self.leases.release([position for position in held if states[position] == state], state)
             for usage in self.unsaved_usage:
                 self._count(usage)
+
         self.unsaved_usage.clear()
         for position in finished:
             del self.under_way[position]
@@ -195,12 +207,12 @@ class Driver:
             self.renewed_at = self.checked_at
 
     def _note_running(self) -> bool:
-        """False if somebody has paused or cancelled the job."""
+        """Marks the job as running, with why it waits. False if somebody has paused or cancelled it."""
         active = Job.objects.filter(pk=self.job.pk, state__in=Job.ACTIVE)
         return bool(active.update(state=Job.State.RUNNING, cause=self.work.wait_cause))
 
     def _keep_to_pinned_models(self) -> None:
-        """A site admin may switch a connection off, move it or remove a model while the job runs."""
+        """Halts if a site admin has switched a connection off, moved it or removed a model."""
         try:
             choices = from_pins(self.job.pins)
         except Refusal as cause:
@@ -212,7 +224,7 @@ class Driver:
             self._halt()
 
     def _keep_to_own_cap(self) -> None:
-        """Each worker, on each connection, counts only its own calls, so together they can pass the cap."""
+        """Pauses a job that has passed its cap, as it can where each worker counts only its own calls."""
         passed = Job.objects.filter(pk=self.job.pk, calls__gt=F("call_cap"))
         if passed.exists():
             pause(self.job, "This job has reached its limit on model calls. Resume to allow more.", by=None)

@@ -16,7 +16,7 @@ MOST_LAPSES = 3
 
 
 def leases_can_lapse() -> bool:
-    """Nobody could renew during an outage, so holders get time to come back with what they paid for."""
+    """Whether a lease may be taken over: not just after an outage, when nobody could renew theirs."""
     return seconds_since_outage() > LEASE.total_seconds()
 
 
@@ -29,18 +29,21 @@ def claimable() -> QuerySet[Unit]:
 
 class Leases:
     def __init__(self, job: Job) -> None:
-        self.job, self.holder = job, uuid4()
+        self.job = job
+        self.holder = uuid4()
         # How many of the latest claim's units another worker had begun.
         self.taken_over = 0
 
     @transaction.atomic
     def claim(self, most: int) -> list[int]:
+        """Leases up to this many free units, and returns their positions."""
         free = claimable().filter(job=self.job).select_for_update(skip_locked=True).order_by("position")
         rows = list(free.values_list("position", "holder", "lapses")[:most])
         if any(lapses >= MOST_LAPSES for _, _, lapses in rows):
             raise Refusal(
                 "Workers stopped several times on this job; one may be short of memory.", "keeps_lapsing"
             )
+
         positions = [position for position, _, _ in rows]
         lapsed = [position for position, holder, _ in rows if holder not in (None, self.holder)]
         self.taken_over = self._units(lapsed).update(lapses=F("lapses") + 1)
@@ -51,7 +54,7 @@ class Leases:
         self._units(positions).filter(holder=self.holder).update(leased_until=timezone.now() + LEASE)
 
     def still_held(self, positions: list[int]) -> list[int]:
-        """Locks them until the transaction ends, so that only one worker ever stores a unit's result."""
+        """Those that this worker still holds, locked so that only one worker ever stores a unit's result."""
         held = self._units(positions).filter(holder=self.holder).select_for_update()
         return list(held.values_list("position", flat=True))
 

@@ -4,6 +4,8 @@ from cdp.accounts.models import User, Workspace
 
 
 class Job(models.Model):
+    """Background work, in units, with its state and what it has cost."""
+
     class State(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
@@ -53,14 +55,14 @@ class Job(models.Model):
 
     @property
     def needs_showing(self) -> bool:
-        """It is under way, or it stopped short and nobody has dismissed it."""
+        """Whether it is under way, or stopped short and has not been dismissed."""
         if self.is_dismissed:
             return False
         return not self.is_done or self.units.filter(state=Unit.State.FAILED).exists()
 
     @property
     def repeats_half_done_calls(self) -> bool:
-        """Its units are chains of calls, and one that a halt cuts short goes back over some of them."""
+        """Whether resuming repeats some calls, because its units are chains of them."""
         return self.kind in ("simulation", "experiment") and bool(self.model_names)
 
     @property

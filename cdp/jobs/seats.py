@@ -12,9 +12,10 @@ THREAD_NAME = "cdp-swept"
 
 
 class Seats:
-    """A group, such as a workspace, gets another seat only while it holds fewer than are free.
+    """Gives each record that is being worked on one of a fixed number of seats.
 
-    So it never has more than half. A record that is turned away is found again by the next sweep.
+    A group, such as a workspace, gets another only while it holds fewer than are free,
+    so it never has more than half. A record that is turned away is found again by the next sweep.
     """
 
     def __init__(self, most: int, work: Callable[[int], None]) -> None:

@@ -36,11 +36,12 @@ class Work(ABC):
         return ""
 
     def may_claim(self) -> bool:
-        """False to take no units just now. Asked inside the transaction that would lease them."""
+        """Whether to take units just now. Asked inside the transaction that would lease them."""
         return True
 
     @abstractmethod
-    def begin(self, positions: list[int]) -> dict[int, Future]: ...
+    def begin(self, positions: list[int]) -> dict[int, Future]:
+        """Starts these units, and returns each one's result to come."""
 
     @abstractmethod
     def save(self, results: dict[int, Any]) -> dict[int, Unit.State]:
@@ -53,7 +54,7 @@ class Work(ABC):
         return None
 
     def finish(self) -> None:  # noqa: B027
-        """Called in the transaction that marks the job done."""
+        """Does whatever needs every unit, in the transaction that marks the job done."""
 
 
 class LocalWork(Work):
@@ -102,7 +103,7 @@ class ModelWork(Work):
 
     @abstractmethod
     def store(self, results: dict[int, Any]) -> Container[int]:
-        """Returns the positions that failed."""
+        """Stores the units' results, and returns the positions that failed."""
 
     def keep_unfinished(self, positions: list[int]) -> None:
         """Store what a halt cut short, for units that take many calls."""

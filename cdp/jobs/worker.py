@@ -30,7 +30,7 @@ THREADS = 200
 
 @contextmanager
 def running_worker() -> Iterator[None]:
-    """Should Celery's thread die, `shutting_down` is set and the worker stops reporting."""
+    """Runs a worker during the block. Should Celery's thread die, `shutting_down` is set."""
     # Threads, not processes: torch does not survive a fork, and jobs mostly wait on the network.
     controller = app.WorkController(
         hostname=worker_name(),
@@ -41,6 +41,7 @@ def running_worker() -> Iterator[None]:
         without_mingle=True,
         without_gossip=True,
     )
+
     consumer = threading.Thread(target=controller.start, daemon=True)
     sweeper = threading.Thread(target=_keep_sweeping, args=[consumer], daemon=True)
     consumer.start()
@@ -48,6 +49,7 @@ def running_worker() -> Iterator[None]:
     threading.Thread(target=keep_doing_chores, args=[shutting_down], daemon=True).start()
     # The SDK takes most of a second to import, which the first run should not have to wait for.
     threading.Thread(target=import_module, args=["cdp.llm.server"], daemon=True).start()
+
     try:
         yield
     finally:
@@ -61,10 +63,12 @@ def running_worker() -> Iterator[None]:
 
 
 def sweep() -> None:
+    """Reports that this worker is alive, and starts the work that is waiting."""
     now = timezone.now()
     if not Worker.objects.filter(name=worker_name()).update(seen_at=now):
         Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
         Worker.objects.create(name=worker_name(), seen_at=now)
+
     # Each starts its waiting work in this process, so that none of it needs the broker.
     for module in settings.TASK_MODULES:
         import_module(module).sweep()
@@ -79,6 +83,7 @@ def _keep_sweeping(consumer: threading.Thread) -> None:
         finally:
             connection.close()
         shutting_down.wait(SWEEP_SECONDS)
+
     if not shutting_down.is_set():
         logger.error("The worker has stopped unexpectedly. Start CDP again to carry on with its jobs")
         shutting_down.set()

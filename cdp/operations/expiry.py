@@ -1,4 +1,4 @@
-"""Clearing the records that would otherwise only grow. Students' text is in `retention.py`."""
+"""Clearing the records that would otherwise only grow. Students' text is in cdp/privacy/retention.py."""
 
 from datetime import timedelta
 

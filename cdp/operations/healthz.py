@@ -13,7 +13,10 @@ from cdp.outages import unpooled_connection
 @login_not_required
 @never_cache
 def healthz(request: HttpRequest) -> JsonResponse:
-    """Having no workers is not a failure here, because they start only once the web server is healthy."""
+    """Reports on the database, the broker, the workers and the disk.
+
+    Having no workers is not a failure, because they start only once the web server is healthy.
+    """
     # The other checks need files, and would blame the database or the disk.
     if not has_spare_files():
         return JsonResponse({"open_files": "exhausted"}, status=503)
@@ -26,7 +29,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
 
 
 def _disk_trouble() -> disk.Trouble | None:
-    """PostgreSQL's disk is out of sight, and nothing else is written to the data folder once it has a key."""
+    """What is wrong with SQLite's disk. PostgreSQL's is out of sight."""
     return disk.trouble_with(settings.DATA_DIR) if connection.vendor == "sqlite" else None
 
 

@@ -31,7 +31,7 @@ _BEHIND_PROXY: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": 
 
 
 def connection_limit() -> int:
-    """Further visitors wait in the system's queue, which uses none of our files."""
+    """How many connections to serve at once. Others wait in the system's queue, using none of our files."""
     affordable = (file_limit() - FILES_KEPT_BACK) // FILES_A_CONNECTION
     return max(FEWEST_CONNECTIONS, min(MOST_CONNECTIONS, affordable))
 
@@ -99,7 +99,7 @@ class _Channel(HTTPChannel):
         return time.time() - self.last_activity > patience and not self._has_unread_bytes()
 
     def _has_unread_bytes(self) -> bool:
-        """A busy server may be the one that is late."""
+        """Whether the visitor has sent something that a busy server has yet to read."""
         try:
             return bool(self.socket and self.socket.recv(1, socket.MSG_PEEK))
         except OSError:

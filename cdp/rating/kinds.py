@@ -23,7 +23,7 @@ class Kind(ABC):
 
     @abstractmethod
     def live_cards(self, round_: Round) -> QuerySet[Card]:
-        """Those whose text still stands and may be shown."""
+        """The cards whose text still stands and may be shown."""
 
     @abstractmethod
     def targets(self, cards: list[Card]) -> dict[int, Any]: ...

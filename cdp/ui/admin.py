@@ -5,7 +5,7 @@ from django.http import HttpRequest
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):
-    """For frozen records, and for those whose edits must go through the product's own rules."""
+    """Shows records that are frozen, or whose edits must go through the product's own rules."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

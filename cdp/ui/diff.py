@@ -14,14 +14,18 @@ class Piece(NamedTuple):
 
 
 def word_diff(old: str, new: str) -> list[Piece]:
-    before, after = _WORD.findall(old), _WORD.findall(new)
+    before = _WORD.findall(old)
+    after = _WORD.findall(new)
     matcher = SequenceMatcher(None, [word.strip() for word in before], [word.strip() for word in after])
+
     pieces = []
-    for action, i, j, k, m in matcher.get_opcodes():
+    for action, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        old_text = "".join(before[old_start:old_end])
+        new_text = "".join(after[new_start:new_end])
         if action == "equal":
-            pieces.append(Piece("same", "".join(after[k:m])))
+            pieces.append(Piece("same", new_text))
         else:
-            pieces += [Piece("removed", "".join(before[i:j])), Piece("added", "".join(after[k:m]))]
+            pieces += [Piece("removed", old_text), Piece("added", new_text)]
     return [piece for piece in pieces if piece.text]
 
 

@@ -53,7 +53,7 @@ class EditionForm(forms.Form):
 
 
 class SettingsForm(forms.Form):
-    """For records that count no editions: a checksum of the values that the form was opened on stands in."""
+    """Refuses to overwrite another person's save, by a checksum of the values that it was opened on."""
 
     opened_on = forms.CharField(widget=forms.HiddenInput, required=False)
 
@@ -66,6 +66,7 @@ class SettingsForm(forms.Form):
         super().clean()
         if self.cleaned_data.pop("opened_on", "") in ("", self._checksum()):
             return
+
         self.data = self.data.copy()  # type: ignore[attr-defined]
         self.data["opened_on"] = self._checksum()  # type: ignore[index]
         differing = [self[name] for name in self.changed_data if name != "opened_on"]

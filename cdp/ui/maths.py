@@ -65,7 +65,8 @@ _CLEANER = nh3.Cleaner(tags=_TAGS, attributes={"*": _ATTRIBUTES})
 
 
 def render(text: str) -> SafeString:
-    parts, end = [], 0
+    parts = []
+    end = 0
     for match in _FORMULA.finditer(text):
         mathml = _mathml(match[1] or match[2], "inline" if match[1] else "block")
         parts += [escape(text[end : match.start()]), mathml or escape(match[0])]
@@ -75,7 +76,7 @@ def render(text: str) -> SafeString:
 
 @lru_cache(maxsize=4096)
 def _mathml(latex: str, display: str) -> str:
-    """Empty for a formula that cannot be drawn."""
+    """A formula as MathML; empty if it cannot be drawn."""
     if len(latex) > _LONGEST_FORMULA or _MACRO.search(latex) or _UNBRACED.search(latex):
         return ""
     for pattern, replacement in _RESPELLINGS:
@@ -120,7 +121,7 @@ def _mark_rules(table: Element) -> None:
 
 
 def _is_unread(tag: str, text: str) -> bool:
-    """The converter passes on an unknown command, or a stray & or brace, as if it were a letter."""
+    """Whether the converter passed on an unknown command, or a stray & or brace, as if it were a letter."""
     return "\\" in text or (tag == "mi" and text in ("&", "{", "}"))
 
 

@@ -51,7 +51,7 @@ class RefusalMiddleware(MiddlewareMixin):
 
 
 class FragmentMiddleware(MiddlewareMixin):
-    """One address can give a page or a fragment, and the browser's Back must not mistake them."""
+    """Keeps a page and a fragment from one address apart in the browser's cache, for its Back button."""
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         patch_vary_headers(response, ["HX-Request"])
@@ -59,5 +59,5 @@ class FragmentMiddleware(MiddlewareMixin):
 
 
 def _as_toast(refusal: str) -> HttpResponse:
-    """static/js/app.js shows the text of a 409."""
+    """A 409, whose text static/js/app.js shows as a toast."""
     return HttpResponse(refusal, "text/plain; charset=utf-8", status=409)

@@ -13,7 +13,7 @@ class OnceForm(forms.Form):
 
     @cached_property
     def key(self) -> str:
-        """Equal for a double click or a reload. A fresh form, or a changed answer, gives another."""
+        """Names this sending. A double click or a reload keeps it; a fresh form or a new answer does not."""
         if not self.cleaned_data["once"]:
             return secrets.token_hex(32)
         sent = [field.data for field in self]

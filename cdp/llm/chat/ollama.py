@@ -23,7 +23,7 @@ class Loaded(BaseModel):
     models: list[_LoadedModel]
 
     def context_of(self, model: str) -> int:
-        """In tokens, or 0 if it is not stated."""
+        """The model's context in tokens, or 0 if it is not stated."""
         names = {model.lower(), f"{model.lower()}:latest"}
         loaded = (each for each in self.models if names & {each.name.lower(), each.model.lower()})
         return next((each.context_length for each in loaded), 0)

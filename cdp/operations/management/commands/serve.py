@@ -34,15 +34,18 @@ class Command(BaseCommand):
             call_command("migrate", verbosity=0, skip_checks=True)
         except OperationalError as error:
             raise CommandError(f"The database cannot be used: {error}") from None
+
         log_thread_failures()
         watch_database()
         if offered := sync_environment_connection():
             threading.Thread(target=_discover, args=[offered], daemon=True).start()
+
         url = settings.PUBLIC_URL or f"http://127.0.0.1:{getattr(server, 'effective_port', port)}"
         path = first_admin_path()
         # One SQLite connection stays open, or the last to close would rewrite the database from its log.
         if connection.vendor != "sqlite":
             connection.close()
+
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt), nullcontext() if settings.REDIS_URL else running_worker():
             self.stdout.write(f"CDP is running at {url}/")

@@ -25,6 +25,7 @@ class Command(BaseCommand):
             return
         if not settings.REDIS_URL:
             raise CommandError("Set REDIS_URL. Without it, `cdp serve` runs its own worker.", returncode=2)
+
         from cdp.jobs.driver import shutting_down
         from cdp.jobs.worker import running_worker
 
