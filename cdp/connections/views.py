@@ -30,7 +30,7 @@ def connection_list(request: Request) -> HttpResponse:
         "providers": PROVIDERS,
         "warnings": sorted({choice.shutdown_warning for choice in available} - {""}),
     }
-    return render(request, "jobs/connections.html", context)
+    return render(request, "connections/list.html", context)
 
 
 def new_connection(request: Request, provider: str) -> HttpResponse:
@@ -60,7 +60,7 @@ def _edit(request: Request, connection: Connection) -> HttpResponse:
             form.show_refusal(refusal)
         else:
             return _test(request, saved) if saved.is_active else redirect("connections")
-    return render(request, "jobs/connection_form.html", {"form": form, "connection": connection})
+    return render(request, "connections/form.html", {"form": form, "connection": connection})
 
 
 def _test(request: Request, connection: Connection) -> HttpResponse:

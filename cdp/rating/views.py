@@ -80,10 +80,8 @@ def show_round(request: Request, round_id: int) -> HttpResponse:
     round_ = get_round(request, round_id, Role.CREATOR)
     agreement = Agreement(round_)
     page = page_of(request, agreement.disputed, DISPUTES_A_PAGE)
-    if page:
-        round_.unblinded.add(request.user)
-
     stopped = queues.why_stopped(round_)
+
     context = {
         "round": round_,
         "kind": agreement.kind,
@@ -93,6 +91,7 @@ def show_round(request: Request, round_id: int) -> HttpResponse:
         "left_for_me": 0 if stopped else queues.cards_for(round_, request.user).count(),
         "page": page,
         "disputes": _disputes(agreement, list(page)),
+        "to_unblind": unblinding.still_blind([round_], request.user) if page else [],
         "settled": _just_settled(request, agreement),
     }
     return render(request, "rating/round.html", context)

@@ -105,3 +105,20 @@ def test_a_garbled_label_is_refused(client_of, hints_round, rater, sent):
     url = reverse("label_blind", args=[hints_round(1).pk])
     assert "Your label was not saved" in client_of(rater).post(url, sent).text
     assert not Rating.objects.exists()
+
+
+def test_a_page_that_shows_disagreements_posts_that_its_viewer_has_seen_them(
+    client_of, hints_round, colleague
+):
+    round_ = hints_round(1)
+    client = client_of(colleague)
+    unblind = reverse("unblind", args=[round_.pk])
+    assert unblind not in client.get(round_.get_absolute_url()).text
+
+    disagree(round_)
+    assert f'hx-post="{unblind}"' in client.get(round_.get_absolute_url()).text
+    assert not round_.unblinded.exists()
+
+    client.post(unblind)
+    assert "cannot be undone" in client.post(reverse("undo_label", args=[round_.pk])).text
+    assert unblind not in client.get(round_.get_absolute_url()).text
