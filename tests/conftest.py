@@ -9,7 +9,7 @@ from cdp.accounts.models import Role, User
 from cdp.connections.choices import ModelChoice
 from cdp.connections.models import Connection
 from cdp.jobs.models import Job
-from cdp.llm import stragglers
+from cdp.llm import sender
 from tests.factories import PASSWORD, make_item, scores_by_keyword
 from tests.processes import database_url, running
 from tests.provider import Provider
@@ -43,7 +43,7 @@ def django_db_modify_db_settings():
 @pytest.fixture(autouse=True)
 def no_stragglers(monkeypatch):
     """On a busy computer any call can look slow enough to be made twice, which would upset every count."""
-    monkeypatch.setattr(stragglers, "STRAGGLER_SECONDS", 60)
+    monkeypatch.setattr(sender, "STRAGGLER_SECONDS", 60)
 
 
 def make_user(role_name, **fields):
