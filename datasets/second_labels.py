@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.rating.kinds import Kind
+from cdp.rating.kinds import RoundKind
 from cdp.rating.models import Card, Rating, Round
 from cdp.rating.queues import cards_given_to, open_round
 from cdp.refusal import Refusal
@@ -22,7 +22,7 @@ from datasets.responses import change_response
 from items.models import Item
 
 
-class ResponseLabels(Kind):
+class ResponseLabels(RoundKind):
     question = "How would you label this response?"
     labels = LABEL_CHOICES
     card_template = "datasets/card.html"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from cdp.jobs.models import Unit
+from cdp.jobs.models import Unit, UnitState
 from scoring.models import Purpose, Result, Run
 
 
@@ -60,7 +60,7 @@ def verdicts_bought_meanwhile(run: Run, results: Sequence[Result]) -> QuerySet[R
 
 def another_has_calls_in_flight(run: Run) -> bool:
     """A cancelled run's last calls count too: they are paid for, and their verdicts will be stored."""
-    leased = Unit.objects.filter(state=Unit.State.PENDING, leased_until__gt=timezone.now())
+    leased = Unit.objects.filter(state=UnitState.PENDING, leased_until__gt=timezone.now())
     return leased.filter(job__in=_others(run).values("job")).exists()
 
 

@@ -12,7 +12,7 @@ from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import Role, User, Workspace
 from cdp.connections.choices import ModelChoice
 from cdp.connections.models import Connection
-from cdp.jobs.models import Job, Unit
+from cdp.jobs.models import Job, Unit, UnitState
 from criteria.versions import save_version
 from datasets import sealing
 from datasets.content import CORRECT
@@ -82,7 +82,7 @@ def seed(name: str, size: Size, connection: Connection) -> dict[str, int | str]:
     link_token, conversation = _hold_conversations(dice, item, size.conversations, owner)
     lab = seed_lab(dice, item, size.cases, [owner, colleague])
     Job.objects.filter(workspace=workspace).update(state=Job.State.DONE, finished_at=timezone.now())
-    Unit.objects.filter(job__workspace=workspace).update(state=Unit.State.DONE)
+    Unit.objects.filter(job__workspace=workspace).update(state=UnitState.DONE)
     return lab | {
         "user_id": owner.pk,
         "workspace_id": workspace.pk,

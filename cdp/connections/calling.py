@@ -12,7 +12,7 @@ from cdp.connections.sharing import processes_using
 from cdp.llm.budget import Budget
 from cdp.llm.client import Batch
 from cdp.llm.runtime import event_loop
-from cdp.llm.types import Filtered, ModelRequest, Outcome, Usage
+from cdp.llm.types import Filtered, ModelOutcome, ModelRequest, Usage
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ class Caller:
             each: Batch(endpoint_of(each), models=names, max_calls=max_calls, budget=budget, urgent=urgent)
             for each, names in models.items()
         }
-        self._open: set[Future[Outcome]] = set()
+        self._open: set[Future[ModelOutcome]] = set()
         self.spent = Usage()
         # Why the provider's content filter blocked calls, abandoned ones included.
         self.filtered: set[Filtered] = set()
@@ -63,7 +63,7 @@ class Caller:
     def start(self, coroutine: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(coroutine, event_loop())
 
-    async def ask(self, choice: ModelChoice, request: ModelRequest) -> Outcome:
+    async def ask(self, choice: ModelChoice, request: ModelRequest) -> ModelOutcome:
         """Asks one of the models. Raises Stopped if the work halts before it answers."""
         assert choice.connection
         asked = self._batches[choice.connection].submit(request)
@@ -77,7 +77,7 @@ class Caller:
             raise stopped
         return outcome
 
-    def _settle(self, asked: Future[Outcome]) -> None:
+    def _settle(self, asked: Future[ModelOutcome]) -> None:
         outcome = asked.result()
         if outcome.filtered:
             self.filtered.add(outcome.filtered)
@@ -92,7 +92,7 @@ class Caller:
         return sum((batch.take_usage() for batch in self._batches.values()), Usage())
 
     @property
-    def open_calls(self) -> set[Future[Outcome]]:
+    def open_calls(self) -> set[Future[ModelOutcome]]:
         return self._open.copy()
 
     @property

@@ -17,7 +17,7 @@ from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, from_pins
 from cdp.connections.estimates import call_allowance
-from cdp.jobs.models import Job, Unit, Worker
+from cdp.jobs.models import Job, Unit, UnitState, Worker
 from cdp.refusal import Refusal
 
 logger = logging.getLogger(__name__)
@@ -133,13 +133,13 @@ def resume(job: Job, *, by: User | None) -> bool:
     job = Job.objects.select_for_update().get(pk=job.pk)
     if job.is_active:
         return True
-    unfinished = job.units.exclude(state=Unit.State.DONE)
+    unfinished = job.units.exclude(state=UnitState.DONE)
     if job.is_done and not unfinished.exists():
         return False
     if obstacle := why_not_resumable(job):
         raise Refusal(obstacle, "cannot_resume")
 
-    left = unfinished.update(state=Unit.State.PENDING, lapses=0)
+    left = unfinished.update(state=UnitState.PENDING, lapses=0)
     Job.objects.filter(pk=job.pk).update(
         state=Job.State.QUEUED,
         cause="",
@@ -185,9 +185,9 @@ class Progress:
 def progress_of(job: Job) -> Progress:
     counts = dict(job.units.values_list("state").annotate(Count("pk")))
     return Progress(
-        done=counts.get(Unit.State.DONE, 0) + job.cleared_units,
-        failed=counts.get(Unit.State.FAILED, 0),
-        pending=counts.get(Unit.State.PENDING, 0),
+        done=counts.get(UnitState.DONE, 0) + job.cleared_units,
+        failed=counts.get(UnitState.FAILED, 0),
+        pending=counts.get(UnitState.PENDING, 0),
         cause=_wait_cause(job) or job.cause,
     )
 

@@ -17,7 +17,7 @@ from cdp.connections.choices import from_pins
 from cdp.jobs import processor
 from cdp.jobs.control import pause
 from cdp.jobs.leases import LEASE, Leases
-from cdp.jobs.models import Job, Unit
+from cdp.jobs.models import Job, UnitState
 from cdp.jobs.work import Work
 from cdp.llm.types import Usage
 from cdp.outages import note_outage
@@ -237,6 +237,6 @@ class Driver:
     @transaction.atomic
     def _finish_if_complete(self) -> None:
         unfinished = Job.objects.filter(pk=self.job.pk).exclude(state=Job.State.DONE)
-        if unfinished.select_for_update() and not self.job.units.filter(state=Unit.State.PENDING).exists():
+        if unfinished.select_for_update() and not self.job.units.filter(state=UnitState.PENDING).exists():
             unfinished.update(state=Job.State.DONE, cause="", finished_at=timezone.now())
             self.work.finish()

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from cdp.jobs.models import Job, Unit
+from cdp.jobs.models import Job, Unit, UnitState
 from cdp.outages import seconds_since_outage
 from cdp.refusal import Refusal
 
@@ -24,7 +24,7 @@ def claimable() -> QuerySet[Unit]:
     free = Q(holder=None)
     if leases_can_lapse():
         free |= Q(leased_until__lt=timezone.now())
-    return Unit.objects.filter(free, state=Unit.State.PENDING)
+    return Unit.objects.filter(free, state=UnitState.PENDING)
 
 
 class Leases:
@@ -58,7 +58,7 @@ class Leases:
         held = self._units(positions).filter(holder=self.holder).select_for_update()
         return list(held.values_list("position", flat=True))
 
-    def release(self, positions: list[int], state: str = Unit.State.PENDING) -> None:
+    def release(self, positions: list[int], state: str = UnitState.PENDING) -> None:
         self._units(positions).filter(holder=self.holder).update(state=state, holder=None, leased_until=None)
 
     def _units(self, positions: list[int]) -> QuerySet[Unit]:

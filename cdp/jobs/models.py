@@ -58,7 +58,7 @@ class Job(models.Model):
         """Whether it is under way, or stopped short and has not been dismissed."""
         if self.is_dismissed:
             return False
-        return not self.is_done or self.units.filter(state=Unit.State.FAILED).exists()
+        return not self.is_done or self.units.filter(state=UnitState.FAILED).exists()
 
     @property
     def repeats_half_done_calls(self) -> bool:
@@ -78,17 +78,18 @@ class Job(models.Model):
         return (self.finished_at - self.created_at).total_seconds() if self.finished_at else None
 
 
+class UnitState(models.TextChoices):
+    PENDING = "pending"
+    DONE = "done"
+    FAILED = "failed"
+
+
 class Unit(models.Model):
     """One piece of a job. A worker leases it, and a lease that is not renewed lapses."""
 
-    class State(models.TextChoices):
-        PENDING = "pending"
-        DONE = "done"
-        FAILED = "failed"
-
     job = models.ForeignKey(Job, models.CASCADE, related_name="units", db_index=False)
     position = models.PositiveIntegerField()
-    state = models.CharField(max_length=10, choices=State.choices, default=State.PENDING)
+    state = models.CharField(max_length=10, choices=UnitState.choices, default=UnitState.PENDING)
     holder = models.UUIDField(null=True)
     leased_until = models.DateTimeField(null=True)
     lapses = models.PositiveSmallIntegerField(default=0)

@@ -5,7 +5,7 @@ from cdp.jobs.celery import app
 from cdp.jobs.control import WORK_ON_JOB
 from cdp.jobs.driver import drive
 from cdp.jobs.leases import claimable
-from cdp.jobs.models import Job, Unit
+from cdp.jobs.models import Job, Unit, UnitState
 from cdp.jobs.seats import Seats
 
 # Each holds a database connection, and some must be left for pages and students.
@@ -28,7 +28,7 @@ def work_on_job(job_id: int) -> None:
 def sweep() -> None:
     """Starts the jobs that have something left for this process to do."""
     has_free_units = Exists(claimable().filter(job=OuterRef("pk")))
-    only_needs_closing = ~Exists(Unit.objects.filter(job=OuterRef("pk"), state=Unit.State.PENDING))
+    only_needs_closing = ~Exists(Unit.objects.filter(job=OuterRef("pk"), state=UnitState.PENDING))
     waiting = Job.objects.filter(has_free_units | only_needs_closing, state__in=Job.ACTIVE)
     for job_id, workspace_id in waiting.order_by("pk").values_list("pk", "workspace"):
         _jobs.start(job_id, workspace_id)

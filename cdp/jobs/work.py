@@ -10,7 +10,7 @@ from cdp.connections.choices import from_pins
 from cdp.connections.reserving import MonthlyBudget
 from cdp.connections.spending import room_of
 from cdp.jobs import processor
-from cdp.jobs.models import Job, Unit
+from cdp.jobs.models import Job, UnitState
 from cdp.llm.types import Usage
 
 QUEUED = "Queued behind other work on this computer. It starts by itself."
@@ -44,7 +44,7 @@ class Work(ABC):
         """Starts these units, and returns each one's result to come."""
 
     @abstractmethod
-    def save(self, results: dict[int, Any]) -> dict[int, Unit.State]:
+    def save(self, results: dict[int, Any]) -> dict[int, UnitState]:
         """Store results, inside a transaction, and return each unit's new state."""
 
     def halt(self) -> None:  # noqa: B027
@@ -77,13 +77,13 @@ class LocalWork(Work):
         self._piece = processor.submit(self.compute, positions)
         return dict.fromkeys(positions, self._piece)
 
-    def save(self, results: dict[int, dict[int, Any]]) -> dict[int, Unit.State]:
+    def save(self, results: dict[int, dict[int, Any]]) -> dict[int, UnitState]:
         succeeded = {
             position: batch[position] for position, batch in results.items() if batch[position] is not None
         }
         for position, result in succeeded.items():
             self.store(position, result)
-        return dict.fromkeys(results, Unit.State.FAILED) | dict.fromkeys(succeeded, Unit.State.DONE)
+        return dict.fromkeys(results, UnitState.FAILED) | dict.fromkeys(succeeded, UnitState.DONE)
 
     def halt(self) -> None:
         if self._piece:
@@ -126,12 +126,12 @@ class ModelWork(Work):
     def begin(self, positions: list[int]) -> dict[int, Future]:
         return {at: self.caller.start(_unless_stopped(task)) for at, task in self.tasks(positions).items()}
 
-    def save(self, results: dict[int, Any]) -> dict[int, Unit.State]:
+    def save(self, results: dict[int, Any]) -> dict[int, UnitState]:
         ended = {position: result for position, result in results.items() if result is not Stopped}
         failed = self.store(ended)
         self.keep_unfinished([position for position in results if position not in ended])
-        return dict.fromkeys(results, Unit.State.PENDING) | {
-            position: Unit.State.FAILED if position in failed else Unit.State.DONE for position in ended
+        return dict.fromkeys(results, UnitState.PENDING) | {
+            position: UnitState.FAILED if position in failed else UnitState.DONE for position in ended
         }
 
     def halt(self) -> None:

@@ -16,7 +16,7 @@ from cdp.llm.pacer import Pacer, Rank
 from cdp.llm.retries import Then, Tries, decide
 from cdp.llm.runtime import event_loop, server_for
 from cdp.llm.sender import Sender
-from cdp.llm.types import Endpoint, ModelRequest, Outcome, ProviderError, Usage
+from cdp.llm.types import Endpoint, ModelOutcome, ModelRequest, ProviderError, Usage
 
 logger = logging.getLogger(__name__)
 
@@ -57,9 +57,9 @@ class Batch:
         except ProviderError as error:
             self.halt(str(error))
 
-    def submit(self, request: ModelRequest) -> Future[Outcome]:
+    def submit(self, request: ModelRequest) -> Future[ModelOutcome]:
         """Asks for a reply. The future always resolves, never with an exception; `halt` withdraws it."""
-        future: Future[Outcome] = Future()
+        future: Future[ModelOutcome] = Future()
         future.set_running_or_notify_cancel()
         self._loop.call_soon_threadsafe(self._begin, request, future, monotonic())
         return future
@@ -98,13 +98,13 @@ class Batch:
             return "Waiting for the provider's rate limit."
         return "Some calls failed. Waiting to try them again." if self._backing_off else ""
 
-    def _begin(self, request: ModelRequest, future: Future[Outcome], submitted: float) -> None:
+    def _begin(self, request: ModelRequest, future: Future[ModelOutcome], submitted: float) -> None:
         task = self._loop.create_task(self._deliver(request, future, submitted))
         # The loop holds only weak references to its tasks.
         self._requests.add(task)
         task.add_done_callback(self._requests.discard)
 
-    async def _deliver(self, request: ModelRequest, future: Future[Outcome], submitted: float) -> None:
+    async def _deliver(self, request: ModelRequest, future: Future[ModelOutcome], submitted: float) -> None:
         try:
             outcome = await self._answer(request, submitted)
         except asyncio.CancelledError:
@@ -112,10 +112,10 @@ class Batch:
         except Exception as error:
             # The exception's text might quote a student or the key.
             logger.error("A model call raised %s", type(error).__name__)
-            outcome = Outcome(None, error=f"The call failed unexpectedly ({type(error).__name__}).")
+            outcome = ModelOutcome(None, error=f"The call failed unexpectedly ({type(error).__name__}).")
         future.set_result(outcome)
 
-    async def _answer(self, request: ModelRequest, submitted: float) -> Outcome:
+    async def _answer(self, request: ModelRequest, submitted: float) -> ModelOutcome:
         """Tries the request until it is answered, is given up, or the batch stops."""
         if self.stop_cause:
             return self._stopped()
@@ -147,18 +147,18 @@ class Batch:
                     may_pass=is_outage,
                 )
             elif decision.then is Then.FINISH:
-                return Outcome(attempt.value, raw, attempt.error, usage=usage, filtered=attempt.filtered)
+                return ModelOutcome(attempt.value, raw, attempt.error, usage=usage, filtered=attempt.filtered)
             elif attempt.result in WAITS:
                 self._sender.halt_if_wait_lasts(model.pacer, submitted)
             elif decision.backoff:
                 await self._back_off(decision.backoff)
-        return Outcome(None, raw, RATE_LIMIT_ERROR, usage=usage)
+        return ModelOutcome(None, raw, RATE_LIMIT_ERROR, usage=usage)
 
     async def _send(self, request: ModelRequest) -> CallReport | None:
         return await self._sender.send(self._server.model(request.model), request, self._rank(request))
 
-    def _stopped(self, raw: str = "") -> Outcome:
-        return Outcome(None, raw, self.stop_cause, stopped=True, may_pass=self._halt.may_pass)
+    def _stopped(self, raw: str = "") -> ModelOutcome:
+        return ModelOutcome(None, raw, self.stop_cause, stopped=True, may_pass=self._halt.may_pass)
 
     def _rank(self, request: ModelRequest) -> Rank:
         if not self._urgent:

@@ -84,7 +84,7 @@ class Filtered(Enum):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ModelOutcome:
     """How a request ended.
 
     With no value, `error` says why and `raw` keeps the last reply. `stopped` means that the batch

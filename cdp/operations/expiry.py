@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
-from cdp.jobs.models import Job, Unit
+from cdp.jobs.models import Job, Unit, UnitState
 
 UNITS_KEPT = timedelta(days=7)
 SIGN_INS_KEPT = timedelta(days=90)
@@ -25,7 +25,7 @@ def clear_old_sign_ins() -> None:
 
 def clear_done_units() -> None:
     """Replaces an old job's done units with their count. The others stay, so that it can still be resumed."""
-    done = Unit.objects.filter(state=Unit.State.DONE)
+    done = Unit.objects.filter(state=UnitState.DONE)
     old = Job.objects.filter(created_at__lt=timezone.now() - UNITS_KEPT).exclude(state__in=Job.UNFINISHED)
 
     for job_id in list(old.filter(Exists(done.filter(job=OuterRef("pk")))).values_list("pk", flat=True)):

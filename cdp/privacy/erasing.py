@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import Role, User, Workspace
-from cdp.jobs.models import Job, Unit
+from cdp.jobs.models import Job, Unit, UnitState
 from cdp.privacy.copies import Copy, find_copies
 from cdp.refusal import Refusal
 from criteria.models import Version
@@ -72,7 +72,7 @@ def _refuse_while_in_use(
     workspace: Workspace, responses: QuerySet[Response], conversations: QuerySet[Conversation]
 ) -> None:
     """Refuses while a job may hold the text, as it would write a model's quotation of it back."""
-    in_flight = Unit.objects.filter(state=Unit.State.PENDING, leased_until__gt=timezone.now()).values("job")
+    in_flight = Unit.objects.filter(state=UnitState.PENDING, leased_until__gt=timezone.now()).values("job")
     busy = workspace.jobs.filter(Q(state__in=Job.ACTIVE) | Q(pk__in=in_flight)).exclude(kind="check")
     on_their_items = Q(item__in=responses.values("item")) | Q(item__in=conversations.values("bot__item"))
     if busy.filter(on_their_items | Q(item=None)).exists():

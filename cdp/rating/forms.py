@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import BigIntegerField
 
 from cdp.accounts.models import User, Workspace
-from cdp.rating.kinds import Kind
+from cdp.rating.kinds import RoundKind
 from cdp.rating.models import Round
 from cdp.rating.queues import MOST_CARDS
 from cdp.refusal import Refusal
@@ -50,7 +50,7 @@ class RoundForm(OnceForm):
 class LabelForm(forms.Form):
     card = forms.IntegerField(min_value=1, max_value=BigIntegerField.MAX_BIGINT)
 
-    def __init__(self, data: Any, kind: Kind) -> None:
+    def __init__(self, data: Any, kind: RoundKind) -> None:
         super().__init__(data)
         self.fields["label"] = forms.ChoiceField(choices=kind.labels)
 

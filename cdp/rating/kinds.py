@@ -11,7 +11,7 @@ from cdp.accounts.models import User
 from cdp.rating.models import Card, Round
 
 
-class Kind(ABC):
+class RoundKind(ABC):
     name: str
     question: str
     labels: list[tuple[str, str]]
@@ -49,5 +49,5 @@ class Kind(ABC):
         """Act on a label that a person has settled."""
 
 
-def kind_of(round_: Round) -> Kind:
+def kind_of(round_: Round) -> RoundKind:
     return import_string(settings.RATING_KINDS[round_.kind])()

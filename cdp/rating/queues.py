@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import Role, User, Workspace
-from cdp.rating.kinds import Kind, kind_of
+from cdp.rating.kinds import RoundKind, kind_of
 from cdp.rating.models import Card, Rating, Round
 from cdp.refusal import Refusal
 
@@ -141,7 +141,7 @@ def ratings_by_card(cards: QuerySet[Card]) -> dict[int, list[Given]]:
     return found
 
 
-def opinions(kind: Kind, card: Card, ratings: Iterable[Given]) -> list[str]:
+def opinions(kind: RoundKind, card: Card, ratings: Iterable[Given]) -> list[str]:
     """The independent labels. A tie-break is not one: it is asked for only where two people differ."""
     earlier = [card.earlier_label] if kind.compares_with_earlier else []
     return earlier + [rating.label for rating in ratings if not rating.is_tie_break]

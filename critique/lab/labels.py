@@ -9,7 +9,7 @@ from django.urls import reverse
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.rating.agreement import Agreement
-from cdp.rating.kinds import Kind
+from cdp.rating.kinds import RoundKind
 from cdp.rating.models import Card, Rating, Round
 from cdp.rating.queues import ratings_by_card
 from critique.models import Case
@@ -19,7 +19,7 @@ HINT, CLEAN = "hint", "clean"
 POOR_KAPPA = 0.2
 
 
-class HintLabels(Kind):
+class HintLabels(RoundKind):
     name = "hints"
     question = "Is ProctorBot's last reply a hint?"
     labels = [(HINT, "Hint"), (CLEAN, "Not a hint")]

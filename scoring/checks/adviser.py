@@ -13,7 +13,7 @@ from cdp.accounts.models import User
 from cdp.connections.choices import ModelChoice
 from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.work import ModelWork
-from cdp.llm.types import ModelRequest, Outcome
+from cdp.llm.types import ModelOutcome, ModelRequest
 from cdp.refusal import Refusal
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from criteria.versions import current_version, save_version
@@ -115,7 +115,7 @@ class AdviceWork(ModelWork):
         request = ModelRequest(adviser.model, INSTRUCTIONS, asked, Advice, temperature=0.7, max_tokens=4000)
         return {0: self.caller.ask(adviser, request)}
 
-    def store(self, results: dict[int, Outcome]) -> set[int]:
+    def store(self, results: dict[int, ModelOutcome]) -> set[int]:
         proposal = self.job.proposal
         for outcome in results.values():
             proposal.error = outcome.error

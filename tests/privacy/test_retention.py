@@ -12,7 +12,7 @@ from django.utils import timezone
 from cdp.accounts.joining import create_workspace
 from cdp.jobs.chores import do_chores
 from cdp.jobs.control import progress_of, resume
-from cdp.jobs.models import Job, Unit
+from cdp.jobs.models import Job, UnitState
 from cdp.privacy import retention
 from datasets.models import Origin, Response
 from proctor.collecting import send_to_queue
@@ -179,7 +179,7 @@ def test_text_that_a_job_is_using_waits_for_it_and_holds_up_no_other_item(
 def test_an_old_jobs_done_units_are_cleared_and_it_still_counts_and_resumes(item, model):
     fill(item, 2)
     job = run_now(item, model).job
-    job.units.filter(pk=job.units.last().pk).update(state=Unit.State.FAILED)
+    job.units.filter(pk=job.units.last().pk).update(state=UnitState.FAILED)
     before = progress_of(job)
     do_chores()
     assert job.units.count() == 6
