@@ -14,7 +14,7 @@ BY_PEOPLE_PER_LABEL = 10
 
 @dataclass(frozen=True)
 class LabelCount:
-    """Repeats count once here, as they do in every figure."""
+    """How many responses have one label. Repeats count once, as they do in every figure."""
 
     label: str
     distinct: int = 0

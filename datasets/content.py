@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-CORRECT, PARTIAL, INCORRECT = LABELS = ("correct", "partial", "incorrect")
+CORRECT = "correct"
+PARTIAL = "partial"
+INCORRECT = "incorrect"
+LABELS = (CORRECT, PARTIAL, INCORRECT)
 MAX_RESPONSE_CHARACTERS = 20_000
 
 # A space between two letters or digits carries meaning ("1 1/2" is not "11/2"); no other space does.
@@ -81,12 +84,12 @@ class Content:
 
     @property
     def fingerprint(self) -> str:
-        """Equal for two responses that differ only in case and spacing."""
+        """A digest that is equal for two responses that differ only in case and spacing."""
         return digest([_IDLE_SPACE.sub("", " ".join(part.casefold().split())) for part in self.parts])
 
     @property
     def text_key(self) -> str:
-        """Equal only for identical text."""
+        """A digest that is equal only for identical text."""
         return digest(self.parts)
 
 

@@ -21,7 +21,7 @@ def sheet_download(
 def responses_download(
     name: str, extension: str, more_headings: list[str], rows: Sequence[tuple[Content, Sequence[Any]]]
 ) -> HttpResponse:
-    """Each row starts with a response, in the columns that the importer reads."""
+    """Downloads a sheet whose rows each start with a response, in the columns that the importer reads."""
     headings = content_headings([content for content, _ in rows])
     cells = ([*content_cells(content, headings), *more] for content, more in rows)
     return sheet_download(name, extension, headings + more_headings, cells)

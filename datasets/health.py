@@ -15,7 +15,7 @@ from items.models import Item
 
 
 class Finding(NamedTuple):
-    """A finding with no remedy is good news."""
+    """One line of the Health page. One with no remedy is good news."""
 
     topic: str
     text: str

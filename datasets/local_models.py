@@ -106,7 +106,7 @@ def load_cached_first(model_name: str, load: Callable[..., T], *, wait: bool = T
 
 
 def _open(model_name: str, load: Callable[..., T]) -> T:
-    """Never asks the hub, which would look for a newer version at every start and stall when offline."""
+    """Opens the model without asking the hub, which would look for a newer one and stall when offline."""
     with _locks[model_name]:
         if (model_name, load) not in _opened:
             try:

@@ -35,7 +35,8 @@ class StoredContent(models.Model):
         return Content(self.initial_answer, self.explanation, tuple(map(FollowUp._make, self.follow_ups)))
 
     def set_content(self, content: Content) -> None:
-        self.initial_answer, self.explanation = content.initial_answer, content.explanation
+        self.initial_answer = content.initial_answer
+        self.explanation = content.explanation
         self.follow_ups = [list(follow_up) for follow_up in content.follow_ups]
         self.text_key = content.text_key
 
@@ -53,7 +54,7 @@ class ResponseQuerySet(models.QuerySet["Response"]):
 
 
 class UnsealedManager(models.Manager):
-    """The default manager, so that no page, export or prompt can show a sealed row by forgetting a filter."""
+    """Hides sealed rows. It is the default, so that nothing can show one by forgetting a filter."""
 
     def get_queryset(self) -> models.QuerySet:
         return super().get_queryset().filter(sealed=False)
@@ -119,7 +120,7 @@ class Response(StoredContent):
 
 
 class Embedding(models.Model):
-    """Computed once for a response's text, and dropped when that text changes."""
+    """A response's vector, computed once for its text and dropped when that text changes."""
 
     response = models.ForeignKey(Response, models.CASCADE, related_name="embeddings", db_index=False)
     model_name = models.CharField(max_length=300)

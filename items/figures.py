@@ -14,7 +14,7 @@ LONGEST_SIDE = 1600
 
 
 def read_figure(file: IO[bytes]) -> Figure:
-    """Redrawn rather than stored as sent, which drops a photo's location and anything hidden in the file."""
+    """Redraws an uploaded picture, which drops a photo's location and anything hidden in the file."""
     try:
         with Image.open(file, formats=["PNG", "JPEG", "GIF", "WEBP"]) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -29,6 +29,7 @@ def read_figure(file: IO[bytes]) -> Figure:
         raise Refusal(
             "That is not a picture we can read. Use PNG, JPEG, GIF or WebP.", "not_a_picture"
         ) from None
+
     upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     upright.info.clear()
     upright.save(content := BytesIO(), kind, quality=90)

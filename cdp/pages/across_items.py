@@ -41,9 +41,11 @@ class Tested(NamedTuple):
 
 
 def analyse(workspace: Workspace) -> dict[str, Any] | None:
+    """Compares each item's first tested version with its last. None if nothing has been tested."""
     runs = Run.objects.filter(
         item__workspace=workspace, item__archived_at=None, purpose=Purpose.WORKING, unscored=0
     )
+
     by_item: dict[int, dict[int, Tested]] = defaultdict(dict)
     times: dict[int, list[datetime]] = defaultdict(list)
     fields = ("item", "job__created_at", "version", "cells", "target_values", "model_names")
@@ -53,6 +55,7 @@ def analyse(workspace: Workspace) -> dict[str, Any] | None:
         times[item_id].append(started)
     if not by_item:
         return None
+
     ends = [(tested[min(tested)], tested[max(tested)]) for tested in by_item.values()]
     refined = [(first, last) for first, last in ends if first != last]
     firsts, lasts = zip(*ends, strict=True)

@@ -18,7 +18,9 @@ def lab_standing(workspace: Workspace) -> Steps:
         ("judge", "Test a judge", "test", tests.count()),
         ("experiments", "Run an experiment", "result", experiments.count()),
     ]
-    steps, actions = [], []
+
+    steps = []
+    actions = []
     for key, action, noun, count in counts:
         url = reverse(f"lab_{key}", args=[workspace.pk])
         steps.append(Step(key, key.capitalize(), url, f"{count:,} {noun}{pluralize(count)}", bool(count)))

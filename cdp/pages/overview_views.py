@@ -67,6 +67,7 @@ def report(request: Request, approval_id: int) -> HttpResponse:
     item = get_item(request, approval.item_id)
     standing = standing_of(item)
     stands = approval == standing.approval and not standing.doubts
+
     # The working set's verdict also falls with the responses, or with a later run.
     tests = [
         ("Sealed set", approval.confirmation, stands),
@@ -74,8 +75,10 @@ def report(request: Request, approval_id: int) -> HttpResponse:
     ]
     taken = looks(item).filter(job__created_at__lte=approval.created_at).order_by("pk")
     human = Confusion(*approval.evidence["human_cells"])
+
     experiments = item.workspace.experiments.filter(job__state="done", attempts__case__item=item)
     experiment = experiments.order_by("pk").last()
+
     context = {
         "item": item,
         "approval": approval,

@@ -50,7 +50,8 @@ def steps_of(item: Item, balance: Balance) -> Steps:
     )
     labelled = f"{balance.labelled:,} labelled" if balance.labelled else "None yet"
     result = "Not tested" if run is None else standing.name if run.is_done else run.job.get_state_display()
-    talks = real_conversations(item).count()
+    conversations = real_conversations(item).count()
+
     steps = [
         step("item", "item", item.standard_code or "Written", True),
         step("criteria", "criteria", wording, bool(version)),
@@ -58,13 +59,14 @@ def steps_of(item: Item, balance: Balance) -> Steps:
         step("results", "latest_run", result, stage in (Stage.READY, Stage.CONFIRMED, Stage.APPROVED)),
         step(
             "students",
-            "conversations" if talks else "try_as_student",
-            f"{talks:,} conversation{pluralize(talks)}" if talks else "None yet",
-            bool(talks),
+            "conversations" if conversations else "try_as_student",
+            f"{conversations:,} conversation{pluralize(conversations)}" if conversations else "None yet",
+            bool(conversations),
         ),
     ]
+
     text, page = _next_action(item, balance, run, stage) if version else ("Write the criteria", "criteria")
-    if page == "links" and talks:
+    if page == "links" and conversations:
         return Steps(steps, None)
     if page == "workbench" and run:
         return Steps(steps, Action(text, f"{run.get_absolute_url()}#workbench"))
@@ -72,6 +74,7 @@ def steps_of(item: Item, balance: Balance) -> Steps:
 
 
 def _next_action(item: Item, balance: Balance, run: Run | None, stage: Stage) -> tuple[str, str]:
+    """The words and the page of the next thing to do. Both are empty if there is nothing."""
     if stage == Stage.ARCHIVED:
         return "", ""
     if balance.unlabelled and (
@@ -80,10 +83,12 @@ def _next_action(item: Item, balance: Balance, run: Run | None, stage: Stage) ->
         return f"Review {balance.unlabelled:,}", "review"
     if not balance.can_be_tested:
         return "Add responses", "responses"
+
     if run is None:
         return "Test the criteria", "runs"
     if not run.is_done:
         return "Open the run", "latest_run"
+
     if stage == Stage.OUT_OF_DATE and run.readiness == Readiness.READY and has_enough_to_seal(item):
         # Testing again would expose them, and they could then never be sealed.
         return "Seal the new responses", "sealed_set"

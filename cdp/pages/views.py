@@ -26,6 +26,7 @@ def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
     queues = queues_of(request.user, workspace)
     if not request.membership.may_create:
         return render(request, "pages/rater_home.html", {"queues": queues})
+
     grades = sorted(
         set(workspace.items.values_list("grade", flat=True)), key=lambda grade: (len(grade), grade)
     )
@@ -35,11 +36,13 @@ def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
         "state": request.GET.get("state", ""),
         "grade": grade if grade in grades else "",
     }
+
     page = page_of(request, search_items(workspace, **wanted))
     standings = standings_of(list(page))
     in_distress = Conversation.objects.filter(
         bot__item__workspace=workspace, link__isnull=False, flag=Flag.DISTRESS, flag_seen=False
     )
+
     context = {
         "workspace": workspace,
         "page": page,

@@ -37,7 +37,7 @@ class Copy:
 
     @cached_property
     def key(self) -> str:
-        """Changes when a record is added, edited or erased."""
+        """A digest that changes when a record is added, edited or erased."""
         return digest([(record.kind, record.pk, record.answer, record.turns) for record in self.records])
 
     @property
@@ -54,7 +54,7 @@ class Copies:
 
     @property
     def key(self) -> str:
-        """Changes when what would be erased unasked does."""
+        """A digest that changes when what would be erased unasked does."""
         return digest([self.certain.key, *(copy.key for copy in self.guessed if copy.is_likely)])
 
 
@@ -203,5 +203,5 @@ def _plain(text: str) -> str:
 
 
 def _words(text: str) -> str:
-    """Without case or punctuation, and with a space on both sides of each word."""
+    """The text without case or punctuation, and with a space on both sides of each word."""
     return " " + " ".join(re.findall(r"\w+", text.casefold())) + " "

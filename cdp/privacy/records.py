@@ -47,7 +47,7 @@ def records_of(workspace: Workspace, lineages: Collection[UUID]) -> list[Record]
 
 
 def counted(records: Iterable[Record]) -> str:
-    """Such as "1 conversation and 2 responses"."""
+    """Counts the records in words, as in "1 conversation and 2 responses"."""
     counts = Counter(record.kind for record in records)
     return str(
         get_text_list([f"{count:,} {kind}{pluralize(count)}" for kind, count in counts.items()], "and")

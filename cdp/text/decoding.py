@@ -22,6 +22,7 @@ TERMINAL_ENCODINGS = ("utf-8", "utf-8-sig", "cp1252")
 
 
 def detect_encoding(data: bytes, among: Iterable[str] = ENCODINGS) -> str:
+    """Guesses which of these encodings the bytes are in."""
     detected = chardet.detect(data, include_encodings=list(among), max_bytes=len(data) or 1)
     # Bytes that are not text have no encoding.
     return codecs.lookup(detected["encoding"] or "utf-8").name

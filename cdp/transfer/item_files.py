@@ -41,6 +41,7 @@ class ItemFile(_ItemText):
 
 
 def read_item_file(text: str) -> ItemFile:
+    """Reads an item file's JSON, or refuses it and names the first fault."""
     try:
         return ItemFile.model_validate_json(text)
     except ValidationError as error:

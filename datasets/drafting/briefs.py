@@ -68,7 +68,9 @@ def plan_briefs(
     """`counts[label]` briefs for each label, grouped by label. `lacks` applies to the partial ones."""
     rng = random.Random(seed)
     # Every label is dealt the same voices and angles, so that style says nothing about the label.
-    voices, angles = rng.sample(VOICES, len(VOICES)), rng.sample(ANGLES, len(ANGLES))
+    voices = rng.sample(VOICES, len(VOICES))
+    angles = rng.sample(ANGLES, len(ANGLES))
+
     briefs = []
     for label in LABELS:
         ids = list(example_ids.get(label, ()))

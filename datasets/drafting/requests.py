@@ -27,7 +27,7 @@ class Draft(BaseModel):
 def draft_request(
     rubric: Rubric, brief: Brief, examples: Sequence[Content], *, model: str, show_criteria: bool
 ) -> ModelRequest:
-    """A brief that `lacks` a criterion needs `show_criteria`."""
+    """Builds the request for one draft. A brief that `lacks` a criterion needs `show_criteria`."""
     instructions = PROMPT.substitute(
         item=_describe_item(rubric, show_criteria),
         labels=LABELS_WITH_CRITERIA if show_criteria else LABELS_WITHOUT_CRITERIA,
@@ -36,7 +36,7 @@ def draft_request(
 
 
 def read_draft(reply: BaseModel) -> Content | None:
-    """None if the explanation is blank or the response is over the length limit."""
+    """The draft as a response. None if its explanation is blank or it is over the length limit."""
     parts = dict(reply)
     content = Content(parts["initial_answer"].strip(), parts["explanation"].strip())
     return content if content.explanation and content.length <= MAX_RESPONSE_CHARACTERS else None
@@ -72,7 +72,7 @@ def _describe_brief(brief: Brief, examples: Sequence[Content]) -> str:
 
 
 def _as_json(described: dict[str, object]) -> str:
-    """JSON, because no text inside a string can close it and pose as something else."""
+    """Writes the value as JSON, in which no text can close its string and pose as something else."""
     return json.dumps({key: value for key, value in described.items() if value}, ensure_ascii=False, indent=1)
 
 

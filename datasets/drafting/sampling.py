@@ -44,7 +44,7 @@ class _Continuation:
 
 
 class _PackedSequence:
-    """Tokens are queued, each with the places of those that it follows, and then read in one pass."""
+    """Reads many lines in one pass. Each token is queued with the places of those that it follows."""
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -75,7 +75,8 @@ class _PackedSequence:
             use_cache=True,
             logits_to_keep=torch.tensor(places) - (self.length - len(self.queued)),
         )
-        self.cache, self.queued = output.cache, []
+        self.cache = output.cache
+        self.queued = []
         return output.logits[0]
 
 
@@ -135,7 +136,9 @@ def _advance(
         lines[row.number] = accept(line, not ended)
         if lines[row.number] is not None or row.tries == TRIES:
             return False
-        row.tokens, row.places, row.logits = [], row.opening_places, row.opening_logits
+        row.tokens = []
+        row.places = row.opening_places
+        row.logits = row.opening_logits
         row.tries += 1
 
 

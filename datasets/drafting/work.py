@@ -29,7 +29,7 @@ class Drafting(Work):
         self.rubric = rubric_of(item, version)
 
     def examples(self, positions: list[int]) -> dict[int, Content]:
-        """Read as late as possible, so that one removed or sealed since the start is not shown."""
+        """Reads the briefs' examples, as late as possible, to leave out any since removed or sealed."""
         ids = {pk for position in positions for pk in self.briefs[position]["examples"]}
         return {response.pk: response.content for response in self.item.responses.kept().filter(pk__in=ids)}
 
@@ -58,7 +58,8 @@ class ModelDrafting(Drafting, ModelWork):
         return {position: self._draft(self.briefs[position], examples) for position in positions}
 
     async def _draft(self, brief: Brief, examples: dict[int, Content]) -> Content | None:
-        writer, shown = self.choices[0], [examples[pk] for pk in brief["examples"] if pk in examples]
+        writer = self.choices[0]
+        shown = [examples[pk] for pk in brief["examples"] if pk in examples]
         request = draft_request(
             self.rubric, brief, shown, model=writer.model, show_criteria=self.job.spec["show_criteria"]
         )
@@ -76,7 +77,8 @@ class LocalDrafting(Drafting, LocalWork):
         return BATCH
 
     def compute(self, positions: list[int]) -> dict[int, Content | None]:
-        examples, briefs = self.examples(positions), [self.briefs[position].copy() for position in positions]
+        examples = self.examples(positions)
+        briefs = [self.briefs[position].copy() for position in positions]
         for brief in briefs:
             brief["examples"] = [pk for pk in brief["examples"] if pk in examples]
             # The cap grows with each resume, so that trying a failed draft again does not repeat it.

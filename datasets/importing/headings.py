@@ -9,7 +9,10 @@ from typing import NamedTuple
 from datasets.importing.labels import is_label_word, is_score
 from datasets.sheets.cells import MAX_HEADING_ROWS, Row
 
-ANSWER, EXPLANATION, LABEL = ROLES = ("initial_answer", "explanation", "label")
+ANSWER = "initial_answer"
+EXPLANATION = "explanation"
+LABEL = "label"
+ROLES = (ANSWER, EXPLANATION, LABEL)
 # "Response" heads the explanation in one sheet and the answer in the next.
 RESPONSE = "response"
 # Names, times, answer keys and the like: never part of a response.
@@ -75,7 +78,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
 
 
 class HeadingRole(NamedTuple):
-    """`role` is "" for a heading that says nothing. `exact` is a name for the role, not a mention of it."""
+    """What a heading says its column holds; "" if it says nothing. `exact` is a name, not a mere mention."""
 
     role: str
     exact: bool = False
@@ -146,7 +149,9 @@ def names_a_role(cells: Sequence[str]) -> bool:
 
 
 def find_heading_row(rows: Sequence[Row]) -> Row | None:
-    candidates, widest, widest_title = [], 0, 0
+    candidates = []
+    widest = 0
+    widest_title = 0
     for row in rows[:MAX_HEADING_ROWS]:
         width = sum(bool(cell.strip()) for cell in row.cells)
         # A student may mention "answer" and "why" too, but under a row as wide: headings, marks or a title.
@@ -156,6 +161,7 @@ def find_heading_row(rows: Sequence[Row]) -> Row | None:
         if heading_score(row.cells) or any(is_label_word(cell) or is_score(cell) for cell in row.cells):
             widest = max(widest, width)
         widest_title = max(widest_title, width)
+
     best = max(candidates, key=lambda row: heading_score(row.cells), default=None)
     return best if best and heading_score(best.cells) else None
 

@@ -33,7 +33,10 @@ _SAMPLE_ROWS = 200
 
 @dataclass(frozen=True)
 class Layout:
-    """`header_row` is the spreadsheet's row number, or 0 for no headings. Columns count from 0."""
+    """Where a sheet keeps each part of a response.
+
+    `header_row` is the spreadsheet's row number, or 0 for no headings. Columns count from 0.
+    """
 
     header_row: int
     initial_answer: int | None
@@ -50,7 +53,7 @@ class Layout:
     undecided: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
 
     def settled(self, *, dates: str, hidden_rows: str) -> "Layout":
-        """With the creator's answers, from DATE_READINGS and HIDDEN_ROW_CHOICES. Any other is no answer."""
+        """A copy with the answers given, from DATE_READINGS and HIDDEN_ROW_CHOICES. Others are ignored."""
         return replace(
             self,
             dates_as_text=dates == "text",
@@ -67,7 +70,7 @@ class Column(NamedTuple):
 
 
 class LabelValue(NamedTuple):
-    """`meaning` is a label, "" for unlabelled, or None if the creator must be asked."""
+    """One value in the label column. `meaning` is a label, "" for none, or None if it must be asked."""
 
     value: str
     count: int  # type: ignore[assignment]

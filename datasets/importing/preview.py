@@ -29,12 +29,14 @@ class ColumnChoice(NamedTuple):
 
 
 class Preview:
-    """The creator's choices count only for the file, sheet and heading row that they were made on."""
+    """A sheet as read with the creator's choices, which hold only for one file, sheet and heading row."""
 
     def __init__(self, data: bytes, posted: QueryDict) -> None:
         self.file_key = hashlib.blake2b(data, digest_size=8).hexdigest()
         self.posted = posted if posted.get("file_key") == self.file_key else QueryDict()
-        self.sheet, self.error, self.layout_key = self.posted.get("sheet", ""), "", ""
+        self.sheet = self.posted.get("sheet", "")
+        self.error = ""
+        self.layout_key = ""
         self.sheet_names: list[str] = []
         self.layout: Layout | None = None
         self.columns: list[Column] = []
@@ -84,7 +86,8 @@ class Preview:
 
     def _read(self, table: Table) -> None:
         same_sheet = self.posted.get("layout_key", "").rpartition("/")[0] == table.sheet
-        self.sheet, self.sheet_names = table.sheet, list(table.sheet_names)
+        self.sheet = table.sheet
+        self.sheet_names = list(table.sheet_names)
         layout = guess_layout(table, self._number("header_row") if same_sheet else None)
         self.layout_key = f"{table.sheet}/{layout.header_row}"
         self.columns = columns(table, layout.header_row)
@@ -101,9 +104,11 @@ class Preview:
     def _as_chosen(self, guess: Layout) -> Layout:
         positions = {column.position for column in self.columns}
         answer, explanation, label = (at if at in positions else None for at in map(self._number, PARTS))
+
         meanings = {}
         if self._number("meanings_for") == label:
             meanings = dict(zip(self.posted.getlist("value"), self.posted.getlist("meaning"), strict=False))
+
         layout = Layout(
             guess.header_row,
             answer,

@@ -27,11 +27,13 @@ class SheetResponse(NamedTuple):
 
 
 def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
+    """Reads every response in the sheet, or refuses it and names the row at fault."""
     rows = wanted_rows(table, layout)
     if not rows:
         raise SheetError(_NO_RESPONSES)
     if len(rows) > MAX_ROWS:
         raise SheetError(TOO_MANY_ROWS)
+
     headings = heading_row(table, layout.header_row)
     _check_columns(table, layout, headings)
     _check_nothing_is_above_headings(table, layout)
@@ -39,6 +41,7 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
         refuse_hidden_rows(table, rows, "say in the import preview what to do")
     if not table.sheet:
         _check_widths(rows, layout, headings)
+
     turns = _turn_columns(layout, headings)
     sources = source_columns(headings)
     meanings = {value.value: value.meaning for value in label_values(table, layout)}
@@ -49,6 +52,7 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
         # A row with neither text nor label is a student who handed nothing in.
         if label or any(part.strip() for part in content.parts):
             responses.append(SheetResponse(row.number, content, label, read_source(row, sources)))
+
     if not responses:
         raise SheetError(_NO_RESPONSES)
     if not responses[-1].label and not responses[-1].source.lineage:
@@ -110,7 +114,7 @@ def _check_columns(table: Table, layout: Layout, headings: Row) -> None:
 
 
 def _check_nothing_is_above_headings(table: Table, layout: Layout) -> None:
-    """Sorting a whole sheet moves its headings in among the responses."""
+    """Refuses responses above the headings, where sorting a whole sheet leaves them."""
     for row in table.rows:
         if row.number >= layout.header_row:
             return
@@ -123,7 +127,7 @@ def _check_nothing_is_above_headings(table: Table, layout: Layout) -> None:
 
 
 def _check_widths(rows: list[Row], layout: Layout, headings: Row) -> None:
-    """In a text file, a comma or line break outside quotation marks moves text to the wrong column."""
+    """Refuses a text file in which an unquoted comma or line break has moved text to the wrong column."""
     usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     width = max(len(headings.cells) or usual, max(_chosen(layout).values()) + 1)
     for row in rows:
@@ -180,12 +184,14 @@ def _text(row: Row, position: int | None, layout: Layout) -> str:
             f"Row {row.number} holds the error {quoted(cell)}: the spreadsheet probably took text such as "
             "-x+4 for a formula. Format the column as text and type it again."
         )
+
     if not isinstance(cell, DateCell):
         return cell
     if layout.dates_as_fractions in cell.fractions:
         return cell.fractions[layout.dates_as_fractions]
     if layout.dates_as_text:
         return str(cell)
+
     change = "a fraction such as 1/3 into a date" if cell.fractions else "a ratio such as 3:4 into a time"
     raise DateError(
         f"Row {row.number} holds {quoted(cell)}: the spreadsheet probably turned {change}. "

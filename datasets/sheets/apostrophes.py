@@ -26,7 +26,7 @@ def needs_apostrophe(cell: Cell) -> bool:
 
 
 def add_apostrophes(cells: Sequence[Cell]) -> list[Cell]:
-    """Text that has an apostrophe already gets a second, so that removing one is always right."""
+    """Keeps text from running as a formula. A leading apostrophe gets a second, so one can always go."""
     return [
         f"'{cell}" if needs_apostrophe(cell) or (isinstance(cell, str) and cell.startswith("'")) else cell
         for cell in cells

@@ -18,7 +18,7 @@ _NO_POWERS = ("st", "nd", "rd", "th", "°", "²", "³")
 
 @dataclass
 class Appearance:
-    """Rows and columns count from 0."""
+    """What a sheet shows beyond its cells' values. Rows and columns count from 0."""
 
     number_formats: dict[Place, str] = field(default_factory=dict)
     formulas: dict[Place, str] = field(default_factory=dict)

@@ -84,7 +84,7 @@ def check_size(filled: int, last_row: int, width: int) -> None:
 
 
 def storable(text: str) -> str:
-    """Without NULs, which PostgreSQL refuses, and with one kind of line end."""
+    """The text without NULs, which PostgreSQL refuses, and with one kind of line end."""
     return text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 

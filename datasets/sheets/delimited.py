@@ -31,7 +31,8 @@ def read_delimited(data: bytes, encoding: str) -> list[Row]:
     if fenced := _CODE_FENCE.fullmatch(text):
         text = fenced[1]
     if declared := _EXCEL_SEPARATOR_LINE.match(text):
-        text, separator = text[declared.end() :], declared[1]
+        text = text[declared.end() :]
+        separator = declared[1]
     else:
         separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator))
     return filled_rows(_records(text, separator))
@@ -62,7 +63,7 @@ def _sample(text: str, separator: str) -> list[Row]:
 
 
 def _fit(text: str, separator: str) -> tuple[float, ...]:
-    """Best is a separator that reveals named headings, then tabs in most rows, then any other evidence."""
+    """Ranks a separator: best if it reveals named headings, then tabs in most rows, then other evidence."""
     rows = _sample(text, separator)
     headings = find_heading_row(rows)
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
@@ -106,7 +107,7 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
 
 
 def _quote_pasted_cell(match: re.Match[str]) -> str:
-    """Spreadsheets copy a cell such as `"half" means 1/2` as it stands, which is not valid CSV."""
+    """Quotes a cell such as `"half" means 1/2`, which spreadsheets copy as it stands: not valid CSV."""
     cell = match[0]
     if match["whole"] or cell.count('"') % 2:
         return cell

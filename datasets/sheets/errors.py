@@ -15,13 +15,13 @@ class SheetError(Refusal):
 
 
 class ColumnError(SheetError):
-    """Settled by choosing a column in `Layout`."""
+    """A column is in doubt. Settled by choosing one in `Layout`."""
 
     code = "unclear_column"
 
 
 class SeveralSheetsError(SheetError):
-    """Settled by passing one of `sheet_names` to `read_table`."""
+    """Several sheets hold responses. Settled by passing one of `sheet_names` to `read_table`."""
 
     code = "several_sheets"
     option = "--tab"
@@ -29,14 +29,14 @@ class SeveralSheetsError(SheetError):
 
 
 class HiddenRowsError(SheetError):
-    """Settled by `Layout.hidden_rows`."""
+    """Some rows are hidden. Settled by `Layout.hidden_rows`."""
 
     code = "hidden_rows"
     option = "--hidden-rows"
 
 
 class DateError(SheetError):
-    """Settled by `Layout.dates_as_fractions` or `Layout.dates_as_text`."""
+    """A cell was turned into a date. Settled by `Layout.dates_as_fractions` or `Layout.dates_as_text`."""
 
     code = "unclear_dates"
     option = "--dates"

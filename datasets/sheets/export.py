@@ -27,7 +27,7 @@ def content_cells(content: Content, headings: Sequence[str]) -> list[str]:
 
 
 def to_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
-    """Gains a last column, `apostrophes_added`, if any text had to be kept from running as a formula."""
+    """Writes CSV, with a column, `apostrophes_added`, if text had to be kept from running as a formula."""
     body = list(rows)
     risky = [any(map(needs_apostrophe, row)) for row in body]
     top = add_apostrophes(headings)

@@ -11,7 +11,7 @@ _LITERAL = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 
 
 def number_text(value: float, number_format: str = "") -> str:
-    """Typing 50%, $14.89 or 1 1/2 stores a bare number, and only the cell's format tells the rest."""
+    """Writes a number as its format shows it. Typing 50%, $14.89 or 1 1/2 stores only a bare number."""
     # Spreadsheets keep 15 digits; any beyond are binary noise.
     number = Decimal(f"{value:.15g}")
     if not number_format or not number.is_finite():

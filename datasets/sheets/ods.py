@@ -20,6 +20,7 @@ def read_ods_appearances(archive: ZipFile) -> dict[str, Appearance]:
     shifts: dict[str, str] = {}
     sheets = {}
     sheet = _Sheet(shifts)
+
     with archive.open("content.xml") as file:
         for _, element in iterparse(file):
             match _name(element.tag):
@@ -114,7 +115,7 @@ def _digits(text: str) -> str:
 
 
 def _shift(style: Element) -> str:
-    """A text position starts with "super", "sub", or the percentage by which the text is raised."""
+    """How a style sets its text: "struck", "super", "sub" or "". A position may also be a percentage."""
     properties = [_attributes(part) for part in style.iterfind("{*}text-properties")]
     if any(each.get("text-line-through-style", "none") != "none" for each in properties):
         return "struck"

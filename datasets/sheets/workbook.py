@@ -40,7 +40,7 @@ _REFERENCE_OR_FUNCTION = re.compile(r"[A-Z]\$?\d|[A-Z]{2}\(|\w\[")
 
 
 class Workbook:
-    """Sheets are read one at a time, so that only the chosen one is held in memory."""
+    """Reads a workbook's sheets one at a time, so that only the chosen one is held in memory."""
 
     def __init__(self, data: bytes) -> None:
         try:

@@ -29,7 +29,7 @@ def is_xlsx(archive: ZipFile) -> bool:
 
 
 def read_xlsx_appearance(archive: ZipFile, sheet: str) -> Appearance:
-    """Refuses an oversized sheet as soon as it shows, before calamine would set aside memory for it."""
+    """Reads a sheet's appearance. Refuses an oversized one before calamine sets aside memory for it."""
     scan = _Scan(_number_formats(archive))
     if _SHARED_STRINGS in archive.namelist():
         scan.read(archive, _SHARED_STRINGS)

@@ -15,7 +15,8 @@ from items.editing import lock
 from items.models import Item
 
 # The units of a check.
-DUPLICATES, SURVEY = 0, 1
+DUPLICATES = 0
+SURVEY = 1
 
 CONFLICT = Q(kind=Pair.Kind.DUPLICATE, first__label__gt="", second__label__gt="") & ~Q(
     first__label=F("second__label")
@@ -26,7 +27,7 @@ KEPT = Q(both_kept=True) & (~CONFLICT | Q(kept_labels=Concat("first__label", Val
 
 @transaction.atomic
 def request_check(item: Item, *, survey: bool = False) -> Job:
-    """A check that has not begun will see this change too, so one is enough."""
+    """Queues a near-duplicate check. One that has not begun will see this change too, so it is reused."""
     lock(item)
     checks = item.jobs.filter(kind="check")
     # Locked, so that no worker can begin it before this change is visible.

@@ -40,12 +40,14 @@ def _answer_kind(one: ComparedText, other: ComparedText) -> Kind:
         return "duplicate"
     if not one.words or not other.words:
         return "close"
+
     kind = _explanation_kind(one, other)
     if not one.numbers or not other.numbers:
         # With no number to go by, every word counts: "Shop A" is not "Shop B".
         one, other = without_typos(one, other)
         same_words = set(one.words) - _ANSWER_FILLERS == set(other.words) - _ANSWER_FILLERS
         return kind if same_words else "meaning_differs"
+
     if _is_bare_number(one) or _is_bare_number(other):
         # "12" agrees with "12 metres" and "x = 12", but not with "x > 12".
         if set(one.operations) - {"/"} != set(other.operations) - {"/"} or len(one.negated + other.negated):

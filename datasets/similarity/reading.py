@@ -27,7 +27,7 @@ class Value(NamedTuple):
 
 
 class ComparedText:
-    """Everything is worked out at once, because one text is compared with many others."""
+    """A text's words, numbers and operations, worked out once because it is compared with many others."""
 
     def __init__(self, written: list[str]) -> None:
         text = " ".join(rephrased(written))
@@ -90,7 +90,7 @@ def _is_typo(word: str, intended: str) -> bool:
 
 
 def _bracketed_sums(text: str) -> list[str]:
-    """Only those whose brackets change the order of the calculation."""
+    """The sums in brackets, where those change the order of the calculation."""
     groups = re.findall(r"(?<=[-*/\d)] )\([^()]*\)|\([^()]*\)(?= [*/^(])", text)
     return [group for group in groups if " + " in group or " - " in group]
 
@@ -100,7 +100,7 @@ def _outline(words: list[str]) -> list[str]:
 
 
 def _operations(words: list[str]) -> list[str]:
-    """In order. Naming an operation and then showing it ("I added 3 + 4") counts once."""
+    """The operations in order. Naming one and then showing it ("I added 3 + 4") counts once."""
     operations: list[str] = []
     just_named = None
     for word in words:
@@ -114,7 +114,8 @@ def _operations(words: list[str]) -> list[str]:
 
 def _values(words: list[str]) -> tuple[list[Value], list[str]]:
     """The numbers, with each fraction or percentage read as one, and the words that are left."""
-    values, rest = [], []
+    values = []
+    rest = []
     index = 0
     while index < len(words):
         word, sign, bottom = [*words[index : index + 3], "", ""][:3]
@@ -147,5 +148,6 @@ def embedding_text(content: Content) -> str:
 
 
 def _as_decimal(match: re.Match[str]) -> str:
-    top, bottom = int(match[1]), int(match[2])
+    top = int(match[1])
+    bottom = int(match[2])
     return f"{top / bottom:.3g}" if top < bottom else match[0]

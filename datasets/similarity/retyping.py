@@ -34,7 +34,7 @@ def _telling_words(reading: ComparedText) -> list[str]:
 
 
 def _is_same_word(one: str, other: str) -> bool:
-    """Or one slip of the fingers apart, after the first letter."""
+    """Whether two words are equal, or one slip of the fingers apart after the first letter."""
     if one == other:
         return True
     if one[0] != other[0] or (is_known(one) and is_known(other)):

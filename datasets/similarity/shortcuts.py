@@ -63,11 +63,13 @@ def _sample(contents: Sequence[Content], labels: Sequence[str]) -> tuple[list[st
     rows = list(zip(contents, labels, strict=True))
     sides: dict[bool, list[str]] = {True: [], False: []}
     seen = set()
+
     for index in np.random.default_rng(0).permutation(len(rows)):
         content, label = rows[index]
         side = sides[label == CORRECT]
         if len(side) == _MOST_EACH:
             continue
+
         text = " ".join(content.student_turns).strip()
         # The initial answer is no feature, so it does not keep two copies of an explanation apart.
         fingerprint = Content("", text).fingerprint

@@ -30,7 +30,7 @@ FEWEST_NEIGHBOURS = 3
 
 
 @dataclass
-class Findings:
+class CheckResult:
     embeddings: list[Embedding]
     pairs: list[Pair]
     text_keys: dict[int, str]
@@ -54,49 +54,55 @@ class CheckWork(LocalWork):
             Survey.objects.update_or_create(item=self.item, defaults=result)
 
 
-def find_duplicates(item: Item) -> Findings:
-    model, threshold = settings.EMBEDDING_MODEL, item.workspace.similarity_threshold
+def find_duplicates(item: Item) -> CheckResult:
+    """Compares each response that has not been compared yet with all the others."""
+    model = settings.EMBEDDING_MODEL
+    threshold = item.workspace.similarity_threshold
     responses = Response.with_sealed.filter(item=item).kept().order_by("pk")
     text_keys = dict(responses.values_list("pk", "text_key"))
     ids = list(text_keys)
+
+    vectors, compared = _stored_vectors(item, model, threshold)
+    new_rows = [row for row, pk in enumerate(ids) if pk not in compared]
+    new_ids = [ids[row] for row in new_rows]
+    if not new_ids:
+        return CheckResult([], [], {})
+
+    contents = _contents(new_ids)
+    texts = {pk: embedding_text(content) for pk, content in in_slices(contents.items()) if pk not in vectors}
+    if texts:
+        vectors |= zip(texts, encode(model, list(texts.values())), strict=True)
+    embeddings = [
+        Embedding(response_id=pk, model_name=model, vector=vectors[pk].tobytes(), compared_at=threshold)
+        for pk in new_ids
+    ]
+
+    most_each = max(FEWEST_NEIGHBOURS, PAIRS_LISTED // len(ids))
+    close = close_pairs(np.stack([vectors[pk] for pk in ids]), new_rows, threshold, most_each)
+    found = [(ids[first], ids[second], cosine) for first, second, cosine in close]
+    contents |= _contents(list({pk for pair in found for pk in pair[:2]} - contents.keys()))
+
+    pairs = []
+    for first, second, cosine in in_slices(found):
+        kind = kind_of(contents[first], contents[second])
+        pairs.append(Pair(item_id=item.pk, first_id=first, second_id=second, similarity=cosine, kind=kind))
+    return CheckResult(embeddings, pairs, text_keys)
+
+
+def _stored_vectors(item: Item, model: str, threshold: float) -> tuple[dict[int, np.ndarray], set[int]]:
+    """Each response's vector, and the responses that need not be compared again at this threshold."""
     stored = Embedding.objects.filter(response__item=item, model_name=model)
-    vectors, compared = {}, set()
+    vectors = {}
+    compared = set()
     for pk, vector, compared_at in stored.values_list("response", "vector", "compared_at"):
         vectors[pk] = np.frombuffer(vector, np.float32)
         if compared_at is not None and compared_at <= threshold:
             compared.add(pk)
-    new = [index for index, pk in enumerate(ids) if pk not in compared]
-    if not new:
-        return Findings([], [], {})
-    contents = _contents([ids[index] for index in new])
-    if texts := {
-        pk: embedding_text(content) for pk, content in in_slices(contents.items()) if pk not in vectors
-    }:
-        vectors |= zip(texts, encode(model, list(texts.values())), strict=True)
-    most_each = max(FEWEST_NEIGHBOURS, PAIRS_LISTED // len(ids))
-    close = close_pairs(np.stack([vectors[pk] for pk in ids]), new, threshold, most_each)
-    found = [(ids[first], ids[second], cosine) for first, second, cosine in close]
-    contents |= _contents(list({pk for pair in found for pk in pair[:2]} - contents.keys()))
-    return Findings(
-        [
-            Embedding(response_id=pk, model_name=model, vector=vectors[pk].tobytes(), compared_at=threshold)
-            for pk in (ids[index] for index in new)
-        ],
-        [
-            Pair(
-                item_id=item.pk,
-                first_id=a,
-                second_id=b,
-                similarity=cosine,
-                kind=kind_of(contents[a], contents[b]),
-            )
-            for a, b, cosine in in_slices(found)
-        ],
-        text_keys,
-    )
+    return vectors, compared
 
 
-def store_findings(item: Item, findings: Findings) -> None:
+def store_findings(item: Item, findings: CheckResult) -> None:
+    """Stores the embeddings and pairs, and seals any duplicate of a sealed response."""
     lock(item)
     # A response that was edited meanwhile has a later check of its own.
     current = {
@@ -104,6 +110,7 @@ def store_findings(item: Item, findings: Findings) -> None:
         for pk, key in Response.with_sealed.filter(item=item).values_list("pk", "text_key")
         if findings.text_keys.get(pk) == key
     }
+
     Embedding.objects.bulk_create(
         (embedding for embedding in findings.embeddings if embedding.response_id in current),
         batch_size=1000,
@@ -111,14 +118,17 @@ def store_findings(item: Item, findings: Findings) -> None:
         update_fields=["compared_at"],
         unique_fields=["response", "model_name"],
     )
+
     pairs = (pair for pair in findings.pairs if {pair.first_id, pair.second_id} <= current)
     Pair.objects.bulk_create(pairs, batch_size=1000, ignore_conflicts=True)
     seal_duplicates(item)
 
 
 def survey(item: Item) -> dict[str, Any]:
+    """Works out the map and the shortcuts for the Health page."""
     revision = Item.objects.get(pk=item.pk).revision
     responses = list(item.responses.labelled().order_by("pk"))
+
     sample = random.Random(0).sample(responses, min(len(responses), MOST_POINTS))
     stored = Embedding.objects.filter(response__in=sample, model_name=settings.EMBEDDING_MODEL).order_by(
         "response"
@@ -127,6 +137,7 @@ def survey(item: Item) -> dict[str, Any]:
         pk: np.frombuffer(vector, np.float32) for pk, vector in stored.values_list("response", "vector")
     }
     places = project(np.stack(list(vectors.values()))).round(3).tolist() if vectors else []
+
     return {
         "item_revision": revision,
         "shortcuts": find_shortcuts([each.content for each in responses], [each.label for each in responses]),

@@ -16,7 +16,9 @@ from datasets.similarity import pairs
 from datasets.similarity.checks import kept_pairs, open_pairs, unfinished_check
 from items.access import get_item
 
-MAP_WIDTH, MAP_HEIGHT, MAP_MARGIN = 400, 360, 12
+MAP_WIDTH = 400
+MAP_HEIGHT = 360
+MAP_MARGIN = 12
 
 
 def duplicates(request: Request, item_id: int) -> HttpResponse:
@@ -64,8 +66,9 @@ def _back_to_pairs(request: Request, item_id: int) -> HttpResponse:
 
 
 def _sides(pair: Pair) -> list[tuple]:
-    """Each side is diffed as the new text, which keeps its own spacing."""
-    first, second = _as_text(pair.first.content), _as_text(pair.second.content)
+    """Both responses with their differences. Each is diffed as the new text, to keep its spacing."""
+    first = _as_text(pair.first.content)
+    second = _as_text(pair.second.content)
     sides = [
         ("first", pair.first, word_diff(second, first)),
         ("second", pair.second, word_diff(first, second)),

@@ -12,7 +12,8 @@ from items.access import get_item
 from items.models import Item
 
 # The instructions and a few examples, then a short response.
-PROMPT_CHARACTERS, DRAFT_TOKENS = 3500, 150
+PROMPT_CHARACTERS = 3500
+DRAFT_TOKENS = 150
 
 
 def generate(request: Request, item_id: int) -> HttpResponse:
@@ -23,9 +24,11 @@ def generate(request: Request, item_id: int) -> HttpResponse:
     if request.GET.get("for") == "sealing":
         counts = {label: count + TARGET_PER_LABEL for label, count in counts.items()}
     form = GenerationForm(request.POST or None, current_version(item), counts)
-    writer, is_valid = form.default, form.is_valid()
+    writer = form.default
+    is_valid = form.is_valid()
     if form.is_bound:
-        writer, counts = form.cleaned_data.get("writer", writer), form.counts
+        writer = form.cleaned_data.get("writer", writer)
+        counts = form.counts
     if is_valid and not request.htmx and _start(request, item, form):
         return redirect("review", item.pk)
     context = {

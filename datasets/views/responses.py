@@ -31,7 +31,8 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
         if not item.responses.filter(fingerprint=form.content.fingerprint).exists():
             messages.info(request, "That is the same as a sealed response, so it was sealed with it.")
         return redirect(f"{request.path}?writing")
-    shown, query = request.GET.get("show", ""), search_text(request)
+    shown = request.GET.get("show", "")
+    query = search_text(request)
     responses = find_responses(item, shown, query)
     context = {
         "item": item,
@@ -48,12 +49,14 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
 
 def edit_response(request: Request, response_id: int) -> HttpResponse:
     response = get_response(request, response_id)
-    form, stale = ResponseForm(request.POST or None, response), False
+    form = ResponseForm(request.POST or None, response)
+    stale = False
     back = request.GET.get("next", "")
     if not back.startswith("/") or not url_has_allowed_host_and_scheme(back, None):
         back = reverse("responses", args=[response.item_id])
     if form.is_valid():
-        edition, label = form.cleaned_data["edition"], form.cleaned_data["label"]
+        edition = form.cleaned_data["edition"]
+        label = form.cleaned_data["label"]
         try:
             change_response(response, edition=edition, label=label, content=form.content, by=request.user)
         except StaleEdit:
@@ -68,7 +71,9 @@ def edit_response(request: Request, response_id: int) -> HttpResponse:
 
 @require_POST
 def label_response(request: Request, response_id: int) -> HttpResponse:
-    response, form, stale = get_response(request, response_id), RelabelForm(request.POST), False
+    response = get_response(request, response_id)
+    form = RelabelForm(request.POST)
+    stale = False
     if not form.is_valid():
         return HttpResponseBadRequest()
     try:

@@ -20,7 +20,7 @@ from cdp.jobs.models import Job
 from cdp.llm.providers import DEFAULT_MODEL
 from cdp.llm.types import Usage
 from datasets.similarity import work as check_work
-from datasets.similarity.work import Findings
+from datasets.similarity.work import CheckResult
 from scoring.models import Run
 from scoring.results.tally import Tally
 from scoring.runs import start_run
@@ -162,7 +162,7 @@ def test_a_lapsed_lease_is_taken_over_and_its_holder_can_store_nothing(item, mod
 @pytest.mark.django_db(transaction=True)
 def test_local_work_that_met_a_database_error_is_begun_again(item, monkeypatch):
     fill(item, 1)
-    outcomes = iter([OperationalError(), Findings([], [], {})])
+    outcomes = iter([OperationalError(), CheckResult([], [], {})])
     monkeypatch.setattr(check_work, "find_duplicates", Mock(side_effect=outcomes))
     do_jobs("check")
     assert Job.objects.get().state == "done"

@@ -13,17 +13,20 @@ register = template.Library()
 
 @register.inclusion_tag("pages/step_header.html", takes_context=True)
 def item_header(context: template.Context, current: str, swap: bool = False, tab: str = "") -> dict[str, Any]:
-    """A tag, so that apps lower down can show an item's steps without importing the apps above them."""
-    item, request = context["item"], context["request"]
+    """Shows an item's steps. It is a tag so that apps lower down need not import the apps above them."""
+    item = context["item"]
+    request = context["request"]
     item.refresh_from_db(fields=["revision"])
     balance = context.get("balance") or balance_of(item)
     progress = steps_of(item, balance)
+
     page = (request.htmx.current_url_abs_path or request.path).partition("?")[0]
     page = reverse(tab, args=[item.pk]) if tab else page
     action = progress.next_action
     # Someone who is importing or generating is already adding responses.
     if action and current == "responses" and action.url == reverse("responses", args=[item.pk]):
         action = None
+
     return {
         "title": item.title,
         "is_archived": item.archived_at,
@@ -62,10 +65,12 @@ def navigation(context: template.Context) -> list[tuple[str, str, bool]]:
         pages += [("dashboard", "Dashboard"), ("lab_cases", "Hint lab")]
     if membership and membership.may_manage:
         pages += [("members", "Members"), ("workspace_settings", "Settings")]
+
     links = [(reverse(name, args=[membership.workspace_id]), title) for name, title in pages]
     links = links or [(reverse("home"), "Home")]
     if request.user.is_site_admin:
         links.append((reverse("connections"), "Models"))
+
     current = max((url for url, _ in links if request.path.startswith(url)), key=len, default="")
     return [(url, title, url == current != "/") for url, title in links]
 
