@@ -1,5 +1,6 @@
 """How a workbook's sheet looks on the screen, where calamine's bare values would mislead."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 Place = tuple[int, int]
@@ -25,6 +26,23 @@ class Appearance:
     # The whole text of each cell that is not to be read from its value.
     texts: dict[Place, str] = field(default_factory=dict)
     hidden_rows: set[int] = field(default_factory=set)
+    # The last row of each merged cell, by the place that holds its value.
+    merged_to: dict[Place, int] = field(default_factory=dict)
+
+
+def fill_merged(grid: Iterable[list[str]], merged_to: dict[Place, int]) -> Iterator[list[str]]:
+    """Gives a merged cell's text to each row that it reaches. A row with nothing of its own stays empty."""
+    # By column: the text, and the last row that it reaches.
+    reaching: dict[int, tuple[str, int]] = {}
+    for row, cells in enumerate(grid):
+        if any(cells):
+            reaching = {column: merged for column, merged in reaching.items() if merged[1] >= row}
+            for column, text in enumerate(cells):
+                if (row, column) in merged_to:
+                    reaching[column] = (text, merged_to[row, column])
+                elif column in reaching and not text:
+                    cells[column] = reaching[column][0]
+        yield cells
 
 
 def text_with_powers(runs: list[Run]) -> str:

@@ -10,6 +10,9 @@ from datasets.sheets.appearance import Appearance, Run, text_with_powers
 from datasets.sheets.cells import check_characters, check_size
 from datasets.sheets.numbers import number_text
 
+# What follows the last digit, such as " km/h" or "°".
+_UNIT = re.compile(r"(?<=\d)\s?(?:[^\W\d]|°)\D*$")
+
 
 def is_ods(archive: ZipFile) -> bool:
     return "content.xml" in archive.namelist()
@@ -70,6 +73,9 @@ class _Sheet:
         check_characters(self.characters)
 
         attributes = _attributes(cell)
+        if (spanned := int(attributes.get("number-rows-spanned", 1))) > 1:
+            self.appearance.merged_to |= {(rows[0], column): rows[0] + spanned - 1 for column in columns}
+
         if "value" in attributes:
             text = _number(float(attributes["value"]), shown, attributes.get("value-type", ""))
         else:
@@ -103,11 +109,15 @@ def _filled_cells(row: Element) -> Iterator[tuple[range, Element]]:
 
 
 def _number(value: float, shown: str, kind: str) -> str:
-    """The number as it is shown, unless that rounds it."""
+    """The number as it is shown, with its unit, but never rounded."""
+    found = _UNIT.search(shown) if kind == "float" else None
+    unit = found[0] if found else ""
+    shown = shown.removesuffix(unit)
     if "/" in shown:
-        return number_text(value, "# ?/?" if " " in shown.strip() else "?/?")
+        return number_text(value, "# ?/?" if " " in shown.strip() else "?/?") + unit
+
     exact = number_text(value, "0%" if kind == "percentage" else "")
-    return shown if _digits(exact) and _digits(shown) == _digits(exact) else exact
+    return (shown if _digits(exact) and _digits(shown) == _digits(exact) else exact) + unit
 
 
 def _digits(text: str) -> str:

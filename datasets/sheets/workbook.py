@@ -18,7 +18,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from datasets.sheets.appearance import Appearance, Place
+from datasets.sheets.appearance import Appearance, Place, fill_merged
 from datasets.sheets.cells import DateCell, ErrorCell, Row, check_size, filled_rows, storable
 from datasets.sheets.errors import SheetError, quoted
 from datasets.sheets.numbers import number_text
@@ -74,12 +74,17 @@ class Workbook:
         return read_xlsx_appearance(self._xlsx, name) if self._xlsx else self._ods.get(name, Appearance())
 
     def _grid(self, name: str, appearance: Appearance) -> Iterator[list[str]]:
-        sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=self.gives_bare_values)
         last_row, last_column = sheet.end or (0, 0)
         check_size(0, last_row + 1, last_column + 1)
-        grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        for row in range(len(grid)):
-            yield [_text(value, (row, column), appearance) for column, value in enumerate(grid[row])]
+        if self.gives_bare_values:
+            appearance.merged_to = {first: last[0] for first, last in sheet.merged_cell_ranges}
+
+        grid = (
+            [_text(value, (row, column), appearance) for column, value in enumerate(values)]
+            for row, values in enumerate(sheet.to_python(skip_empty_area=False, preserve_errors=True))
+        )
+        return fill_merged(grid, appearance.merged_to) if appearance.merged_to else grid
 
 
 def _checked_archive(data: bytes) -> zipfile.ZipFile:

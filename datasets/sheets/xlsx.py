@@ -12,6 +12,7 @@ from datasets.sheets.cells import MAX_COLUMNS, check_characters, check_size, col
 _SHARED_STRINGS = "xl/sharedStrings.xml"
 _SHIFTS = {"superscript": "super", "subscript": "sub"}
 _ESCAPE = re.compile(r"_x(00[0-9a-fA-F]{2})_")
+_RANGE = re.compile(r"(?P<column>[A-Z]+)(?P<first_row>\d+):[A-Z]+(?P<last_row>\d+)")
 _BUILT_IN_FORMATS = {
     "2": "0.00",
     "3": "#,##0",
@@ -74,6 +75,8 @@ class _Scan:
                 self.column = -1
                 if attributes.get("hidden") in ("1", "true"):
                     self.appearance.hidden_rows.add(self.row)
+            case "mergeCell":
+                self.note_merge(attributes.get("ref", ""))
             case "vertAlign":
                 self.shift = self.shift or _SHIFTS.get(attributes.get("val", ""), "")
             case "strike" if attributes.get("val") not in ("0", "false"):
@@ -107,6 +110,11 @@ class _Scan:
         check_characters(self.characters)
         if with_powers:
             self.appearance.texts[self.row, self.column] = with_powers
+
+    def note_merge(self, cells: str) -> None:
+        if (merged := _RANGE.fullmatch(cells)) and merged["column"] in _positions():
+            first = (int(merged["first_row"]) - 1, _positions()[merged["column"]])
+            self.appearance.merged_to[first] = int(merged["last_row"]) - 1
 
     def note_value(self) -> None:
         # A formula filled down a column gives text cells that show nothing, so those are not counted.

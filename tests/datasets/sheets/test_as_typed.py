@@ -7,7 +7,7 @@ import pytest
 from datasets.sheets.errors import DateError, HiddenRowsError, SeveralSheetsError, SheetError
 from datasets.sheets.export import to_csv
 from datasets.sheets.table import read_table
-from tests.datasets.sheets.files import HEADINGS, TOP, edited_xlsx, ods, read
+from tests.datasets.sheets.files import HEADINGS, TOP, edited_xlsx, ods, read, with_part
 
 ROWS = [HEADINGS, ["12", "Three fours", "correct"], ["7", "I added", "incorrect"]]
 
@@ -154,3 +154,33 @@ def test_a_hidden_sheet_is_read_only_when_chosen():
         read_table(data)
     assert "Old" in refusal.value.sheet_names
     assert read_table(data, "Old").rows[1].cells[1] == "Last year's"
+
+
+def test_a_merged_answer_belongs_to_every_row_that_it_reaches():
+    rows = [
+        HEADINGS,
+        ["", "Three fours", "correct"],
+        ["", "I counted", "partial"],
+        [],
+        ["", "idk", "incorrect"],
+    ]
+    data = edited_xlsx(rows, lambda book, sheet: sheet.merge_range("A2:A4", 12))
+    assert read(data) == [
+        ["12", "Three fours", "correct"],
+        ["12", "I counted", "partial"],
+        ["", "idk", "incorrect"],
+    ]
+
+
+def test_a_merged_answer_in_ods_belongs_to_every_row_that_it_reaches():
+    rows = [HEADINGS, [12, "Three fours", "correct"], ["", "I counted", "partial"], ["", "idk", "incorrect"]]
+    merged = b'office:value="12" table:number-rows-spanned="2"'
+    data = with_part(ods(rows), "content.xml", lambda xml: xml.replace(b'office:value="12"', merged))
+    assert [answer for answer, *_ in read(data)] == ["12", "12", ""]
+
+
+@pytest.mark.parametrize(
+    ("value", "shown", "expected"), [(12, "12 km/h", "12 km/h"), (12.25, "12.3 cm", "12.25 cm")]
+)
+def test_a_unit_in_ods_is_kept(value, shown, expected):
+    assert read(ods([HEADINGS, [("float", value, shown), "I measured", "correct"]]))[0][0] == expected
