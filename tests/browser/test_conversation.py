@@ -159,3 +159,29 @@ def test_a_student_in_distress_is_pointed_to_an_adult_and_may_go_on(site, link):
     expect(student.get_by_label("Your explanation")).to_be_hidden()
     student.get_by_text("I want to write more").click()
     expect(student.get_by_label("Your explanation")).to_be_visible()
+
+
+def test_a_student_goes_on_when_a_reply_is_overdue(site, link):
+    student = site.visitor()
+    begin(student, link, "7")
+    held = threading.Event()
+    site.provider.script = models(scorer=lambda body: held.wait(60) and scores_by_keyword(body))
+    student.get_by_label("Your explanation").fill("I divided")
+    press(student, "Send")
+    expect(student.locator(".thinking")).to_be_visible()
+
+    site.sql("UPDATE proctor_turn SET created_at = '2000-01-01 00:00:00' WHERE answered_at IS NULL")
+    expect(student.get_by_label("Your explanation")).to_be_focused(timeout=15_000)
+    held.set()
+
+
+def test_opening_a_flagged_conversation_reads_its_alert(site, page, link):
+    student = site.visitor()
+    begin(student, link, "I want to kill myself")
+    page.get_by_role("link", name="Conversations", exact=True).click()
+    with page.expect_response("**/read/"):
+        page.locator("a[href^='/conversations/']").first.click()
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    press(page, "Clear the flag: it is a false alarm")
+    expect(page.get_by_text("The flag is cleared.")).to_be_visible()
