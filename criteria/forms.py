@@ -4,8 +4,8 @@ from django import forms
 from django.forms import BoundField
 
 from cdp.accounts.models import User
-from cdp.refusal import Refusal
-from cdp.ui.forms import EditionForm, StaleEdit, TextField
+from cdp.refusal import Refusal, StaleEdit
+from cdp.ui.forms import EditionForm, TextField
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA, Version
 from criteria.versions import current_version, save_version
 from items.models import Item

@@ -4,8 +4,7 @@ from django.db import transaction
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.refusal import Refusal
-from cdp.ui.forms import StaleEdit
+from cdp.refusal import Refusal, StaleEdit
 from criteria.models import Version
 from criteria.rubric import Rubric
 from items.editing import lock, mark_revised, refuse_if_archived

@@ -9,8 +9,7 @@ from django.utils import timezone
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.refusal import Refusal
-from cdp.ui.forms import StaleEdit
+from cdp.refusal import Refusal, StaleEdit
 from criteria.versions import current_version
 from datasets.content import Content
 from datasets.models import Pair, Response

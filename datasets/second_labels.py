@@ -13,9 +13,8 @@ from cdp.accounts.models import User
 from cdp.rating.kinds import RoundKind
 from cdp.rating.models import Card, Rating, Round
 from cdp.rating.queues import cards_given_to, open_round
-from cdp.refusal import Refusal
+from cdp.refusal import Refusal, StaleEdit
 from cdp.stats.metrics import Confusion
-from cdp.ui.forms import StaleEdit
 from datasets.content import CORRECT
 from datasets.models import LABEL_CHOICES, Response
 from datasets.responses import change_response

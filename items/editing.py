@@ -8,8 +8,7 @@ from django.utils import timezone
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
-from cdp.refusal import Refusal
-from cdp.ui.forms import StaleEdit
+from cdp.refusal import Refusal, StaleEdit
 from items.models import Figure, Item
 
 SEEN_BY_MODELS = ("problem", "answer", "figure_description")

@@ -7,8 +7,7 @@ from django.views.decorators.http import require_POST
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
 from cdp.rating.queues import is_asked_about
-from cdp.refusal import Refusal
-from cdp.ui.forms import StaleEdit
+from cdp.refusal import Refusal, StaleEdit
 from items import editing
 from items.access import get_item
 from items.forms import ItemForm

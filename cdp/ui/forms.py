@@ -7,8 +7,6 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 from django.utils.text import normalize_newlines
 
-from cdp.refusal import Refusal
-
 
 class Renderer(TemplatesSetting):
     form_template_name = "ui/form.html"
@@ -27,13 +25,6 @@ class TextField(forms.CharField):
     def widget_attrs(self, widget: forms.Widget) -> dict[str, Any]:
         # With maxlength a browser silently cuts pasted text short; the server says what is too long.
         return {}
-
-
-class StaleEdit(Refusal):
-    """Someone else saved first. A page with typed text catches it apart, to show both texts."""
-
-    def __init__(self) -> None:
-        super().__init__("This was changed while you were editing, so nothing was saved.", "stale_edit")
 
 
 class EditionForm(forms.Form):

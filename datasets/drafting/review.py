@@ -7,7 +7,7 @@ from django.db import transaction
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.ui.forms import StaleEdit
+from cdp.refusal import StaleEdit
 from datasets.content import Content, FollowUp
 from datasets.models import Response
 from datasets.responses import change_response, put_back_response, remove_response

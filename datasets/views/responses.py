@@ -7,7 +7,7 @@ from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
-from cdp.ui.forms import StaleEdit
+from cdp.refusal import StaleEdit
 from cdp.ui.paging import page_of, search_text
 from datasets import label_age
 from datasets.access import get_response

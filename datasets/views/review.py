@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from cdp.accounts.access import Request
-from cdp.ui.forms import StaleEdit
+from cdp.refusal import StaleEdit
 from criteria.versions import current_version
 from datasets.balance import balance_of
 from datasets.content import LABELS

@@ -63,3 +63,21 @@ def test_the_reply_its_last_turn_and_the_buttons_fit_a_laptop(site, page):
     expect(rater.get_by_text("All done")).to_be_visible()
     key(rater, "u")
     expect(rater.get_by_text("2 of 3")).to_be_visible()
+
+
+def test_labels_cannot_be_undone_once_the_disagreements_have_been_seen(site, page):
+    creator = invite(site, page, "Creator", "Second Reader")
+    rater = invite(site, page, "Rater", "Third Reader")
+    send_to_be_labelled(page, long_cases(), "Second Reader", "Third Reader")
+    for person, answer in ((creator, "1"), (rater, "2")):
+        start_labelling(person)
+        for _ in range(3):
+            key(person, answer)
+
+    other_tab = creator.context.new_page()
+    with other_tab.expect_response("**/unblind/"):
+        other_tab.goto(page.url)
+    expect(other_tab.get_by_role("heading", name="To settle")).to_be_visible()
+
+    key(creator, "u")
+    expect(creator.get_by_text("cannot be undone")).to_be_visible()
