@@ -31,10 +31,10 @@ class Creator(Visitor):
         fields = {"title": title, "problem": "How many rides at 5 credits fit in 39?", "answer": "7"}
         item = self.submit("/workspaces/1/items/new/", fields).url.path.removesuffix("criteria/")
         self.submit(f"{item}criteria/", {f"criterion_{n}": text for n, text in enumerate(CRITERIA, 1)})
-        preview = self.submit(f"{item}responses/import/", {"pasted": sheet}).text
+        preview = self.submit(f"{item}responses/import/preview/", {"pasted": sheet}).text
         keys = dict(re.findall(r'name="(file_key|layout_key)" value="(.*?)"', preview))
         self.submit(
-            f"{item}responses/import/", keys | {"pasted": sheet, "explanation": 0, "label": 1, "confirm": 1}
+            f"{item}responses/import/confirm/", keys | {"pasted": sheet, "explanation": 0, "label": 1}
         )
         while "/jobs/" in self.get(f"{item}responses/duplicates/").text:
             time.sleep(1)

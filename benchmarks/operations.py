@@ -94,13 +94,14 @@ class Operations:
         item, responses = make_item(self.workspace), labelled_responses(self.dice, self.rows)
         cells = [[content.initial_answer, content.explanation, label] for content, label in responses]
         sheet = write(["Answer", "Explanation", "Label"], cells)
-        url = reverse("import_sheet", args=[item.pk])
+        preview_url = reverse("preview_import", args=[item.pk])
+        confirm_url = reverse("confirm_import", args=[item.pk])
 
         def preview_and_confirm() -> None:
-            preview = self.client.post(url, {"file": SimpleUploadedFile("sheet", sheet)}).text
+            preview = self.client.post(preview_url, {"file": SimpleUploadedFile("sheet", sheet)}).text
             chosen = dict(re.findall(r'name="(file_key|layout_key)" value="([^"]*)"', preview))
-            chosen |= {"initial_answer": 0, "explanation": 1, "label": 2, "confirm": 1}
-            self.client.post(url, chosen | {"file": SimpleUploadedFile("sheet", sheet)})
+            chosen |= {"initial_answer": 0, "explanation": 1, "label": 2}
+            self.client.post(confirm_url, chosen | {"file": SimpleUploadedFile("sheet", sheet)})
             assert item.responses.labelled().count() == self.rows
 
         return preview_and_confirm

@@ -120,7 +120,15 @@ MIDDLEWARE = [
 ]
 
 # The pages that take a file or pasted cells. cdp/ui/sizes.py allows the others far less.
-UPLOAD_PAGES = {"import_sheet", "import_cases", "import_item", "new_item", "edit_item", "preview_item"}
+UPLOAD_PAGES = {
+    "preview_import",
+    "confirm_import",
+    "import_cases",
+    "import_item",
+    "new_item",
+    "edit_item",
+    "preview_item",
+}
 ROOT_URLCONF = "cdp.urls"
 TEMPLATES = [
     {

@@ -8,4 +8,5 @@ urlpatterns = [
     path("items/<int:item_id>/edit/", views.edit_item, name="edit_item"),
     path("items/<int:item_id>/figure/", views.figure, name="figure"),
     path("items/<int:item_id>/archive/", views.archive_item, name="archive_item"),
+    path("items/<int:item_id>/restore/", views.restore_item, name="restore_item"),
 ]

@@ -63,11 +63,18 @@ def figure(request: Request, item_id: int) -> HttpResponse:
 @require_POST
 def archive_item(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    archived = "restore" not in request.POST
-    action = editing.archive_item if archived else editing.restore_item
-    if action(item, by=request.user):
-        outcome = "archived. Nothing in it is lost" if archived else "restored"
-        messages.success(request, f"“{item}” is {outcome}.")
+    if editing.archive_item(item, by=request.user):
+        messages.success(request, f"“{item}” is archived. Nothing in it is lost.")
     else:
-        messages.info(request, f"“{item}” was already {'archived' if archived else 'in use'}.")
-    return redirect(item.workspace if archived else item)
+        messages.info(request, f"“{item}” was already archived.")
+    return redirect(item.workspace)
+
+
+@require_POST
+def restore_item(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    if editing.restore_item(item, by=request.user):
+        messages.success(request, f"“{item}” is restored.")
+    else:
+        messages.info(request, f"“{item}” was already in use.")
+    return redirect(item)

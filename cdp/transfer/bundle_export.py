@@ -2,11 +2,14 @@
 
 import gzip
 
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User
 from cdp.transfer.bundle_format import Bundle, ItemPart, ResponsePart, ResultPart, RunPart, VersionPart
 from datasets.models import Response
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from items.models import Item
 from scoring.models import Purpose, Run
+from scoring.signoff.confirmation import reveal
 
 
 def export_bundle(item: Item, *, with_runs: bool = True) -> tuple[bytes, str]:
@@ -33,6 +36,13 @@ def export_bundle(item: Item, *, with_runs: bool = True) -> tuple[bytes, str]:
     )
     data = bundle.model_dump_json(exclude_defaults=True).encode()
     return (data, "json") if len(data) <= MAX_UPLOAD_BYTES else (gzip.compress(data, 6), "json.gz")
+
+
+def reveal_and_export(item: Item, *, sealed_seen: int, by: User) -> tuple[bytes, str]:
+    """Exports the item with its sealed responses. Whoever takes them has seen them, so they are revealed."""
+    require_role(by, item.workspace_id)
+    reveal(item, sealed_seen=sealed_seen)
+    return export_bundle(item)
 
 
 def _response(response: Response, numbers: dict[int, int]) -> ResponsePart:

@@ -2,27 +2,31 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.refusal import Refusal
-from cdp.transfer.bundle_export import export_bundle
+from cdp.transfer.bundle_export import export_bundle, reveal_and_export
 from cdp.transfer.bundle_import import import_bundle, read_bundle
 from cdp.transfer.demo import add_demo
 from cdp.transfer.duplication import duplicate_item, untested
 from cdp.ui.downloads import download
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from items.access import get_item
-from scoring.signoff.confirmation import reveal
 from scoring.views.forms import sealed_seen_in
 
 
+@require_safe
 def export_item(request: Request, item_id: int) -> HttpResponse:
-    """Taking the sealed responses too is revealing them."""
     item = get_item(request, item_id)
-    if request.method == "POST":
-        reveal(item, sealed_seen=sealed_seen_in(request.POST))
     data, extension = export_bundle(item, with_runs=request.GET.get("runs") != "none")
+    return download(data, f"{item.title} item", extension)
+
+
+@require_POST
+def export_with_sealed(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    data, extension = reveal_and_export(item, sealed_seen=sealed_seen_in(request.POST), by=request.user)
     return download(data, f"{item.title} item", extension)
 
 

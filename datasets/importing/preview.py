@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from django.http import QueryDict
 
+from cdp.refusal import Refusal
 from cdp.text.decoding import ENCODINGS
+from datasets.importing.importer import check_sealable
 from datasets.importing.layout import Column, LabelValue, Layout, columns, guess_layout, label_values
 from datasets.importing.responses import SheetResponse, read_responses
-from datasets.sheets.errors import DateError, HiddenRowsError, SeveralSheetsError, SheetError
+from datasets.sheets.errors import DateError, HiddenRowsError, SeveralSheetsError
 from datasets.sheets.table import Table, read_table
 from datasets.sheets.workbook import WORKBOOK_STARTS
 
@@ -31,9 +33,12 @@ class ColumnChoice(NamedTuple):
 class Preview:
     """A sheet as read with the creator's choices, which hold only for one file, sheet and heading row."""
 
-    def __init__(self, data: bytes, posted: QueryDict) -> None:
+    def __init__(self, data: bytes, posted: QueryDict, *, sealed: bool = False) -> None:
+        self.sealed = sealed
+        self.again = bool(posted.get("again"))
         self.file_key = hashlib.blake2b(data, digest_size=8).hexdigest()
         self.posted = posted if posted.get("file_key") == self.file_key else QueryDict()
+
         self.sheet = self.posted.get("sheet", "")
         self.error = ""
         self.layout_key = ""
@@ -42,6 +47,7 @@ class Preview:
         self.columns: list[Column] = []
         self.label_values: list[LabelValue] = []
         self.responses: list[SheetResponse] = []
+
         self.dates = self.posted.get("dates", "")
         self.asks_about_dates = bool(self.dates)
         self.hidden_rows = self.posted.get("hidden_rows", "")
@@ -53,7 +59,7 @@ class Preview:
 
         try:
             self._read(read_table(data, self.sheet, self.encoding if self.encoding in ENCODINGS else ""))
-        except SheetError as error:
+        except Refusal as error:
             self.error = str(error)
             self.asks_about_dates |= isinstance(error, DateError)
             self.asks_about_hidden_rows |= isinstance(error, HiddenRowsError)
@@ -99,7 +105,11 @@ class Preview:
 
         self.layout = self._as_chosen(layout) if self.was_seen else layout
         self.label_values = label_values(table, self.layout)[:MOST_LABEL_VALUES]
-        self.responses = read_responses(table, self.layout)
+
+        responses = read_responses(table, self.layout)
+        if self.sealed:
+            check_sealable(responses)
+        self.responses = responses
 
     def _as_chosen(self, guess: Layout) -> Layout:
         positions = {column.position for column in self.columns}

@@ -1,5 +1,6 @@
 """Asking a worker to look for near-duplicates, and reading what it found."""
 
+from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
@@ -8,9 +9,11 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.db.models.functions import Concat
 from django.utils import timezone
 
+from cdp.accounts.access import require_role
+from cdp.accounts.models import User
 from cdp.jobs.control import create_job
 from cdp.jobs.models import Job
-from datasets.models import Embedding, Pair, Response
+from datasets.models import Embedding, Pair, Response, Survey
 from items.editing import lock
 from items.models import Item
 
@@ -49,12 +52,36 @@ def unchecked(item: Item) -> QuerySet[Response]:
     return Response.with_sealed.filter(item=item).kept().filter(~Exists(compared))
 
 
-def unfinished_check(item: Item, *, survey: bool = False) -> Job | None:
-    """The job to wait for, starting one if a setting has changed or a survey is wanted."""
+@dataclass(frozen=True)
+class PendingCheck:
+    """A check that a page must wait for. It has no job until `start_due_check` is called."""
+
+    job: Job | None
+    survey: bool
+
+
+def current_survey(item: Item) -> Survey | None:
+    return Survey.objects.filter(item=item, item_revision=item.revision).first()
+
+
+def pending_check(item: Item, *, survey: bool = False) -> PendingCheck | None:
+    """The check that is unfinished, or that is due because a setting has changed or a survey is wanted."""
     latest = item.jobs.filter(kind="check").order_by("pk").last()
     if latest and latest.state != Job.State.DONE:
-        return latest
-    return request_check(item, survey=survey) if survey or unchecked(item).exists() else None
+        return PendingCheck(latest, survey)
+    return PendingCheck(None, survey) if survey or unchecked(item).exists() else None
+
+
+@transaction.atomic
+def start_due_check(item: Item, *, survey: bool, by: User | None) -> Job | None:
+    """Starts the check that is due, unless one is unfinished. Returns the job to wait for, if any."""
+    require_role(by, item.workspace_id)
+    locked = lock(item)
+
+    check = pending_check(item, survey=survey and current_survey(locked) is None)
+    if check is None:
+        return None
+    return check.job or request_check(item, survey=check.survey)
 
 
 def current_pairs(item: Item) -> QuerySet[Pair]:

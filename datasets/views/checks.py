@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
 from cdp.accounts.access import Request
 from cdp.ui.diff import word_diff
@@ -11,9 +12,16 @@ from cdp.ui.paging import page_of
 from datasets import health
 from datasets.balance import balance_of
 from datasets.content import Content
-from datasets.models import Pair, Survey
+from datasets.models import Pair
 from datasets.similarity import pairs
-from datasets.similarity.checks import kept_pairs, open_pairs, unfinished_check
+from datasets.similarity.checks import (
+    PendingCheck,
+    current_survey,
+    kept_pairs,
+    open_pairs,
+    pending_check,
+    start_due_check,
+)
 from items.access import get_item
 
 MAP_WIDTH = 400
@@ -24,19 +32,32 @@ MAP_MARGIN = 12
 def duplicates(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     # Before the pairs, so that a check that ends meanwhile still reloads the page.
-    job = unfinished_check(item)
+    check = pending_check(item)
     shows_kept = request.GET.get("show") == "kept"
     listed = kept_pairs(item) if shows_kept else open_pairs(item)
     page = page_of(request, listed.select_related("first", "second"), 15)
     context = {
         "item": item,
-        "job": job,
+        "check": check,
         "page": page,
         "pairs": [(pair, _sides(pair)) for pair in page],
         "shows_kept": shows_kept,
         "kept": kept_pairs(item).count(),
     }
     return render(request, "datasets/duplicates.html", context)
+
+
+@require_POST
+def start_check(request: Request, item_id: int) -> HttpResponse:
+    """Starts the check that a page found due as it loaded, and gives that page its progress panel."""
+    item = get_item(request, item_id)
+    survey = bool(request.POST.get("survey"))
+    job = start_due_check(item, survey=survey, by=request.user)
+    if job is None:
+        return HttpResponseClientRefresh()
+
+    context = {"check": PendingCheck(job, survey), "title": request.POST.get("title", "")}
+    return render(request, "datasets/check.html", context)
 
 
 @require_POST
@@ -87,14 +108,16 @@ def _as_text(content: Content) -> str:
 def set_health(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     balance = balance_of(item)
-    survey = Survey.objects.filter(item=item, item_revision=item.revision).first()
+    survey = current_survey(item)
+
     points = survey.points if survey else []
     shown = item.responses.labelled().filter(pk__in=[pk for pk, _, _ in points])
     about = {pk: (label, text[:140]) for pk, label, text in shown.values_list("pk", "label", "explanation")}
+
     context = {
         "item": item,
         "balance": balance,
-        "job": unfinished_check(item, survey=survey is None) if balance.labelled else None,
+        "check": pending_check(item, survey=survey is None) if balance.labelled else None,
         "findings": health.findings(item, balance, survey),
         "points": [
             (pk, _place(x, MAP_WIDTH), _place(y, MAP_HEIGHT), *about[pk])

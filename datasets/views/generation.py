@@ -1,5 +1,8 @@
+from typing import Any
+
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request
 from cdp.connections.estimates import Calls, CostEstimate
@@ -17,32 +20,41 @@ DRAFT_TOKENS = 150
 
 
 def generate(request: Request, item_id: int) -> HttpResponse:
-    """With htmx, posting only prices the form."""
     item = get_item(request, item_id)
     balance = balance_of(item)
     counts = counts_to_fill(item, balance)
     if request.GET.get("for") == "sealing":
         counts = {label: count + TARGET_PER_LABEL for label, count in counts.items()}
+
     form = GenerationForm(request.POST or None, current_version(item), counts)
-    writer = form.default
-    is_valid = form.is_valid()
-    if form.is_bound:
-        writer = form.cleaned_data.get("writer", writer)
-        counts = form.counts
-    if is_valid and not request.htmx and _start(request, item, form):
+    if form.is_valid() and _start(request, item, form):
         return redirect("review", item.pk)
+
     context = {
         "item": item,
         "form": form,
         "balance": balance,
         "job": latest_generation(item),
-        "writer": writer,
         "few_examples": [count for count in balance.labels if count.by_people < count.people_target],
-        "estimate": CostEstimate(
-            [Calls(writer, sum(counts.values()), PROMPT_CHARACTERS + len(item.problem), DRAFT_TOKENS)]
-        ),
+        **_estimate(item, form),
     }
-    return render(request, "datasets/generate.html" + ("#estimate" if request.htmx else ""), context)
+    return render(request, "datasets/generate.html", context)
+
+
+@require_POST
+def generation_estimate(request: Request, item_id: int) -> HttpResponse:
+    """Prices the form as it is being filled in."""
+    item = get_item(request, item_id)
+    form = GenerationForm(request.POST, current_version(item), {})
+    form.full_clean()
+    return render(request, "datasets/generate.html#estimate", {"item": item, **_estimate(item, form)})
+
+
+def _estimate(item: Item, form: GenerationForm) -> dict[str, Any]:
+    writer = form.cleaned_data.get("writer", form.default) if form.is_bound else form.default
+    counts = form.counts if form.is_bound else form.initial
+    calls = Calls(writer, sum(counts.values()), PROMPT_CHARACTERS + len(item.problem), DRAFT_TOKENS)
+    return {"writer": writer, "estimate": CostEstimate([calls])}
 
 
 def _start(request: Request, item: Item, form: GenerationForm) -> bool:

@@ -3,51 +3,72 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from cdp.accounts.access import Request
-from cdp.refusal import Refusal
-from datasets.importing.importer import ImportPlan, check_sealable, import_responses, plan_import
+from datasets.importing.importer import ImportPlan, import_responses, plan_import
 from datasets.importing.preview import Preview
 from datasets.models import LABEL_CHOICES
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from items.access import get_item
+from items.models import Item
 
 
+@require_safe
 def import_sheet(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    sealed = "sealed" in request.GET
-    if request.method != "POST":
-        context = {"item": item, "sealed": sealed, "limit": MAX_UPLOAD_BYTES}
-        return render(request, "datasets/import.html", context)
+    context = {"item": item, "sealed": "sealed" in request.GET, "limit": MAX_UPLOAD_BYTES}
+    return render(request, "datasets/import.html", context)
 
+
+@require_POST
+def preview_import(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    return _show_preview(request, item, _read_preview(request))
+
+
+@require_POST
+def confirm_import(request: Request, item_id: int) -> HttpResponse:
+    """Imports the sheet. One that is not as the page previewed it is previewed again instead."""
+    item = get_item(request, item_id)
+    preview = _read_preview(request)
+    if not (preview and preview.responses and preview.was_seen):
+        return _show_preview(request, item, preview)
+
+    plan = import_responses(
+        item,
+        preview.responses,
+        again=preview.again,
+        matches_seen=preview.matches,
+        sealed=preview.sealed,
+        by=request.user,
+    )
+    messages.success(request, _outcome(plan))
+    return HttpResponseClientRedirect(
+        reverse("sealed_set" if preview.sealed else "responses", args=[item.pk])
+    )
+
+
+def _read_preview(request: Request) -> Preview | None:
+    """Reads the file, or else the pasted cells. None if there is neither."""
     upload = request.FILES.get("file")
     data = upload.read(MAX_UPLOAD_BYTES + 1) if upload else request.POST.get("pasted", "").encode()
     if not upload and not data.strip():
+        return None
+    return Preview(data, request.POST, sealed="sealed" in request.GET)
+
+
+def _show_preview(request: Request, item: Item, preview: Preview | None) -> HttpResponse:
+    if preview is None:
         return HttpResponse()
-
-    preview = Preview(data, request.POST)
-    again = "again" in request.POST
-    try:
-        if sealed:
-            check_sealable(preview.responses)
-    except Refusal as refusal:
-        preview.responses = []
-        preview.error = str(refusal)
-
-    if "confirm" in request.POST and preview.responses and preview.was_seen:
-        plan = import_responses(
-            item, preview.responses, again=again, matches_seen=preview.matches, sealed=sealed, by=request.user
-        )
-        messages.success(request, _outcome(plan))
-        return HttpResponseClientRedirect(reverse("sealed_set" if sealed else "responses", args=[item.pk]))
 
     context = {
         "item": item,
         "preview": preview,
-        "plan": plan_import(item, preview.responses, again=again),
-        "again": again,
-        "sealed": sealed,
+        "plan": plan_import(item, preview.responses, again=preview.again),
+        "again": preview.again,
+        "sealed": preview.sealed,
         "labels": LABEL_CHOICES,
     }
     return render(request, "datasets/import.html#preview", context)

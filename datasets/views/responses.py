@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme, urlencode
@@ -10,7 +10,6 @@ from cdp.accounts.access import Request
 from cdp.refusal import StaleEdit
 from cdp.ui.paging import page_of, search_text
 from datasets import label_age
-from datasets.access import get_response
 from datasets.balance import balance_of
 from datasets.exporting import responses_download
 from datasets.importing.sources import SOURCE_HEADINGS
@@ -19,6 +18,12 @@ from datasets.responses import add_responses, change_response, put_back_response
 from datasets.views.filters import find_responses
 from datasets.views.forms import RelabelForm, ResponseForm
 from items.access import get_item
+
+
+def _get_response(request: Request, response_id: int) -> Response:
+    response = get_object_or_404(Response, pk=response_id, erased=False)
+    response.item = get_item(request, response.item_id)
+    return response
 
 
 def response_list(request: Request, item_id: int) -> HttpResponse:
@@ -31,6 +36,7 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
         if not item.responses.filter(fingerprint=form.content.fingerprint).exists():
             messages.info(request, "That is the same as a sealed response, so it was sealed with it.")
         return redirect(f"{request.path}?writing")
+
     shown = request.GET.get("show", "")
     query = search_text(request)
     responses = find_responses(item, shown, query)
@@ -48,12 +54,13 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
 
 
 def edit_response(request: Request, response_id: int) -> HttpResponse:
-    response = get_response(request, response_id)
+    response = _get_response(request, response_id)
     form = ResponseForm(request.POST or None, response)
     stale = False
     back = request.GET.get("next", "")
     if not back.startswith("/") or not url_has_allowed_host_and_scheme(back, None):
         back = reverse("responses", args=[response.item_id])
+
     if form.is_valid():
         edition = form.cleaned_data["edition"]
         label = form.cleaned_data["label"]
@@ -65,29 +72,36 @@ def edit_response(request: Request, response_id: int) -> HttpResponse:
         else:
             messages.success(request, "The response is saved.")
             return redirect(back)
+
     context = {"item": response.item, "response": response, "form": form, "stale": stale, "back": back}
     return render(request, "datasets/edit.html", context)
 
 
 @require_POST
 def label_response(request: Request, response_id: int) -> HttpResponse:
-    response = get_response(request, response_id)
+    response = _get_response(request, response_id)
     form = RelabelForm(request.POST)
-    stale = False
     if not form.is_valid():
         return HttpResponseBadRequest()
+
     try:
         change_response(response, by=request.user, **form.cleaned_data)
     except StaleEdit:
-        stale = True
-    return _changed_row(request, response, stale=stale)
+        return _changed_row(request, response, stale=True)
+    return _changed_row(request, response)
 
 
 @require_POST
-def archive_response(request: Request, response_id: int) -> HttpResponse:
-    response = get_response(request, response_id)
-    action = put_back_response if "restore" in request.POST else remove_response
-    action(response, by=request.user)
+def remove(request: Request, response_id: int) -> HttpResponse:
+    response = _get_response(request, response_id)
+    remove_response(response, by=request.user)
+    return _changed_row(request, response)
+
+
+@require_POST
+def put_back(request: Request, response_id: int) -> HttpResponse:
+    response = _get_response(request, response_id)
+    put_back_response(response, by=request.user)
     return _changed_row(request, response)
 
 

@@ -1,10 +1,12 @@
 """The keyboard queue in which a person verifies drafts and labels whatever has no label."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.views.decorators.http import require_POST, require_safe
 
 from cdp.accounts.access import Request
 from cdp.refusal import StaleEdit
@@ -39,18 +41,51 @@ class ReviewCard(NamedTuple):
     notice: str = ""
 
 
+@require_safe
 def review(request: Request, item_id: int) -> HttpResponse:
+    item = get_item(request, item_id)
+    return render(request, "datasets/review.html", _context(item, ReviewCard(), []))
+
+
+@require_POST
+def next_in_review(request: Request, item_id: int) -> HttpResponse:
+    """Shows the next response, for a page that is waiting for drafts. It is posted to carry the history."""
+    return _step(request, item_id, lambda request, item, history: ReviewCard())
+
+
+@require_POST
+def label_in_review(request: Request, item_id: int) -> HttpResponse:
+    return _step(request, item_id, _label)
+
+
+@require_POST
+def reject_in_review(request: Request, item_id: int) -> HttpResponse:
+    return _step(request, item_id, _reject)
+
+
+@require_POST
+def undo_in_review(request: Request, item_id: int) -> HttpResponse:
+    return _step(request, item_id, _undo)
+
+
+def _step(
+    request: Request, item_id: int, decide: Callable[[Request, Item, list[ReviewDecision]], ReviewCard]
+) -> HttpResponse:
+    """Shows the card that follows a decision. `decide` brings the page's history up to date."""
     item = get_item(request, item_id)
     history = read_history(request.POST.get("history", ""))
     try:
-        card = _act(request, item, history)
+        card = decide(request, item, history)
     except StaleEdit:
         card = ReviewCard(notice=TAKEN)
+    return render(request, "datasets/review_step.html", _context(item, card, history))
 
+
+def _context(item: Item, card: ReviewCard, history: list[ReviewDecision]) -> dict[str, Any]:
     # Before the queue, so that drafting that ends meanwhile still brings its drafts.
     job = latest_generation(item)
     response = card.response or item.responses.unreviewed().order_by("pk").first()
-    context = {
+    return {
         "item": item,
         "version": current_version(item),
         "balance": balance_of(item),
@@ -62,32 +97,10 @@ def review(request: Request, item_id: int) -> HttpResponse:
         "history": write_history(history),
         "notice": card.notice,
     }
-    is_step = request.htmx and request.method == "POST"
-    return render(request, "datasets/review_step.html" if is_step else "datasets/review.html", context)
 
 
-def _act(request: Request, item: Item, history: list[ReviewDecision]) -> ReviewCard:
-    """Carries out the key that was pressed, and brings the history up to date."""
-    if "undo" in request.POST:
-        return _undo(request, item, history.pop()) if history else ReviewCard()
-
-    response_id = request.POST.get("response", "")
-    if not response_id.isdecimal():
-        return ReviewCard()
-    response = _find(item, int(response_id))
-    editor = ResponseForm(request.POST, response) if request.POST.get("editing") else None
-
-    if "reject" in request.POST:
-        history.append(
-            reject(response, typed=editor.content if editor and editor.is_valid() else None, by=request.user)
-        )
-        return ReviewCard()
-    return _label(request, response, editor, history)
-
-
-def _label(
-    request: Request, response: Response, editor: ResponseForm | None, history: list[ReviewDecision]
-) -> ReviewCard:
+def _label(request: Request, item: Item, history: list[ReviewDecision]) -> ReviewCard:
+    response, editor = _posted_card(request, item)
     form = editor or RelabelForm(request.POST)
     if not form.is_valid() or form.cleaned_data["label"] not in LABELS:
         return ReviewCard(response, editor)
@@ -108,12 +121,33 @@ def _label(
     return ReviewCard()
 
 
-def _undo(request: Request, item: Item, step: ReviewDecision) -> ReviewCard:
+def _reject(request: Request, item: Item, history: list[ReviewDecision]) -> ReviewCard:
+    response, editor = _posted_card(request, item)
+    typed = editor.content if editor and editor.is_valid() else None
+    history.append(reject(response, typed=typed, by=request.user))
+    return ReviewCard()
+
+
+def _undo(request: Request, item: Item, history: list[ReviewDecision]) -> ReviewCard:
+    if not history:
+        return ReviewCard()
+
+    step = history.pop()
     response = _find(item, step.response_id)
     undo(response, step, by=request.user)
     if step.typed_text is None:
         return ReviewCard(response)
     return ReviewCard(response, ResponseForm(None, response, content_of(step.typed_text)), EDIT_UNDONE)
+
+
+def _posted_card(request: Request, item: Item) -> tuple[Response, ResponseForm | None]:
+    """The response that the page was showing, and its editor if that was open."""
+    response_id = request.POST.get("response", "")
+    if not response_id.isdecimal():
+        raise StaleEdit
+
+    response = _find(item, int(response_id))
+    return response, ResponseForm(request.POST, response) if request.POST.get("editing") else None
 
 
 def _find(item: Item, response_id: int) -> Response:

@@ -13,7 +13,7 @@ from cdp.accounts.access import Request
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from datasets import sealing
-from datasets.similarity.checks import unfinished_check
+from datasets.similarity.checks import pending_check
 from items.access import get_item
 from scoring.engines.scorers import Setup
 from scoring.estimate import estimate_run
@@ -60,7 +60,7 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
         "sealed_rows": sealed_rows,
         "set_aside": sealed_rows - sealing.testable(item).count(),
         "is_large_enough": sealing.is_large_enough(held),
-        "check": unfinished_check(item) if any(held.values()) else None,
+        "check": pending_check(item) if any(held.values()) else None,
         "looks": [(look, standing.rests_on(look)) for look in looks],
     }
     if look := standing.confirmation or next(iter(looks), None):

@@ -41,7 +41,7 @@ def test_an_unclear_column_names_its_option_to_the_command_but_not_on_the_page(f
     assert re.search(r"Here, use --column \w+=HEADING", cdp("similar", files[1]).stderr)
 
     with files[1].open("rb") as sheet:
-        page = client.post(reverse("import_sheet", args=[item.pk]), {"file": sheet}).text
+        page = client.post(reverse("preview_import", args=[item.pk]), {"file": sheet}).text
     assert "not clear which column" in page and "--column" not in page
 
 

@@ -113,6 +113,6 @@ def test_an_export_neither_shows_what_was_since_sealed_nor_enters_a_sealed_set(c
     assert "zugzwang" not in page.text
     page.confirm()
     page = ImportPage(client, other_item, exported)
-    page.url += "?sealed"
+    page.query = "?sealed"
     assert "cannot be sealed" in page.confirm().text
     assert not Response.with_sealed.filter(item=other_item)

@@ -40,10 +40,10 @@ def test_a_stale_label_or_edit_replaces_nothing(client, item):
 
 
 def test_a_removed_response_can_be_put_back(client, item):
-    url = reverse("archive_response", args=[add(item, "I rounded", "partial").pk])
-    client.post(url)
+    response = add(item, "I rounded", "partial")
+    client.post(reverse("remove_response", args=[response.pk]))
     assert balance_of(item).labelled == 0
-    client.post(url, {"restore": "1"})
+    client.post(reverse("put_back_response", args=[response.pk]))
     assert balance_of(item).labelled == 1
 
 

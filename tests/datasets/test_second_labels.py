@@ -133,7 +133,7 @@ def test_settling_changes_every_identical_row_of_that_item(client, item, dispute
 
 def test_a_round_says_what_removing_responses_did_to_its_kappa(client, responses, disputed):
     as_sampled = Agreement(disputed).before
-    client.post(reverse("archive_response", args=[responses[1].pk]))
+    client.post(reverse("remove_response", args=[responses[1].pk]))
     page = client.get(disputed.get_absolute_url())
     text = " ".join(strip_tags(page.text).split())
     assert page.context["agreement"].before.value == 1

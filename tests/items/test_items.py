@@ -61,7 +61,7 @@ def test_the_bank_searches_and_filters(client, workspace, item, model):
     assert found(state="out_of_date") == [item]
     client.post(reverse("archive_item", args=[slope.pk]))
     assert (found(), found(state="archived")) == ([item], [slope])
-    client.post(reverse("archive_item", args=[slope.pk]), {"restore": ""})
+    client.post(reverse("restore_item", args=[slope.pk]))
     assert slope in found()
 
 

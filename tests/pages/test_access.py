@@ -48,7 +48,9 @@ WHO_MAY = {
     CREATORS: """
         load_demo new_item preview_item item edit_item archive_item duplicate_item
         criteria version restore_version
-        responses import_sheet response label_response archive_response
+        responses import_sheet response label_response remove_response put_back_response
+        preview_import confirm_import generation_estimate start_check restore_item export_with_sealed
+        next_in_review label_in_review reject_in_review undo_in_review
         export_responses generate review duplicates set_health confirm_labels second_labels round
         latest_run compare advice whose_mistake stability other_models sealed_set approval report
         try_as_student links conversations export_conversations conversation

@@ -59,7 +59,7 @@ def endless_styles():
 )
 def test_a_sheet_that_unfolds_is_refused_by_its_limit(client, item, make, limit):
     data = make()
-    page = client.post(reverse("import_sheet", args=[item.pk]), {"file": SimpleUploadedFile("sheet", data)})
+    page = client.post(reverse("preview_import", args=[item.pk]), {"file": SimpleUploadedFile("sheet", data)})
     assert limit in page.text
     with pytest.raises(SheetError, match=limit):
         read_cases(data)

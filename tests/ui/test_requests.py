@@ -52,7 +52,7 @@ def test_a_creators_form_may_be_longer_than_a_students_but_not_as_long_as_an_upl
 
 
 def test_pasted_cells_reach_the_importer_and_far_too_many_are_refused_with_its_limit(client, item):
-    url = reverse("import_sheet", args=[item.pk])
+    url = reverse("preview_import", args=[item.pk])
     assert "Split it into smaller files" in client.post(url, {"pasted": "x" * 21 * 2**20}).text
 
     toast = announce(client, url, 60, headers={"HX-Request": "true"})

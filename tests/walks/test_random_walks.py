@@ -161,7 +161,7 @@ class Creator(RuleBasedStateMachine):
 
     @action()
     def import_a_sheet(self):
-        url = self.url("import_sheet") + self.dice.choice(["", "", "?sealed"])
+        url = self.url("preview_import") + self.dice.choice(["", "", "?sealed"])
         label = self.dice.choice(["correct", "correct", "incorrect"])
         rows = [f"7\t{self.write('correct')}\t{label}" for _ in range(12)]
         pasted = {"pasted": "\n".join(["initial_answer\texplanation\tlabel", *rows])}
@@ -176,7 +176,8 @@ class Creator(RuleBasedStateMachine):
 
     def preview_and_import(self, url, pasted):
         preview = BeautifulSoup(Form(url, url, pasted, True).send(self.client).text, "html.parser")
-        self.send(Form(url, url, values_in(preview) | pasted | {"confirm": "1"}, True))
+        confirm = url.replace("/preview/", "/confirm/")
+        self.send(Form(url, confirm, values_in(preview) | pasted, True))
 
     @action(weight=3)
     def run(self):

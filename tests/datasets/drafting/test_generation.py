@@ -16,9 +16,9 @@ def generate(client, item, model, **fields):
     return page
 
 
-def decide(client, item, response, **fields):
+def decide(client, item, response, verb="label", **fields):
     posted = {"response": response.pk, "edition": response.edition} | fields
-    return client.post(reverse("review", args=[item.pk]), posted)
+    return client.post(reverse(f"{verb}_in_review", args=[item.pk]), posted)
 
 
 def test_drafts_fill_the_set_but_count_only_once_reviewed(client, item, model, owner):
@@ -68,7 +68,7 @@ def test_with_no_language_model_the_local_one_drafts_from_examples(client, item)
 def test_review_decisions_undo_in_order_and_never_over_a_colleagues(client, client_of, colleague, item):
     first, second, third = (add(item, text, "") for text in ("One", "Two", "Three"))
     history = decide(client, item, first, label="correct").context["history"]
-    history = decide(client, item, second, reject="1", history=history).context["history"]
+    history = decide(client, item, second, verb="reject", history=history).context["history"]
     history = decide(client, item, third, label="partial", editing="1", explanation="Edited", history=history)
     assert item.responses.get(label="partial").explanation == "Edited"
     client_of(colleague).post(
@@ -76,12 +76,10 @@ def test_review_decisions_undo_in_order_and_never_over_a_colleagues(client, clie
     )
     for expected in (third, second):
         history = client.post(
-            reverse("review", args=[item.pk]), {"undo": "1", "history": history.context["history"]}
+            reverse("undo_in_review", args=[item.pk]), {"history": history.context["history"]}
         )
         assert history.context["response"] == expected
-    page = client.post(
-        reverse("review", args=[item.pk]), {"undo": "1", "history": history.context["history"]}
-    )
+    page = client.post(reverse("undo_in_review", args=[item.pk]), {"history": history.context["history"]})
     assert "Someone else changed" in page.text
     assert list(item.responses.kept().order_by("pk").values_list("label", flat=True)) == ["incorrect", "", ""]
 
@@ -102,11 +100,11 @@ def test_a_second_generation_is_refused_aloud_and_keeps_its_numbers(client, item
     assert Job.objects.filter(kind="generation").count() == 1
 
 
-@pytest.mark.parametrize("decision", [{"label": "correct"}, {"reject": "1"}])
+@pytest.mark.parametrize("decision", [{"label": "correct"}, {"verb": "reject"}])
 def test_undo_restores_the_text_and_keeps_what_was_typed_in_the_editor(client, item, decision):
     draft = add(item, "As drafted", "")
     page = decide(client, item, draft, editing="1", explanation="As typed", **decision)
-    page = client.post(reverse("review", args=[item.pk]), {"undo": "1", "history": page.context["history"]})
+    page = client.post(reverse("undo_in_review", args=[item.pk]), {"history": page.context["history"]})
     assert item.responses.unreviewed().get().explanation == "As drafted"
     assert page.context["form"]["explanation"].value() == "As typed"
 
@@ -114,6 +112,6 @@ def test_undo_restores_the_text_and_keeps_what_was_typed_in_the_editor(client, i
 def test_undo_does_not_put_back_what_a_colleague_removed(client, client_of, colleague, item):
     draft = add(item, "One", "")
     history = decide(client, item, draft, label="correct").context["history"]
-    client_of(colleague).post(reverse("archive_response", args=[draft.pk]))
-    page = client.post(reverse("review", args=[item.pk]), {"undo": "1", "history": history})
+    client_of(colleague).post(reverse("remove_response", args=[draft.pk]))
+    page = client.post(reverse("undo_in_review", args=[item.pk]), {"history": history})
     assert "Someone else changed" in page.text and not item.responses.kept()

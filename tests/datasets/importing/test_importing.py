@@ -16,18 +16,18 @@ SHEET = (
 class ImportPage:
     """Sends back what the preview's fields hold, as the browser does."""
 
-    def __init__(self, client, item, data):
-        self.client, self.url, self.data, self.fields = (
-            client,
-            reverse("import_sheet", args=[item.pk]),
-            data,
-            {},
-        )
+    def __init__(self, client, item, data, query=""):
+        self.client = client
+        self.item = item
+        self.data = data
+        self.query = query
+        self.fields = {}
         self.send()
 
-    def send(self, **changes):
+    def send(self, to="preview_import", **changes):
+        url = reverse(to, args=[self.item.pk]) + self.query
         posted = self.fields | changes | {"file": SimpleUploadedFile("sheet", self.data)}
-        page = BeautifulSoup(self.client.post(self.url, posted).text, "html.parser")
+        page = BeautifulSoup(self.client.post(url, posted).text, "html.parser")
         self.text, self.fields = page.text, {}
         for field in page.select("input[name]:not([type=checkbox]), select"):
             chosen = (field.find(selected=True) or field.option) if field.name == "select" else field
@@ -35,7 +35,7 @@ class ImportPage:
         return self
 
     def confirm(self, **changes):
-        return self.send(confirm="1", **changes)
+        return self.send("confirm_import", **changes)
 
 
 def stored(item):
@@ -88,7 +88,7 @@ def test_a_double_click_adds_every_row_once(client, item):
 
 def test_a_sheet_can_be_chosen_again_after_one_of_its_responses_is_removed(client, item):
     ImportPage(client, item, SHEET).confirm()
-    client.post(reverse("archive_response", args=[item.responses.first().pk]))
+    client.post(reverse("remove_response", args=[item.responses.first().pk]))
     assert "1 had been removed" in ImportPage(client, item, SHEET).text
 
 

@@ -2,6 +2,7 @@ import json
 from importlib import import_module
 
 import pytest
+from bs4 import BeautifulSoup
 from django.apps import apps
 from django.db import connection
 from django.urls import reverse
@@ -14,15 +15,23 @@ from datasets.similarity import work as check_work
 from datasets.similarity.checks import open_pairs
 from tests.factories import add, do_jobs
 from tests.processes import cdp
+from tests.walks.forms import values_in
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
 DOWN, UP = (f"I rounded {way} because the card must cover every ride" for way in ("down", "up"))
 
 
+def open_as_a_browser(client, name, item):
+    """Gets a page and sends the form that it posts on loading, if it has one. Gives the reply to that."""
+    page = BeautifulSoup(client.get(reverse(name, args=[item.pk])).text, "html.parser")
+    form = page.select_one("form[hx-trigger=load]")
+    return client.post(form["hx-post"], values_in(form)) if form else None
+
+
 def health(client, item):
     do_jobs()
-    client.get(reverse("set_health", args=[item.pk]))
+    open_as_a_browser(client, "set_health", item)
     do_jobs()
     page = client.get(reverse("set_health", args=[item.pk]))
     return page, {finding.topic for finding in page.context["findings"] if finding.remedy}
@@ -122,7 +131,7 @@ def test_each_text_is_embedded_once_and_again_only_when_edited(client, item, own
     do_jobs()
     item.workspace.similarity_threshold = 0.6
     item.workspace.save()
-    assert client.get(reverse("duplicates", args=[item.pk])).context["job"]
+    assert "Comparing responses" in open_as_a_browser(client, "duplicates", item).text
     do_jobs()
     assert len(embedded) == 2 and twin.embeddings.get().model_name.endswith("all-MiniLM-L6-v2")
     change_response(
@@ -162,3 +171,17 @@ def test_the_similar_command_gives_positions_and_kinds(tmp_path):
     (sheet := tmp_path / "sheet.csv").write_text(f"explanation\nidk\n{DOWN}\n\n{UP}\n")
     [pair] = json.loads(cdp("similar", sheet, "--json").stdout)["pairs"]
     assert (pair["a"], pair["b"], pair["kind"]) == (1, 2, "meaning_differs") and pair["similarity"] > 0.85
+
+
+def test_health_asks_for_its_survey_by_a_post_and_only_once(client, item):
+    add(item, DOWN, "correct")
+    do_jobs()
+    client.get(reverse("set_health", args=[item.pk]))
+    assert item.jobs.count() == 1
+
+    assert "Checking the set" in open_as_a_browser(client, "set_health", item).text
+    url = reverse("start_check", args=[item.pk])
+    client.post(url, {"survey": "1"})
+    do_jobs()
+    assert client.post(url, {"survey": "1"})["HX-Refresh"] == "true"
+    assert item.jobs.count() == 2

@@ -121,7 +121,7 @@ def test_nothing_sealed_reaches_a_page_an_export_or_a_prompt_until_revealed(
     approve(client, item)
     post(client, "generate", item.pk, writer=model.key, correct=20)
     post(client, "advice", item.pk, adviser=model.key)
-    post(client, "set_health", item.pk)
+    post(client, "start_check", item.pk, survey=1)
     post(client, "duplicate_item", item.pk, untested="copy")
     assert len(provider.requests) > 20 and SECRET not in str(provider.requests)
     assert not Item.objects.exclude(pk=item.pk).get().responses.filter(explanation__contains=SECRET)
@@ -149,7 +149,10 @@ def test_nothing_sealed_reaches_a_page_an_export_or_a_prompt_until_revealed(
 
     assert leaks() == set()
     assert SECRET not in client.get(look.get_absolute_url(), headers={"HX-Request": "true"}).text
-    assert SECRET in post(client, "export_item", item.pk, sealed_seen=sealing.all_sealed(item).count()).text
+    assert (
+        SECRET
+        in post(client, "export_with_sealed", item.pk, sealed_seen=sealing.all_sealed(item).count()).text
+    )
     assert {look.get_absolute_url(), *urls[-2:]} <= leaks()
     assert not sealing.all_sealed(item) and not sealing.sealable(item)
 
