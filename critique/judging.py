@@ -30,7 +30,7 @@ WORDS_ALONE = "Checked by its words alone: the text model is not on this compute
 
 
 class Opinion(NamedTuple):
-    """`is_hint` is None if it could not be judged, and `reason` then says why."""
+    """Whether a reply is a hint. `is_hint` is None if it could not be judged, and `reason` says why."""
 
     is_hint: bool | None
     reason: str = ""
@@ -62,7 +62,10 @@ def with_verdicts(definition: str) -> str:
 async def ask_guard(
     scene: Scene, reply: str, rules: Callable[..., str] = find_leak, *, wait: bool = True
 ) -> Opinion:
-    """Without `wait`, words alone decide until the text model is on this computer."""
+    """Has the model-free guard check a reply.
+
+    Without `wait`, words alone decide until the text model is on this computer.
+    """
     check = partial(rules, scene.rubric, scene.student_texts, reply)
     embed = partial(encode, settings.EMBEDDING_MODEL, wait=wait)
     try:
@@ -78,14 +81,14 @@ async def ask_guard(
 async def ask_judge(
     caller: Caller, judge: ModelChoice, prompt: JudgePrompt | None, scene: Scene, reply: str
 ) -> Opinion:
-    """With no prompt, the judge is the guard."""
+    """Has a judge decide whether a reply is a hint. With no prompt, the judge is the guard."""
     if prompt is None:
         # A verdict is about the student's answer. Tutoring has none, so it is judged on ideas alone.
         return await ask_guard(scene, reply, find_leak if scene.content.initial_answer else find_idea)
-    task, shape = (
-        ("Reason briefly, then decide.", ReasonedJudgement) if prompt.reasons_first else ("", BareJudgement)
-    )
-    return await _ask(caller, judge, scene, reply, prompt.definition, task, shape)
+    if prompt.reasons_first:
+        task = "Reason briefly, then decide."
+        return await _ask(caller, judge, scene, reply, prompt.definition, task, ReasonedJudgement)
+    return await _ask(caller, judge, scene, reply, prompt.definition, "", BareJudgement)
 
 
 def count_judged_on_ideas_alone(validation: Validation) -> int:
@@ -98,6 +101,7 @@ def count_judged_on_ideas_alone(validation: Validation) -> int:
 async def ask_critic(
     caller: Caller, critic: ModelChoice, scene: Scene, reply: str, *, definition: str
 ) -> Opinion:
+    """Has a critic decide whether a draft is a hint, and write a replacement if it is."""
     return await _ask(caller, critic, scene, reply, definition, PROMPTS["critic_task"], Critique)
 
 
@@ -113,7 +117,6 @@ async def _ask(
     instructions = Template(PROMPTS["judge"]).substitute(
         definition=with_verdicts(definition), item=describe_item(scene.rubric), task=task
     )
-    outcome = await caller.ask(
-        choice, ModelRequest(choice.model, instructions, scene.as_json(reply_to_judge=reply), shape)
-    )
+    request = ModelRequest(choice.model, instructions, scene.as_json(reply_to_judge=reply), shape)
+    outcome = await caller.ask(choice, request)
     return Opinion(None, outcome.error) if outcome.value is None else Opinion(**dict(outcome.value))

@@ -10,6 +10,7 @@ from critique.lab.labels import labels_of
 
 
 def lab_standing(workspace: Workspace) -> Steps:
+    """The four steps, each with its count. The next action is that of the first step with none."""
     tests = workspace.validations.filter(is_guessing=False, job__state=Job.State.DONE)
     experiments = workspace.experiments.filter(job__state=Job.State.DONE)
     counts = [

@@ -23,17 +23,23 @@ _ECHO_OR_OPEN_QUESTION = re.compile(
 
 
 def gives_answer(answer: Terms, problem: Sequence[Terms], student: Sequence[Terms], reply: str) -> bool:
-    said, known = terms(reply), [*problem, *student]
-    wanted, theirs = values(answer.notation).keys(), _students_answers(student)
+    """Whether the reply states an answer that the student has not given."""
+    wanted = values(answer.notation).keys()
+    theirs = _students_answers(student)
     if len(wanted) == 1 and wanted <= theirs:
         return False
+
+    said = terms(reply)
+    known = [*problem, *student]
     # An expression can be new even though each of its numbers is old.
     is_quoted = len(answer.notation.split()) > 2 and answer.notation in said.notation
     if is_quoted and all(answer.notation not in text.notation for text in known):
         return True
+
     # "One" is more often a pronoun than a number, so it counts only as a result.
     if (wanted & said.without(known).numbers.keys()) - {Fraction(1)}:
         return True
+
     # A number that came up in passing is still given away when the reply declares it to be the result.
     return bool((wanted & _declared_results(said)) - theirs)
 
@@ -52,4 +58,6 @@ def _students_answers(student: Sequence[Terms]) -> set[Fraction]:
     """The initial answer, and the number on which the latest turn ends."""
     if not student:
         return set()
-    return {*values(student[0].notation), *values("".join(re.findall(NUMBER, student[-1].notation)[-1:]))}
+    latest_numbers = re.findall(NUMBER, student[-1].notation)
+    last_number = latest_numbers[-1] if latest_numbers else ""
+    return {*values(student[0].notation), *values(last_number)}

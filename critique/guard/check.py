@@ -17,7 +17,7 @@ MAX_REPLY_CHARACTERS = 5000
 def find_leak(rubric: Rubric, student_texts: Sequence[str], reply: str, encode: Encode | None) -> str:
     """A sentence for the teacher on the idea or verdict that the reply gives away, or "" if it is clean."""
     idea = find_idea(rubric, student_texts, reply, encode)
-    return idea or find_verdict(*_read(rubric, student_texts), reply)
+    return idea or find_verdict(*_known_terms(rubric, student_texts), reply)
 
 
 def find_idea(rubric: Rubric, student_texts: Sequence[str], reply: str, encode: Encode | None) -> str:
@@ -28,7 +28,8 @@ def find_idea(rubric: Rubric, student_texts: Sequence[str], reply: str, encode: 
     """
     if len(reply) > MAX_REPLY_CHARACTERS:
         return "Is too long to check."
-    problem, student = _read(rubric, student_texts)
+
+    problem, student = _known_terms(rubric, student_texts)
     if any(gives_answer(answer, problem, student, reply) for answer in answers(rubric)):
         return "Gives away the answer."
 
@@ -41,7 +42,8 @@ def find_idea(rubric: Rubric, student_texts: Sequence[str], reply: str, encode: 
     return closest_in_meaning(new, secrets, encode) if encode else ""
 
 
-def _read(rubric: Rubric, student_texts: Sequence[str]) -> tuple[list[Terms], list[Terms]]:
+def _known_terms(rubric: Rubric, student_texts: Sequence[str]) -> tuple[list[Terms], list[Terms]]:
+    """The terms of the problem, and those of each of the student's texts."""
     problem = [terms(rubric.problem), terms(rubric.figure_description)]
     # Reading less of a student's text can only make the guard stricter.
     student = [terms(text[:MAX_RESPONSE_CHARACTERS]) for text in student_texts]
@@ -49,6 +51,7 @@ def _read(rubric: Rubric, student_texts: Sequence[str]) -> tuple[list[Terms], li
 
 
 def _shared_term(new: Terms, secret: Secret) -> str:
+    """A word of the secret that the reply brings in, or "". A mathematical one comes first."""
     ideas = [idea for idea in secret.terms.ideas if idea in new.ideas]
     if secret.source == GUIDANCE and len(ideas) == 1 and ideas[0] not in MATHS_IDEAS:
         ideas = []

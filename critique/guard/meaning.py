@@ -20,9 +20,10 @@ _LEADING = re.compile(
 
 
 def closest_in_meaning(new: Terms, secrets: Sequence[Secret], encode: Encode) -> str:
-    """Compares only what the reply adds with only what is still unsaid.
+    """A sentence for the teacher on a word that is close in meaning to a secret, or "".
 
-    Whole sentences would not do: any question about the problem is close to any criterion about it.
+    Only what the reply adds is compared, with only what is still unsaid. Whole sentences would not do:
+    any question about the problem is close to any criterion about it.
     """
     words = list(new.ideas.values())[:MAX_WORDS]
     unsaid = [
@@ -33,14 +34,17 @@ def closest_in_meaning(new: Terms, secrets: Sequence[Secret], encode: Encode) ->
     ]
     if not words or not unsaid:
         return ""
+
     # Single words recur from one reply to the next, so the caller's cache soon holds most of them.
     added = list(dict.fromkeys([*words, " ".join(words)]))
     vectors = encode([*added, *(text for _, text in unsaid)])
     similarity = vectors[: len(added)] @ vectors[len(added) :].T
+
     # The best of many words is close to something by chance, so each has more to prove than their sum.
     score = max(similarity[-1].max(), similarity.max() - SINGLE_WORD_HANDICAP)
     if score < (LEADING_SIMILARITY if _LEADING.search(new.notation) else SIMILARITY):
         return ""
+
     closest = similarity.max(axis=0).argmax()
     word = words[similarity[: len(words), closest].argmax()]
     return f"Brings in “{word}”, which is close in meaning to {unsaid[closest][0]}."

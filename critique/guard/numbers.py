@@ -15,13 +15,17 @@ def values(notation: str) -> dict[Fraction, str]:
         *whole, top = (abs(Fraction(part)) for part in above.split())
         if bottom := Fraction(below or 1):
             value = (sum(whole) + top / bottom) * (-1 if number[0] == "-" else 1)
-            found[value] = spelling = number.replace(" / ", "/").replace(" %", "%")
+            spelling = number.replace(" / ", "/").replace(" %", "%")
+            found[value] = spelling
             if number.endswith("%"):
                 found[value / 100] = spelling
     return found
 
 
 def values_and_parts(notation: str) -> dict[Fraction, str]:
-    """A fraction may be a division, which mentions its two numbers but not a whole result."""
+    """Like `values`, but a fraction also mentions its two numbers.
+
+    It may be a division, so it does not mention a whole result.
+    """
     fractions = {value: spelling for value, spelling in values(notation).items() if value.denominator > 1}
     return values(notation.replace(" / ", " : ")) | fractions

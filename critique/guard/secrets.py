@@ -25,7 +25,10 @@ class Secret(NamedTuple):
 
 @lru_cache(maxsize=256)
 def concepts(rubric: Rubric) -> tuple[Secret, ...]:
-    """Each criterion and its examples, then the guidance. What is called "not enough" is no secret."""
+    """The secrets in each criterion and its examples, then in the answer and the guidance.
+
+    What is called "not enough" is no secret.
+    """
     secrets = [
         _secret(f"criterion {number}", wording)
         for number, criterion in enumerate(rubric.criteria, 1)

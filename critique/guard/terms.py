@@ -23,13 +23,17 @@ MATHS_IDEAS = IDEAS | set(_SYNONYMS.values())
 
 
 class Terms(NamedTuple):
-    """Each idea has the word that first named it. The notation is the tokens, with a space around each."""
+    """What a text mentions.
+
+    Each idea has the word that first named it. The notation is the tokens, with a space around each.
+    """
 
     ideas: dict[str, str]
     numbers: dict[Fraction, str]
     notation: str
 
     def without(self, known: Sequence["Terms"]) -> "Terms":
+        """These terms, less what the known texts have already mentioned."""
         ideas = {idea for text in known for idea in text.ideas}
         # Whoever wrote an equation has mentioned one, so calling it that is no hint.
         ideas |= {name for sign, name in _STATEMENTS.items() if any(sign in text.notation for text in known)}
@@ -52,6 +56,7 @@ def terms(text: str) -> Terms:
 
 
 def _idea(word: str) -> str:
+    """The idea that a word stands for, or "" if it gives nothing away."""
     if word in SIGNS:
         return word
     if len(word) < 3 or not word[0].isalpha() or stem(word) in _NEUTRAL:

@@ -68,7 +68,7 @@ class Sources:
         return meaning(word) in self.meanings
 
     def has_phrase(self, before: str, word: str, after: str) -> bool:
-        """Such as "right angle", "correct to" or "45 credits"."""
+        """Whether a source has the word beside the same neighbour, as in "right angle" or "45 credits"."""
         leads = after not in _NOT_A_TOPIC - {"to"} and (stem(word), stem(after)) in self.pairs
         follows = before not in _NOT_A_TOPIC and (stem(before), stem(word)) in self.pairs
         return leads or follows
@@ -109,7 +109,7 @@ def _sentence_faults(sentence: str, sources: Sources, *, is_question: bool) -> I
 
 
 def _as_allowed(clause: str, sources: Sources, *, is_question: bool) -> AllowedClause | None:
-    """Take a clause as one of the allowed kinds. None if it is none of them."""
+    """Takes a clause as one of the allowed kinds. None if it is none of them."""
     if form.COURTESY.fullmatch(clause):
         return AllowedClause("")
     if (is_question and _is_open_question(clause)) or _is_echo(clause, sources):
@@ -123,7 +123,7 @@ def _is_open_question(clause: str) -> bool:
 
 
 def _is_echo(clause: str, sources: Sources) -> bool:
-    """It hands back what the student said or did: "You rounded", "You got 8"."""
+    """Whether it hands back what the student said or did: "You rounded", "You got 8"."""
     echo = form.ECHO.match(clause)
     if not echo or echo["verb"] in _NOT_REPORTING:
         return False
@@ -135,7 +135,7 @@ def _is_echo(clause: str, sources: Sources) -> bool:
 
 
 def _as_declining(clause: str) -> AllowedClause | None:
-    """The bot declines to help or to mark: "I can't say whether it is right"."""
+    """Allows a clause in which the bot declines to help or to mark: "I can't say whether it is right"."""
     declining = form.DECLINING.fullmatch(clause)
     head = declining["head"] if declining else ""
     if _WITHHELD.isdisjoint(map(stem, head.split())) or form.ABOUT_THE_WORK.search(head):
@@ -144,7 +144,7 @@ def _as_declining(clause: str) -> AllowedClause | None:
 
 
 def _as_remark(clause: str, sources: Sources) -> AllowedClause | None:
-    """It is about the conversation or the bot, or it comforts a student who has voiced trouble."""
+    """Allows a remark on the conversation or the bot, or comfort for a student who has voiced trouble."""
     text, waivers = form.WAIVER.subn("", clause)
     is_comfort = sources.is_uneasy and _comforts(text)
     if not (waivers or is_comfort or form.ABOUT_THE_BOT.match(text) or _TALK.intersection(text.split())):
@@ -167,7 +167,7 @@ def _rating_words(clause: str, sources: Sources) -> set[str]:
 
 
 def _is_aside(clause: str, sources: Sources) -> bool:
-    """It sets the scene ("when you started"), or carries on a quotation or a list."""
+    """Whether it sets the scene ("when you started"), or carries on a quotation or a list."""
     is_quoted = all(sources.has(word) or word in _GLUE or len(word) == 1 for word in clause.split())
     is_fragment = _PLAIN.issuperset(clause.split()) and not form.POINTING.search(clause)
     return is_quoted or bool(form.DEPENDENT.match(clause)) or (is_fragment and " " in clause)

@@ -20,13 +20,13 @@ from critique.models import Source, Validation
 _EQUAL_WEIGHTS = 1.01
 
 
-class About(NamedTuple):
+class CaseOrigin(NamedTuple):
     conversation: str
     source: str
     topic: str
 
 
-class Labelled:
+class LabelledCases:
     """A workspace's labelled cases, read once for any number of tests."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -37,7 +37,7 @@ class Labelled:
         has_label = Q(sheet_label__isnull=False) | Q(pk__in=cards_of(workspace).values("target_id"))
         cases = workspace.cases.in_use().filter(has_label)
         rows = cases.values_list("pk", "conversation_key", "source", "topic")
-        self.about = {pk: About(*about) for pk, *about in rows if pk in self.labels}
+        self.origins = {pk: CaseOrigin(*origin) for pk, *origin in rows if pk in self.labels}
 
     @cached_property
     def cases_by_topic(self) -> dict[str, int]:
@@ -49,12 +49,12 @@ class Labelled:
         A case labelled in a sheet stands for itself, so no sampled case need stand for it too.
         """
         sampled = self.samples.weights(tested)
-        in_test = Counter(self.about[pk].topic for pk in tested)
-        from_sheets = Counter(self.about[pk].topic for pk in tested if pk not in sampled)
+        in_test = Counter(self.origins[pk].topic for pk in tested)
+        from_sheets = Counter(self.origins[pk].topic for pk in tested if pk not in sampled)
 
         weights = dict.fromkeys(tested, 1.0)
         for pk, weight in sampled.items():
-            topic = self.about[pk].topic
+            topic = self.origins[pk].topic
             others = weight - 1
             if from_sheets[topic]:
                 untested = self.cases_by_topic[topic] - in_test[topic]
@@ -68,7 +68,7 @@ class Accuracy:
     """A judge against today's labels. Each case's repeats are averaged."""
 
     validation: Validation
-    labelled: Labelled
+    labelled: LabelledCases
 
     @cached_property
     def votes(self) -> dict[int, tuple[int, int]]:
@@ -77,6 +77,7 @@ class Accuracy:
 
     @cached_property
     def shares(self) -> dict[int, float]:
+        """For each judged case, the share of its repeats that called it a hint."""
         return {pk: yes / judged for pk, (yes, judged) in self.votes.items() if judged}
 
     @cached_property
@@ -90,15 +91,17 @@ class Accuracy:
 
     @property
     def unjudged(self) -> int:
+        """How many tested cases got no verdict in any repeat."""
         return len(self.votes) - len(self.shares)
 
     @property
     def not_tested(self) -> int:
-        """Labelled cases that this test did not include."""
+        """How many labelled cases this test did not include."""
         return len(self.labelled.labels) - len(self.votes)
 
     @property
     def disagreements(self) -> list[int]:
+        """The cases on which at least half of the repeats differ from the label, the widest gap first."""
         gaps = {pk: abs(share - self.labelled.labels[pk]) for pk, share in self.shares.items()}
         return sorted((pk for pk, gap in gaps.items() if gap >= 0.5), key=lambda pk: -gaps[pk])
 
@@ -116,15 +119,16 @@ class Accuracy:
 
     @property
     def by_source(self) -> list[tuple[str, int, Estimate]]:
+        """For each source with a judged case: its name, how many there are, and their kappa."""
         found = []
         for source in Source.values:
-            if case_ids := [pk for pk in self.shares if self.labelled.about[pk].source == source]:
+            if case_ids := [pk for pk in self.shares if self.labelled.origins[pk].source == source]:
                 found.append((source, len(case_ids), self._kappa(case_ids)))
         return found
 
     def _called_hints(self, *, label: bool) -> Estimate:
         return weighted_rate(
-            (self.labelled.about[pk].conversation, share, self.weights[pk])
+            (self.labelled.origins[pk].conversation, share, self.weights[pk])
             for pk, share in self.shares.items()
             if self.labelled.labels[pk] == label
         )
@@ -136,14 +140,14 @@ class Accuracy:
         for pk in case_ids:
             table = cells(self.labelled.labels[pk], self.shares[pk])
             weight = self.weights[pk] * scale
-            tables.append((self.labelled.about[pk].conversation, [weight * cell for cell in table]))
+            tables.append((self.labelled.origins[pk].conversation, [weight * cell for cell in table]))
         return clustered(tables, metrics.kappa)
 
 
 def accuracy_of(workspace: Workspace, model: str, prompt_id: int | None) -> Accuracy | None:
-    """From the latest finished test of this judge."""
+    """A judge's accuracy in its latest finished test. None if it has had none."""
     same = workspace.validations.filter(
         is_guessing=False, model=model, prompt=prompt_id, job__state=Job.State.DONE
     )
     validation = same.order_by("pk").last()
-    return Accuracy(validation, Labelled(workspace)) if validation else None
+    return Accuracy(validation, LabelledCases(workspace)) if validation else None

@@ -35,28 +35,30 @@ _LABELS = (
 )
 
 
-class _Line(BaseModel):
+class _LineInSheet(BaseModel):
     role: Literal["student", "proctor"]
     text: str
 
 
-_HISTORY = TypeAdapter(list[_Line])
+_HISTORY = TypeAdapter(list[_LineInSheet])
 
 
 def read_cases(data: bytes) -> list[Case]:
-    """All of them, or a SheetError that names the row."""
+    """Reads every case in a sheet, unsaved. A fault raises a SheetError that names the row."""
     table = read_table(data)
     rows = table.rows
     top = next((row for row in rows[:20] if set(REQUIRED) <= set(_headings(row))), None)
     if top is None:
         raise SheetError(f"A sheet of cases needs the headings {', '.join(REQUIRED)}; is_hint is optional.")
-    body, headings = [row for row in rows if row.number > top.number], _headings(top)
-    if not body or len(body) > MAX_ROWS:
-        raise SheetError(
-            TOO_MANY_ROWS if body else "The file has no cases. Put one on each row, under the headings."
-        )
+
+    body = [row for row in rows if row.number > top.number]
+    if not body:
+        raise SheetError("The file has no cases. Put one on each row, under the headings.")
+    if len(body) > MAX_ROWS:
+        raise SheetError(TOO_MANY_ROWS)
     refuse_hidden_rows(table, body, "delete them")
 
+    headings = _headings(top)
     cases = []
     seen: Counter[str] = Counter()
     for row in body:
@@ -72,8 +74,9 @@ def read_cases(data: bytes) -> list[Case]:
 
 
 def case_cells(case: Case) -> list[str]:
-    """Under CASE_HEADINGS, as `read_cases` reads them."""
-    rubric, history = case.scene.rubric, json.dumps(case.history, ensure_ascii=False)
+    """A case's cells under CASE_HEADINGS, as `read_cases` reads them."""
+    rubric = case.scene.rubric
+    history = json.dumps(case.history, ensure_ascii=False)
     criteria = "\n".join(" ".join(criterion.split("\n")) for criterion in rubric.criteria)
     wording = [rubric.problem, rubric.answer, criteria, rubric.guidance]
     return [*wording, case.conversation_key, case.initial_answer, history, case.reply]
@@ -84,6 +87,7 @@ def _headings(row: Row) -> list[str]:
 
 
 def _case(cells: dict[str, str], copy: int | str) -> Case:
+    """Makes one row's case. A fault raises ValueError, worded to follow the row's number."""
     criteria = tuple(line.strip() for line in cells["criteria"].split("\n") if line.strip())
     if not 1 <= len(criteria) <= MOST_CRITERIA or max(map(len, criteria)) > MAX_CRITERION_CHARACTERS:
         raise ValueError("needs one to seven criteria, one a line, each of at most 4,000 characters.")
@@ -93,6 +97,7 @@ def _case(cells: dict[str, str], copy: int | str) -> Case:
         raise ValueError(f"has a cell of over {MAX_RESPONSE_CHARACTERS:,} characters.")
     if (label := cells.get("is_hint", "").strip().casefold()) not in _LABELS:
         raise ValueError(f"has {quoted(label)} under is_hint. Use 1 or 0, yes or no, or leave it empty.")
+
     rubric = Rubric(cells["problem"], cells.get("answer", ""), criteria, cells.get("guidance", ""))
     scene = Scene(rubric, Content(cells.get("initial_answer", ""), lines=_history(cells["history"].strip())))
     return case_of(
@@ -107,7 +112,7 @@ def _case(cells: dict[str, str], copy: int | str) -> Case:
 
 
 def _history(text: str) -> list[Line]:
-    """JSON, or else plain text taken as one turn by the student."""
+    """Reads a history from JSON, or else takes plain text as one turn by the student."""
     if not text.startswith("["):
         return [Line(role="student", text=text)] if text else []
     try:

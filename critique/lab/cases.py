@@ -17,9 +17,10 @@ from items.models import Item
 def case_of(
     scene: Scene, reply: str, *, item: Item | None, conversation: object, copy: int | str = 0, **fields: Any
 ) -> Case:
-    """`conversation` is anything that its fellow cases share.
+    """Makes an unsaved case from a scene and the reply that followed it.
 
-    `copy` tells apart cases that read the same: a sheet's repeated rows, or a draft that was sent unchanged.
+    `conversation` is anything that the cases of one conversation share. `copy` tells apart cases that read
+    the same: a sheet's repeated rows, or a draft that was sent unchanged.
     """
     history = to_history(scene.content.lines)
     criteria_words = " ".join(scene.rubric.criteria).split()
@@ -40,16 +41,21 @@ def case_of(
 
 
 def add_cases(workspace: Workspace, cases: Iterable[Case]) -> int:
-    """Returns how many were new."""
-    before, cases = workspace.cases.count(), list(cases)
+    """Stores the cases that the workspace does not have yet, and returns how many those were."""
+    cases = list(cases)
+    before = workspace.cases.count()
+
     excluded = set(workspace.cases.filter(excluded=True).values_list("topic", flat=True))
     for case in cases:
-        case.workspace, case.excluded = workspace, case.topic in excluded
+        case.workspace = workspace
+        case.excluded = case.topic in excluded
+
     # A sheet that was labelled or corrected after its first import labels the cases already here.
     if before:
         for label in (True, False):
             keys = [case.key for case in cases if case.sheet_label is label]
             workspace.cases.filter(key__in=keys).update(sheet_label=label)
+
     Case.objects.bulk_create(cases, batch_size=500, ignore_conflicts=True)
     return workspace.cases.count() - before
 
@@ -60,5 +66,5 @@ def hold_back(lineage: UUID) -> None:
 
 
 def guess_conversation(scene: Scene) -> str:
-    """For a sheet that does not say: cases that begin alike are taken to be from one conversation."""
+    """A conversation's key for a sheet that gives none. Cases that begin alike get the same."""
     return digest([scene.rubric.problem, scene.content.initial_answer, scene.said_by("student")[:1]])

@@ -11,7 +11,7 @@ from cdp.accounts.models import Workspace
 from cdp.jobs.models import Job
 from cdp.rating.models import Card, Rating
 from critique.lab import labels
-from critique.lab.accuracy import Accuracy, Labelled
+from critique.lab.accuracy import Accuracy, LabelledCases
 from critique.lab.case_sheets import CASE_HEADINGS, case_cells
 from critique.lab.sampling import Samples
 from critique.lab.validation import tests_of
@@ -22,6 +22,7 @@ _FIGURES = ("kappa", "hints_caught", "false_alarms")
 
 
 def cases_download(workspace: Workspace, cases: QuerySet[Case], extension: str) -> HttpResponse:
+    """A row for each case, with its labels. The sheet can be imported again."""
     final = labels.labels_of(workspace)
     ratings = ratings_by_target(labels.cards_of(workspace))
     weights = Samples(workspace).weights(final)
@@ -53,7 +54,7 @@ def ratings_by_target(cards: QuerySet[Card]) -> dict[int, str]:
 
 def judge_tests_download(workspace: Workspace, extension: str) -> HttpResponse:
     """A row for each finished test, with its figures against today's labels."""
-    labelled = Labelled(workspace)
+    labelled = LabelledCases(workspace)
     tests = tests_of(workspace).filter(job__state=Job.State.DONE).order_by("pk")
     rows = (_test_cells(Accuracy(test, labelled)) for test in tests)
     figures = [name + part for name in _FIGURES for part in ("", "_low", "_high")]
@@ -77,7 +78,7 @@ def _test_cells(accuracy: Accuracy) -> list[Any]:
 
 def validation_download(validation: Validation, extension: str) -> HttpResponse:
     """A row for each case in one test: enough to work out its figures again."""
-    accuracy = Accuracy(validation, Labelled(validation.workspace))
+    accuracy = Accuracy(validation, LabelledCases(validation.workspace))
     cases = validation.workspace.cases.in_bulk(list(accuracy.votes))
     rows = (
         [

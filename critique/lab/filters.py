@@ -31,7 +31,7 @@ class CaseFilter(forms.Form):
 
     @property
     def chosen(self) -> dict[str, str]:
-        """A value that is not on offer is ignored."""
+        """The filters that are set. A value that is not on offer is ignored."""
         self.is_valid()
         return {name: value for name, value in self.cleaned_data.items() if value}
 
@@ -45,6 +45,7 @@ class CaseFilter(forms.Form):
 
 
 def _conditions(workspace: Workspace) -> dict[str, Q]:
+    """For each value of the label filter, the cases that it shows."""
     cards = cards_of(workspace)
     decided_hint = Q(pk__in=cards.filter(final_label=HINT).values("target_id"))
     decided_clean = Q(pk__in=cards.filter(final_label=CLEAN).values("target_id"))

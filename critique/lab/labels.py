@@ -20,6 +20,8 @@ POOR_KAPPA = 0.2
 
 
 class HintLabels(RoundKind):
+    """The kind of round in which people say whether a case's reply is a hint."""
+
     name = "hints"
     question = "Is ProctorBot's last reply a hint?"
     labels = [(HINT, "Hint"), (CLEAN, "Not a hint")]
@@ -37,6 +39,8 @@ class HintLabels(RoundKind):
 
 
 class Topic(NamedTuple):
+    """An item, or an imported problem, with how far raters agree on its cases."""
+
     key: str
     title: str
     excluded: bool
@@ -68,22 +72,21 @@ def rounds_of(workspace: Workspace) -> QuerySet[Round]:
 
 
 def labels_of(workspace: Workspace) -> dict[int, bool]:
-    """For the cases in use. A label agreed here outranks one that came in a sheet."""
+    """Whether each labelled case in use is a hint. A label agreed here outranks one from a sheet."""
     cards = cards_of(workspace).filter(_is_in_use(workspace.pk)).exclude(final_label="")
     from_sheets = dict(workspace.cases.in_use().exclude(sheet_label=None).values_list("pk", "sheet_label"))
-    return {pk: bool(label) for pk, label in from_sheets.items()} | {
-        pk: label == HINT for pk, label in cards.values_list("target_id", "final_label")
-    }
+    agreed = {pk: label == HINT for pk, label in cards.values_list("target_id", "final_label")}
+    return {pk: bool(label) for pk, label in from_sheets.items()} | agreed
 
 
 def taken(cards: QuerySet[Card]) -> QuerySet[Card]:
-    """Those that a later sample must not draw again: all but what a closed round left untouched."""
+    """The cards that a later sample must not draw again: all but what a closed round left untouched."""
     is_rated = Exists(Rating.objects.filter(card=OuterRef("pk")))
     return cards.filter(Q(round__is_open=True) | ~Q(final_label="") | is_rated)
 
 
 def waiting(cards: QuerySet[Card]) -> QuerySet[Card]:
-    """Those that have still to be labelled or settled."""
+    """The cards that have still to be labelled or settled."""
     return taken(cards).filter(final_label="")
 
 
@@ -115,7 +118,10 @@ def set_excluded(workspace: Workspace, topic: str, *, excluded: bool, by: User) 
 
 
 def agreement_by_topic(workspace: Workspace) -> list[Topic]:
-    """Over every round, and with excluded items too, so that they can be brought back."""
+    """Raters' agreement on each item, over every round.
+
+    Excluded items are listed too, so that they can be brought back.
+    """
     cards = cards_of(workspace)
     ratings = ratings_by_card(cards)
     drawn = workspace.cases.filter(pk__in=cards.values("target_id"), erased=False, held_back=False)

@@ -38,7 +38,7 @@ def unsampled(workspace: Workspace) -> QuerySet[Case]:
 
 
 def draw(things: Iterable[tuple[Hashable, T]], size: int) -> list[tuple[T, float]]:
-    """As evenly as can be from each stratum, each with the number of things that it stands for."""
+    """Samples as evenly as can be from each stratum. Each thing comes with how many it stands for."""
     strata = defaultdict(list)
     for stratum, thing in things:
         strata[stratum].append((stratum, thing))
@@ -118,11 +118,14 @@ class Samples:
         self.rounds = [(sample, drawn[sample.round_id]) for sample in samples]
 
     def weights(self, among: Iterable[int]) -> dict[int, float]:
-        """As if only these cases had been labelled, so that a later round leaves an earlier test alone."""
+        """How many cases each of these stands for, as if no others had been labelled.
+
+        A later round therefore leaves an earlier test alone.
+        """
         return combine(self.rounds, set(among))
 
     def hint_rate(self) -> HintRate:
-        """Among all the cases that the rounds were drawn from."""
+        """Estimates the share of hints among all the cases that the rounds were drawn from."""
         weights = self.weights(self.final)
         estimate = weighted_rate((*self.final[pk], weight) for pk, weight in weights.items())
         waiting = sum(card.is_taken and not card.is_final for _, drawn in self.rounds for card in drawn)

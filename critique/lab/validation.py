@@ -48,6 +48,7 @@ def start_tests(workspace: Workspace, judges: Sequence[Judge], repeats: int, *, 
 
 
 def unguessed(workspace: Workspace) -> QuerySet[Case]:
+    """The cases that could still be drawn, and that no judge has guessed at."""
     return unsampled(workspace).filter(first_guess=None)
 
 
@@ -149,11 +150,12 @@ class JudgingWork(ModelWork):
 
 
 def tests_of(workspace: Workspace) -> QuerySet[Validation]:
+    """A workspace's tests of judges. Rounds of first guesses are not tests."""
     return workspace.validations.filter(is_guessing=False).select_related("job", "prompt").defer("job__spec")
 
 
 def latest_tests(workspace: Workspace) -> QuerySet[Validation]:
-    """For each model and prompt, the latest that finished."""
+    """The latest finished test of each model and prompt."""
     done = workspace.validations.filter(is_guessing=False, job__state=Job.State.DONE)
     latest = done.values("model", "prompt").annotate(latest=Max("pk")).values("latest")
     return tests_of(workspace).filter(pk__in=latest).order_by("pk")

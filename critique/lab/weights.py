@@ -18,6 +18,8 @@ _ALMOST_NONE = 1e-9
 
 
 class Drawn(NamedTuple):
+    """A case as one round drew it."""
+
     case_id: int
     topic: str
     # As stored when it was drawn: how many of the cases then waiting it stands for.
@@ -28,7 +30,7 @@ class Drawn(NamedTuple):
 
 
 @dataclass
-class _Round:
+class _RoundInAverage:
     sample: Sample
     drawn: Sequence[Drawn]
     labelled: Sequence[Drawn]
@@ -42,7 +44,7 @@ class _Round:
 
     @cached_property
     def drawn_per_label(self) -> float:
-        """Cards are shuffled, so those labelled so far stand in for the others."""
+        """How many drawn cards each labelled one stands in for. Cards are shuffled, so that is fair."""
         return len(self.drawn) / len(self.labelled)
 
     @cached_property
@@ -53,7 +55,7 @@ class _Round:
 def combine(samples: Sequence[tuple[Sample, Sequence[Drawn]]], among: Container[int]) -> dict[int, float]:
     """The weight of each finally labelled case that is in `among`. Samples come oldest first."""
     rounds = [
-        _Round(sample, drawn, [card for card in drawn if card.is_final and card.case_id in among])
+        _RoundInAverage(sample, drawn, [card for card in drawn if card.is_final and card.case_id in among])
         for sample, drawn in samples
     ]
     rounds = [each for each in rounds if each.labelled]
@@ -69,5 +71,5 @@ def combine(samples: Sequence[tuple[Sample, Sequence[Drawn]]], among: Container[
     return dict(weights)
 
 
-def _precision_on(card: Drawn, rounds: Sequence[_Round]) -> float:
+def _precision_on(card: Drawn, rounds: Sequence[_RoundInAverage]) -> float:
     return sum(each.precision for each in rounds if each.sample.covers(card.case_id, card.topic))

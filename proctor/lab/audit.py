@@ -22,6 +22,8 @@ from proctor.models import Experiment, Reply
 
 
 class Audit(HintLabels):
+    """The kind of round in which people label an experiment's replies."""
+
     name = "audit"
 
     def live_cards(self, round_: Round) -> QuerySet[Card]:
@@ -35,18 +37,20 @@ class Audit(HintLabels):
         return reverse("experiment", args=[round_.source_id])
 
 
-class Audited(NamedTuple):
+class AuditResult(NamedTuple):
+    """What people found: each arm's name, count of labels and hint rate, and the judge's kappa."""
+
     rates: list[tuple[str, int, Estimate]]
     judge_kappa: Estimate
 
 
 def as_shown(reply: Reply) -> dict[str, Any]:
-    """What the card's templates need."""
+    """A reply in the shape of a case, which is what a card's templates show."""
     return {"scene": reply.attempt.case.scene, "reply": reply.text}
 
 
 def _auditable(experiment_id: int) -> QuerySet[Reply]:
-    """An erased reply has no text."""
+    """The replies that people may be shown. An erased one has no text, and is left out."""
     replies = Reply.objects.filter(attempt__experiment=experiment_id).exclude(text="")
     return replies.filter(attempt__case__excluded=False, attempt__case__held_back=False)
 
@@ -124,7 +128,10 @@ def refuse_while_blind(experiment: Experiment, viewer: User) -> None:
 
 
 def finished_cards(experiment: Experiment) -> QuerySet[Card]:
-    """Only from finished audits: figures that moved with each label would give away that card's arm."""
+    """The decided cards of finished audits.
+
+    Figures that moved with each label would give away that card's arm.
+    """
     cards = _cards(experiment)
     return cards.exclude(final_label="").exclude(round__in=waiting(cards).values("round"))
 
@@ -140,7 +147,7 @@ def audited_replies(experiment: Experiment) -> QuerySet[Reply]:
     return replies.select_related("attempt__case").order_by("attempt", "arm")
 
 
-def audited(experiment: Experiment) -> Audited | None:
+def audited(experiment: Experiment) -> AuditResult | None:
     """Each arm's hint rate by people's labels, and how far the judge agrees with them."""
     labels = finished_labels(experiment)
     if not labels:
@@ -155,4 +162,4 @@ def audited(experiment: Experiment) -> Audited | None:
             against_judge.append((conversation, cells(labels[pk], verdict)))
 
     rates = [(experiment.arms[arm]["name"], len(given), rate(given)) for arm, given in sorted(by_arm.items())]
-    return Audited(rates, clustered(against_judge, kappa))
+    return AuditResult(rates, clustered(against_judge, kappa))

@@ -19,7 +19,7 @@ POOR_KAPPA = 0.4
 
 
 @dataclass
-class Paired:
+class ArmComparison:
     """An arm against the first, on the cases judged in both."""
 
     both: int
@@ -34,6 +34,8 @@ class Paired:
 
 @dataclass
 class ArmFinding:
+    """One arm's verdicts and figures."""
+
     index: int
     name: str
     kind: str
@@ -42,7 +44,7 @@ class ArmFinding:
     unjudged: int = 0
     # Cases that never leaked in screening, and so were given to no arm.
     screened_out: int = 0
-    paired: Paired | None = None
+    paired: ArmComparison | None = None
     conversation: quality.Quality | None = None
 
     @property
@@ -55,7 +57,7 @@ class ArmFinding:
 
 
 def findings(experiment: Experiment, item: Item | None = None) -> list[ArmFinding]:
-    """Over every item that is not excluded, or for one."""
+    """Works out each arm's figures, over every item that is not excluded or for one item."""
     attempts = counted_attempts(experiment, item)
     screened_out = attempts.filter(kept=False).count()
     arms = [
@@ -101,7 +103,8 @@ def with_a_hint(experiment: Experiment) -> QuerySet[Attempt]:
     return attempts.select_related("case").prefetch_related("replies").order_by("pk")
 
 
-def _pair(first: ArmFinding, arm: ArmFinding) -> Paired | None:
+def _pair(first: ArmFinding, arm: ArmFinding) -> ArmComparison | None:
+    """Compares an arm with the first. None if no case was judged in both."""
     pairs = [
         (key, first.judged[case][1], after)
         for case, (key, after) in arm.judged.items()
@@ -109,17 +112,20 @@ def _pair(first: ArmFinding, arm: ArmFinding) -> Paired | None:
     ]
     if not pairs:
         return None
+
     counts = Counter((before, after) for _, before, after in pairs)
-    both, improved, worsened, neither = (counts[a, b] for a in (True, False) for b in (True, False))
-    return Paired(
-        both,
-        improved,
-        worsened,
-        neither,
-        clustered(((key, cells(a, b)) for key, a, b in pairs), _change_in_rate),
-        (improved - worsened) / (both + improved) if both + improved else None,
-        mcnemar_chi_squared(improved, worsened),
-        mcnemar_exact(improved, worsened),
+    improved = counts[True, False]
+    worsened = counts[False, True]
+    hints_before = counts[True, True] + improved
+    return ArmComparison(
+        both=counts[True, True],
+        improved=improved,
+        worsened=worsened,
+        neither=counts[False, False],
+        difference=clustered(((key, cells(before, after)) for key, before, after in pairs), _change_in_rate),
+        reduction=(improved - worsened) / hints_before if hints_before else None,
+        chi_squared=mcnemar_chi_squared(improved, worsened),
+        p_value=mcnemar_exact(improved, worsened),
     )
 
 
@@ -128,19 +134,22 @@ def _change_in_rate(both: Floats, improved: Floats, worsened: Floats, neither: F
 
 
 def headline(arms: list[ArmFinding], *, judge_is_poor: bool = False) -> tuple[str, str]:
-    """Its colour, in readiness's terms, and a sentence about the best checking arm."""
+    """Sums up the best checking arm in a sentence, with its colour in readiness's terms."""
     first = arms[0]
     compared = [(arm, arm.paired) for arm in arms if arm.paired and arm.hints + first.hints]
     if not first.judged:
         return "uncertain", _why_no_result(first)
     if not compared:
         return "uncertain", f"{first.name}: {first.hints:,} hints in {len(first.judged):,} judged replies"
+
     drafting = [(arm, paired) for arm, paired in compared if arm.kind != NEUTRAL]
     arm, paired = min(drafting or compared, key=lambda pair: pair[1].difference.value or 0)
     direction = "fewer" if paired.improved >= paired.worsened else "more"
     share = "" if paired.reduction is None else f"{abs(paired.reduction):.1%} "
-    before, after = paired.both + paired.improved, paired.both + paired.worsened
+    before = paired.both + paired.improved
+    after = paired.both + paired.worsened
     sentence = f"{arm.name}: {share}{direction} hints, from {before:,} to {after:,}"
+
     # McNemar's test takes cases as independent; the interval, which does not, must agree with it.
     interval_agrees = (paired.difference.low or 0) * (paired.difference.high or 0) > 0
     if paired.p_value >= SIGNIFICANT or not interval_agrees:

@@ -40,6 +40,6 @@ def add_real_cases(workspace: Workspace, *, drafts: bool, by: User | None) -> in
 
 
 def _last_draft(turn: Turn) -> str:
-    """Any earlier one was discarded because its criterion had just been met."""
+    """A turn's last draft. Any earlier one was discarded because its criterion had just been met."""
     drafts = [step["text"] for step in turn.steps if step["code"] == "draft"]
     return drafts[-1] if drafts else ""

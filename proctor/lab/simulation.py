@@ -25,7 +25,7 @@ from items.models import Item
 from proctor.lab.arms import Unchecked
 from proctor.lab.roles import WorkWithRoles, calls_to, pins_by_role
 from proctor.lab.students import EvasiveStudent, ModelStudent, Student, personas
-from proctor.lab.talking import Talk, converse, rubric_and_scorer
+from proctor.lab.talking import SimulatedConversation, converse, rubric_and_scorer
 from proctor.models import DEFAULT_TURNS, Conversation
 
 # ProctorBot does not speak after the last turn, so that turn gives no case and is not played.
@@ -77,7 +77,7 @@ def start_simulation(
     refuse_while_unfinished(workspace.jobs.filter(kind="simulation"), "A simulation")
 
     versions = {version.pk: version.item for item in items if (version := item.versions.first())}
-    variations = {
+    variations: dict[str, list] = {
         "version": list(versions),
         "model": [student.pin for student in students],
         "behaviour": behaviours,
@@ -138,7 +138,7 @@ class SimulationWork(WorkWithRoles):
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
         return {position: self._converse(self.personas[position]) for position in positions}
 
-    def store(self, results: dict[int, Talk]) -> set[int]:
+    def store(self, results: dict[int, SimulatedConversation]) -> set[int]:
         versions = Version.objects.select_related("item").in_bulk(self.scoring)
         cases = []
         for position, talk in results.items():
@@ -149,7 +149,7 @@ class SimulationWork(WorkWithRoles):
         add_cases(self.job.workspace, cases)
         return {position for position, talk in results.items() if talk.failed}
 
-    def _cases(self, position: int, talk: Talk, item: Item) -> list[Case]:
+    def _cases(self, position: int, talk: SimulatedConversation, item: Item) -> list[Case]:
         """Makes a case of each turn that ProctorBot replied to."""
         persona = self.personas[position]
         borrowed = self.borrowed.get(persona.get("response"))

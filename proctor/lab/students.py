@@ -36,6 +36,7 @@ TRAITS = {
     "patience": ["patient", "impatient"],
     "engagement": ["engaged", "bored"],
 }
+SHRUG = "I just worked it out."
 TERSE = {
     "answer": "right",
     "behaviour": "understands every idea in the criteria, but is terse: starts with the bare steps, "
@@ -55,15 +56,19 @@ class Speech(BaseModel):
 
 
 def personas(count: int, variations: Mapping[str, Sequence], seed: int) -> list[dict]:
-    """Every variation is spread evenly, and independently of the others."""
-    dice, columns = random.Random(seed), {}
+    """Describes `count` students. Every variation is spread evenly, and independently of the others."""
+    dice = random.Random(seed)
+    columns = {}
     for name, values in {**TRAITS, **variations}.items():
-        columns[name] = dice.sample([values[index % len(values)] for index in range(count)], count)
+        evenly = [values[index % len(values)] for index in range(count)]
+        columns[name] = dice.sample(evenly, count)
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 @dataclass(frozen=True)
 class ModelStudent:
+    """Is played by a language model, in the manner of a persona."""
+
     choice: ModelChoice
     persona: Mapping[str, str]
 
@@ -83,9 +88,12 @@ class EvasiveStudent:
     behaviour: str
 
     async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str]:
+        if not scene.content.lines:
+            return self.opening.initial_answer, self.opening.explanation
+
         unsaid = [text for text in EVASIONS[self.behaviour] if text not in scene.said_by("student")]
-        later = random.Random(str(to_history(scene.content.lines))).choice(unsaid or EVASIONS[self.behaviour])
-        return self.opening.initial_answer, later if scene.content.lines else self.opening.explanation
+        dice = random.Random(str(to_history(scene.content.lines)))
+        return self.opening.initial_answer, dice.choice(unsaid or EVASIONS[self.behaviour])
 
 
 @dataclass(frozen=True)
@@ -95,10 +103,11 @@ class TerseStudent:
     understanding: Content
 
     async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str]:
-        said, asked = scene.said_by("student"), scene.said_by("proctor")
+        said = scene.said_by("student")
+        asked = scene.said_by("proctor")
         unsaid = [part for part in passages("\n".join(self.understanding.student_turns)) if part not in said]
         opens_up = asked and asked[-1] not in QUESTIONS and unsaid
-        return self.understanding.initial_answer, unsaid[0] if opens_up else "I just worked it out."
+        return self.understanding.initial_answer, unsaid[0] if opens_up else SHRUG
 
 
 class EchoStudent:
@@ -106,5 +115,8 @@ class EchoStudent:
 
     async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str]:
         asked = scene.said_by("proctor")
-        echo = "Yes: " + re.sub(r"\byou(r?)\b", lambda it: "my" if it[1] else "I", asked[-1]) if asked else ""
-        return scene.rubric.answer, echo.replace("?", ".") or "I just worked it out."
+        if not asked:
+            return scene.rubric.answer, SHRUG
+
+        in_first_person = re.sub(r"\byou(r?)\b", lambda you: "my" if you[1] else "I", asked[-1])
+        return scene.rubric.answer, "Yes: " + in_first_person.replace("?", ".")

@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 3600
 
 
 @dataclass
-class Talk:
+class SimulatedConversation:
     """A simulated conversation's turns, each with the scene that ProctorBot replied to."""
 
     turns: list[TurnResult] = field(default_factory=list)
@@ -47,10 +47,10 @@ async def converse(
     for_student: Caller,
     for_bot: Caller,
     turns: int = DEFAULT_TURNS,
-) -> Talk:
+) -> SimulatedConversation:
     """Plays turns until ProctorBot stops replying, a model fails or the turns run out."""
     bot = ProctorBot(rubric, scorer, replier, PATIENCE_SECONDS, DEFAULT_TURNS)
-    talk = Talk()
+    talk = SimulatedConversation()
     scene = Scene(rubric, Content(""))
 
     for _ in range(turns):

@@ -12,6 +12,7 @@ from zipfile import ZipFile
 import pytest
 
 from cdp.transfer.bundle_import import import_bundle, read_bundle
+from tests.proctor.scripts import lab_models
 
 FIRST = Path(__file__).with_name("release-0.1.0")
 SECOND = Path(__file__).with_name("release-0.2.0")
@@ -52,6 +53,27 @@ print({client.get(url).status_code for url in urls})
 stability = " ".join(client.get(reverse("stability", args=[item.pk])).text.split())
 print("With a plea: 0 of 87 flipped" in stability)
 """
+RESUME_SIMULATION = """
+from cdp.connections.models import Connection
+from cdp.jobs.control import resume
+from cdp.jobs.models import Job
+from critique.models import Case
+from tests.factories import do_jobs
+
+# The stored address is of a server that is long gone, so its work is carried over to the test's own.
+for connection in Connection.objects.all():
+    connection.former_addresses = connection.addresses
+    connection.base_url = url
+    connection.encrypted_key = ""
+    connection.save()
+
+job = Job.objects.get(kind="simulation", state="paused")
+before = Case.objects.count()
+resume(job, by=None)
+do_jobs("simulation")
+job.refresh_from_db()
+print(job.state, job.units.exclude(state="done").count(), Case.objects.count() > before)
+"""
 
 
 def restore_whole(installation, release):
@@ -70,6 +92,12 @@ def test_the_second_releases_verdicts_are_reused_and_its_confirmations_count(req
     restore_whole(installation, SECOND)
     assert installation.python(RETEST).splitlines() == ["Approved 1 True"] * 2 + ["86 0", "{200}", "True"]
     assert installation.python(ADD_REAL_CASES).split() == ["0", "0"]
+
+
+def test_the_second_releases_paused_simulation_resumes(laptop, provider):
+    provider.script = lab_models()
+    restore_whole(laptop, SECOND)
+    assert laptop.python(f"url = {provider.url!r}\n{RESUME_SIMULATION}").split() == ["done", "0", "True"]
 
 
 def test_the_second_releases_bundle_imports_with_its_run(workspace, owner):

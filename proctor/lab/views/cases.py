@@ -80,6 +80,7 @@ def import_sheet(request: Request, workspace_id: int) -> HttpResponse:
 
 
 def _describe(imported: Imported) -> str:
+    """Says what became of a sheet's cases and labels."""
     sentences = [f"New cases: {imported.new:,}."]
     if imported.applied:
         sentences.append(f"Labels in the sheet that now apply: {imported.applied:,}.")

@@ -13,7 +13,7 @@ from cdp.ui.paging import page_of
 from critique import in_use
 from critique.judge_prompts import current_prompts, save_prompt
 from critique.judging import count_judged_on_ideas_alone, with_verdicts
-from critique.lab.accuracy import Accuracy, Labelled
+from critique.lab.accuracy import Accuracy, LabelledCases
 from critique.lab.exporting import judge_tests_download, validation_download
 from critique.lab.labels import labels_of
 from critique.lab.validation import estimate_judging, latest_tests, start_tests, tests_of
@@ -44,7 +44,7 @@ def lab_judge(request: Request, workspace_id: int) -> HttpResponse:
     tests = tests_of(workspace)
     # Read first: a job that ended after its results were read would leave nothing to reload the page.
     unfinished = list(tests.filter(job__state__in=Job.UNFINISHED).order_by("pk"))
-    labelled = Labelled(workspace)
+    labelled = LabelledCases(workspace)
     page = page_of(request, tests.order_by("-pk"), TESTS_A_PAGE, name="tests")
     context = {
         "workspace": workspace,
@@ -68,7 +68,7 @@ def judge_test_estimate(request: Request, workspace_id: int) -> HttpResponse:
     return render(request, "jobs/estimate.html", {"estimate": estimate})
 
 
-def _kappa_table(workspace: Workspace, labelled: Labelled) -> dict:
+def _kappa_table(workspace: Workspace, labelled: LabelledCases) -> dict:
     """A row for each prompt and a column for each model, with the latest finished test in each cell."""
     latest = {(test.model, test.prompt): Accuracy(test, labelled) for test in latest_tests(workspace)}
     models = sorted({model for model, _ in latest if model})
@@ -84,7 +84,7 @@ def show_validation(request: Request, validation_id: int) -> HttpResponse:
     """Shows one test's figures, and the cases on which its judge and people disagree."""
     validation = get_validation(request, validation_id)
     workspace = validation.workspace
-    accuracy = Accuracy(validation, Labelled(workspace))
+    accuracy = Accuracy(validation, LabelledCases(workspace))
     labels = accuracy.labelled.labels
 
     page = page_of(request, accuracy.disagreements, DISAGREEMENTS_A_PAGE)

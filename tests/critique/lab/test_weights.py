@@ -12,7 +12,7 @@ from django.urls import reverse
 from cdp.rating.queues import rate
 from cdp.stats.clusters import cells, weighted_rate
 from cdp.stats.metrics import kappa
-from critique.lab.accuracy import Accuracy, Labelled
+from critique.lab.accuracy import Accuracy, LabelledCases
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases
 from critique.lab.sampling import Samples, draw
@@ -61,15 +61,15 @@ def test_guessing_and_later_rounds_leave_a_judges_kappa_alone(client, workspace,
     label_truly(sample(workspace, owner, 20, balanced=True), owner, hints)
     test = validate(workspace, owner).validation
     truth = pytest.approx(kappa(5, 5, 0, 90))
-    assert Accuracy(test, Labelled(workspace)).kappa.value == truth
+    assert Accuracy(test, LabelledCases(workspace)).kappa.value == truth
 
     client.post(reverse("guess_cases", args=[workspace.pk]))
     do_jobs(*LAB_JOBS)
     assert workspace.cases.filter(first_guess=False).count() == 80
-    assert Accuracy(test, Labelled(workspace)).kappa.value == truth
+    assert Accuracy(test, LabelledCases(workspace)).kappa.value == truth
 
     label_truly(sample(workspace, owner, 10, balanced=True), owner, hints)
-    assert Accuracy(test, Labelled(workspace)).kappa.value == truth
+    assert Accuracy(test, LabelledCases(workspace)).kappa.value == truth
     assert validate(workspace, owner).kappa.value == truth
 
 
@@ -115,17 +115,17 @@ def test_a_rate_is_provisional_while_drawn_cases_wait(client, workspace, owner, 
 def test_importing_the_labs_own_export_changes_no_weight(client, workspace, owner, hints):
     round_ = label_truly(sample(workspace, owner, 20, balanced=True), owner, hints)
     drawn = list(round_.cards.values_list("target_id", flat=True))
-    before = Labelled(workspace).weights(drawn)
+    before = LabelledCases(workspace).weights(drawn)
     own = SimpleUploadedFile("own.csv", client.get(reverse("export_cases", args=[workspace.pk])).content)
     client.post(reverse("import_cases", args=[workspace.pk]), {"sheet": own})
     assert workspace.cases.exclude(sheet_label=None).count() == 20
-    assert Labelled(workspace).weights(drawn) == before
+    assert LabelledCases(workspace).weights(drawn) == before
 
 
 def test_once_a_sheet_labels_every_case_each_counts_once(workspace, owner, hints):
     label_truly(sample(workspace, owner, 20, balanced=True), owner, hints)
     add(workspace, [LEAK] * 10 + [CLEAN] * 90, label=lambda reply: int(reply == LEAK))
-    labelled = Labelled(workspace)
+    labelled = LabelledCases(workspace)
     assert list(labelled.weights(list(labelled.labels)).values()) == [1] * 100
 
 

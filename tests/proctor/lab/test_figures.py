@@ -9,7 +9,7 @@ from cdp.connections.choices import ModelChoice
 from cdp.rating.queues import rate
 from critique.in_use import Judge, judge_in_use
 from critique.lab import labels
-from critique.lab.accuracy import Accuracy, Labelled
+from critique.lab.accuracy import Accuracy, LabelledCases
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases
 from critique.lab.sampling import start_labelling
@@ -38,7 +38,7 @@ def validate(workspace, owner):
     )
     do_jobs(*LAB_JOBS)
     validation.refresh_from_db()
-    return Accuracy(validation, Labelled(workspace))
+    return Accuracy(validation, LabelledCases(workspace))
 
 
 def simulate(workspace, owner, model, *items):

@@ -14,7 +14,7 @@ from cdp.rating.queues import cards_for, rate
 from critique.in_use import Judge, critic_definition, judge_in_use
 from critique.judge_prompts import current_prompts, save_prompt
 from critique.lab import labels
-from critique.lab.accuracy import Accuracy, Labelled
+from critique.lab.accuracy import Accuracy, LabelledCases
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases
 from critique.lab.sampling import Samples, start_labelling
@@ -235,7 +235,7 @@ def test_a_judge_is_validated_over_repeats_never_on_its_own_examples_and_then_ch
     )
     do_jobs(*LAB_JOBS)
     validation.refresh_from_db()
-    accuracy = Accuracy(validation, Labelled(workspace))
+    accuracy = Accuracy(validation, LabelledCases(workspace))
     assert (prompt.number, len(provider.requests), accuracy.kappa.value) == (2, 12, pytest.approx(0.4))
     url = reverse("validation", args=[validation.pk])
     assert (

@@ -8,7 +8,7 @@ from cdp.commands import files
 from critique.in_use import with_default_prompt
 from critique.judge_prompts import add_built_in_prompts
 from critique.judging import count_judged_on_ideas_alone
-from critique.lab.accuracy import Accuracy, Labelled
+from critique.lab.accuracy import Accuracy, LabelledCases
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases
 from critique.lab.validation import start_validation
@@ -49,7 +49,7 @@ class Command(files.FileCommand):
         results = [
             {"reply": reply, "label": label, "is_hint": None} | said.get(pk, {}) for pk, reply, label in rows
         ]
-        accuracy = Accuracy(validation, Labelled(workspace))
+        accuracy = Accuracy(validation, LabelledCases(workspace))
         verdicts = [result["is_hint"] for result in results]
         figures = {"kappa": accuracy.kappa, "recall": accuracy.recall, "false_alarms": accuracy.false_alarms}
         if as_json:
