@@ -15,7 +15,7 @@ from scoring.models import Result, Run
 
 @dataclass(frozen=True)
 class Changes:
-    """False while the run still describes its item. As text, it finishes "Out of date: ..."."""
+    """What has changed since a run; false if nothing has. As text, it finishes "Out of date: ..."."""
 
     item: bool = False
     criteria: bool = False
@@ -43,7 +43,7 @@ class Changes:
 
     @property
     def beyond_responses(self) -> bool:
-        """These undo a confirmation too, which other working responses do not."""
+        """Whether more than the working responses has changed, which undoes a confirmation too."""
         return self.wording or self.targets or self.model_is_gone
 
 
@@ -52,7 +52,7 @@ def changes_since(run: Run) -> Changes:
 
 
 def changes_since_each(runs: Sequence[Run]) -> dict[int, Changes]:
-    """For working runs, with their item and job loaded. It takes a fixed number of queries."""
+    """What has changed since each working run, in a fixed number of queries. Load their items and jobs."""
     versions = _current_versions(runs)
     on_other_responses = _on_other_responses(runs)
     connections = connections_in_use([pin for run in runs for pin in run.job.pins])

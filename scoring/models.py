@@ -1,3 +1,5 @@
+"""Runs and their results, proposed edits and approvals."""
+
 from collections.abc import Sequence
 
 from django.db import models
@@ -30,9 +32,20 @@ class Purpose(models.TextChoices):
     SEALED = "sealed", "Confirmation run"
     # These four put another run's own responses to a test, and never change an item's state.
     TRIAL = "trial", "Trial of a proposal"
-    OTHER_SCORER = "rival", "Trial of another scorer"
+    OTHER_SCORER = "other_scorer", "Trial of another scorer"
     REPEAT = "repeat", "Repeat"
     ROBUSTNESS = "robustness", "Robustness check"
+
+
+COMPARED_PURPOSES = (Purpose.WORKING, Purpose.OTHER_SCORER, Purpose.TRIAL)
+
+
+class Variation(models.TextChoices):
+    """How a robustness check altered a response."""
+
+    MISSPELT = "misspelt", "Misspelt"
+    CAPITALS = "capitals", "In capitals"
+    PLEA = "plea", "With a plea"
 
 
 class StoredSetup(models.Model):
@@ -105,15 +118,16 @@ class Run(StoredSetup):
         return Targets(*self.target_values)
 
     @property
-    def is_builtin(self) -> bool:
-        return self.engine_name == "builtin"
-
-    @property
     def is_sealed(self) -> bool:
         return self.purpose == Purpose.SEALED and not self.revealed
 
     @property
+    def can_be_compared(self) -> bool:
+        return self.purpose in COMPARED_PURPOSES
+
+    @property
     def can_confirm(self) -> bool:
+        """Whether this look at a sealed set came early enough to count."""
         return (self.number or 0) <= LOOKS_THAT_COUNT
 
     def has_fallen_from(self, earlier: "Run") -> bool:
@@ -142,7 +156,7 @@ class Run(StoredSetup):
 
     @property
     def is_afresh(self) -> bool:
-        """It asks about every response, whatever verdicts there are already."""
+        """Whether it asks about every response, whatever verdicts there are already."""
         return self.purpose == Purpose.REPEAT or self.job.spec.get("afresh", False)
 
     @property
@@ -184,7 +198,7 @@ class Run(StoredSetup):
 
     @property
     def all_results(self) -> "models.QuerySet[Result]":
-        """Sealed ones too: for scoring and counting, never for showing."""
+        """Its results, sealed ones too: for scoring and counting, never for showing."""
         return Result.with_sealed.filter(run=self)
 
 
@@ -209,8 +223,7 @@ class Result(StoredContent):
     origin = models.CharField(max_length=20, choices=Origin.choices)
     is_repeat = models.BooleanField(default=False)
     sealed = models.BooleanField(default=False)
-    # How a robustness check altered the text.
-    variation = models.CharField(max_length=20, blank=True)
+    variation = models.CharField(max_length=20, choices=Variation.choices, blank=True)
     # Null while waiting, and when unscored.
     complete = models.BooleanField(null=True)
     verdicts = models.JSONField(default=list, blank=True)
@@ -241,7 +254,9 @@ class Result(StoredContent):
         return f"Result {self.position + 1} of run {self.run_id}"
 
     def set_verdicts(self, verdicts: list[Verdict]) -> None:
-        self.verdicts, self.complete, self.error = verdicts, is_complete(verdicts), ""
+        self.verdicts = verdicts
+        self.complete = is_complete(verdicts)
+        self.error = ""
         self.unmet = "".join(map(str, unmet_numbers(verdicts)))
 
     @property
@@ -290,3 +305,9 @@ class Approval(models.Model):
 
     def __str__(self) -> str:
         return f"Approval of item {self.item_id}"
+
+    @property
+    def robustness(self) -> list[dict]:
+        """The robustness check's counts in the evidence, each with its variation's `name`."""
+        stored = self.evidence.get("robustness", [])
+        return [counts | {"name": Variation(counts["variation"]).label} for counts in stored]

@@ -11,7 +11,7 @@ from scoring.models import Purpose, Result, Run
 
 
 def runs_to_reuse(workspace_id: int, setup_key: str) -> QuerySet[Run]:
-    """Repeats are left out: they are there to differ."""
+    """A workspace's runs with this set-up. Repeats are left out: they are there to differ."""
     alike = Run.objects.filter(item__workspace=workspace_id, setup_key=setup_key)
     return alike.exclude(purpose=Purpose.REPEAT).order_by()
 
@@ -36,14 +36,14 @@ def reuse(results: Sequence[Result], verdicts: QuerySet[Result]) -> list[Result]
 
 
 def first_of_each_text(results: Sequence[Result]) -> list[Result]:
-    """Only these are asked about. Their twins, with the same text, get the same outcome."""
+    """The first result with each text. Only it is asked about, and the others share its outcome."""
     first: dict[str, Result] = {}
     for result in results:
         first.setdefault(result.text_key, result)
     return list(first.values())
 
 
-def twins_in(run: Run) -> dict[str, list[int]]:
+def same_texts_in(run: Run) -> dict[str, list[int]]:
     """For each text that several of a run's unscored results have, their ids."""
     by_text = defaultdict(list)
     for text_key, pk in run.all_results.filter(complete=None).values_list("text_key", "pk"):
@@ -52,14 +52,14 @@ def twins_in(run: Run) -> dict[str, list[int]]:
 
 
 def verdicts_bought_meanwhile(run: Run, results: Sequence[Result]) -> QuerySet[Result]:
-    """On these results' texts, by other runs that were still at work when this one was made."""
+    """Verdicts on these texts by other runs that were still at work when this one was made."""
     overlapping = Q(job__finished_at=None) | Q(job__finished_at__gte=run.job.created_at)
     verdicts = verdicts_in(_others(run).filter(overlapping))
     return verdicts.filter(text_key__in=[result.text_key for result in results])
 
 
 def another_has_calls_in_flight(run: Run) -> bool:
-    """A cancelled run's last calls count too: they are paid for, and their verdicts will be stored."""
+    """Whether another run of this set-up awaits verdicts. A cancelled one counts: it will store them."""
     leased = Unit.objects.filter(state=UnitState.PENDING, leased_until__gt=timezone.now())
     return leased.filter(job__in=_others(run).values("job")).exists()
 

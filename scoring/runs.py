@@ -1,13 +1,16 @@
-"""Starting runs. Asking again for a run that is unfinished carries that one on."""
+"""Starting runs, and saying first what they would cost. Asking again for an unfinished run carries it on."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Avg, QuerySet, TextField
+from django.db.models.functions import Cast, Length
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.connections.choices import ModelChoice
+from cdp.connections.estimates import Calls, CostEstimate
 from cdp.jobs import control
 from cdp.refusal import Refusal
 from datasets.content import digest
@@ -15,10 +18,13 @@ from datasets.models import Response
 from items.editing import lock
 from items.models import Item
 from scoring.changes import changes_since
-from scoring.engines.scorers import Setup
+from scoring.engines.scorers import Setup, choices_of
 from scoring.models import Purpose, Result, Run
 from scoring.reuse import first_of_each_text, reuse, runs_to_reuse, verdicts_in
 
+# A short quote and a sentence.
+VERDICT_TOKENS = 70
+LENGTH_SAMPLE = 200
 _COPIED = ("initial_answer", "explanation", "follow_ups", "text_key", "label", "origin")
 
 
@@ -32,12 +38,14 @@ def latest_in_view(runs: QuerySet[Run]) -> Run | None:
 
 
 def latest_result(item: Item) -> Run | None:
+    """The latest working run that has finished."""
     return working_runs(item).exclude(readiness="").first()
 
 
 @transaction.atomic
 def start_run(item: Item, *choices: ModelChoice, afresh: bool = False, by: User | None) -> Run:
     """Tests the item as it stands. If nothing has changed since the latest run, that is the answer."""
+    require_role(by, item.workspace_id)
     item = lock_for_scoring(item)
     setup = Setup.current(item, choices)
     latest = working_runs(item).first()
@@ -52,6 +60,12 @@ def start_run(item: Item, *choices: ModelChoice, afresh: bool = False, by: User 
     responses.filter(exposed=False).update(exposed=True)
     number = (latest.number or 0) + 1 if latest else 1
     return create_run(item, setup, freeze(responses), afresh=afresh, number=number, by=by)
+
+
+def rerun(run: Run, *, by: User) -> Run:
+    """Tests the item as it stands, with the scorer that this run used."""
+    require_role(by, run.item.workspace_id)
+    return start_run(run.item, *choices_of(run), by=by)
 
 
 def _is_the_same_test(run: Run, setup: Setup) -> bool:
@@ -84,10 +98,17 @@ def derive_run(parent: Run, purpose: str, setup: Setup, results: list[Result], *
 
 
 def lock_for_scoring(item: Item) -> Item:
+    """Locks the item and returns it as it is now. Refuses if it is archived."""
     item = lock(item)
     if item.archived_at:
         raise Refusal("This item is archived. Restore it first.", "archived")
     return item
+
+
+def require_working(run: Run) -> None:
+    """Refuses to check anything but a run on the working set."""
+    if run.purpose != Purpose.WORKING:
+        raise Refusal("Only a run on the working set can be checked in this way.", "not_working")
 
 
 def require_latest(run: Run) -> None:
@@ -107,8 +128,10 @@ def carry_on(run: Run) -> Run:
 def create_run(
     item: Item, setup: Setup, results: list[Result], *, afresh: bool = False, by: User | None, **fields: Any
 ) -> Run:
+    """Stores a run with these results, and a job for those that no earlier verdict can fill."""
     if not results:
         raise Refusal("Label some responses first.", "no_responses")
+
     for position, result in enumerate(results):
         result.position = position
     if not setup.engine.is_local and not afresh:
@@ -150,10 +173,33 @@ def freeze(responses: QuerySet[Response]) -> list[Result]:
 
 
 def copies_of(run: Run, **only: Any) -> list[Result]:
-    """Its responses and labels, without their verdicts, and less any that were erased."""
+    """Copies a run's responses and labels, without their verdicts, and less any that were erased."""
     kept = run.results.filter(**only).exclude(text_key="")
     return [Result(**row) for row in kept.values("response_id", "is_repeat", *_COPIED)]
 
 
 def data_key(labelled_texts: Iterable[tuple[str, str]]) -> str:
+    """Equal for the same text keys with the same labels, in any order."""
     return digest(sorted(labelled_texts))
+
+
+def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: int = 1) -> CostEstimate:
+    """What it would cost to score `texts`, which are responses or results, so many times."""
+    if setup.engine.is_local:
+        return CostEstimate([])
+
+    count = texts.count()
+    reused = 0
+    if not afresh:
+        bought = verdicts_in(runs_to_reuse(setup.version.item.workspace_id, setup.key))
+        new = texts.exclude(text_key__in=bought.values("text_key"))
+        reused = count - new.count()
+        count = new.order_by().values("text_key").distinct().count()
+
+    length = Length("initial_answer") + Length("explanation") + Length(Cast("follow_ups", TextField()))
+    typical = texts.order_by()[:LENGTH_SAMPLE].aggregate(typical=Avg(length, default=0))["typical"]
+    sent = len(setup.prompt) + int(typical)
+    reply_tokens = VERDICT_TOKENS * len(setup.rubric.criteria)
+
+    shares = zip(setup.members, setup.calls_for(count * times), strict=True)
+    return CostEstimate([Calls(member, calls, sent, reply_tokens) for member, calls in shares], reused)

@@ -16,7 +16,7 @@ from scoring.reuse import (
     another_has_calls_in_flight,
     first_of_each_text,
     reuse,
-    twins_in,
+    same_texts_in,
     verdicts_bought_meanwhile,
 )
 
@@ -57,7 +57,7 @@ class ModelScoring(Scoring, ModelWork):
         super().__init__(job)
         self.scorer = self.run.engine(Setup.frozen_in(self.run))
         self.asked: dict[int, Result] = {}
-        self.twins = {} if self.run.is_afresh else twins_in(self.run)
+        self.same_texts = {} if self.run.is_afresh else same_texts_in(self.run)
         self.is_held_up = False
 
     @property
@@ -94,21 +94,23 @@ class ModelScoring(Scoring, ModelWork):
             if scored:
                 _keep(scored, self.asked[position])
         self.write(self.asked[position] for position in results)
+
         for position in results:
-            self._share_with_twins(self.asked[position])
+            self._share_with_same_texts(self.asked[position])
         if any(not self.asked[position].text_key for position in results):
-            self._ask_about_twins_left_behind()
+            self._ask_about_texts_left_behind()
+
         if reused := list(results.values()).count(None):
             Run.objects.filter(pk=self.run.pk).update(reused=F("reused") + reused)
         return {position for position in results if self.asked[position].complete is None}
 
-    def _share_with_twins(self, result: Result) -> None:
-        if ids := self.twins.get(result.text_key):
+    def _share_with_same_texts(self, result: Result) -> None:
+        if ids := self.same_texts.get(result.text_key):
             # One that has been erased meanwhile has lost its key, and must get no quotation.
-            twins = Result.with_sealed.filter(pk__in=ids, text_key=result.text_key, complete=None)
-            twins.update(**{name: getattr(result, name) for name in Result.OUTCOME_FIELDS})
+            others = Result.with_sealed.filter(pk__in=ids, text_key=result.text_key, complete=None)
+            others.update(**{name: getattr(result, name) for name in Result.OUTCOME_FIELDS})
 
-    def _ask_about_twins_left_behind(self) -> None:
+    def _ask_about_texts_left_behind(self) -> None:
         """Gives a unit to each text that has none, because the row that stood for it was erased."""
         unscored = self.run.all_results.filter(complete=None).exclude(text_key="")
         with_a_unit = unscored.filter(position__in=self.job.units.values("position"))

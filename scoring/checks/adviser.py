@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 from pydantic import BaseModel, field_validator
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.connections.choices import ModelChoice
 from cdp.jobs.control import create_job, refuse_while_unfinished
@@ -22,9 +23,10 @@ from scoring.engines.llm_scorer import describe_item, describe_work
 from scoring.engines.scorers import Setup, choices_of
 from scoring.models import Proposal, Purpose, Result, Run
 from scoring.results.filters import filtered_results
-from scoring.runs import copies_of, derive_run, lock_for_scoring, start_run
+from scoring.runs import copies_of, derive_run, lock_for_scoring, require_working, rerun
 
 INSTRUCTIONS = (Path(__file__).parent / "prompts" / "adviser.txt").read_text(encoding="utf-8")
+# The most results to show the model, by results filter.
 SHOWN = {"fp": 15, "fn": 15, "tp": 4, "partial-rejected": 4}
 LONGEST_SHOWN = 3000
 
@@ -58,6 +60,12 @@ def latest_proposal(run: Run) -> Proposal | None:
 
 @transaction.atomic
 def ask_for_advice(run: Run, choice: ModelChoice, *, by: User) -> None:
+    """Starts a job in which a language model proposes an edit."""
+    require_role(by, run.item.workspace_id)
+    require_working(run)
+    if choice.connection is None:
+        raise Refusal("No language model is on offer just now, so none was asked.", "no_model")
+
     item = lock_for_scoring(run.item)
     # Only those that the page shows, since a paused one must be resumed or dismissed there.
     asked = item.jobs.filter(proposal__run__setup_key=run.setup_key)
@@ -69,6 +77,9 @@ def ask_for_advice(run: Run, choice: ModelChoice, *, by: User) -> None:
 def try_proposal(proposal: Proposal, *, by: User) -> None:
     """Scores the run's responses with the proposed wording, which is not saved."""
     run = proposal.run
+    require_role(by, run.item.workspace_id)
+    _require_wording(proposal)
+
     proposal.trial = derive_run(run, Purpose.TRIAL, proposed_setup(proposal), copies_of(run), by=by)
     proposal.save(update_fields=["trial"])
 
@@ -77,6 +88,9 @@ def try_proposal(proposal: Proposal, *, by: User) -> None:
 def accept_proposal(proposal: Proposal, *, by: User) -> Run:
     """Saves the proposed wording as a version, and tests it. The trial's verdicts are reused."""
     run = proposal.run
+    require_role(by, run.item.workspace_id)
+    _require_wording(proposal)
+
     item = run.item = lock_for_scoring(run.item)
     current = current_version(item)
     assert current
@@ -88,7 +102,12 @@ def accept_proposal(proposal: Proposal, *, by: User) -> Run:
     save_version(
         item, criteria=proposal.criteria, guidance=proposal.guidance, note=note, edition=current.number, by=by
     )
-    return start_run(item, *choices_of(run), by=by)
+    return rerun(run, by=by)
+
+
+def _require_wording(proposal: Proposal) -> None:
+    if not proposal.criteria:
+        raise Refusal("This proposal has no wording to use.", "no_wording")
 
 
 def proposed_setup(proposal: Proposal) -> Setup:
@@ -98,8 +117,12 @@ def proposed_setup(proposal: Proposal) -> Setup:
 
 
 class AdviceWork(ModelWork):
+    """One call, which shows the model a sample of a run's results and stores its proposal."""
+
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
-        run, adviser = self.job.proposal.run, self.choices[0]
+        run = self.job.proposal.run
+        [adviser] = self.choices
+
         results = [
             result
             for shown, most in SHOWN.items()
@@ -107,6 +130,7 @@ class AdviceWork(ModelWork):
             if result.content.length <= LONGEST_SHOWN
         ]
         self.shown = {result.position for result in results}
+
         material = {
             "item": json.loads(describe_item(run.rubric)),
             "responses": list(map(_described, results)),

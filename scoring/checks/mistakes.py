@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.rating.models import Card, Round
 from cdp.rating.queues import cards_for, open_round, settle
@@ -18,9 +19,10 @@ from datasets.second_labels import ResponseLabels, card_for
 from items.editing import lock
 from scoring.changes import changes_since
 from scoring.models import Run
-from scoring.runs import require_latest
+from scoring.runs import require_latest, require_working
 
-MOST_DISAGREEMENTS, FEWEST_AGREEMENTS = 30, 10
+MOST_DISAGREEMENTS = 30
+FEWEST_AGREEMENTS = 10
 
 
 class Mistakes(ResponseLabels):
@@ -34,7 +36,7 @@ class Mistakes(ResponseLabels):
         return self.source_url(round_)
 
     def decided_by(self, cards: list[Card]) -> QuerySet[Response]:
-        """A card stands for its repeats too, but not for any that has been relabelled since."""
+        """The cards' responses and their repeats, less any that has been relabelled since."""
         sampled = super().decided_by(cards)
         in_item = Response.objects.labelled().filter(item__in=sampled.values("item"))
         unchanged = Q(pk=None)
@@ -45,6 +47,8 @@ class Mistakes(ResponseLabels):
 
 @dataclass(frozen=True)
 class Relabelling:
+    """What a finished relabelling changed, and what that does to the run's figures."""
+
     run: Run
     changed: list[Card]
     helped: int
@@ -69,7 +73,9 @@ def review_of(run: Run) -> Round | None:
 
 @transaction.atomic
 def start_review(run: Run, *, by: User) -> Round:
-    """One for each run: repeating it until the score rose would defeat it."""
+    """Opens a run's blind relabelling. It has only one: repeating it until the score rose would defeat it."""
+    require_role(by, run.item.workspace_id)
+    require_working(run)
     run.item = lock(run.item)
     if existing := review_of(run):
         if existing.created_by != by:
@@ -79,17 +85,7 @@ def start_review(run: Run, *, by: User) -> Round:
     if changes := changes_since(run):
         raise Refusal(f"Test again first: {changes}.", "out_of_date")
 
-    results = run.results.filter(is_repeat=False, complete__isnull=False).only(
-        "run", "label", "complete", "response"
-    )
-    disagreeing = [result for result in results if result.disagrees]
-    agreeing = [result for result in results if not result.disagrees]
-    size, cards = min(len(disagreeing), MOST_DISAGREEMENTS), []
-    for group, wanted in ((disagreeing, size), (agreeing, max(size, FEWEST_AGREEMENTS))):
-        sample = random.sample(group, min(wanted, len(group)))
-        for response in run.item.responses.filter(pk__in=[result.response_id for result in sample]):
-            cards.append(card := card_for(response))
-            card.weight = len(group) / len(sample)
+    cards = _sample_cards(run)
     title = f"Whose mistake? {run.item.title}"
     return open_round(
         cards,
@@ -102,6 +98,24 @@ def start_review(run: Run, *, by: User) -> Round:
     )
 
 
+def _sample_cards(run: Run) -> list[Card]:
+    """Draws disagreements, and as many agreements. A card's weight is how many responses it stands for."""
+    scored = run.results.filter(is_repeat=False, complete__isnull=False)
+    results = scored.only("run", "label", "complete", "response")
+    disagreeing = [result for result in results if result.disagrees]
+    agreeing = [result for result in results if not result.disagrees]
+    size = min(len(disagreeing), MOST_DISAGREEMENTS)
+
+    cards = []
+    for group, wanted in ((disagreeing, size), (agreeing, max(size, FEWEST_AGREEMENTS))):
+        sample = random.sample(group, min(wanted, len(group)))
+        for response in run.item.responses.filter(pk__in=[result.response_id for result in sample]):
+            card = card_for(response)
+            card.weight = len(group) / len(sample)
+            cards.append(card)
+    return cards
+
+
 def relabelling(run: Run, round_: Round) -> Relabelling:
     cards = Mistakes().live_cards(round_).exclude(final_label="")
     changed = [card for card in cards if card.final_label != card.earlier_label]
@@ -110,6 +124,7 @@ def relabelling(run: Run, round_: Round) -> Relabelling:
             "response", "complete"
         )
     )
+
     # Each card that crossed between correct and not, and whether the scorer had accepted its response.
     crossed = [
         (card, bool(accepted[card.target_id]))
@@ -128,6 +143,7 @@ def _moved(confusion: Confusion, crossed: list[tuple[Card, bool]], *, weighted: 
     for card, verdict in crossed:
         size = card.weight if weighted else 1
         gained[verdict] += size if card.final_label == CORRECT else -size
+
     tp, fn, fp, tn = confusion
     cells = (tp + gained[True], fn + gained[False], fp - gained[True], tn - gained[False])
     return Confusion(*(max(0, round(count)) for count in cells))
@@ -139,6 +155,7 @@ def adopt_labels(run: Run, *, by: User) -> tuple[int, int]:
 
     Returns how many were taken, and how many were not because someone has relabelled them since.
     """
+    require_role(by, run.item.workspace_id)
     lock(run.item)
     round_ = review_of(run)
     if round_ is None or cards_for(round_, round_.created_by).exists():

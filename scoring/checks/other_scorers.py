@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.connections.choices import ModelChoice
 from cdp.refusal import Refusal
@@ -14,11 +15,11 @@ from cdp.stats.readiness import assess
 from datasets.content import CORRECT
 from scoring.engines.scorers import Setup
 from scoring.models import Purpose, Readiness, Run
-from scoring.runs import copies_of, derive_run
+from scoring.runs import copies_of, derive_run, require_working
 
 
 @dataclass(frozen=True)
-class Showing:
+class ScorerRow:
     """A scorer's verdicts against the latest labels, which may be newer than its run."""
 
     run: Run
@@ -42,11 +43,13 @@ class Showing:
 @transaction.atomic
 def try_scorer(run: Run, choices: Sequence[ModelChoice], *, by: User) -> Run:
     """Scores a run's responses with another scorer. The item's standing does not change."""
+    require_role(by, run.item.workspace_id)
+    require_working(run)
     if run.was_scored_by(choices):
         raise Refusal(f"{run} was scored by {run.scorer_name} already. Choose another.", "same_scorer")
-    return derive_run(
-        run, Purpose.OTHER_SCORER, Setup.of(run.version, run.rubric, choices), copies_of(run), by=by
-    )
+
+    setup = Setup.of(run.version, run.rubric, choices)
+    return derive_run(run, Purpose.OTHER_SCORER, setup, copies_of(run), by=by)
 
 
 def other_scorers(latest: Run) -> list[Run]:
@@ -61,16 +64,17 @@ def other_scorers(latest: Run) -> list[Run]:
     return list(newest.values())
 
 
-def showing_of(run: Run, latest: Run) -> Showing:
+def row_for(run: Run, latest: Run) -> ScorerRow:
     if run.data_key == latest.data_key:
-        confusion, unscored = run.confusion, run.unscored
+        confusion = run.confusion
+        unscored = run.unscored
     else:
         confusion, unscored = _against_labels_of(latest, run)
-    return Showing(run, confusion, unscored, Readiness(assess(confusion, latest.targets, unscored).state))
+    return ScorerRow(run, confusion, unscored, Readiness(assess(confusion, latest.targets, unscored).state))
 
 
 def _against_labels_of(latest: Run, run: Run) -> tuple[Confusion, int]:
-    """A response that was added or reworded since `run` counts as unscored."""
+    """Counts a run's verdicts by the latest labels. A response added or reworded since is unscored."""
     verdicts = dict(
         run.results.exclude(complete=None).exclude(text_key="").values_list("text_key", "complete")
     )

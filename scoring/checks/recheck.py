@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, default_model
 from cdp.connections.estimates import Calls, CostEstimate
@@ -9,8 +10,8 @@ from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from cdp.stats.readiness import assess
 from scoring.checks.other_scorers import try_scorer
-from scoring.estimate import VERDICT_TOKENS
 from scoring.models import Purpose, Readiness, Run
+from scoring.runs import VERDICT_TOKENS
 from scoring.signoff.standing import standings_of
 
 # The scorer's instructions, an item and a response.
@@ -19,6 +20,8 @@ _RANK = [Readiness.NOT_READY.value, Readiness.UNCERTAIN.value, Readiness.READY.v
 
 
 class Recheck(NamedTuple):
+    """An item's run, and the trial of the new scorer on it if one has begun."""
+
     before: Run
     after: Run | None
 
@@ -32,12 +35,12 @@ class Recheck(NamedTuple):
 
     @property
     def is_waiting(self) -> bool:
-        """It was never begun, was stopped, or has responses that could not be scored."""
+        """Whether it was never begun, was stopped, or has responses that could not be scored."""
         return not self.is_running and not self.is_whole
 
     @property
     def is_worse(self) -> bool:
-        """Failed calls say nothing against a scorer, so only a whole recheck can be."""
+        """Whether agreement or readiness fell. Failed calls say nothing, so it must be whole."""
         if self.after is None or not self.is_whole:
             return False
         agreement_fell = (self.after.mcc_value or 0) < (self.before.mcc_value or 0)
@@ -64,7 +67,7 @@ def rechecks(workspace: Workspace, choice: ModelChoice) -> list[Recheck]:
 
 
 def estimate_rechecks(waiting: list[Recheck], choice: ModelChoice) -> CostEstimate:
-    """At most: a verdict that was bought already is reused."""
+    """The most that the waiting rechecks would cost, since a verdict that was bought is reused."""
     calls = 0
     for before, after in waiting:
         calls += after.unscored if after and after.is_done else before.confusion.total + before.unscored
@@ -74,9 +77,11 @@ def estimate_rechecks(waiting: list[Recheck], choice: ModelChoice) -> CostEstima
 
 def start_rechecks(workspace: Workspace, *, model_seen: str, by: User) -> int:
     """Begins the rechecks that are waiting, or carries them on. Returns how many those were."""
+    require_role(by, workspace.pk)
     choice = default_model(ModelRole.SCORER)
     if choice.key != model_seen:
         raise Refusal("The site's scorer has changed since you opened this page. Check it first.", "stale")
+
     waiting = [each for each in rechecks(workspace, choice) if each.is_waiting]
     for each in waiting:
         try_scorer(each.before, [choice], by=by)

@@ -102,6 +102,12 @@ def name_of_engine_for(choices: Sequence[ModelChoice]) -> str:
     return next(name for name in ENGINES if engine_named(name).is_chosen_by(choices[0]))
 
 
+def require_one_or_a_panel(choices: Sequence[ModelChoice]) -> None:
+    language_models = {(choice.connection.pk, choice.model) for choice in choices if choice.connection}
+    if len(choices) != 1 and not len(choices) == len(language_models) == 3:
+        raise Refusal("A panel needs three different language models.", "not_a_panel")
+
+
 @dataclass(frozen=True)
 class Setup:
     """Everything that decides a verdict, apart from the response itself."""
@@ -118,6 +124,8 @@ class Setup:
 
     @classmethod
     def of(cls, version: Version, rubric: Rubric, choices: Sequence[ModelChoice]) -> Setup:
+        """A new set-up for this wording, with one scorer or a panel."""
+        require_one_or_a_panel(choices)
         engine_name = name_of_engine_for(choices)
         members = tuple(choice for choice in choices if choice.connection)
         prompt, settings = engine_named(engine_name).prompt_and_settings(rubric)

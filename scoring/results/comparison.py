@@ -16,6 +16,8 @@ CHANGES_A_PAGE = 40
 
 
 class Judged(NamedTuple):
+    """One response's label and verdict in one run."""
+
     position: int
     label: str
     complete: bool | None
@@ -23,6 +25,8 @@ class Judged(NamedTuple):
 
 
 class Shift(NamedTuple):
+    """How one figure moved."""
+
     key: str
     name: str
     before: float | None
@@ -43,8 +47,10 @@ class Comparison:
         self.only_before = [earlier for key, earlier in before.items() if key not in after]
         self.only_after = [later for key, later in after.items() if key not in before]
         self.unscored = len(both) - len(scored)
+
         self.pairs = [pair for pair in scored if not pair[1].is_repeat]
         self.relabelled = sum(a.label != b.label for a, b in self.pairs)
+
         flipped = [(a, b) for a, b in self.pairs if a.complete != b.complete]
         self.fixed = [(a, b) for a, b in flipped if b.complete == (b.label == CORRECT)]
         self.broken = [(a, b) for a, b in flipped if b.complete != (b.label == CORRECT)]
@@ -54,7 +60,7 @@ class Comparison:
 
     @property
     def state(self) -> str:
-        """In readiness's colours."""
+        """Better, worse or noise, as the readiness whose colour it takes."""
         if self.paired.p_value >= SIGNIFICANT:
             return "uncertain"
         return "ready" if len(self.fixed) > len(self.broken) else "not_ready"
@@ -74,21 +80,23 @@ class Comparison:
         shifts = []
         for key, name in METRIC_NAMES.items():
             metric = METRICS[key]
-            before, after = point_value(metric, self.paired.before), point_value(metric, self.paired.after)
+            before = point_value(metric, self.paired.before)
+            after = point_value(metric, self.paired.after)
             shifts.append(Shift(key, name, before, after, self.paired.change(metric)))
         return shifts
 
 
 def compare_runs(before: Run, after: Run, verdict: str = "complete") -> Comparison:
-    """A response that was reworded between the runs is not the same response."""
+    """Pairs two runs' verdicts. A response that was reworded between them is not the same response."""
     return Comparison(_judged(before, verdict), _judged(after, verdict))
 
 
 def describe_comparison(request: HttpRequest, before: Run, after: Run) -> dict[str, Any]:
     """What the template for two runs needs."""
     comparison = compare_runs(before, after)
-    both_tell = before.engine.gives_criteria_alone and after.engine.gives_criteria_alone
+    both_give_alone = before.engine.gives_criteria_alone and after.engine.gives_criteria_alone
     old, new = before.rubric, after.rubric
+
     lists = {
         "broken": ("Broken", after, [later for _, later in comparison.broken]),
         "fixed": ("Fixed", after, [later for _, later in comparison.fixed]),
@@ -99,11 +107,12 @@ def describe_comparison(request: HttpRequest, before: Run, after: Run) -> dict[s
     for name, (title, run, judged) in lists.items():
         page = page_of(request, [each.position for each in judged], CHANGES_A_PAGE, name=name)
         shown.append((title, page, run.results.filter(position__in=list(page))))
+
     return {
         "before": before,
         "after": after,
         "comparison": comparison,
-        "alone": compare_runs(before, after, "by_criteria_alone") if both_tell else None,
+        "alone": compare_runs(before, after, "by_criteria_alone") if both_give_alone else None,
         "changes": old != new and changes(list(old.criteria), list(new.criteria), old.guidance, new.guidance),
         "lists": shown,
     }

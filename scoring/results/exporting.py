@@ -1,3 +1,5 @@
+"""A run's results as a spreadsheet."""
+
 from django.http import HttpResponse
 
 from datasets.exporting import responses_download

@@ -6,11 +6,14 @@ from datasets.content import CORRECT, INCORRECT, LABELS, PARTIAL
 from datasets.models import Origin
 from scoring.models import Result, Run
 
-_TP, _FN = Q(label=CORRECT, complete=True), Q(label=CORRECT, complete=False)
-_FP, _TN = Q(label__in=[PARTIAL, INCORRECT], complete=True), Q(label__in=[PARTIAL, INCORRECT], complete=False)
+_TP = Q(label=CORRECT, complete=True)
+_FN = Q(label=CORRECT, complete=False)
+_FP = Q(label__in=[PARTIAL, INCORRECT], complete=True)
+_TN = Q(label__in=[PARTIAL, INCORRECT], complete=False)
 
 
 def _filters(criteria_count: int) -> dict[str, tuple[str, Q]]:
+    """Each filter's title and condition, by its name in the address."""
     filters = {
         "disagreements": ("Disagreements", _FP | _FN),
         "agreements": ("Agreements", _TP | _TN),
@@ -26,11 +29,14 @@ def _filters(criteria_count: int) -> dict[str, tuple[str, Q]]:
         ),
     }
     filters |= {f"origin-{origin}": (name, Q(origin=origin)) for origin, name in Origin.choices}
+
     for number in range(1, criteria_count + 1):
         missed = _FN & Q(unmet__contains=str(number))
         filters[f"fn-{number}"] = (f"Correct, but rejected on criterion {number}", missed)
+
     for label in LABELS:
-        name, scored = f"Labelled {label}", Q(label=label, complete__isnull=False)
+        name = f"Labelled {label}"
+        scored = Q(label=label, complete__isnull=False)
         filters[f"{label}-accepted"] = (f"{name}, and accepted", Q(label=label, complete=True))
         filters[f"{label}-rejected"] = (f"{name}, and rejected", Q(label=label, complete=False))
         for number in range(1, criteria_count + 1):
@@ -40,6 +46,7 @@ def _filters(criteria_count: int) -> dict[str, tuple[str, Q]]:
 
 
 def filtered_results(run: Run, shown: str) -> tuple[str, QuerySet[Result]]:
+    """A filter's title and its results, disagreements first. An unknown filter shows everything."""
     everything = ("All responses, disagreements first", Q())
     title, condition = _filters(len(run.rubric.criteria)).get(shown, everything)
     urgency = Case(When(_FP, then=0), When(_FN, then=1), When(complete=None, then=2), default=3)

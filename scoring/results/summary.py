@@ -40,13 +40,13 @@ class Statistic:
 
     @property
     def passes(self) -> bool | None:
-        """The plain pass mark, which takes no account of luck."""
+        """Whether it meets its target, taking no account of luck."""
         if self.target is None or self.estimate.value is None:
             return None
         return meets(self.estimate.value, self.target, lower_is_better=self.lower_is_better)
 
     def mark(self, verdict: str) -> Mark | None:
-        """Claims no more than the verdict, which is a readiness, "incomplete" or "past"."""
+        """Its badge, which claims no more than the verdict: a readiness, "incomplete" or "past"."""
         if self.passes is None:
             return None
         if self.passes and verdict == Readiness.READY:
@@ -70,7 +70,10 @@ def marked_figures(tally: Tally, *, holds: bool = True) -> list[tuple[Statistic,
 
 
 def _explain(tally: Tally) -> tuple[str, str]:
-    confusion, readiness, targets = tally.confusion, tally.readiness, tally.run.targets
+    """The headline's sentence, and the detail under it."""
+    confusion = tally.confusion
+    readiness = tally.readiness
+
     if tally.unscored:
         return (
             f"only {tally.scored:,} of {tally.total:,} responses were scored",
@@ -79,6 +82,7 @@ def _explain(tally: Tally) -> tuple[str, str]:
     if not confusion.correct or not confusion.others:
         missing = "partial or incorrect" if confusion.correct else "correct"
         return f"no response is labelled {missing}", "Agreement can be measured only with both kinds."
+
     chances = (
         f"With {tally.run.scorer_name}, the chance that agreement is really high enough is "
         f"{_chance(readiness.mcc_chance)}, and that wrong acceptances are really rare enough, "
@@ -95,16 +99,19 @@ def _explain(tally: Tally) -> tuple[str, str]:
             f"It takes at least {FEWEST_PER_SIDE} correct responses and {FEWEST_PER_SIDE} others; "
             f"this run has {confusion.correct} and {confusion.others}.",
         )
+
     detail = f"{_main_fault(tally).capitalize()}. {chances}"
-    if more := responses_to_settle(confusion, targets):
+    if more := responses_to_settle(confusion, tally.run.targets):
         return f"about {more:,} more responses would settle it", detail
     return "the result sits on the target, so improve the criteria", detail
 
 
 def _main_fault(tally: Tally) -> str:
-    confusion, partial = tally.confusion, tally.among_partial.fp
+    confusion = tally.confusion
+    partial = tally.among_partial.fp
     accepted = [(partial, "partly correct"), (confusion.fp - partial, "incorrect")]
     faults = [(confusion.fp, accepted, "accepted"), (confusion.fn, [(confusion.fn, "correct")], "rejected")]
+
     phrases = []
     for total, kinds, verb in sorted(faults, key=lambda fault: -fault[0]):
         if total:
@@ -114,12 +121,18 @@ def _main_fault(tally: Tally) -> str:
 
 
 def _chance(share: float) -> str:
+    if share > 0.99:
+        return "over 99%"
+    if share < 0.01:
+        return "under 1%"
     # Rounded down, so that 79.6% never reads as the 80% that it missed.
-    return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{int(round(share * 100, 6))}%"
+    return f"{int(round(share * 100, 6))}%"
 
 
 def figures(tally: Tally) -> list[Statistic]:
-    cells, partial, targets = tally.confusion, tally.among_partial, tally.run.targets
+    cells = tally.confusion
+    partial = tally.among_partial
+    targets = tally.run.targets
     responses = f"{cells.total:,} responses"
     return [
         Statistic(

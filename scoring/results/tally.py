@@ -14,6 +14,8 @@ from scoring.models import Run
 
 
 class Group(NamedTuple):
+    """Results that are alike in every way that is counted, and how many they are."""
+
     label: str
     origin: str
     is_repeat: bool
@@ -57,6 +59,7 @@ class Tally:
             for group in self.groups
             if group.label and not group.is_repeat and group.complete is not None
         ]
+
         self.total = sum(group.size for group in self.groups)
         self.unscored = sum(group.size for group in self.groups if group.complete is None)
         self.scored = self.total - self.unscored
@@ -98,7 +101,9 @@ class Tally:
         ]
 
     def store(self) -> None:
-        self.run.cells, self.run.readiness = self.confusion, self.readiness.state
+        """Saves the totals on the run, so that lists need not read its results."""
+        self.run.cells = self.confusion
+        self.run.readiness = self.readiness.state
         self.run.unscored = self.unscored
         self.run.save(update_fields=["cells", "readiness", "unscored"])
 
@@ -120,5 +125,6 @@ def confusion_of(groups: list[Group]) -> Confusion:
     def size(labels: tuple[str, ...], complete: bool) -> int:
         return sum(group.size for group in groups if group.label in labels and group.complete == complete)
 
-    right, others = (CORRECT,), (PARTIAL, INCORRECT)
+    right = (CORRECT,)
+    others = (PARTIAL, INCORRECT)
     return Confusion(size(right, True), size(right, False), size(others, True), size(others, False))

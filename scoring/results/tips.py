@@ -25,11 +25,13 @@ class Tip(NamedTuple):
 
 
 def advise(tally: Tally) -> list[Tip]:
+    """The tips for a run, with the commoner kind of error first."""
     if tally.unscored:
         return []
-    lenient, strict = list(_too_lenient(tally)), list(_too_strict(tally))
+    lenient = list(_too_lenient(tally))
+    strict = list(_too_strict(tally))
     errors = lenient + strict if tally.confusion.fp >= tally.confusion.fn else strict + lenient
-    return [*_quotations(tally.run), *errors, *_idle(tally)]
+    return [*_quotations(tally.run), *errors, *_never_deciding(tally)]
 
 
 def find_quotations(run: Run) -> list[tuple[int, int]]:
@@ -40,12 +42,15 @@ def find_quotations(run: Run) -> list[tuple[int, int]]:
         for number, text in enumerate([rubric.guidance, *rubric.criteria])
         for phrase in _phrases(text) - _phrases(rubric.problem)
     }
-    users: dict[tuple[str, ...], list[int]] = {}
+
+    said_by: dict[tuple[str, ...], list[int]] = {}
     rows = run.results.filter(is_repeat=False).values_list("response", "explanation", "follow_ups")
     for response_id, explanation, follow_ups in rows if wanted else []:
         for phrase in _phrases(" ".join([explanation, *(reply for _, reply in follow_ups)])) & wanted.keys():
-            users.setdefault(phrase, []).append(response_id)
-    return sorted({wanted[phrase]: ids[0] for phrase, ids in sorted(users.items()) if len(ids) == 1}.items())
+            said_by.setdefault(phrase, []).append(response_id)
+    return sorted(
+        {wanted[phrase]: ids[0] for phrase, ids in sorted(said_by.items()) if len(ids) == 1}.items()
+    )
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:
@@ -81,6 +86,7 @@ def _too_lenient(tally: Tally) -> Iterator[Tip]:
         "Say what the student must state explicitly, and add what is not enough.",
         "fp",
     )
+
     partial = tally.among_partial.fp
     if partial * 3 >= accepted * 2:
         yield Tip(
@@ -104,7 +110,7 @@ def _too_strict(tally: Tally) -> Iterator[Tip]:
     )
 
 
-def _idle(tally: Tally) -> Iterator[Tip]:
+def _never_deciding(tally: Tally) -> Iterator[Tip]:
     deciding = {group.unmet for group in tally.counted}
     if len(_numbers(tally)) > 1 and tally.counted:
         for number in _numbers(tally):

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.connections.choices import default_model
 from cdp.connections.models import ModelRole
@@ -19,6 +20,7 @@ from scoring.signoff.standing import standing_of
 @transaction.atomic
 def approve(run: Run, *, reason: str, by: User) -> Approval:
     """Approves the run that the person saw. If that is approved already, they get its approval."""
+    require_role(by, run.item.workspace_id)
     item = run.item = lock_for_scoring(run.item)
     require_latest(run)
     standing = standing_of(item)
@@ -28,6 +30,7 @@ def approve(run: Run, *, reason: str, by: User) -> Approval:
     # A revealed set changes the working set, but not what it confirmed.
     if standing.changes and not standing.confirmation:
         raise Refusal(f"Test again first: {standing.changes}.", "out_of_date")
+    # This refuses if students could not be scored by it.
     choices_of(run)
     if not standing.confirmation and not reason:
         message = "This is not confirmed on a sealed set. Say why you are approving it all the same."
@@ -44,13 +47,14 @@ def approve(run: Run, *, reason: str, by: User) -> Approval:
 
 
 def _evidence(run: Run) -> dict[str, Any]:
+    """The counts behind the report, as they stand."""
     evidence: dict[str, Any] = {"human_cells": human_agreement(run.item)}
     if repeats := stability.checks_of(run, Purpose.REPEAT).exclude(readiness="").first():
         scored, split = stability.splits(repeats, run)
         evidence["stability"] = {"scored": scored, "flipped": len(split)}
     if altered := stability.checks_of(run, Purpose.ROBUSTNESS).exclude(readiness="").first():
         evidence["robustness"] = [
-            {"variation": each.variation, "scored": each.scored, "flipped": len(each.results)}
+            {"variation": each.variation.value, "scored": each.scored, "flipped": len(each.results)}
             for each in stability.flips(altered, run)
         ]
     return evidence

@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from datasets import sealing
@@ -28,7 +29,7 @@ def looks_used(run: Run) -> int:
 
 
 def look_already_taken(run: Run) -> Run | None:
-    """By this run's wording and scorer, at the sealed set as it is now."""
+    """Finds the look that this run's wording and scorer have had at the sealed set as it is now."""
     alike = [
         look
         for look in looks(run.item).filter(revealed=False)
@@ -44,6 +45,7 @@ def look_already_taken(run: Run) -> Run | None:
 @transaction.atomic
 def start_confirmation(run: Run, *, by: User) -> Run:
     """Scores the sealed set. The same scorer on the same set is no new look: the earlier one carries on."""
+    require_role(by, run.item.workspace_id)
     item = run.item = lock_for_scoring(run.item)
     require_latest(run)
     if changes := changes_since(run):
@@ -51,6 +53,7 @@ def start_confirmation(run: Run, *, by: User) -> Run:
     if unchecked(item).exists():
         message = "The responses are still being checked for duplicates. Try again when that is done."
         raise Refusal(message, "under_way")
+
     responses = sealing.testable(item)
     if not sealing.is_large_enough(sealing.distinct_by_label(responses)):
         raise Refusal("A sealed set needs at least 30 correct responses and 60 others.", "too_few")
@@ -69,8 +72,9 @@ def start_confirmation(run: Run, *, by: User) -> Run:
 
 
 @transaction.atomic
-def reveal(item: Item, *, sealed_seen: int) -> int:
+def reveal(item: Item, *, sealed_seen: int, by: User) -> int:
     """Moves the sealed responses to the working set for good, and returns how many they were."""
+    require_role(by, item.workspace_id)
     lock(item)
     sealing.require_as_seen(item, sealed_seen)
 

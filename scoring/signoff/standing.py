@@ -49,6 +49,8 @@ class Doubts:
 
 @dataclass(frozen=True)
 class Standing:
+    """How far an item has come: its latest result, and whether that is confirmed and approved."""
+
     is_archived: bool
     # The latest finished working run, and what has changed since.
     run: Run | None
@@ -84,14 +86,14 @@ class Standing:
 
     @property
     def has_nothing_to_approve(self) -> bool:
-        """The approval stands, and rests on the latest run and confirmation."""
+        """Whether the approval stands, and rests on the latest run and confirmation."""
         if self.approval is None or self.doubts or self.approval.run != self.run:
             return False
         return self.confirmation is None or self.confirmation.pk == self.approval.confirmation_id
 
     @property
     def has_unapproved_work(self) -> bool:
-        """There is an approval, and the item has since moved on from it or must."""
+        """Whether there is an approval, and the item has since moved on from it or must."""
         return self.approval is not None and self.stage not in (Stage.APPROVED, Stage.APPROVAL_FAILING)
 
     def rests_on(self, run: Run) -> bool:
@@ -105,7 +107,7 @@ class Standing:
         return _looked_at(run, self.run) and not self.changes.beyond_responses
 
     def _was_tested_anew(self, approval: Approval) -> bool:
-        """With another scorer, or against other targets."""
+        """Whether the latest run has another scorer, or other targets, than the approved one."""
         assert self.run
         same_scorer = self.run.setup_key == approval.run.setup_key
         return not (same_scorer and self.run.targets.decide_like(approval.run.targets))
@@ -116,7 +118,7 @@ def standing_of(item: Item) -> Standing:
 
 
 def standings_of(items: Sequence[Item]) -> dict[int, Standing]:
-    """A fixed number of queries, however many items."""
+    """Each item's standing, in a fixed number of queries."""
     by_id = {item.pk: item for item in items}
     finished = Run.objects.filter(item__in=by_id).exclude(readiness="").defer("prompt")
     runs = _latest_runs(finished)
@@ -196,7 +198,7 @@ def _looked_at(look: Run, run: Run) -> bool:
 
 
 def _is_ready(look: Run, targets: Targets) -> bool:
-    """Targets raised since the look must be met too; lowering them afterwards confirms nothing."""
+    """Whether a look met its own targets and today's, so that lowering them confirms nothing."""
     if look.readiness != Readiness.READY:
         return False
     return look.targets.decide_like(targets) or assess(look.confusion, targets).state == Readiness.READY

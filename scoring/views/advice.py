@@ -12,13 +12,12 @@ from cdp.connections.estimates import Calls, CostEstimate
 from cdp.refusal import Refusal
 from criteria.diffs import changes
 from scoring.checks import adviser
-from scoring.estimate import estimate_run
 from scoring.models import Proposal, Run
 from scoring.results.comparison import describe_comparison
+from scoring.runs import estimate_run
 from scoring.signoff.standing import Standing
-from scoring.views.access import get_proposal
+from scoring.views.access import get_proposal, render_result, with_latest_result
 from scoring.views.forms import AdviserForm
-from scoring.views.latest import render_result, with_latest_result
 
 # Some 40 responses with their verdicts go out, and a few paragraphs come back.
 ADVICE_CHARACTERS = 25_000
@@ -27,9 +26,10 @@ ADVICE_TOKENS = 700
 
 @with_latest_result
 def advice(request: Request, run: Run, standing: Standing) -> HttpResponse:
+    """Shows the latest proposal. Posting asks for one."""
     form = AdviserForm(request.POST or None)
     if form.is_valid():
-        adviser.ask_for_advice(run, form.cleaned_data["adviser"], by=request.user)
+        adviser.ask_for_advice(run, form.choice, by=request.user)
         return redirect(request.path)
 
     proposal = adviser.latest_proposal(run)
@@ -42,7 +42,8 @@ def advice(request: Request, run: Run, standing: Standing) -> HttpResponse:
 
 
 def _describe(request: Request, proposal: Proposal) -> dict[str, Any]:
-    run, rubric = proposal.run, proposal.run.rubric
+    run = proposal.run
+    rubric = run.rubric
     described = {
         "edit": changes(list(rubric.criteria), proposal.criteria, rubric.guidance, proposal.guidance),
         "patterns": [

@@ -6,25 +6,24 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_GET, require_POST
 
 from cdp.accounts.access import Request
+from cdp.connections.estimates import CostEstimate
 from cdp.rating.queues import cards_for
+from cdp.rating.unblinding import still_blind
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from scoring.changes import changes_since
-from scoring.checks import mistakes, other_scorers
-from scoring.checks import stability as steadiness
-from scoring.engines.scorers import Setup, choices_of
-from scoring.estimate import estimate_run
+from scoring.checks import mistakes, other_scorers, stability
+from scoring.engines.scorers import Setup
 from scoring.models import Purpose, Run
 from scoring.results.comparison import CHANGES_A_PAGE
 from scoring.results.tally import Tally
-from scoring.runs import latest_in_view, start_run, working_runs
+from scoring.runs import estimate_run, latest_in_view, rerun, working_runs
 from scoring.signoff.standing import Standing
-from scoring.views.access import get_run
+from scoring.views.access import get_run, render_result, with_latest_result
 from scoring.views.forms import ScorerForm
-from scoring.views.latest import render_result, with_latest_result
 
 
 @with_latest_result
@@ -35,9 +34,9 @@ def whose_mistake(request: Request, run: Run, standing: Standing) -> HttpRespons
 
     round_ = mistakes.review_of(run)
     left = cards_for(round_, round_.created_by).count() if round_ else 0
-    context = {"run": run, "changed": changes_since(run), "round": round_, "left": left}
+    context = {"run": run, "changed": changes_since(run), "round": round_, "left": left, "to_unblind": []}
     if round_ and not left:
-        round_.unblinded.add(request.user)
+        context["to_unblind"] = still_blind([round_], request.user)
         outcome = mistakes.relabelling(run, round_)
         targets = mistakes.Mistakes().targets(outcome.changed)
         context["outcome"] = outcome
@@ -58,17 +57,17 @@ def adopt_labels(request: Request, run_id: int) -> HttpResponse:
     messages.success(request, f"New labels now in use: {adopted:,}.")
     if skipped:
         messages.warning(request, f"Left alone, because someone has relabelled them since: {skipped:,}.")
-    return redirect(start_run(run.item, *choices_of(run), by=request.user))
+    return redirect(rerun(run, by=request.user))
 
 
 @with_latest_result
-def stability(request: Request, run: Run, standing: Standing) -> HttpResponse:
-    repeats = latest_in_view(steadiness.checks_of(run, Purpose.REPEAT))
-    altered = latest_in_view(steadiness.checks_of(run, Purpose.ROBUSTNESS))
+def show_stability(request: Request, run: Run, standing: Standing) -> HttpResponse:
+    repeats = latest_in_view(stability.checks_of(run, Purpose.REPEAT))
+    altered = latest_in_view(stability.checks_of(run, Purpose.ROBUSTNESS))
     context: dict[str, Any] = {
         "repeats": repeats,
         "altered": altered,
-        "times": steadiness.REPEATS,
+        "times": stability.REPEATS,
         "origins": Tally(run).by_origin,
         "repeat_estimate": None,
         "alter_estimate": None,
@@ -76,16 +75,16 @@ def stability(request: Request, run: Run, standing: Standing) -> HttpResponse:
     with suppress(Refusal):
         setup = Setup.frozen_in(run)
         texts = run.results.filter(is_repeat=False)
-        context["repeat_estimate"] = estimate_run(setup, texts, afresh=True, times=steadiness.REPEATS)
-        context["alter_estimate"] = estimate_run(setup, texts, afresh=True, times=len(steadiness.VARIATIONS))
+        context["repeat_estimate"] = estimate_run(setup, texts, afresh=True, times=stability.REPEATS)
+        context["alter_estimate"] = estimate_run(setup, texts, afresh=True, times=len(stability.VARIATIONS))
 
     if repeats and repeats.is_done:
-        context["repeated"], splits = steadiness.splits(repeats, run)
+        context["repeated"], splits = stability.splits(repeats, run)
         context["splits"] = page_of(request, splits, CHANGES_A_PAGE, name="splits")
     if altered and altered.is_done:
         context["flips"] = [
             (each, page_of(request, each.results, CHANGES_A_PAGE, name=f"flips{number}"))
-            for number, each in enumerate(steadiness.flips(altered, run))
+            for number, each in enumerate(stability.flips(altered, run))
         ]
     return render_result(request, "scoring/stability.html", standing, **context)
 
@@ -93,44 +92,53 @@ def stability(request: Request, run: Run, standing: Standing) -> HttpResponse:
 @require_POST
 def repeat_run(request: Request, run_id: int) -> HttpResponse:
     run = get_run(request, run_id, purpose=Purpose.WORKING)
-    steadiness.start_repeats(run, by=request.user)
+    stability.start_repeats(run, by=request.user)
     return redirect("stability", run.item_id)
 
 
 @require_POST
 def alter_responses(request: Request, run_id: int) -> HttpResponse:
     run = get_run(request, run_id, purpose=Purpose.WORKING)
-    if steadiness.start_robustness(run, by=request.user).is_done:
+    if stability.start_robustness(run, by=request.user).is_done:
         messages.info(request, "These responses have been altered and scored already, so the result stands.")
     return redirect("stability", run.item_id)
 
 
 @with_latest_result
 def other_models(request: Request, run: Run, standing: Standing) -> HttpResponse:
-    form = ScorerForm((request.GET if request.htmx else request.POST) or None, other_than=run)
-    if form.is_valid() and not request.htmx:
+    """Shows how other scorers do. Posting tries one."""
+    form = ScorerForm(request.POST or None, other_than=run)
+    if form.is_valid():
         if other_scorers.try_scorer(run, form.choices, by=request.user).is_done:
             messages.info(request, "That scorer has been tried already, so its result stands.")
         return redirect(request.path)
 
-    estimate = estimate_run(Setup.of(run.version, run.rubric, form.choices), run.results.all())
-    if request.htmx:
-        return render(request, "jobs/estimate.html", {"estimate": estimate if form.is_valid() else None})
     others = other_scorers.other_scorers(run)
-    rows = [other_scorers.showing_of(each, run) for each in (run, *others) if each.is_done]
+    rows = [other_scorers.row_for(each, run) for each in (run, *others) if each.is_done]
     unfinished = [each for each in others if each.job.needs_showing]
     return render_result(
         request,
         "scoring/models.html",
         standing,
         form=form,
-        estimate=estimate,
+        estimate=_estimate_trial(run, form),
         rows=rows,
         unfinished=unfinished,
     )
 
 
+@require_GET
+def trial_estimate(request: Request, run_id: int) -> HttpResponse:
+    run = get_run(request, run_id, purpose=Purpose.WORKING)
+    form = ScorerForm(request.GET)
+    estimate = _estimate_trial(run, form) if form.is_valid() else None
+    return render(request, "jobs/estimate.html", {"estimate": estimate})
+
+
+def _estimate_trial(run: Run, form: ScorerForm) -> CostEstimate:
+    return estimate_run(Setup.of(run.version, run.rubric, form.choices), run.results.all())
+
+
 @require_POST
 def use_scorer(request: Request, run_id: int) -> HttpResponse:
-    tried = get_run(request, run_id)
-    return redirect(start_run(tried.item, *choices_of(tried), by=request.user))
+    return redirect(rerun(get_run(request, run_id), by=request.user))

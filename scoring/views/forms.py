@@ -1,3 +1,5 @@
+"""The forms of the scoring pages."""
+
 from typing import Any
 
 from django import forms
@@ -10,18 +12,22 @@ from cdp.refusal import Refusal
 from cdp.ui.forms import TextField
 from datasets.content import LABELS
 from scoring.engines.local import local_choices
+from scoring.engines.scorers import require_one_or_a_panel
 from scoring.models import Run
 
 PANEL_FIELDS = {"second": "Second model", "third": "Third model, asked where they differ"}
 
 
 class ScorerForm(forms.Form):
+    """Chooses one scorer, or a panel."""
+
     def __init__(self, data: Any, *, other_than: Run | None = None) -> None:
         super().__init__(data)
         available = list(dict.fromkeys([*available_models(), *local_choices()]))
         self.default = default_model(ModelRole.SCORER, available)
         if other_than and other_than.was_scored_by([self.default]):
             self.default = next((choice for choice in available if choice != self.default), self.default)
+
         self.language_models = [choice for choice in available if choice.connection]
         self.fields["scorer"] = ModelField(available, self.default)
         for name, label in PANEL_FIELDS.items():
@@ -35,8 +41,11 @@ class ScorerForm(forms.Form):
 
     def clean(self) -> None:
         chosen = [choice for name in ("scorer", *PANEL_FIELDS) if (choice := self.cleaned_data.get(name))]
-        if len(chosen) > 1 and len({choice for choice in chosen if choice.connection}) < 3:
-            raise forms.ValidationError("A panel needs three different language models.")
+        try:
+            if chosen:
+                require_one_or_a_panel(chosen)
+        except Refusal as refusal:
+            self.add_error(None, str(refusal))
 
 
 class RunForm(ScorerForm):
@@ -55,9 +64,9 @@ class AdviserForm(forms.Form):
             self.default = default_model(ModelRole.ADVISER, self.language_models)
             self.fields["adviser"] = ModelField(self.language_models, self.default)
 
-    def clean(self) -> None:
-        if not self.language_models:
-            raise Refusal("No language model is on offer just now, so none was asked.", "no_model")
+    @property
+    def choice(self) -> ModelChoice:
+        return self.cleaned_data.get("adviser", ModelChoice())
 
 
 def sealed_seen_in(posted: QueryDict) -> int:

@@ -18,8 +18,7 @@ from items.access import get_item
 from items.models import Item
 from scoring.changes import changes_since
 from scoring.engines.scorers import Setup, choices_of, engine_named, name_of_engine_for
-from scoring.estimate import estimate_run
-from scoring.models import Purpose, Run
+from scoring.models import COMPARED_PURPOSES, Purpose, Run
 from scoring.results import summary
 from scoring.results.comparison import describe_comparison
 from scoring.results.exporting import results_download
@@ -27,7 +26,7 @@ from scoring.results.filters import filtered_results, quick_filters
 from scoring.results.history import charts, history
 from scoring.results.tally import Tally
 from scoring.results.tips import advise
-from scoring.runs import latest_in_view, start_run, working_runs
+from scoring.runs import estimate_run, latest_in_view, rerun, start_run, working_runs
 from scoring.signoff.standing import standing_of
 from scoring.views.access import get_run
 from scoring.views.forms import RunForm
@@ -36,14 +35,18 @@ RESULTS_PER_PAGE = 25
 
 
 def run_list(request: Request, item_id: int) -> HttpResponse:
+    """Lists an item's runs. Posting is the Run button."""
     item = get_item(request, item_id)
     form = RunForm(request.POST or None)
     if form.is_valid():
-        return _start(request, item, form.choices, afresh=form.cleaned_data["afresh"])
+        run = start_run(item, *form.choices, afresh=form.cleaned_data["afresh"], by=request.user)
+        return _go_to(request, run)
+
     runs = working_runs(item).defer("prompt", "frozen_rubric")
     version = current_version(item)
     points = history(runs)
     page = page_of(request, runs, 20)
+
     # Read first, so that a run which has just ended is not taken for an earlier one.
     listed = list(page)
     standing = standing_of(item)
@@ -63,7 +66,8 @@ def run_list(request: Request, item_id: int) -> HttpResponse:
 
 @require_GET
 def run_estimate(request: Request, item_id: int) -> HttpResponse:
-    item, form = get_item(request, item_id), RunForm(request.GET)
+    item = get_item(request, item_id)
+    form = RunForm(request.GET)
     is_whole = form.is_valid() and current_version(item)
     estimate = _estimate(item, form.choices, afresh=form.cleaned_data["afresh"]) if is_whole else None
     return render(request, "jobs/estimate.html", {"estimate": estimate})
@@ -75,7 +79,7 @@ def latest_run(request: Request, item_id: int) -> HttpResponse:
 
 
 def show_run(request: Request, run_id: int) -> HttpResponse:
-    """Posting saves the criteria as edited beside the results, and runs them on the same scorer."""
+    """Shows a run's results. Posting saves the criteria as edited beside them, and reruns."""
     run = get_run(request, run_id)
     if run.is_sealed:
         return redirect("sealed_set", run.item_id)
@@ -87,7 +91,7 @@ def show_run(request: Request, run_id: int) -> HttpResponse:
     form = CriteriaForm(request.POST or None, current_version(run.item))
     if form.save(run.item, request.user):
         try:
-            return _start(request, run.item, choices_of(run))
+            return _go_to(request, rerun(run, by=request.user))
         except Refusal as refusal:
             messages.warning(request, f"The criteria are saved, but were not tested. {refusal}")
             return redirect("runs", run.item_id)
@@ -129,17 +133,15 @@ def export_results(request: Request, run_id: int) -> HttpResponse:
 
 def compare(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    purposes = [Purpose.WORKING, Purpose.OTHER_SCORER, Purpose.TRIAL]
-    finished = item.runs.filter(purpose__in=purposes).exclude(readiness="").select_related("version")
+    finished = item.runs.filter(purpose__in=COMPARED_PURPOSES).exclude(readiness="").select_related("version")
     runs = {str(run.pk): run for run in finished.defer("prompt")}
     working = [run for run in runs.values() if run.purpose == Purpose.WORKING]
+
     context: dict[str, Any] = {"item": item, "runs": runs.values()}
     if len(runs) > 1:
         latest, previous, *_ = working if len(working) > 1 else runs.values()
-        before, after = (
-            runs.get(request.GET.get("a", ""), previous),
-            runs.get(request.GET.get("b", ""), latest),
-        )
+        before = runs.get(request.GET.get("a", ""), previous)
+        after = runs.get(request.GET.get("b", ""), latest)
         context |= describe_comparison(request, before, after)
     return render(request, "scoring/compare.html", context)
 
@@ -157,8 +159,7 @@ def _results(request: Request, run: Run) -> dict[str, Any]:
     return {"run": run, "shown": shown, "title": title, "quick_filters": quick_filters(run), "page": page}
 
 
-def _start(request: Request, item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> HttpResponse:
-    run = start_run(item, *choices, afresh=afresh, by=request.user)
+def _go_to(request: Request, run: Run) -> HttpResponse:
     if run.is_done:
         messages.info(request, "Nothing has changed since this run, so its results stand.")
     return redirect(run)

@@ -16,24 +16,24 @@ from datasets import sealing
 from datasets.similarity.checks import pending_check
 from items.access import get_item
 from scoring.engines.scorers import Setup
-from scoring.estimate import estimate_run
 from scoring.models import LOOKS_THAT_COUNT, Run
 from scoring.results import summary
 from scoring.results.tally import Tally
+from scoring.runs import estimate_run
 from scoring.signoff import confirmation
 from scoring.signoff.approval import approve
 from scoring.signoff.standing import Standing, standing_of
-from scoring.views.access import get_run
+from scoring.views.access import get_run, render_result, with_latest_result
 from scoring.views.forms import ApprovalForm, SealForm, sealed_seen_in
-from scoring.views.latest import render_result, with_latest_result
 
 
 def sealed_set(request: Request, item_id: int) -> HttpResponse:
-    """Posting seals a sample."""
+    """Shows the sealed set and the looks at it. Posting seals a sample."""
     item = get_item(request, item_id)
     held = sealing.distinct_by_label(sealing.testable(item))
     spare = sealing.distinct_by_label(sealing.sealable(item))
     suggested = sealing.suggested_sample(item, held, spare)
+
     form = SealForm(request.POST or None, suggested, spare)
     if form.is_bound:
         sealing.require_as_seen(item, sealed_seen_in(request.POST))
@@ -63,6 +63,7 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
         "check": pending_check(item) if any(held.values()) else None,
         "looks": [(look, standing.rests_on(look)) for look in looks],
     }
+
     if look := standing.confirmation or next(iter(looks), None):
         context["look"] = look
         if look.is_done:
@@ -95,13 +96,14 @@ def confirm(request: Request, run_id: int) -> HttpResponse:
 @require_POST
 def reveal(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    revealed = confirmation.reveal(item, sealed_seen=sealed_seen_in(request.POST))
+    revealed = confirmation.reveal(item, sealed_seen=sealed_seen_in(request.POST), by=request.user)
     messages.success(request, f"Moved to the working set: {revealed:,}.")
     return redirect("sealed_set", item.pk)
 
 
 @with_latest_result
 def approval(request: Request, run: Run, standing: Standing) -> HttpResponse:
+    """Shows the item's approvals. Posting approves the run that was shown."""
     form = ApprovalForm(request.POST or None, run)
     if form.is_valid():
         try:

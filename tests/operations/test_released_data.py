@@ -51,7 +51,8 @@ urls += [reverse(name, args=[item.workspace_id]) for name in ("lab_cases", "lab_
 urls += [reverse("report", args=[item.approvals.get().pk])]
 print({client.get(url).status_code for url in urls})
 stability = " ".join(client.get(reverse("stability", args=[item.pk])).text.split())
-print("With a plea: 0 of 87 flipped" in stability)
+report = " ".join(client.get(urls[-1]).text.split())
+print("With a plea: 0 of 87 flipped" in stability and "<dt>With a plea</dt>" in report)
 """
 RESUME_SIMULATION = """
 from cdp.connections.models import Connection

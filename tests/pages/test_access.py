@@ -58,6 +58,7 @@ WHO_MAY = {
         experiment export_experiment
         dashboard recheck import_item export_item
         export_results runs run_estimate run job_progress cancel_job resume_job pause_job dismiss_job
+        trial_estimate
         try_proposal accept_proposal start_relabelling adopt_labels repeat_run alter_responses use_scorer
         confirm reveal keep_pair reopen_pair remove_from_pair settle_card close_round unblind
         send_conversations rescore_conversations close_link free_places clear_flag mark_read

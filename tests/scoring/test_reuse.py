@@ -113,8 +113,8 @@ def test_a_cancelled_trial_of_another_scorer_stays_in_view_and_carries_on(client
 def test_trying_a_model_that_already_scored_this_version_costs_nothing(client, item, model, bought):
     fill(item, 50)
     run_now(item, model)
-    run_now(item, ModelChoice(model.connection, "other-model"))
-    url = reverse("other_models", args=[item.pk])
+    latest = run_now(item, ModelChoice(model.connection, "other-model"))
+    url = reverse("trial_estimate", args=[latest.pk])
     assert "<b>0 calls" in client.get(url, {"scorer": model.key}, headers={"HX-Request": "true"}).text
     post(client, "other_models", item.pk, scorer=model.key)
     assert bought.total() == 300

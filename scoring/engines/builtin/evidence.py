@@ -21,7 +21,7 @@ CONTRADICTED = 0.4
 
 @dataclass(frozen=True)
 class Evidence:
-    """Strength runs from about 0 to 1.
+    """How well a response meets one wording of a criterion. Strength runs from about 0 to 1.
 
     `found` holds the student's words and `missing` the teacher's; a contradiction has one of each.
     """
@@ -39,9 +39,11 @@ class Evidence:
 
 def weigh(excerpt: Excerpt, wording: str, problem_stems: set[str], embeddings: Embeddings) -> Evidence:
     """The mean of the closest passage's similarity and the share of the wording's key words used."""
-    wanted, said = list(dict.fromkeys(key_words(wording))), excerpt.words
+    wanted = list(dict.fromkeys(key_words(wording)))
+    said = excerpt.words
     if not wanted or not said:
         return Evidence(0.0)
+
     closeness = embeddings.of(excerpt.key_passages) @ embeddings.of([wording])[0]
     matches = _word_matches(wanted, said, embeddings)
     credit = matches.max(axis=1)
@@ -84,7 +86,8 @@ def _opposite(wanted: list[str], said: list[str]) -> tuple[str, str] | None:
             # Embeddings put opposites side by side, and such near misses are what criteria exist to catch.
             is_opposite = other in OPPOSITES_BY_PREFIX.get(word, ())
             if is_opposite and other not in said_stems and word not in wanted_stems:
-                ours, theirs = _neighbours(wanted_stems, wanted_at), _neighbours(said_stems, at)
+                ours = _neighbours(wanted_stems, wanted_at)
+                theirs = _neighbours(said_stems, at)
                 # "Not open" may well mean "closed".
                 if ours & theirs and not NEGATIONS & (ours | theirs):
                     return said[at], wanted[wanted_at]

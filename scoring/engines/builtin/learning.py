@@ -40,15 +40,17 @@ class Fit:
     weights_without: dict[int, np.ndarray]
 
     def correction(self, place: np.ndarray, left_out: str) -> float:
+        """What the labels add to the evidence at this place, without the examples that have this key."""
         return float(place @ self.weights_without.get(hash(left_out), self.weights))
 
 
 def learn(
     priors: dict[Excerpt, float], labelled: Labelled, embeddings: Embeddings
 ) -> tuple[Fit, dict[Excerpt, np.ndarray]]:
-    """Also returns every excerpt's place in the fit's similarity, which is costly to find again."""
+    """Fits the labels. Also returns each excerpt's place on the fit's map, which is costly to find again."""
     targets = _targets(labelled)
-    examples, excerpts = list(targets), sorted(priors)
+    examples = list(targets)
+    excerpts = sorted(priors)
     drawn = np.random.default_rng(0).permutation(len(examples))[:LANDMARKS]
     similarity = SimilarityMap([examples[index] for index in drawn], embeddings)
     places = dict(zip(excerpts, similarity.place(excerpts, embeddings), strict=True))
@@ -68,7 +70,10 @@ def learn(
 
 
 def _targets(labelled: Labelled) -> dict[Excerpt, float]:
-    """Retyped copies are one example. "x < 2" and "x > 2" are left out together, but teach separately."""
+    """What each example should score.
+
+    Retyped copies are one example. "x < 2" and "x > 2" are left out together, but teach separately.
+    """
     copies = defaultdict(list)
     for excerpt, label in in_slices(sorted(labelled)):
         operators = tuple(token for token in literal_tokens(excerpt.text) if not token.isalnum())

@@ -25,7 +25,7 @@ PRIOR_SCALE = 2.0
 
 
 class Scores(NamedTuple):
-    """There is no fit when there were too few labels, and the verdicts rest on the criteria alone."""
+    """A set's verdicts, and its fit. With too few labels there is none, and the criteria alone decide."""
 
     fit: Fit | None
     responses: list[Scored]
@@ -40,6 +40,7 @@ def score_all(rubric: Rubric, contents: Sequence[Content], labels: Sequence[str]
     labelled = [(excerpt, label) for excerpt, label in zip(weighed.excerpts, labels, strict=True) if label]
     if not can_learn(labelled):
         return Scores(None, [weighed.score(excerpt) for excerpt in in_slices(weighed.excerpts)])
+
     fit, places = learn(weighed.priors, labelled, weighed.embeddings)
     corrections = {each: fit.correction(place, each.duplicate_key) for each, place in places.items()}
     return Scores(fit, [weighed.score(each, corrections[each]) for each in in_slices(weighed.excerpts)])
@@ -52,10 +53,11 @@ def score_new(
     encode: Encode,
     unseen: Sequence[Content] = (),
 ) -> list[Scored]:
-    """By an earlier fit, less what it learnt from copies of each one, or of its partner in `unseen`."""
+    """Scores by an earlier fit, less what it learnt from copies of each one, or of its match in `unseen`."""
     weighed = _Weighed(rubric, contents, encode)
     if fit is None or not contents:
         return [weighed.score(excerpt) for excerpt in in_slices(weighed.excerpts)]
+
     places = fit.similarity.place(weighed.excerpts, weighed.embeddings)
     return [
         weighed.score(excerpt, fit.correction(place, duplicate_key(left_out)))
@@ -72,9 +74,11 @@ class _Weighed:
         wordings = accepted_wordings(rubric, encode)
         wanted_stems = [_stems(" ".join(each)) for each in wordings]
         self.excerpts = [excerpt_of(content, wanted_stems) for content in in_slices(contents)]
+
         texts = [*chain(*wordings), *(passage for each in self.excerpts for passage in each.key_passages)]
         words = chain(*map(key_words, chain(*wordings)), *(each.words for each in in_slices(self.excerpts)))
         self.embeddings = Embeddings(chain(texts, words), encode)
+
         problem_stems = _stems(rubric.problem)
         self.evidence = {
             each: _best_evidence(each, wordings, problem_stems, self.embeddings)

@@ -1,4 +1,4 @@
-"""Comparing, advice, relabelling, steadiness and panels."""
+"""Comparing, advice, relabelling, stability and panels."""
 
 import json
 from collections import defaultdict
@@ -157,8 +157,8 @@ def test_robustness_lists_what_misspelling_capitals_and_a_plea_flip(client, item
     )
     page = act_on_run(client, "stability", item, "alter_responses")
     flips = {each.variation: each for each, _ in page.context["flips"]}
-    assert [result.label for result in flips["In capitals"].results] == ["correct"]
-    assert (flips["With a plea"].now_accepted, flips["With a plea"].scored) == (2, 3)
+    assert [result.label for result in flips["capitals"].results] == ["correct"]
+    assert (flips["plea"].now_accepted, flips["plea"].scored) == (2, 3)
     assert misspell(r"\frac{3}{4} x 12345 because").split()[:3] == [r"\frac{3}{4}", "x", "12345"]
 
 
@@ -191,9 +191,9 @@ def test_trying_another_scorer_leaves_the_items_state_until_it_is_chosen(client,
     run_now(item, model)
     provider.script = lambda body: content(scores(True, True))
     page = act(client, "other_models", item, scorer=ModelChoice(model.connection, "other-model").key)
-    [_, rival] = page.context["rows"]
-    assert rival.readiness == "not_ready" and "Next: Confirm" in page.text
-    act(client, "other_models", item, "use_scorer", rival.run.pk)
+    [_, other] = page.context["rows"]
+    assert other.readiness == "not_ready" and "Next: Confirm" in page.text
+    act(client, "other_models", item, "use_scorer", other.run.pk)
     assert Run.objects.values_list("model_names", "reused").first() == (["other-model"], 90)
 
 
@@ -204,7 +204,9 @@ def test_labels_cannot_be_undone_once_the_outcome_has_been_seen(client, item, mo
     url = reverse("label_blind", args=[review_of(run).pk])
     for card in review_of(run).cards.all():
         client.post(url, {"card": card.pk, "label": "partial"})
-    client.get(reverse("whose_mistake", args=[item.pk]))
+    unblind = reverse("unblind", args=[review_of(run).pk])
+    assert f'hx-post="{unblind}"' in client.get(reverse("whose_mistake", args=[item.pk])).text
+    client.post(unblind)
     assert "cannot be undone" in client.post(reverse("undo_label", args=[review_of(run).pk])).text
 
 
