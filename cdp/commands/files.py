@@ -30,14 +30,12 @@ from items.models import Item
 from scoring.engines.local import local_choices
 
 MAX_REPORT_BYTES = 200 * 2**20
-
-
-class BadInput(CommandError):
-    def __init__(self, message: str) -> None:
-        super().__init__(message, returncode=2)
+BAD_INPUT = 2
 
 
 class FileCommand(BaseCommand):
+    """A command on a scratch database. A refusal is printed alone, and exits 2."""
+
     requires_system_checks = []
     suppressed_base_arguments = {
         "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color"
@@ -50,16 +48,18 @@ class FileCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> None:
         if not settings.THROWAWAY:
-            raise BadInput("Run this through `cdp`, which gives it a scratch database.")
+            raise CommandError(
+                "Run this through `cdp`, which gives it a scratch database.", returncode=BAD_INPUT
+            )
         if isinstance(sys.stdout, TextIOWrapper):
             # A terminal's encoding may lack a sign that a student typed.
             sys.stdout.reconfigure(errors="backslashreplace")
+
         try:
             super().execute(*args, **options)
-        except BadInput as refusal:
-            # Django would print the exception's class before the message.
+        except Refusal as refusal:
             self.stderr.write(str(refusal))
-            sys.exit(refusal.returncode)
+            sys.exit(BAD_INPUT)
         except KeyboardInterrupt:
             sys.exit(130)
         except BrokenPipeError:
@@ -118,21 +118,23 @@ def read_bytes(path: Path, most: int) -> bytes:
         with path.open("rb") as file:
             return file.read(most)
     except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}.") from None
+        raise Refusal(f"{path}: {error.strerror}.", "unreadable") from None
 
 
 def read_text(path: Path, most: int = MAX_REPORT_BYTES) -> str:
     data = read_bytes(path, most + 1)
     if len(data) > most:
-        raise BadInput(f"{path}: The file is larger than {most // 2**20} MB.")
+        raise Refusal(f"{path}: The file is larger than {most // 2**20} MB.", "too_large")
     return decode(data)
 
 
 def load_item(path: Path) -> Item:
+    """Stores an item file's item in a new scratch workspace."""
+    text = read_text(path, MAX_ITEM_FILE_BYTES)
     try:
-        described = read_item_file(read_text(path, MAX_ITEM_FILE_BYTES))
+        described = read_item_file(text)
     except Refusal as error:
-        raise BadInput(f"{path}: {error}") from None
+        raise Refusal(f"{path}: {error}", error.code) from None
     return create_item(scratch_workspace(), described, by=None)
 
 
@@ -141,10 +143,11 @@ def load_sheet(options: Mapping[str, Any]) -> list[SheetResponse]:
     path = options["sheet"]
     named = dict(options["column"])
     if len(named) < len(options["column"]):
-        raise BadInput("Give --column once for each role.")
+        raise Refusal("Give --column once for each role.", "bad_option")
 
+    data = read_bytes(path, MAX_UPLOAD_BYTES + 1)
     try:
-        table = read_table(read_bytes(path, MAX_UPLOAD_BYTES + 1), options["tab"], options["encoding"])
+        table = read_table(data, options["tab"], options["encoding"])
         if table.warning:
             print(f"{path}: {table.warning}", file=sys.stderr)
         layout = guess_layout(table, named=named)
@@ -153,7 +156,7 @@ def load_sheet(options: Mapping[str, Any]) -> list[SheetResponse]:
         )
     except SheetError as error:
         remedy = f" Here, use {error.option}." if error.option else ""
-        raise BadInput(f"{path}: {error}{remedy}") from None
+        raise Refusal(f"{path}: {error}{remedy}", "bad_sheet") from None
 
 
 def choose_model(name: str) -> ModelChoice:
@@ -164,9 +167,12 @@ def choose_model(name: str) -> ModelChoice:
 
     offered = sync_environment_connection(also_offer=name)
     if offered is None:
-        raise BadInput(f"To use {name}, set OPENAI_API_KEY, or OPENAI_BASE_URL for another server.")
+        raise Refusal(
+            f"To use {name}, set OPENAI_API_KEY, or OPENAI_BASE_URL for another server.", "no_model"
+        )
     if not offered.base_url.startswith(("http://", "https://")):
-        raise BadInput("OPENAI_BASE_URL must start with http:// or https://.")
+        raise Refusal("OPENAI_BASE_URL must start with http:// or https://.", "bad_address")
+
     choice = ModelChoice(offered, name)
     if choice.shutdown_warning:
         print(choice.shutdown_warning, file=sys.stderr)
@@ -174,6 +180,7 @@ def choose_model(name: str) -> ModelChoice:
 
 
 def run_to_end(job: Job) -> None:
+    """Does a job in this process, and says why if it stops short."""
     drive(job.pk)
     job.refresh_from_db()
     if job.cause:

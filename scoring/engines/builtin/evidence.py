@@ -80,7 +80,8 @@ def _word_matches(wanted: list[str], said: list[str], embeddings: Embeddings) ->
 
 def _opposite(wanted: list[str], said: list[str]) -> tuple[str, str] | None:
     """A wanted word that is absent, with its opposite beside the same neighbour: "round up", not "use up"."""
-    wanted_stems, said_stems = [prefix_stem(word) for word in wanted], [prefix_stem(word) for word in said]
+    wanted_stems = [prefix_stem(word) for word in wanted]
+    said_stems = [prefix_stem(word) for word in said]
     for at, word in enumerate(said_stems):
         for wanted_at, other in enumerate(wanted_stems):
             # Embeddings put opposites side by side, and such near misses are what criteria exist to catch.

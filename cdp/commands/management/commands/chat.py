@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from cdp.commands.files import BadInput, FileCommand, add_model_option, choose_model, load_item
+from cdp.commands.files import FileCommand, add_model_option, choose_model, load_item
 from cdp.refusal import Refusal
 from cdp.text.decoding import TERMINAL_ENCODINGS, decode
 from critique.scene import to_history
@@ -39,13 +39,16 @@ class Command(FileCommand):
         conversation = places.start(
             bot, None, token=new_token(), answer=decode(os.fsencode(answer), TERMINAL_ENCODINGS)
         )
+
         try:
             # Loaded now, so that it does not use up the first turn's time.
             encode(settings.EMBEDDING_MODEL, [OPENING])
         except Refusal as error:
             raise CommandError(str(error)) from None
+
         self.stderr.write(f"ProctorBot: {conversations.opening_of(conversation)}", str)
         said = self._talk(conversation, as_json)
+
         last = conversation.turns.last()
         outcome = conversation.outcome or ("unscored" if last and last.verdicts is None else "abandoned")
         if as_json:
@@ -54,13 +57,14 @@ class Command(FileCommand):
             self.stdout.write(f"Outcome: {outcome}")
 
     def _talk(self, conversation: Conversation, as_json: bool) -> list[Line]:
+        """Takes a turn for each line of input until the conversation ends. Returns what was said."""
         said = []
         lines = (decode(line, TERMINAL_ENCODINGS).strip() for line in sys.stdin.buffer)
         for number, text in enumerate(filter(None, lines), 1):
             if len(text) > MAX_TURN_CHARACTERS:
-                raise BadInput(
-                    f"Turn {number} has {len(text):,} characters; the limit is {MAX_TURN_CHARACTERS:,}."
-                )
+                message = f"Turn {number} has {len(text):,} characters; the limit is {MAX_TURN_CHARACTERS:,}."
+                raise Refusal(message, "too_long")
+
             turn = conversations.say(conversation, number, text)
             assert turn
             answering.answer(turn.pk)
@@ -68,6 +72,7 @@ class Command(FileCommand):
             conversation.refresh_from_db()
             if turn.error:
                 self.stderr.write(f"Turn {number} could not be scored: {turn.error}")
+
             said.append(Line("student", text))
             if turn.reply:
                 said.append(Line("proctor", turn.reply))

@@ -6,7 +6,8 @@ from typing import Any, Literal
 from django.core.management.base import CommandParser
 from pydantic import BaseModel, ValidationError
 
-from cdp.commands.files import BadInput, FileCommand, describe_estimate, read_text
+from cdp.commands.files import FileCommand, describe_estimate, read_text
+from cdp.refusal import Refusal
 from datasets.content import Content, FollowUp
 from scoring.results.comparison import Comparison, Judged
 
@@ -36,15 +37,19 @@ class Command(FileCommand):
         )
 
     def handle(self, *, before: Path, after: Path, by_position: bool, as_json: bool, **options: Any) -> None:
-        first, second = _read(before, by_position), _read(after, by_position)
+        first = _read(before, by_position)
+        second = _read(after, by_position)
         if by_position and len(first) != len(second):
-            raise BadInput(
-                f"To pair by position the files must be as long; they have {len(first)} and {len(second)}."
+            raise Refusal(
+                f"To pair by position the files must be as long; they have {len(first)} and {len(second)}.",
+                "unequal_lengths",
             )
+
         comparison = Comparison(first, second)
         hint = "If the rows are the same responses in the same order, use --by-position."
         if not comparison.pairs:
-            raise BadInput(f"The files have no scored, labelled response in common. {hint}")
+            raise Refusal(f"The files have no scored, labelled response in common. {hint}", "no_pairs")
+
         left_out = {
             "only_before": [each.position for each in comparison.only_before],
             "only_after": [each.position for each in comparison.only_after],
@@ -54,6 +59,7 @@ class Command(FileCommand):
             self.stderr.write(
                 f"Left out: {counts[0]} only in {before}, and {counts[1]} only in {after}. {hint}"
             )
+
         if as_json:
             self.print_json(_as_json(comparison) | left_out)
             return
@@ -73,12 +79,14 @@ def _read(path: Path, by_position: bool) -> dict[Hashable, Judged]:
     try:
         rows = _Report.model_validate_json(read_text(path)).results
     except ValidationError:
-        raise BadInput(f"{path} is not the output of `cdp score --json`.") from None
+        raise Refusal(f"{path} is not the output of `cdp score --json`.", "bad_report") from None
+
     judged: dict[Hashable, Judged] = {}
     seen: Counter[Hashable] = Counter()
     for position, row in enumerate(rows):
         content = Content(row.initial_answer, row.explanation, tuple(row.follow_ups))
-        key, sameness = (content, seen[content]), (content.fingerprint, row.label)
+        key = (content, seen[content])
+        sameness = (content.fingerprint, row.label)
         judged[position if by_position else key] = Judged(
             position, row.label or "", row.complete, sameness in seen
         )

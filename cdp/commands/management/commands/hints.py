@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from cdp.commands import files
+from cdp.refusal import Refusal
 from critique.in_use import with_default_prompt
 from critique.judge_prompts import add_built_in_prompts
 from critique.judging import count_judged_on_ideas_alone
@@ -26,14 +27,17 @@ class Command(files.FileCommand):
         files.add_model_option(parser)
 
     def handle(self, *, cases: Path, model: str, as_json: bool, **options: Any) -> None:
+        data = files.read_bytes(cases, MAX_UPLOAD_BYTES + 1)
         try:
-            read = read_cases(files.read_bytes(cases, MAX_UPLOAD_BYTES + 1))
+            read = read_cases(data)
         except SheetError as error:
-            raise files.BadInput(f"{cases}: {error}") from None
+            raise Refusal(f"{cases}: {error}", "bad_sheet") from None
+
         workspace = files.scratch_workspace()
         add_built_in_prompts(workspace)
         judge = with_default_prompt(workspace, files.choose_model(model))
         add_cases(workspace, read)
+
         rows = list(workspace.cases.order_by("pk").values_list("pk", "reply", "sheet_label"))
         self.stderr.write(f"Judging {len(rows):,} replies with {judge}.", str)
         validation = start_validation(workspace, judge, [pk for pk, _, _ in rows], 1, by=None)
@@ -52,6 +56,7 @@ class Command(files.FileCommand):
         accuracy = Accuracy(validation, LabelledCases(workspace))
         verdicts = [result["is_hint"] for result in results]
         figures = {"kappa": accuracy.kappa, "recall": accuracy.recall, "false_alarms": accuracy.false_alarms}
+
         if as_json:
             counts = {"hints": verdicts.count(True), "unjudged": verdicts.count(None)}
             self.print_json(

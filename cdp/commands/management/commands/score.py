@@ -35,16 +35,19 @@ class Command(FileCommand):
         stored = load_item(item)
         rows = load_sheet(options)
         choice = choose_model(model)
+
         import_responses(stored, rows, by=None)
         run = create_run(stored, Setup.current(stored, [choice]), freeze(stored.responses.all()), by=None)
         self.stderr.write(f"Scoring {len(rows):,} responses with {run.scorer_name}.", str)
         run_to_end(run.job)
         run.refresh_from_db(fields=["learned"])
+
         tally = Tally(run)
         if as_json:
             self.print_json(_as_json(run, tally))
         else:
             self.stdout.write("\n".join(_as_lines(run, tally)))
+
         if tally.unscored:
             example = run.results.exclude(error="").first()
             why = f" Row {rows[example.position].row}: {example.error}" if example else ""
@@ -81,9 +84,11 @@ def _as_lines(run: Run, tally: Tally) -> list[str]:
         target = f"  target {figure.target:.2f}" if figure.target else ""
         target += f" ({mark.words.lower()})" if mark else ""
         lines.append(f"{figure.name:24}{describe_estimate(figure.estimate)}{target}".rstrip())
+
     cells = ", ".join(f"{name.upper()} {count}" for name, count in tally.confusion._asdict().items())
     repeats = f"; repeats counted once: {tally.repeats}" if tally.repeats else ""
     lines += ["", f"{cells}; {tally.scored} of {tally.total} scored by {run.scorer_name}{repeats}."]
+
     if (alone := summary.criteria_alone(tally)) and run.learned:
         lines.append("It learns from the labels, so this does not prove the criteria's wording.")
         lines.append(f"MCC from the criteria alone: {describe_estimate(alone['mcc'])}")

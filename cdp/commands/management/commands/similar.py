@@ -5,13 +5,13 @@ from django.core.management.base import CommandParser
 
 from cdp.accounts.models import USUAL_SIMILARITY
 from cdp.commands.files import (
-    BadInput,
     FileCommand,
     add_sheet_options,
     load_sheet,
     run_to_end,
     scratch_workspace,
 )
+from cdp.refusal import Refusal
 from datasets.importing.importer import import_responses
 from datasets.sheets.errors import shortened
 from datasets.similarity.checks import open_pairs, request_check
@@ -31,16 +31,20 @@ class Command(FileCommand):
 
     def handle(self, *, threshold: float, as_json: bool, **options: Any) -> None:
         if not 0 < threshold <= 1:
-            raise BadInput("The threshold is a number above 0 and at most 1.")
+            raise Refusal("The threshold is a number above 0 and at most 1.", "bad_option")
         rows = load_sheet(options)
+
         workspace = scratch_workspace()
         workspace.similarity_threshold = threshold
         workspace.save()
         item = workspace.items.create(title=options["sheet"].name)
         import_responses(item, rows, by=None)
-        run_to_end(job := request_check(item))
+
+        job = request_check(item)
+        run_to_end(job)
         if job.cause:
             sys.exit(1)
+
         position = {
             pk: index for index, pk in enumerate(item.responses.order_by("pk").values_list("pk", flat=True))
         }
@@ -52,6 +56,7 @@ class Command(FileCommand):
         if as_json:
             self.print_json({"pairs": pairs})
             return
+
         for pair in pairs:
             conflict = ", and the labels conflict" if pair["conflict"] else ""
             self.stdout.write(f"{pair['similarity']:.2f} {pair['kind']}{conflict}")
