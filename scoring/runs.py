@@ -52,7 +52,7 @@ def start_run(item: Item, *choices: ModelChoice, afresh: bool = False, by: User 
 
     if latest and _is_the_same_test(latest, setup):
         if not afresh or (latest.is_afresh and not latest.is_done):
-            return carry_on(latest)
+            return carry_on(latest, by=by)
         if latest.job.is_active:
             raise Refusal(f"{latest} is still under way. Cancel it, or let it finish.", "under_way")
 
@@ -82,7 +82,7 @@ def derive_run(parent: Run, purpose: str, setup: Setup, results: list[Result], *
     same = next((run for run in alike if run.was_scored_by(setup.choices)), None)
     is_repeat = purpose == Purpose.REPEAT
     if same and not (is_repeat and same.is_done):
-        return carry_on(same)
+        return carry_on(same, by=by)
 
     return create_run(
         parent.item,
@@ -117,9 +117,9 @@ def require_latest(run: Run) -> None:
         raise Refusal("There is a newer run than the one you were looking at. Check it first.", "stale")
 
 
-def carry_on(run: Run) -> Run:
+def carry_on(run: Run, *, by: User | None) -> Run:
     """Resumes whatever is stopped or failed in a run. One that is under way, or whole, is left alone."""
-    control.resume(run.job, by=None)
+    control.resume(run.job, by=by)
     run.job.refresh_from_db()
     return run
 

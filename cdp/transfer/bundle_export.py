@@ -41,7 +41,7 @@ def export_bundle(item: Item, *, with_runs: bool = True) -> tuple[bytes, str]:
 def reveal_and_export(item: Item, *, sealed_seen: int, by: User) -> tuple[bytes, str]:
     """Exports the item with its sealed responses. Whoever takes them has seen them, so they are revealed."""
     require_role(by, item.workspace_id)
-    reveal(item, sealed_seen=sealed_seen)
+    reveal(item, sealed_seen=sealed_seen, by=by)
     return export_bundle(item)
 
 

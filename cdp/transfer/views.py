@@ -13,7 +13,7 @@ from cdp.transfer.duplication import duplicate_item, untested
 from cdp.ui.downloads import download
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from items.access import get_item
-from scoring.views.forms import sealed_seen_in
+from scoring.signoff.confirmation import sealed_seen_in
 
 
 @require_safe

@@ -98,7 +98,7 @@ def start_repeats(run: Run, *, by: User) -> Run:
     lock_for_scoring(run.item)
     last = checks_of(run, Purpose.REPEAT).first()
     if last and not last.is_done and last.job.connection_ids == run.job.connection_ids:
-        return carry_on(last)
+        return carry_on(last, by=by)
 
     results = []
     for earlier_passes in range(REPEATS):

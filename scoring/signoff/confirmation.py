@@ -1,5 +1,8 @@
 """Testing on the sealed set. Every look is counted, because each one lets the criteria be fitted to it."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -59,7 +62,7 @@ def start_confirmation(run: Run, *, by: User) -> Run:
         raise Refusal("A sealed set needs at least 30 correct responses and 60 others.", "too_few")
 
     if look := look_already_taken(run):
-        return carry_on(look)
+        return carry_on(look, by=by)
     return create_run(
         item,
         Setup.frozen_in(run),
@@ -83,3 +86,9 @@ def reveal(item: Item, *, sealed_seen: int, by: User) -> int:
     Result.with_sealed.filter(run__item=item, sealed=True).update(sealed=False)
     item.runs.filter(purpose=Purpose.SEALED).update(revealed=True)
     return revealed
+
+
+def sealed_seen_in(posted: Mapping[str, Any]) -> int:
+    """Reads from a posted form how many responses were sealed when it was opened."""
+    seen = posted.get("sealed_seen", "")
+    return int(seen) if seen.isdecimal() and len(seen) < 10 else 0

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.http import QueryDict
 
 from cdp.connections.choices import ModelChoice, available_models, default_model
 from cdp.connections.forms import ModelField
@@ -67,12 +66,6 @@ class AdviserForm(forms.Form):
     @property
     def choice(self) -> ModelChoice:
         return self.cleaned_data.get("adviser", ModelChoice())
-
-
-def sealed_seen_in(posted: QueryDict) -> int:
-    """How many responses were sealed when the form was opened."""
-    seen = posted.get("sealed_seen", "")
-    return int(seen) if seen.isdecimal() and len(seen) < 10 else 0
 
 
 class SealForm(forms.Form):

@@ -22,9 +22,10 @@ from scoring.results.tally import Tally
 from scoring.runs import estimate_run
 from scoring.signoff import confirmation
 from scoring.signoff.approval import approve
+from scoring.signoff.confirmation import sealed_seen_in
 from scoring.signoff.standing import Standing, standing_of
 from scoring.views.access import get_run, render_result, with_latest_result
-from scoring.views.forms import ApprovalForm, SealForm, sealed_seen_in
+from scoring.views.forms import ApprovalForm, SealForm
 
 
 def sealed_set(request: Request, item_id: int) -> HttpResponse:
