@@ -25,7 +25,8 @@ if "postgresql" in database["ENGINE"]:
 database["TEST"] = {"NAME": database["NAME"]}
 
 # On a busy computer, loading the text model can take most of the usual time.
-TURN_SECONDS = 60
+# Tests make a turn overdue by ageing it a minute, so this must stay well below that.
+TURN_SECONDS = 45
 # Otherwise every test's client begins by listing all the static files.
 WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
