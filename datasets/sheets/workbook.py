@@ -80,9 +80,10 @@ class Workbook:
         if self.gives_bare_values:
             appearance.merged_to = {first: last[0] for first, last in sheet.merged_cell_ranges}
 
+        values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         grid = (
-            [_text(value, (row, column), appearance) for column, value in enumerate(values)]
-            for row, values in enumerate(sheet.to_python(skip_empty_area=False, preserve_errors=True))
+            [_text(value, (row, column), appearance) for column, value in enumerate(values[row])]
+            for row in range(len(values))
         )
         return fill_merged(grid, appearance.merged_to) if appearance.merged_to else grid
 
