@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[2]
 START_RUN = f"""
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User
-from cdp.jobs import keys
+from cdp.connections import keys
 from cdp.connections.choices import ModelChoice
 from cdp.jobs.models import Job
 from cdp.connections.models import Connection
