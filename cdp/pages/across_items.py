@@ -24,7 +24,8 @@ class Tested(NamedTuple):
     version_id: int
     confusion: Confusion
     targets: Targets
-    model_names: list[str]
+    # Its engine's name, then its models' names.
+    scorer: list[str]
 
     def value(self, name: str) -> float | None:
         return point_value(METRICS[name], self.confusion)
@@ -48,10 +49,11 @@ def analyse(workspace: Workspace) -> dict[str, Any] | None:
 
     by_item: dict[int, dict[int, Tested]] = defaultdict(dict)
     times: dict[int, list[datetime]] = defaultdict(list)
-    fields = ("item", "job__created_at", "version", "cells", "target_values", "model_names")
+    fields = ("item", "job__created_at", "version", "cells", "target_values", "engine_name", "model_names")
     rows = runs.exclude(readiness="").order_by("pk").values_list(*fields)
-    for item_id, started, version_id, cells, targets, model_names in rows:
-        by_item[item_id][version_id] = Tested(version_id, Confusion(*cells), Targets(*targets), model_names)
+    for item_id, started, version_id, cells, targets, engine_name, model_names in rows:
+        scorer = [engine_name, *model_names]
+        by_item[item_id][version_id] = Tested(version_id, Confusion(*cells), Targets(*targets), scorer)
         times[item_id].append(started)
     if not by_item:
         return None
@@ -62,7 +64,7 @@ def analyse(workspace: Workspace) -> dict[str, Any] | None:
     return {
         "items": len(ends),
         "refined": len(refined),
-        "changed_scorer": sum(first.model_names != last.model_names for first, last in refined),
+        "changed_scorer": sum(first.scorer != last.scorer for first, last in refined),
         "figures": _changes(refined),
         "pass_rates": list(zip(_PASS_RATES, _pass_rates(firsts), _pass_rates(lasts), strict=True)),
         "sizes": list(zip(_SIZES, _median_sizes(firsts), _median_sizes(lasts), strict=True)),
