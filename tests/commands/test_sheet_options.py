@@ -16,6 +16,7 @@ def files(tmp_path):
     return tmp_path / "item.json", tmp_path / "quiz.csv"
 
 
+@pytest.mark.slow
 def test_score_takes_the_previews_choices_as_options(files, provider):
     columns = ["--column=initial_answer=Q1", "--column=explanation=say more", "--column=label=D"]
     choices = [*columns, "--encoding=mac-roman", "--dates=day/month"]
@@ -24,6 +25,7 @@ def test_score_takes_the_previews_choices_as_options(files, provider):
     assert (row["initial_answer"], row["explanation"], row["label"]) == ("3/4", "x ≤ 4", "incorrect")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("option", "message"),
     [
@@ -37,6 +39,7 @@ def test_similar_refuses_a_choice_that_does_not_fit(files, option, message):
     assert done.returncode == 2 and message in done.stderr
 
 
+@pytest.mark.slow
 def test_an_unclear_column_names_its_option_to_the_command_but_not_on_the_page(files, client, item):
     assert re.search(r"Here, use --column \w+=HEADING", cdp("similar", files[1]).stderr)
 
@@ -45,6 +48,7 @@ def test_an_unclear_column_names_its_option_to_the_command_but_not_on_the_page(f
     assert "not clear which column" in page and "--column" not in page
 
 
+@pytest.mark.slow
 def test_an_oversized_item_file_is_refused(files):
     files[0].write_text(json.dumps({"problem": "x" * 2**20, "criteria": ["Divides"]}))
     done = cdp("score", *files)

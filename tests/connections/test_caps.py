@@ -215,6 +215,7 @@ def test_with_no_cap_nothing_is_reserved(item, owner, model, provider):
     assert len(provider.requests) == 9 and "jobs_reservation" not in str(queries.captured_queries)
 
 
+@pytest.mark.slow
 def test_at_the_cap_the_built_in_scorer_still_scores(client, item, owner, model, provider):
     DefaultModel.objects.create(role="scorer")
     Workspace.objects.update(monthly_call_cap=0)

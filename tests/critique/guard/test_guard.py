@@ -30,6 +30,7 @@ def test_a_concept_is_caught_in_any_of_its_everyday_names(reply):
     assert leak(reply) == "Brings in “inverse” from criterion 1."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reply",
     [
@@ -97,6 +98,7 @@ def test_an_answer_in_words_is_a_secret():
     assert leak("Is it isosceles?", rubric=rubric) == "Brings in “isosceles” from the answer."
 
 
+@pytest.mark.slow
 def test_a_paraphrase_is_caught_by_meaning_in_one_call():
     calls = []
 

@@ -5,6 +5,7 @@ import csv
 import io
 import json
 
+import pytest
 from django.urls import reverse
 
 from criteria.rubric import Rubric
@@ -42,6 +43,7 @@ def judge_test_page(client, workspace, owner):
     return client.get(reverse("validation", args=[validation.pk])).text
 
 
+@pytest.mark.slow
 def test_the_command_judges_a_case_without_an_answer_on_ideas_alone_and_says_so(tmp_path):
     (path := tmp_path / "cases.csv").write_bytes(sheet())
     done = cdp("hints", path, "--json")

@@ -15,6 +15,7 @@ EXAMPLES = {
 BRIEFS = plan_briefs({"correct": 2, "partial": 1, "incorrect": 1}, {"correct": [1], "incorrect": [2]}, seed=1)
 
 
+@pytest.mark.slow
 def test_each_brief_gets_a_new_draft_that_its_neighbours_do_not_affect():
     drafts = draft_locally(MODEL, RUBRIC, BRIEFS, EXAMPLES)
     assert [draft.initial_answer for draft in drafts] == ["3 each", "3 each", "3", "8"]
@@ -22,6 +23,7 @@ def test_each_brief_gets_a_new_draft_that_its_neighbours_do_not_affect():
     assert draft_locally(MODEL, RUBRIC, BRIEFS[-1:], EXAMPLES) == drafts[-1:]
 
 
+@pytest.mark.slow
 def test_a_missing_model_is_named_in_the_error(tmp_path):
     with pytest.raises(ModelUnavailable, match="absent"):
         draft_locally(str(tmp_path / "absent"), RUBRIC, BRIEFS, EXAMPLES)

@@ -7,6 +7,8 @@ import pytest
 from datasets.sheets.contained import run_contained
 from datasets.sheets.errors import SheetError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     "read",

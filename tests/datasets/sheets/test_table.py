@@ -6,6 +6,8 @@ from datasets.sheets.errors import SeveralSheetsError, SheetError
 from datasets.sheets.table import MAX_UPLOAD_BYTES, read_table
 from tests.datasets.sheets.files import HEADINGS, TOP, ods, read, responses, xlsx, zipped
 
+pytestmark = pytest.mark.slow
+
 ROWS = [HEADINGS, [18, "6 × 3\nis 18", "correct"], [0.25, "a quarter", "partial"]]
 XLS = Path(__file__).with_name("two-responses.xls").read_bytes()
 
