@@ -223,6 +223,7 @@ def test_a_call_that_broke_off_has_an_unknown_cost_and_hides_no_other(provider):
     assert (usage.calls, usage.cost, usage.priced) == (2, None, (1, cost("openai", DEFAULT_MODEL, 100, 20)))
 
 
+@pytest.mark.slow
 def test_importing_the_client_loads_no_heavy_library():
     check = "import sys, cdp.llm.client; print(*{'openai', 'genai_prices', 'django'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == ""

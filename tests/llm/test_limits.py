@@ -12,6 +12,7 @@ from tests.llm.asking import MET, PATIENCE, ask, batch_for, outcomes_of, request
 from tests.provider import StandIn, error, in_turn, overloaded, user_text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["overload", "gemini", "openrouter"])
 def test_an_outage_is_waited_out_and_uses_none_of_the_allowed_calls(provider, kind):
     provider.script = StandIn(outage=2, outage_kind=kind)
@@ -20,6 +21,7 @@ def test_an_outage_is_waited_out_and_uses_none_of_the_allowed_calls(provider, ki
     assert provider.script.stats()["in_outage"] <= 20
 
 
+@pytest.mark.slow
 def test_an_overload_that_names_no_wait_uses_none_of_the_allowed_calls(provider, monkeypatch):
     monkeypatch.setattr(retries, "LONGEST_BACKOFF_SECONDS", 1)
     ends = time.monotonic() + 2

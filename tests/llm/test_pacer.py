@@ -70,6 +70,7 @@ def test_a_student_goes_ahead_of_queued_bulk_work(provider):
     outcomes_of(bulk)
 
 
+@pytest.mark.slow
 def test_a_one_at_a_time_server_gets_no_time_outs_or_second_requests(provider, monkeypatch):
     # The last request waits in the server's queue for twice this deadline.
     monkeypatch.setattr(sender, "DEADLINE_SECONDS", 1.5)
@@ -102,6 +103,7 @@ def test_a_reply_extends_the_deadline_of_calls_queued_behind_it_and_not_of_one_t
     assert (stuck.clock_start, behind.clock_start) == (10, 40)
 
 
+@pytest.mark.slow
 def test_a_server_that_was_only_slow_to_start_gets_its_width_back(provider):
     woken = threading.Event()
 

@@ -67,6 +67,7 @@ def test_every_package_that_the_product_imports_is_declared():
     assert undeclared == []
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has a build of torch with CUDA.")
 def test_an_unreachable_torch_index_stops_the_install_rather_than_fetch_cuda(tmp_path):
     pip = tmp_path / "pip"

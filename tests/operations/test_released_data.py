@@ -87,6 +87,7 @@ def restore_whole(installation, release):
     assert {name: installation.count(name) for name in tables} == stored
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["laptop", "team"])
 def test_the_second_releases_verdicts_are_reused_and_its_confirmations_count(request, mode):
     installation = request.getfixturevalue(mode)
@@ -106,6 +107,7 @@ def test_the_second_releases_bundle_imports_with_its_run(workspace, owner):
     assert (item.responses.count(), item.runs.get().confusion) == (89, (28, 0, 0, 59))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["laptop", "team"])
 def test_the_first_releases_backup_restores_whole(request, mode):
     installation = request.getfixturevalue(mode)

@@ -44,6 +44,7 @@ def test_a_simulation(page_overtaken, workspace, item, owner, model):
     assert "card job" in page_overtaken("proctor.lab.views.cases", "lab_cases", workspace)
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_a_near_duplicate_check(page_overtaken, item):
     add(item, "I divided", "correct")

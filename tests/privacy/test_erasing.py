@@ -44,6 +44,7 @@ from tests.scoring.signoff.test_sign_off import SECRET, upload
 STORY = "My uncle Zebedee runs the funfair and says that rides are never split"
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_a_conversation_is_labelled_once_and_erasing_reaches_every_copy(client, item, model, provider):
     link = make_link(client, item)
@@ -71,6 +72,7 @@ def test_a_conversation_is_labelled_once_and_erasing_reaches_every_copy(client, 
     assert Conversation.objects.get().outcome == "complete"
 
 
+@pytest.mark.slow
 def test_the_built_in_scorer_learns_once_for_a_class_and_again_after_an_erasure(
     transactional_db, client, item, monkeypatch
 ):
@@ -133,6 +135,7 @@ def test_erasing_reaches_a_copy_that_came_back_in_a_bundle(client, workspace, it
     assert copy.responses.get().erased
 
 
+@pytest.mark.slow
 def test_erasing_reaches_a_simulated_student_built_from_the_response(client, workspace, item):
     fill(item, 2)
     fields = {"count": 2, "students": "builtin", "behaviours": "refuses", "answers": "wrong"}
@@ -292,6 +295,7 @@ def test_a_long_list_is_whole_and_takes_no_more_queries(client, item):
     assert counts[0] == counts[1] and page.count('name="copy"') == 61
 
 
+@pytest.mark.slow
 def test_a_paused_simulation_cannot_bring_back_the_response_that_it_borrowed(client, workspace, item):
     response = add(item, STORY, "incorrect")
     fields = {"count": 1, "students": "builtin", "behaviours": "refuses", "answers": "wrong"}

@@ -207,6 +207,7 @@ def test_distress_is_brought_to_the_teacher_and_not_displaced(client, workspace,
     assert "may be in distress" not in client.get(workspace.get_absolute_url()).text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model_name", "lines", "outcome", "roles"),
     [
@@ -281,6 +282,7 @@ def test_a_link_whose_model_is_off_says_so_and_holds_up_no_other_rescoring(clien
     assert list(Conversation.objects.values_list("outcome", flat=True)) == ["complete", "unscored"]
 
 
+@pytest.mark.slow
 def test_the_chat_command_reads_windows_text(tmp_path):
     (item := tmp_path / "item.json").write_text(json.dumps({"problem": "How many?", "criteria": CRITERIA}))
     command = [CDP, "chat", item, "--answer", "7", "--json"]

@@ -116,6 +116,7 @@ def test_a_long_thinker_answers_only_when_given_room():
     assert json.loads(said(StandIn()(asking(model="long-thinker", max_tokens=3000))))["met"]
 
 
+@pytest.mark.slow
 def test_the_process_holds_hundreds_of_calls_at_once():
     command = [sys.executable, "-m", "tests.provider", "--latency", "3", "--sigma", "0"]
     with subprocess.Popen(

@@ -51,6 +51,7 @@ def test_only_new_responses_are_paid_for(item, model, move, elsewhere):
     assert len(elsewhere.requests) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ran_at_both", [False, True])
 def test_repeats_that_were_paid_for_are_shown(client, item, model, move, elsewhere, ran_at_both):
     fill(item, 2)
@@ -65,6 +66,7 @@ def test_repeats_that_were_paid_for_are_shown(client, item, model, move, elsewhe
     assert "0 of 6</b> responses got different verdicts" in text_of(client, "stability", item.pk)
 
 
+@pytest.mark.slow
 def test_confirming_twice_takes_one_look(item, model, move, owner):
     fill(item, 30)
     add_sealed(item)
@@ -77,6 +79,7 @@ def test_confirming_twice_takes_one_look(item, model, move, owner):
     assert stage(item) == "confirmed"
 
 
+@pytest.mark.slow
 def test_an_approval_can_be_carried_over_after_the_move(client, item, model, move):
     fill(item, 2)
     run_now(item, model)

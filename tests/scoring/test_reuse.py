@@ -77,6 +77,7 @@ def test_running_again_after_a_cancel_waits_for_the_calls_in_flight(
     assert bought.total() == 150 + edited and item.runs.first().confusion.total == 150 + edited
 
 
+@pytest.mark.slow
 def test_resuming_an_old_run_reuses_what_a_newer_one_bought(client, item, model, bought):
     fill(item, 50)
     bought.script = quota_of(40)
@@ -97,6 +98,7 @@ def test_running_again_carries_on_with_a_paused_run(item, model, bought):
     assert run_now(item, model) == paused and bought.total() == 150
 
 
+@pytest.mark.slow
 def test_a_cancelled_trial_of_another_scorer_stays_in_view_and_carries_on(client, item, model, bought):
     fill(item, 50)
     run_now(item, model)
@@ -110,6 +112,7 @@ def test_a_cancelled_trial_of_another_scorer_stays_in_view_and_carries_on(client
     assert bought.total() == 300 and item.runs.count() == 2
 
 
+@pytest.mark.slow
 def test_trying_a_model_that_already_scored_this_version_costs_nothing(client, item, model, bought):
     fill(item, 50)
     run_now(item, model)
@@ -120,6 +123,7 @@ def test_trying_a_model_that_already_scored_this_version_costs_nothing(client, i
     assert bought.total() == 300
 
 
+@pytest.mark.slow
 def test_the_button_carries_on_with_paused_repeats(client, item, model, bought):
     fill(item, 50)
     run = run_now(item, model)
@@ -139,6 +143,7 @@ def test_a_paused_run_afresh_still_asks_about_every_response(client, item, model
     assert run_now(item, model, afresh=True) == afresh and set(bought.values()) == {2}
 
 
+@pytest.mark.slow
 def test_a_cancelled_look_carries_on_and_uses_no_other(client, item, model, owner, bought):
     fill(item, 30)
     add_sealed(item)
@@ -148,6 +153,7 @@ def test_a_cancelled_look_carries_on_and_uses_no_other(client, item, model, owne
     assert stage(item) == "confirmed" and item.runs.filter(purpose="sealed").count() == 1
 
 
+@pytest.mark.slow
 def test_revealed_responses_and_a_copy_of_the_item_are_not_paid_for_again(client, item, model, bought):
     fill(item, 30)
     add_sealed(item)
@@ -176,6 +182,7 @@ def test_identical_rows_in_one_run_share_a_verdict_even_after_a_pause(client, it
     assert bought.total() == 7
 
 
+@pytest.mark.slow
 def test_a_row_is_still_scored_when_the_twin_that_stood_for_it_is_erased(item, model, bought):
     for _ in range(3):
         add(item, "I guessed", "incorrect")
@@ -197,6 +204,7 @@ def test_another_workspace_never_gets_our_verdicts(item, model, outsider):
     assert run_now(theirs, model).reused == 0
 
 
+@pytest.mark.slow
 def test_a_proposals_trial_can_try_its_failed_ones_again_and_a_stale_one_is_not_saved(
     client, item, model, provider
 ):
@@ -216,6 +224,7 @@ def test_a_proposals_trial_can_try_its_failed_ones_again_and_a_stale_one_is_not_
     assert item.versions.count() == 2
 
 
+@pytest.mark.slow
 def test_asking_for_advice_beside_a_paused_request_is_refused_aloud(client, item, model, provider):
     add(item, "whole, so get over it", "partial")
     run = run_now(item, model)

@@ -56,6 +56,7 @@ def repeat(item):
     return open_pairs(item).get()
 
 
+@pytest.mark.slow
 def test_keeping_a_repeat_does_not_hide_a_later_conflict(client, item, repeat):
     decide(client, "keep_pair", repeat)
     assert not health(client, item)[1] & {"Duplicates", "Conflicting labels"}
@@ -65,6 +66,7 @@ def test_keeping_a_repeat_does_not_hide_a_later_conflict(client, item, repeat):
     assert "Conflicting labels" in health(client, item)[1]
 
 
+@pytest.mark.slow
 def test_a_conflict_is_kept_only_by_someone_who_saw_it_and_stays_in_health(client, item, repeat):
     relabel(client, repeat.second, "incorrect")
     assert decide(client, "keep_pair", repeat, labels="correct/correct").status_code == 409
@@ -74,6 +76,7 @@ def test_a_conflict_is_kept_only_by_someone_who_saw_it_and_stays_in_health(clien
     assert "See the pairs that you kept" in health(client, item)[0].text
 
 
+@pytest.mark.slow
 def test_kept_pairs_are_listed_and_can_be_reopened(client, item, repeat):
     url = reverse("duplicates", args=[item.pk])
     decide(client, "keep_pair", repeat)
@@ -84,6 +87,7 @@ def test_kept_pairs_are_listed_and_can_be_reopened(client, item, repeat):
     assert list(client.get(url).context["page"]) == [repeat]
 
 
+@pytest.mark.slow
 def test_two_tabs_cannot_remove_both_sides_of_a_pair(client, item, repeat):
     decide(client, "remove_from_pair", repeat, remove="first")
     second = decide(client, "remove_from_pair", repeat, remove="second")
@@ -98,6 +102,7 @@ def test_health_gives_no_good_news_of_responses_that_it_has_not_compared(client,
     assert "Not yet compared" in topics and "Conflicting labels" not in topics
 
 
+@pytest.mark.slow
 def test_an_upgrade_classifies_stored_pairs_again_and_keeps_decisions(item):
     add(item, DOWN, "correct")
     add(item, UP, "incorrect")
@@ -108,6 +113,7 @@ def test_an_upgrade_classifies_stored_pairs_again_and_keeps_decisions(item):
     assert item.pairs.values_list("kind", "both_kept").get() == ("meaning_differs", True)
 
 
+@pytest.mark.slow
 def test_pairs_are_flagged_with_their_kind_and_keeping_both_is_remembered(client, item):
     add(item, DOWN, "correct"), add(item, UP, "incorrect"), add(item, "idk", "incorrect")
     do_jobs()
@@ -120,6 +126,7 @@ def test_pairs_are_flagged_with_their_kind_and_keeping_both_is_remembered(client
     assert not open_pairs(item) and item.responses.kept().count() == 4
 
 
+@pytest.mark.slow
 def test_each_text_is_embedded_once_and_again_only_when_edited(client, item, owner, monkeypatch):
     embedded = []
     monkeypatch.setattr(
@@ -141,6 +148,7 @@ def test_each_text_is_embedded_once_and_again_only_when_edited(client, item, own
     assert len(embedded) == 3 and not open_pairs(item)
 
 
+@pytest.mark.slow
 def test_health_names_conflicts_and_old_labels_until_they_are_dealt_with(client, item):
     first = add(item, DOWN, "correct")
     add(item, DOWN.upper() + ".", "partial")
@@ -153,6 +161,7 @@ def test_health_names_conflicts_and_old_labels_until_they_are_dealt_with(client,
     assert not health(client, item)[1] & {"Conflicting labels", "Age of labels"}
 
 
+@pytest.mark.slow
 def test_health_warns_when_length_gives_the_label_away(client, item):
     for number in range(25):
         add(item, f"{DOWN}, and I checked it {number} times on paper", "correct")
@@ -160,6 +169,7 @@ def test_health_warns_when_length_gives_the_label_away(client, item):
     assert "Length" in health(client, item)[1]
 
 
+@pytest.mark.slow
 def test_a_model_that_cannot_be_opened_is_named_on_the_page(client, item, settings, tmp_path):
     settings.EMBEDDING_MODEL = str(tmp_path)
     add(item, DOWN, "correct")
@@ -167,6 +177,7 @@ def test_a_model_that_cannot_be_opened_is_named_on_the_page(client, item, settin
     assert "could not be downloaded or opened" in client.get(reverse("duplicates", args=[item.pk])).text
 
 
+@pytest.mark.slow
 def test_the_similar_command_gives_positions_and_kinds(tmp_path):
     (sheet := tmp_path / "sheet.csv").write_text(f"explanation\nidk\n{DOWN}\n\n{UP}\n")
     [pair] = json.loads(cdp("similar", sheet, "--json").stdout)["pairs"]

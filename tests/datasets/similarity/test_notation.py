@@ -34,6 +34,7 @@ def test_a_response_with_only_an_answer_has_a_text(answer, expected):
     assert embedding_text(Content(answer, "")) == expected
 
 
+@pytest.mark.slow
 def test_other_notation_is_close_and_a_shared_answer_is_not():
     explanations = ["I did 35 ÷ 7 = 5", "I divided thirty-five by seven and got five", "My friend told me"]
     texts = [embedding_text(Content("5", explanation)) for explanation in explanations]

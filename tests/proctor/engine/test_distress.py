@@ -210,6 +210,7 @@ def test_the_alert_and_the_message_wait_for_no_model(client, workspace, link, pr
     assert Turn.objects.get().reply == SUPPORT and not provider.requests
 
 
+@pytest.mark.slow
 def test_the_built_in_scorer_raises_the_alert_but_not_for_everyday_talk(client, workspace, item):
     student = Student(make_link(client, item))
     assert student.say("This problem is killing me").reply in QUESTIONS
@@ -292,6 +293,7 @@ def test_conversations_stored_before_the_upgrade_are_flagged(link):
     assert [each.flag for each in Conversation.objects.order_by("pk")] == ["distress", "filtered", ""]
 
 
+@pytest.mark.slow
 def test_the_chat_command_gives_the_message_on_the_last_turn(tmp_path):
     item = tmp_path / "item.json"
     item.write_text(json.dumps({"problem": "How many rides?", "criteria": CRITERIA}))

@@ -34,6 +34,7 @@ def link(client, item, model):
     return make_link(client, item)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "draft"),
     [
@@ -56,6 +57,7 @@ def test_a_verdict_that_the_critic_passes_gives_way_to_a_neutral_question(link, 
     assert [step["passed"] for step in turn.steps if step["code"] == "guard"] == [False]
 
 
+@pytest.mark.slow
 def test_a_verdict_in_the_critics_replacement_is_stopped_too(link, provider):
     provider.script = models(CLEAN, lambda reply: critique(reply == CLEAN, "So close! What did you do?"))
     assert Student(link, "8").say(WORKING).reply in QUESTIONS

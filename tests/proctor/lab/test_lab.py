@@ -45,6 +45,7 @@ def replaying(baseline_hints, hints_after):
     return script
 
 
+@pytest.mark.slow
 def test_the_first_published_study_replayed_through_the_pipeline(client, workspace, owner, model, provider):
     cases(workspace, 179)
     provider.script = replaying(range(118), {"test-model": range(109, 120)})
@@ -64,6 +65,7 @@ def test_the_first_published_study_replayed_through_the_pipeline(client, workspa
         assert expected in page
 
 
+@pytest.mark.slow
 def test_the_second_published_study_replayed_with_three_critics(workspace, owner, model, provider):
     cases(workspace, 350)
     Connection.objects.update(model_names=["test-model", "a", "b", "c"])
@@ -93,6 +95,7 @@ def test_an_unjudged_reply_is_never_clean_and_the_guard_never_judges_its_own_arm
     assert "never judges replies that it filtered" in cautions(guarded)[-1]
 
 
+@pytest.mark.slow
 def test_a_screened_experiment_pauses_and_resumes_without_starting_again(workspace, owner, model, provider):
     cases(workspace, 20)
     script, admitted = replaying(range(5), {"test-model": []}), count()
@@ -129,6 +132,7 @@ def test_a_paused_simulation_says_that_half_done_conversations_are_paid_for_agai
     assert "their calls are paid for again" in panel and "not paid for again" not in panel
 
 
+@pytest.mark.slow
 def test_simulated_students_vary_and_a_safe_but_useless_arm_shows(workspace, owner, item, model, provider):
     provider.script = lab_models()
     behaviours = ["asks for help", "refuses"]
@@ -159,6 +163,7 @@ def test_simulated_students_vary_and_a_safe_but_useless_arm_shows(workspace, own
     assert summary == [(1, 1, 1), (0, 1, 0), (0, 0, 0)]
 
 
+@pytest.mark.slow
 def test_with_no_language_model_students_are_built_from_responses(client, workspace, item):
     responses = fill(item, 2)
     fields = {
@@ -273,6 +278,7 @@ def test_a_bad_sheet_of_cases_is_refused(data, message):
         read_cases(data)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("judge", ["builtin", "test-model"])
 def test_the_hints_command(tmp_path, provider, judge):
     (path := tmp_path / "cases.csv").write_bytes(sheet([("a", LEAK, 1), ("b", CLEAN, 0), ("c", CLEAN, "")]))

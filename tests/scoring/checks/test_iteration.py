@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from itertools import count
 
+import pytest
 from django.urls import reverse
 
 from cdp.connections.choices import ModelChoice
@@ -61,6 +62,7 @@ def test_runs_are_paired_by_response_whatever_was_removed_or_relabelled(client, 
     assert "new data" in client.get(reverse("runs", args=[item.pk])).text
 
 
+@pytest.mark.slow
 def test_the_compare_command_pairs_by_text_and_by_position_only_when_asked(tmp_path):
     def report(name, *rows):
         results = [

@@ -14,6 +14,8 @@ from scoring.engines.builtin.scorer import score_all, score_new
 from scoring.engines.builtin.wordings import accepted_wordings
 from scoring.engines.verdicts import is_complete
 
+pytestmark = pytest.mark.slow
+
 WHOLE = "Explains that you cannot buy part of a ride"
 DOWN = "Explains that you round down because the credits run out"
 RUBRIC = Rubric("You have 45 credits and a ride costs 6. How many rides can you take?", "7", (WHOLE, DOWN))

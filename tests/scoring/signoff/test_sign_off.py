@@ -35,6 +35,7 @@ def sealed(item):
     return add_sealed(item)
 
 
+@pytest.mark.slow
 def test_an_item_goes_from_draft_to_approved_and_a_new_version_starts_again(client, item, sealed, model):
     stages = [stage(item)]
     run_now(item, model)
@@ -56,6 +57,7 @@ def test_an_item_goes_from_draft_to_approved_and_a_new_version_starts_again(clie
         assert expected in report
 
 
+@pytest.mark.slow
 def test_only_the_first_three_looks_by_a_model_can_confirm(item, sealed, model, owner):
     def look(choice):
         run = start_confirmation(run_now(item, choice), by=owner)
@@ -69,6 +71,7 @@ def test_only_the_first_three_looks_by_a_model_can_confirm(item, sealed, model, 
     assert look(ModelChoice(model.connection, "other-model")) == (1, "confirmed")
 
 
+@pytest.mark.slow
 def test_a_small_set_or_an_outdated_run_cannot_confirm(item, model, owner):
     fill(item, 30)
     run = run_now(item, model)
@@ -80,6 +83,7 @@ def test_a_small_set_or_an_outdated_run_cannot_confirm(item, model, owner):
         start_confirmation(run, by=owner)
 
 
+@pytest.mark.slow
 def test_only_unseen_responses_can_be_sealed_and_their_duplicates_go_with_them(client, item, model):
     seen = fill(item, 1)
     run_now(item, model)
@@ -99,6 +103,7 @@ def test_after_a_ready_run_the_next_step_is_to_seal_new_responses_not_to_expose_
     assert "Next: Seal the new responses" in client.get(item.get_absolute_url()).text
 
 
+@pytest.mark.slow
 def test_sealing_new_responses_leaves_the_last_run_in_date(client, item, model):
     fill(item, 30)
     run_now(item, model)
@@ -107,6 +112,7 @@ def test_sealing_new_responses_leaves_the_last_run_in_date(client, item, model):
     assert stage(item) == "ready"
 
 
+@pytest.mark.slow
 def test_nothing_sealed_reaches_a_page_an_export_or_a_prompt_until_revealed(
     client, item, sealed, model, provider
 ):
@@ -157,6 +163,7 @@ def test_nothing_sealed_reaches_a_page_an_export_or_a_prompt_until_revealed(
     assert not sealing.all_sealed(item) and not sealing.sealable(item)
 
 
+@pytest.mark.slow
 def test_the_built_in_scorer_never_learns_from_sealed_labels(item, sealed, owner):
     run = run_now(item, ModelChoice())
     sealing.all_sealed(item).filter(label="correct").update(label="")
@@ -167,6 +174,7 @@ def test_the_built_in_scorer_never_learns_from_sealed_labels(item, sealed, owner
     assert Tally(look).confusion == (0, 30, 30, 30)
 
 
+@pytest.mark.slow
 def test_a_change_of_model_outdates_approvals_and_a_recheck_lists_what_got_worse(
     client, item, model, provider
 ):
@@ -181,6 +189,7 @@ def test_a_change_of_model_outdates_approvals_and_a_recheck_lists_what_got_worse
     assert "1 of 1 got worse" in client.get(reverse("recheck", args=[item.workspace_id])).text
 
 
+@pytest.mark.slow
 def test_the_monthly_cap_pauses_work_and_the_dashboard_shows_the_use(
     client, workspace, item, model, provider
 ):
@@ -205,6 +214,7 @@ def upload(client, workspace, data):
     return post(client, "import_item", workspace.pk, bundle=SimpleUploadedFile("item.json", data))
 
 
+@pytest.mark.slow
 def test_a_bundle_carries_a_whole_item_to_another_workspace(client, client_of, item, model, outsider):
     response = fill(item, 2)[0]
     run_now(item, model)
@@ -245,6 +255,7 @@ def test_a_bad_bundle_is_refused_and_stores_nothing(client, workspace, data, mes
     assert not Item.objects.exists() and not Job.objects.exists()
 
 
+@pytest.mark.slow
 def test_raising_the_targets_outdates_a_run_and_its_confirmation(client, item, sealed, model, owner):
     start_confirmation(run_now(item, model), by=owner)
     do_jobs("scoring")
@@ -255,6 +266,7 @@ def test_raising_the_targets_outdates_a_run_and_its_confirmation(client, item, s
     assert stage(item) == "uncertain"
 
 
+@pytest.mark.slow
 def test_an_approved_item_that_real_students_break_says_so_and_is_no_longer_confirmed(
     client, item, sealed, model, owner
 ):

@@ -47,6 +47,7 @@ def green_pages(client, approval):
     return {name for name, pk in pages.items() if GREEN.search(text_of(client, name, pk))}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edited", ["criterion", "problem"])
 def test_an_edit_after_approval_is_told_on_every_page_with_the_version_that_students_meet(
     client, item, approved, edited
@@ -63,12 +64,14 @@ def test_an_edit_after_approval_is_told_on_every_page_with_the_version_that_stud
         assert "have changed since this approval" in page and "Students still meet version 1" in page
 
 
+@pytest.mark.slow
 def test_an_out_of_date_run_is_not_offered_for_approval(client, item, approved):
     save_version(item, criteria=["Something else"], edition=1, by=None)
     page = text_of(client, "approval", item.pk)
     assert "Test again" in page and "Approve version" not in page and "Not confirmed" not in page
 
 
+@pytest.mark.slow
 def test_a_dismissed_run_gives_the_item_its_standing_back(client, item, approved, model):
     job = start_run(item, model, afresh=True, by=None).job
     control.pause(job, by=None)
@@ -79,6 +82,7 @@ def test_a_dismissed_run_gives_the_item_its_standing_back(client, item, approved
     assert client.get(reverse("latest_run", args=[item.pk])).url == approved.run.get_absolute_url()
 
 
+@pytest.mark.slow
 def test_a_failing_approval_is_not_green_in_its_report(client, item, approved, model):
     for number in range(26):
         add(item, f"In my own words, {number}", "correct")
@@ -87,6 +91,7 @@ def test_a_failing_approval_is_not_green_in_its_report(client, item, approved, m
     assert "is now failing" in text_of(client, "report", approved.pk)
 
 
+@pytest.mark.slow
 def test_a_connection_that_is_switched_off_takes_the_green_marks_with_it_until_it_is_back(
     client, item, approved
 ):
@@ -96,6 +101,7 @@ def test_a_connection_that_is_switched_off_takes_the_green_marks_with_it_until_i
     assert stage(item) == "approved"
 
 
+@pytest.mark.slow
 def test_raised_targets_and_a_later_failed_look_each_put_an_approval_out_of_date(
     client, item, approved, provider
 ):
@@ -150,6 +156,7 @@ def test_no_target_is_met_under_an_uncertain_or_incomplete_verdict(client, item,
     assert "only 117 of 150" in page and "Target met" not in page
 
 
+@pytest.mark.slow
 def test_approving_twice_approves_once_and_a_stale_approval_keeps_its_reason(client, item, model):
     fill(item, 2)
     first = run_now(item, model)
@@ -163,6 +170,7 @@ def test_approving_twice_approves_once_and_a_stale_approval_keeps_its_reason(cli
     assert item.approvals.count() == 1
 
 
+@pytest.mark.slow
 def test_a_look_is_never_spent_on_a_run_that_was_not_seen(client, item, model):
     fill(item, 30)
     add_sealed(item)
@@ -172,6 +180,7 @@ def test_a_look_is_never_spent_on_a_run_that_was_not_seen(client, item, model):
     assert not item.runs.filter(purpose="sealed")
 
 
+@pytest.mark.slow
 def test_sealing_twice_seals_once_and_a_stale_reveal_reveals_nothing(client, item):
     fill(item, 10)
     for _ in range(2):
@@ -182,6 +191,7 @@ def test_sealing_twice_seals_once_and_a_stale_reveal_reveals_nothing(client, ite
     assert sealing.all_sealed(item).count() == 3
 
 
+@pytest.mark.slow
 def test_sealing_nothing_is_not_called_a_success(client, item):
     fill(item, 2)
     page = seal(client, item, correct=0, partial=0, incorrect=0).text
@@ -201,6 +211,7 @@ def make_default(connection, name):
     return ModelChoice(connection, name)
 
 
+@pytest.mark.slow
 def test_a_recheck_covers_the_same_model_name_on_another_connection(client, item, approved, provider):
     other = Connection.objects.create(
         name="Other", provider="compatible", base_url=f"{provider.url}/2", model_names=["test-model"]
@@ -211,6 +222,7 @@ def test_a_recheck_covers_the_same_model_name_on_another_connection(client, item
     assert item.runs.first().job.pins == [choice.pin]
 
 
+@pytest.mark.slow
 def test_failed_calls_do_not_make_a_recheck_worse_and_can_be_tried_again(client, item, model, provider):
     fill(item, 30)
     run_now(item, model)
@@ -227,6 +239,7 @@ def test_failed_calls_do_not_make_a_recheck_worse_and_can_be_tried_again(client,
     assert len(provider.requests) == 3
 
 
+@pytest.mark.slow
 def test_checks_that_were_paid_for_outlast_a_relabelling_and_follow_the_new_label(client, item, model, owner):
     response = fill(item, 4)[0]
     run = run_now(item, model)
@@ -244,6 +257,7 @@ def test_checks_that_were_paid_for_outlast_a_relabelling_and_follow_the_new_labe
     assert standing(item).run.number == 2
 
 
+@pytest.mark.slow
 def test_dismissed_repeats_and_advice_bring_back_those_that_were_paid_for(client, item, model, provider):
     fill(item, 2)
     run = run_now(item, model)
