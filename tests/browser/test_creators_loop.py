@@ -11,7 +11,7 @@ def test_from_an_empty_workspace_to_criteria_that_are_ready(site, page):
     page.keyboard.press("Alt+3")
     written = page.locator(".response")
     written.get_by_role("button", name="Partial").click()
-    expect(page.locator("#balance")).to_contain_text("Partial1 of 50")
+    expect(page.locator("#balance")).to_contain_text("Partial 1 of 50")
     import_rows(page, 30, "".join(f"7,whole so get over it {number},partial\n" for number in range(13)))
 
     follow(page, "Next: Test the criteria")
