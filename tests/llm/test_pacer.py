@@ -73,18 +73,30 @@ def test_a_student_goes_ahead_of_queued_bulk_work(provider):
 @pytest.mark.slow
 def test_a_one_at_a_time_server_gets_no_time_outs_or_second_requests(provider, monkeypatch):
     # The last request waits in the server's queue for twice this deadline.
-    monkeypatch.setattr(sender, "DEADLINE_SECONDS", 1.5)
+    monkeypatch.setattr(sender, "DEADLINE_SECONDS", 3)
+    monkeypatch.setattr(sender, "STRAGGLER_SECONDS", 2)
     busy = threading.Lock()
+    crowd_is_sent = threading.Event()
 
     def one_at_a_time(body):
+        if user_text(body) == "held":
+            crowd_is_sent.wait(PATIENCE)
         with busy:
-            time.sleep(0.05)
+            time.sleep(0.1)
         return MET
 
     provider.script = one_at_a_time
     batch = batch_for(provider)
-    assert all(outcome.value for outcome in outcomes_of(submit_many(batch, 60)))
-    assert len(provider.requests) == 60
+    # The server's own speed is learnt first, since on a busy computer sending a crowd delays every reply.
+    # It is remembered only while some call is in flight.
+    ask(batch, "first")
+    held = batch.submit(request("held"))
+    ask(batch, "alone")
+    crowd = submit_many(batch, 60)
+    crowd_is_sent.set()
+
+    assert all(outcome.value for outcome in outcomes_of([held, *crowd]))
+    assert len(provider.requests) == 63
     assert batch.width < 60
 
 

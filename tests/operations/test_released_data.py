@@ -88,6 +88,7 @@ def restore_whole(installation, release):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("installations")
 @pytest.mark.parametrize("mode", ["laptop", "team"])
 def test_the_second_releases_verdicts_are_reused_and_its_confirmations_count(request, mode):
     installation = request.getfixturevalue(mode)
@@ -108,6 +109,7 @@ def test_the_second_releases_bundle_imports_with_its_run(workspace, owner):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("installations")
 @pytest.mark.parametrize("mode", ["laptop", "team"])
 def test_the_first_releases_backup_restores_whole(request, mode):
     installation = request.getfixturevalue(mode)
