@@ -7,8 +7,8 @@ from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, default_model, from_pins
 from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
+from critique.built_in_prompts import DEFAULT_DEFINITION
 from critique.judge_prompts import current_prompts
-from critique.judging import DEFAULT_DEFINITION
 from critique.models import JudgePrompt, LabChoice, Validation
 
 

@@ -1,26 +1,12 @@
 """A workspace's judge prompts: the built-in ones, and the versions that people save."""
 
-from typing import Any
-
 from django.db import transaction
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.refusal import Refusal
-from critique.judging import DEFAULT_DEFINITION, PROMPTS
+from critique.built_in_prompts import BUILT_IN_PROMPTS
 from critique.models import JudgePrompt
-
-_DEFINITIONS = {
-    "Sharper definition": DEFAULT_DEFINITION,
-    "Plain definition": PROMPTS["plain"],
-    "Plain with six examples": f"{PROMPTS['plain']}\n\n{PROMPTS['examples']}",
-}
-# The first is the default.
-BUILT_IN_PROMPTS: list[dict[str, Any]] = [
-    {"name": name + suffix, "definition": definition, "reasons_first": bool(suffix)}
-    for name, definition in _DEFINITIONS.items()
-    for suffix in (", reasoning first", "")
-]
 
 
 def add_built_in_prompts(workspace: Workspace) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
 from cdp.jobs import processor
 from cdp.llm.types import ModelRequest, ShortText
+from critique.built_in_prompts import PROMPTS
 from critique.guard.check import find_idea, find_leak
 from critique.models import JudgePrompt, Validation
 from critique.scene import Scene
@@ -21,11 +21,6 @@ from datasets.encoder import encode
 from datasets.local_models import ModelUnavailable
 from scoring.engines.llm_scorer import describe_item
 
-PROMPTS = {
-    path.stem: path.read_text(encoding="utf-8").strip()
-    for path in (Path(__file__).parent / "prompts").glob("*.txt")
-}
-DEFAULT_DEFINITION = PROMPTS["sharp"]
 WORDS_ALONE = "Checked by its words alone: the text model is not on this computer yet."
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import migrations
 
-from critique.judge_prompts import BUILT_IN_PROMPTS
+from critique.built_in_prompts import BUILT_IN_PROMPTS
 
 
 def add_built_in_prompts(apps: Any, schema_editor: Any) -> None:

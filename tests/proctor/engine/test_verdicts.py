@@ -7,9 +7,9 @@ import pytest
 
 from criteria.rubric import Rubric
 from criteria.versions import save_version
+from critique.built_in_prompts import PROMPTS
 from critique.guard.check import find_leak
 from critique.judge_prompts import current_prompts
-from critique.judging import PROMPTS
 from critique.models import LabChoice
 from proctor.engine.questions import OPENING, QUESTIONS
 from tests.factories import asked_for
