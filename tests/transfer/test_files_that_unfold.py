@@ -114,6 +114,7 @@ def test_a_gzipped_bundle_within_the_limits_is_imported(client, item):
     assert item.workspace.items.get(title="Fours").runs.count() == 1
 
 
+@pytest.mark.slow
 def test_a_bundle_of_over_100_mb_is_read():
     working = 'So "the half" is ' + r"\frac{1}{2}, " * 30
     responses = [{"origin": "imported", "explanation": f"{working}{number}"} for number in range(210_000)]

@@ -184,6 +184,7 @@ def test_the_similar_command_gives_positions_and_kinds(tmp_path):
     assert (pair["a"], pair["b"], pair["kind"]) == (1, 2, "meaning_differs") and pair["similarity"] > 0.85
 
 
+@pytest.mark.slow
 def test_health_asks_for_its_survey_by_a_post_and_only_once(client, item):
     add(item, DOWN, "correct")
     do_jobs()

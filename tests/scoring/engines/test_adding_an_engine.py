@@ -63,6 +63,7 @@ def test_it_can_be_chosen_and_its_result_is_shown_with_the_criteria_alone(client
     assert "The length scorer has no chance in it" in post(client, "repeat_run", run.pk).text
 
 
+@pytest.mark.slow
 def test_rerunning_keeps_to_it(client, item, run):
     fill(item, 1, start=2)
     post(client, "use_scorer", run.pk)
