@@ -1,5 +1,6 @@
 """A run's results as a spreadsheet."""
 
+from django.db.models import F
 from django.http import HttpResponse
 
 from datasets.exporting import responses_download
@@ -17,10 +18,9 @@ def results_download(run: Run, shown: str, extension: str) -> HttpResponse:
     headings += ["origin", "lineage"]
 
     _, results = filtered_results(run, shown)
-    lineages = dict(results.values_list("response", "response__lineage"))
     rows = []
-    for result in results.defer("raw_reply").order_by("position"):
-        cells = [*_outcome(result, len(numbers)), result.origin, str(lineages[result.response_id])]
+    for result in results.defer("raw_reply").annotate(lineage=F("response__lineage")).order_by("position"):
+        cells = [*_outcome(result, len(numbers)), result.origin, str(result.lineage)]
         rows.append((result.content, cells))
     return responses_download(f"{run.item.title} {run}", extension, headings, rows)
 
