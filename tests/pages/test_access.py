@@ -148,6 +148,7 @@ def every_url(arguments):
     return urls
 
 
+@pytest.mark.slow
 def test_every_url_admits_exactly_those_whom_it_should(arguments, visit):
     urls = every_url(arguments)
     assert urls.keys() == EXPECTED.keys(), "Say in WHO_MAY who may use each new URL"

@@ -9,6 +9,8 @@ from datasets.sheets.export import to_csv
 from datasets.sheets.table import read_table
 from tests.datasets.sheets.files import HEADINGS, TOP, edited_xlsx, ods, read, with_part
 
+pytestmark = pytest.mark.slow
+
 ROWS = [HEADINGS, ["12", "Three fours", "correct"], ["7", "I added", "incorrect"]]
 
 

@@ -26,7 +26,7 @@ LABELLED = st.lists(
 FORMULAS = ["=1+1", "+1", "-y", "@sum", " =1", "\t1", "\n=1", "{=1}", "＝1"]
 
 
-@pytest.mark.parametrize("write", [to_csv, to_xlsx])
+@pytest.mark.parametrize("write", [to_csv, pytest.param(to_xlsx, marks=pytest.mark.slow)])
 @seed(7)
 @settings(deadline=None, database=None, max_examples=100)
 @given(labelled=LABELLED, reason=TEXT)

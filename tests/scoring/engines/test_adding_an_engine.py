@@ -17,6 +17,8 @@ from tests.factories import fill, run_now
 from tests.proctor.test_conversations import Student, make_link
 from tests.scoring.steps import add_sealed, confirm, post, text_of
 
+pytestmark = pytest.mark.slow
+
 
 class LengthScorer(LocalScorer):
     """Accepts a response that is as long as the shortest correct one. Alone, it accepts everything."""
@@ -63,7 +65,6 @@ def test_it_can_be_chosen_and_its_result_is_shown_with_the_criteria_alone(client
     assert "The length scorer has no chance in it" in post(client, "repeat_run", run.pk).text
 
 
-@pytest.mark.slow
 def test_rerunning_keeps_to_it(client, item, run):
     fill(item, 1, start=2)
     post(client, "use_scorer", run.pk)
