@@ -98,6 +98,8 @@ def hub(expected, monkeypatch, tmp_path):
         url = f"http://127.0.0.1:{hub.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", url)
         monkeypatch.setattr(hf_api.api, "endpoint", url)
+        # transformers keeps a client of its own, with the address that it first saw.
+        monkeypatch.setattr("transformers.utils.hub._hf_api", hf_api.HfApi(endpoint=url))
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
         template = url + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
