@@ -11,14 +11,14 @@ from pydantic import BaseModel
 
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
-from cdp.jobs import processor
 from cdp.llm.types import ModelRequest, ShortText
+from cdp.local import processor
+from cdp.local.opening import ModelUnavailable
 from critique.built_in_prompts import PROMPTS
 from critique.guard.check import find_idea, find_leak
 from critique.models import JudgePrompt, Validation
 from critique.scene import Scene
 from datasets.encoder import encode
-from datasets.local_models import ModelUnavailable
 from scoring.engines.llm_scorer import describe_item
 
 WORDS_ALONE = "Checked by its words alone: the text model is not on this computer yet."

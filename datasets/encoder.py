@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from cdp.jobs.processor import give_way
-from datasets.local_models import load_cached_first
+from cdp.local.opening import load_cached_first
+from cdp.local.processor import give_way
 
 # `encode`, with its model chosen.
 Encode = Callable[[Sequence[str]], np.ndarray]

@@ -31,3 +31,4 @@ TURN_SECONDS = 45
 WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 MIDDLEWARE = ["tests.reading.collapsing_middleware", *MIDDLEWARE]
+LOCAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -1,6 +1,6 @@
 """`python -m tests.text_models` fetches the two small models, which the tests themselves cannot reach."""
 
-from datasets.local_models import PINS, load_cached_first
+from cdp.local.opening import PINS, load_cached_first
 
 if __name__ == "__main__":
     for name in PINS:

@@ -24,6 +24,7 @@ from cdp.llm.types import Endpoint
 from cdp.refusal import Refusal
 
 BUILTIN = "builtin"
+LOCAL_NAME = "local"
 Pin = dict[str, Any] | None
 
 
@@ -39,6 +40,14 @@ class ModelChoice:
             return self.model or "Built-in (no language model)"
         where = ", in Ollama's cloud" if is_cloud_model(self.model) else ""
         return f"{self.model} ({self.connection}{where})"
+
+    @property
+    def is_local_model(self) -> bool:
+        return self.connection is None and self.model == LOCAL_NAME
+
+    @property
+    def is_language_model(self) -> bool:
+        return self.connection is not None or self.is_local_model
 
     @property
     def provider(self) -> str:
@@ -85,6 +94,10 @@ class ModelChoice:
         verb = "shuts" if day > timezone.localdate() else "was shut"
         when = date_format(day, "j F Y")
         return f"{self.model} {verb} down on {when}. Results do not carry over to another model."
+
+
+# The language model on this computer, whichever `settings.LOCAL_MODEL` names.
+LOCAL = ModelChoice(model=LOCAL_NAME)
 
 
 def available_models() -> list[ModelChoice]:

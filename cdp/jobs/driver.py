@@ -14,12 +14,12 @@ from django.utils.module_loading import import_string
 
 from cdp.connections import spending
 from cdp.connections.choices import from_pins
-from cdp.jobs import processor
 from cdp.jobs.control import pause
 from cdp.jobs.leases import LEASE, Leases
 from cdp.jobs.models import Job, UnitState
 from cdp.jobs.work import Work
 from cdp.llm.types import Usage
+from cdp.local import processor
 from cdp.outages import note_outage
 from cdp.refusal import Refusal
 

@@ -9,9 +9,9 @@ from cdp.connections.calling import Caller, Stopped
 from cdp.connections.choices import from_pins
 from cdp.connections.reserving import MonthlyBudget
 from cdp.connections.spending import room_of
-from cdp.jobs import processor
 from cdp.jobs.models import Job, UnitState
 from cdp.llm.types import Usage
+from cdp.local import processor
 
 QUEUED = "Queued behind other work on this computer. It starts by itself."
 

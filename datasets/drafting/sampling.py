@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from cdp.jobs.processor import give_way
-from datasets.local_models import load_cached_first
+from cdp.local.opening import load_cached_first
+from cdp.local.processor import give_way
 
 MAX_PROMPT_TOKENS = 700
 MAX_OPENING_TOKENS = 40

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cdp.jobs.processor import in_slices
+from cdp.local.processor import in_slices
 
 # Cosines held at once: 16 MB, however many rows there are.
 _BLOCK_CELLS = 4_000_000

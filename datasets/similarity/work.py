@@ -8,8 +8,8 @@ import numpy as np
 from django.conf import settings
 
 from cdp.jobs.models import Job
-from cdp.jobs.processor import in_slices
 from cdp.jobs.work import LocalWork
+from cdp.local.processor import in_slices
 from datasets.content import Content
 from datasets.encoder import encode
 from datasets.models import Embedding, Pair, Response, Survey

@@ -17,10 +17,10 @@ from django.utils import timezone
 from cdp.connections import spending
 from cdp.connections.calling import Caller
 from cdp.connections.reserving import MonthlyBudget
-from cdp.jobs import processor
 from cdp.jobs.celery import app
 from cdp.jobs.leases import LEASE, leases_can_lapse
 from cdp.jobs.seats import Seats
+from cdp.local import processor
 from cdp.refusal import Refusal
 from datasets.encoder import encode
 from proctor.conversations import (

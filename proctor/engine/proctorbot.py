@@ -13,11 +13,11 @@ from cdp.connections.calling import Caller, Stopped
 from cdp.connections.choices import ModelChoice, Pin, connections_in_use, from_pins
 from cdp.connections.models import Connection
 from cdp.connections.spending import Room
+from cdp.local.opening import ModelUnavailable
 from cdp.refusal import Refusal
 from criteria.rubric import Rubric
 from critique.scene import Scene
 from datasets.content import Content
-from datasets.local_models import ModelUnavailable
 from proctor.engine.questions import Replier, ReplyStep, neutral_question
 from proctor.models import Bot
 from scoring.engines.scorers import Scorer, Setup

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
-from cdp.jobs import processor
+from cdp.local import processor
 from datasets.content import Content, digest
 from scoring.engines.scorers import Scorer, Setup, all_engines
 from scoring.engines.verdicts import Scored

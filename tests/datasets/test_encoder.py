@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
+from cdp.local.opening import ModelUnavailable
 from datasets.encoder import encode
-from datasets.local_models import ModelUnavailable
 
 pytestmark = pytest.mark.slow
 

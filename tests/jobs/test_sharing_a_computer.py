@@ -6,11 +6,11 @@ from django.conf import settings
 from django.urls import reverse
 
 from cdp.connections.choices import ModelChoice
-from cdp.jobs import processor
 from cdp.jobs.models import Job
 from cdp.jobs.seats import Seats
 from cdp.jobs.tasks import JOBS_AT_ONCE
 from cdp.jobs.work import QUEUED
+from cdp.local import processor
 from datasets.models import Origin
 from datasets.responses import add_responses
 from scoring.runs import start_run

@@ -10,7 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from cdp.jobs.processor import in_slices
+from cdp.local.processor import in_slices
 from cdp.text.passages import literal_tokens
 from datasets.content import CORRECT, INCORRECT, PARTIAL
 from scoring.engines.builtin.excerpts import Embeddings, Excerpt

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cdp.jobs.processor import in_slices
+from cdp.local.processor import in_slices
 from cdp.text.passages import key_words, literal_tokens
 from cdp.text.stems import prefix_stem
 from scoring.engines.builtin.excerpts import Embeddings, Excerpt

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from cdp.jobs.processor import in_slices
+from cdp.local.processor import in_slices
 from cdp.text.passages import key_words
 from cdp.text.stems import prefix_stem
 from criteria.rubric import Rubric

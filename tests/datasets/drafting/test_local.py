@@ -1,10 +1,10 @@
 import pytest
 
+from cdp.local.opening import ModelUnavailable
 from criteria.rubric import Rubric
 from datasets.content import Content
 from datasets.drafting.briefs import plan_briefs
 from datasets.drafting.local import draft_locally, usable_explanation
-from datasets.local_models import ModelUnavailable
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 RUBRIC = Rubric("Four friends share 12 apples. How many does each get?", "3", ())

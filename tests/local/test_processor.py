@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from cdp.jobs import processor
-from cdp.jobs.processor import WaitingLine
+from cdp.local import processor
+from cdp.local.processor import WaitingLine
 
 OURS, THEIRS = WaitingLine(1, "runs"), WaitingLine(2, "runs")
 CLASS, OTHER_CLASS = (

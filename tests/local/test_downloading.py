@@ -11,10 +11,11 @@ import numpy as np
 import pytest
 from huggingface_hub import constants, hf_api
 
+from cdp.local import opening
+from cdp.local.opening import PINS, ModelUnavailable
 from critique.judging import WORDS_ALONE
-from datasets import encoder, local_models
+from datasets import encoder
 from datasets.encoder import encode
-from datasets.local_models import PINS, ModelUnavailable
 from proctor.engine.questions import QUESTIONS
 from tests.proctor.scripts import LEAK, critique, models
 from tests.proctor.test_conversations import Student, make_link
@@ -93,7 +94,7 @@ def expected():
 @pytest.fixture
 def hub(expected, monkeypatch, tmp_path):
     """Also makes this a computer with no models."""
-    with Hub(Path(local_models._source(MODEL))) as hub:
+    with Hub(Path(opening._source(MODEL))) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{hub.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", url)
@@ -104,14 +105,14 @@ def hub(expected, monkeypatch, tmp_path):
         template = url + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-        monkeypatch.setattr(local_models, "RETRY_SECONDS", 0)
-        monkeypatch.setattr(local_models, "_opened", {})
-        monkeypatch.setattr(local_models, "_fetches", {})
+        monkeypatch.setattr(opening, "RETRY_SECONDS", 0)
+        monkeypatch.setattr(opening, "_opened", {})
+        monkeypatch.setattr(opening, "_fetches", {})
         monkeypatch.setattr(encoder, "_memory", type(encoder._memory)())
         yield hub
 
         hub.answering.set()
-        for fetch in local_models._fetches.values():
+        for fetch in opening._fetches.values():
             fetch.join()
         hub.shutdown()
 
@@ -194,7 +195,7 @@ def test_another_model_that_stopped_before_its_vocabulary_is_completed(hub, expe
 @pytest.mark.parametrize("model", [MODEL, "school/own-model"])
 @pytest.mark.parametrize("status", [403, 503, None])
 def test_a_blocked_or_silent_hub_is_asked_once_and_then_left_alone(hub, monkeypatch, model, status):
-    monkeypatch.setattr(local_models, "RETRY_SECONDS", 600)
+    monkeypatch.setattr(opening, "RETRY_SECONDS", 600)
     monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.3)
     hub.status = status
     if status is None:

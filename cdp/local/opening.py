@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from cdp import disk
-from cdp.jobs.processor import standing_aside
 from cdp.llm.types import ProviderError
-from datasets.downloading import download
+from cdp.local.downloading import download
+from cdp.local.processor import standing_aside
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
