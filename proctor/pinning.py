@@ -35,7 +35,7 @@ def reply_models() -> list[ModelChoice]:
     """The drafting model and the critic. With no critic, no draft could be sent, so there are neither."""
     available = available_models()
     choices = [default_model(role, available) for role in (ModelRole.PROCTOR, ModelRole.CRITIC)]
-    return choices if all(choice.connection for choice in choices) else []
+    return choices if all(choice.is_language_model for choice in choices) else []
 
 
 def pin_bot(

@@ -6,8 +6,8 @@ from django.test import Client
 
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import Role, User
-from cdp.connections.choices import ModelChoice
-from cdp.connections.models import Connection
+from cdp.connections.choices import LOCAL, ModelChoice
+from cdp.connections.models import Connection, LocalOffer
 from cdp.jobs.models import Job
 from cdp.llm import sender
 from tests.factories import PASSWORD, make_item, scores_by_keyword
@@ -113,6 +113,13 @@ def model(db, provider):
         model_names=["test-model", "other-model"],
     )
     return ModelChoice(connection, "test-model")
+
+
+@pytest.fixture
+def local_model(db):
+    """The local model, switched on. In tests it is the smallest there is, and good only for the plumbing."""
+    LocalOffer.objects.create(source=settings.LOCAL_MODEL, state=LocalOffer.State.ON)
+    return LOCAL
 
 
 @pytest.fixture(scope="session")

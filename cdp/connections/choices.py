@@ -3,13 +3,15 @@
 import os
 from dataclasses import dataclass
 from datetime import date
+from pathlib import PurePath
 from typing import Any
 
+from django.conf import settings
 from django.utils import timezone
 from django.utils.formats import date_format
 
 from cdp.connections import keys
-from cdp.connections.models import Connection, DefaultModel
+from cdp.connections.models import Connection, DefaultModel, LocalOffer
 from cdp.llm.prices import cost
 from cdp.llm.providers import (
     DEFAULT_MODEL,
@@ -36,10 +38,17 @@ class ModelChoice:
     model: str = ""
 
     def __str__(self) -> str:
+        if self.is_local_model:
+            return f"{self.name} (on this computer)"
         if self.connection is None:
             return self.model or "Built-in (no language model)"
         where = ", in Ollama's cloud" if is_cloud_model(self.model) else ""
         return f"{self.model} ({self.connection}{where})"
+
+    @property
+    def name(self) -> str:
+        """The model's own name, to show or to store with its results."""
+        return PurePath(settings.LOCAL_MODEL).name if self.is_local_model else self.model
 
     @property
     def is_local_model(self) -> bool:
@@ -62,6 +71,8 @@ class ModelChoice:
     @property
     def pin(self) -> Pin:
         """What to store so that this very model, at this very address, is used later."""
+        if self.is_local_model:
+            return {"connection": None, "address": settings.LOCAL_MODEL, "model": self.name}
         if self.connection is None:
             return None
         return {"connection": self.connection.pk, "address": self.connection.base_url, "model": self.model}
@@ -102,7 +113,17 @@ LOCAL = ModelChoice(model=LOCAL_NAME)
 
 def available_models() -> list[ModelChoice]:
     connections = Connection.objects.filter(is_active=True)
-    return [*(ModelChoice(each, name) for each in connections for name in each.model_names), ModelChoice()]
+    connected = [ModelChoice(each, name) for each in connections for name in each.model_names]
+    local = [LOCAL] if local_model_is_on() else []
+    return [*connected, *local, ModelChoice()]
+
+
+def local_model_is_on() -> bool:
+    return LocalOffer.current().filter(state=LocalOffer.State.ON).exists()
+
+
+def is_local_pin(pin: Pin) -> bool:
+    return pin is not None and pin["connection"] is None
 
 
 def default_model(role: str, available: list[ModelChoice] | None = None) -> ModelChoice:
@@ -134,13 +155,21 @@ def from_pins(pins: list[Pin], connections: dict[int, Connection] | None = None)
     for pin in pins:
         if why := why_unreachable(pin, connections):
             raise Refusal(why, "model_gone")
-    return [
-        ModelChoice(connections[pin["connection"]], pin["model"]) if pin else ModelChoice() for pin in pins
-    ]
+    return [_pinned(pin, connections) for pin in pins]
+
+
+def _pinned(pin: Pin, connections: dict[int, Connection]) -> ModelChoice:
+    if pin is None:
+        return ModelChoice()
+    return LOCAL if is_local_pin(pin) else ModelChoice(connections[pin["connection"]], pin["model"])
 
 
 def connections_in_use(pins: list[Pin]) -> dict[int, Connection]:
-    return Connection.objects.filter(is_active=True).in_bulk({pin["connection"] for pin in pins if pin})
+    return Connection.objects.filter(is_active=True).in_bulk(connection_ids(pins))
+
+
+def connection_ids(pins: list[Pin]) -> list[int]:
+    return [pin["connection"] for pin in pins if pin and not is_local_pin(pin)]
 
 
 def is_reachable(pin: Pin, connections: dict[int, Connection]) -> bool:
@@ -151,6 +180,8 @@ def why_unreachable(pin: Pin, connections: dict[int, Connection]) -> str:
     """Why no text may be sent to a pinned model, with the way on; "" if it may."""
     if pin is None:
         return ""
+    if is_local_pin(pin):
+        return _why_not_local(pin)
     model = pin["model"]
     connection = connections.get(pin["connection"])
     if connection is None or not connection.is_active:
@@ -159,6 +190,17 @@ def why_unreachable(pin: Pin, connections: dict[int, Connection]) -> str:
         return f"{model} was removed from its connection. {_way_on('offer it again')}"
     if pin["address"] not in connection.addresses:
         return f"The connection to {model} has moved to another address. {_way_on('carry earlier work over')}"
+    return ""
+
+
+def _why_not_local(pin: dict[str, Any]) -> str:
+    if pin != LOCAL.pin:
+        return (
+            f"The local model has changed from {pin['address']} to {settings.LOCAL_MODEL}. "
+            "Whoever runs CDP can set CDP_LOCAL_MODEL back, or you can start afresh with another model."
+        )
+    if not local_model_is_on():
+        return f"The local model, {pin['model']}, is not switched on. {_way_on('switch it on')}"
     return ""
 
 

@@ -1,5 +1,6 @@
 """What a job would take, before it starts."""
 
+import math
 from dataclasses import dataclass
 
 from cdp.connections.choices import ModelChoice
@@ -8,6 +9,9 @@ from cdp.llm.types import CHARACTERS_PER_TOKEN
 
 # The reply's schema travels with every prompt.
 SCHEMA_TOKENS = 300
+# The local model on two cores: reading what is new in a prompt, and writing one token of many replies.
+LOCAL_READING_SECONDS = 0.5
+LOCAL_TOKEN_SECONDS = 0.015
 
 
 def call_allowance(calls: int) -> int:
@@ -23,6 +27,16 @@ class Calls:
     count: int
     prompt_characters: int
     reply_tokens: int
+    # What one takes the local model on two cores, where it is asked in a way of its own.
+    local_seconds: float | None = None
+
+    @property
+    def seconds_here(self) -> float:
+        """Roughly how long they keep this computer busy."""
+        if not self.choice.is_local_model:
+            return 0
+        usual = LOCAL_READING_SECONDS + self.reply_tokens * LOCAL_TOKEN_SECONDS
+        return self.count * (usual if self.local_seconds is None else self.local_seconds)
 
     @property
     def cost(self) -> float | None:
@@ -54,6 +68,10 @@ class CostEstimate:
     def cost(self) -> float | None:
         costs = [part.cost for part in self.parts]
         return None if None in costs else sum(filter(None, costs))
+
+    @property
+    def local_minutes(self) -> int:
+        return math.ceil(sum(part.seconds_here for part in self.parts) / 60)
 
     @property
     def call_cap(self) -> int:

@@ -46,7 +46,8 @@ class ModelsField(forms.MultipleChoiceField):
     ) -> None:
         self.by_key = {choice.key: choice for choice in available}
         names = [
-            (key, str(choice) if choice.connection else without_model) for key, choice in self.by_key.items()
+            (key, str(choice) if choice.is_language_model else without_model)
+            for key, choice in self.by_key.items()
         ]
         super().__init__(choices=names, initial=[choice.key for choice in initial], **options)
 

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 
 from cdp.accounts.models import Workspace
@@ -56,7 +57,7 @@ class ModelRole(models.TextChoices):
 
 class DefaultModel(models.Model):
     role = models.CharField(max_length=20, choices=ModelRole.choices, unique=True)
-    # No connection means that the role is played without a language model.
+    # No connection means the local model if `model` names it, and otherwise no language model.
     connection = models.ForeignKey(Connection, models.CASCADE, null=True)
     model = models.CharField(max_length=200, blank=True)
 
@@ -65,6 +66,37 @@ class DefaultModel(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_role_display()}: {self.model or 'built-in'}"
+
+
+class LocalOffer(models.Model):
+    """A local model that a site admin has asked for, and the worker that holds it for the rest."""
+
+    class State(models.TextChoices):
+        DOWNLOADING = "downloading"
+        # It could not be fetched or opened, and `cause` says why.
+        STOPPED = "stopped"
+        ON = "on"
+        OFF = "off"
+
+    # Its name or folder, as CDP_LOCAL_MODEL gave it.
+    source = models.CharField(max_length=500, unique=True)
+    state = models.CharField(max_length=12, choices=State.choices)
+    cause = models.TextField(blank=True)
+    bytes_here = models.PositiveBigIntegerField(default=0)
+    bytes_in_all = models.PositiveBigIntegerField(default=0)
+    holder = models.CharField(max_length=300, blank=True)
+    held_until = models.DateTimeField(null=True)
+
+    class Meta:
+        app_label = APP_LABEL
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.state}"
+
+    @classmethod
+    def current(cls) -> "models.QuerySet[LocalOffer]":
+        """The row, if there is one, of the model that the setting names now."""
+        return cls.objects.filter(source=settings.LOCAL_MODEL)
 
 
 class Presence(models.Model):

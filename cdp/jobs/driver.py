@@ -141,7 +141,7 @@ class Driver:
 
     def _count_lost_calls(self, units: int) -> None:
         """Counts a call for each unit that was cut off: the provider bills it, though nobody heard back."""
-        if not units or not self.job.model_names:
+        if not units or not self.job.connection_ids:
             return
         lost = Usage(calls=units, cost=None)
         # Under a cap, the month is charged for the calls that had been reserved, when those are written off.

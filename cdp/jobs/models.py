@@ -1,6 +1,7 @@
 from django.db import models
 
 from cdp.accounts.models import User, Workspace
+from cdp.connections.choices import connection_ids, is_local_pin
 
 
 class Job(models.Model):
@@ -63,11 +64,15 @@ class Job(models.Model):
     @property
     def repeats_half_done_calls(self) -> bool:
         """Whether resuming repeats some calls, because its units are chains of them."""
-        return self.kind in ("simulation", "experiment") and bool(self.model_names)
+        return self.kind in ("simulation", "experiment") and bool(self.connection_ids)
 
     @property
     def connection_ids(self) -> list[int]:
-        return [pin["connection"] for pin in self.pins if pin]
+        return connection_ids(self.pins)
+
+    @property
+    def uses_local_model(self) -> bool:
+        return any(map(is_local_pin, self.pins))
 
     @property
     def model_names(self) -> list[str]:

@@ -51,6 +51,17 @@ PINS = {
         "12fd25f77366fa6b3b4b768ec3050bf629380bac",
         (*_COMMON_FILES, "generation_config.json", "merges.txt", "vocab.json", "model.safetensors"),
     ),
+    "HuggingFaceTB/SmolLM3-3B": Pin(
+        "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+        (
+            *_COMMON_FILES,
+            "chat_template.jinja",
+            "generation_config.json",
+            "model.safetensors.index.json",
+            "model-00001-of-00002.safetensors",
+            "model-00002-of-00002.safetensors",
+        ),
+    ),
 }
 
 

@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from cdp.connections.choices import LOCAL
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.models import Origin
@@ -147,7 +148,9 @@ class RunPart(Part):
         self.engine_name = self.engine_name or ("models" if self.model_names else "builtin")
         if self.engine_name not in ENGINES:
             raise ValueError("a run's scorer is from a newer CDP")
-        if engine_named(self.engine_name).is_local == bool(self.model_names):
+        engine = engine_named(self.engine_name)
+        has_language_model = not engine.is_local or engine.is_chosen_by(LOCAL)
+        if has_language_model != bool(self.model_names):
             raise ValueError("a run names a scorer that cannot be")
         return self
 

@@ -34,7 +34,7 @@ class Command(FileCommand):
     ) -> None:
         stored = load_item(item)
         choice = choose_model(model)
-        repliers = [choice, choice] if choice.connection else []
+        repliers = [choice, choice] if choice.is_language_model else []
         bot = pin_bot(stored, Setup.current(stored, [choice]), None, repliers, turns)
         conversation = places.start(
             bot, None, token=new_token(), answer=decode(os.fsencode(answer), TERMINAL_ENCODINGS)
