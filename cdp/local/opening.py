@@ -116,6 +116,14 @@ def load_cached_first(model_name: str, load: Callable[..., T], *, wait: bool = T
         return _open(model_name, load)
 
 
+def open_downloaded(model_name: str, load: Callable[..., T]) -> T:
+    """The same for a model that is too big to fetch unasked. Raises ModelUnavailable if it is not here."""
+    if (model_name, load) in _opened:
+        return _opened[model_name, load]
+    with standing_aside():
+        return _open(model_name, load)
+
+
 def _open(model_name: str, load: Callable[..., T]) -> T:
     """Opens the model without asking the hub, which would look for a newer one and stall when offline."""
     with _locks[model_name]:
