@@ -91,6 +91,10 @@ def in_line(line: WaitingLine) -> Iterator[None]:
         _line.reset(token)
 
 
+def current_line() -> WaitingLine:
+    return _line.get()
+
+
 def submit(work: Callable[..., Any], *arguments: Any) -> Slice:
     """Queues the work. It must not wait for another piece, or give way under a lock or in a transaction."""
     piece = Slice(_line.get(), partial(work, *arguments))
