@@ -14,6 +14,7 @@ x-app: &app
     CDP_EMAIL_FROM: ${CDP_EMAIL_FROM:-}
     CDP_EMBEDDING_MODEL: ${CDP_EMBEDDING_MODEL:-}
     CDP_DRAFTING_MODEL: ${CDP_DRAFTING_MODEL:-}
+    CDP_LOCAL_MODEL: ${CDP_LOCAL_MODEL:-}
     CDP_TURN_SECONDS: ${CDP_TURN_SECONDS:-}
     CDP_LOG_FORMAT: ${CDP_LOG_FORMAT:-}
     OPENAI_API_KEY: ${OPENAI_API_KEY:-}
@@ -30,6 +31,7 @@ x-app: &app
   volumes:
     # Holds the secret key, which the web server and the workers must share.
     - data:/data
+    # Downloaded once, for whichever worker holds the local model.
     - models:/models
     - ${CDP_CA_BUNDLE:-/dev/null}:/etc/ssl/certs/ca-certificates.crt.own:ro
 

@@ -187,6 +187,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = os.environ.get("REDIS_URL", "")
 EMBEDDING_MODEL = os.environ.get("CDP_EMBEDDING_MODEL") or "sentence-transformers/all-MiniLM-L6-v2"
 LOCAL_MODEL = os.environ.get("CDP_LOCAL_MODEL") or "HuggingFaceTB/SmolLM3-3B"
+HOLDS_LOCAL_MODEL = os.environ.get("CDP_HOLDS_LOCAL_MODEL") != "0"
 DRAFTING_MODEL = os.environ.get("CDP_DRAFTING_MODEL") or "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 # How long a student waits for models before getting a neutral question.
@@ -195,7 +196,15 @@ try:
 except ValueError:
     _refuse("CDP_TURN_SECONDS must be a number, such as 20.")
 
-TASK_MODULES = ["cdp.jobs.tasks", "proctor.engine.answering", "proctor.engine.late_scoring"]
+# The local model answers a few turns at a time. A turn may queue this long, and then take this long.
+LOCAL_TURN_SECONDS = 4 * TURN_SECONDS
+
+TASK_MODULES = [
+    "cdp.connections.local_model.holding",
+    "cdp.jobs.tasks",
+    "proctor.engine.answering",
+    "proctor.engine.late_scoring",
+]
 
 # What every worker does by itself, every few minutes.
 CHORES = [

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
+from cdp.connections.local_model import holding
 from cdp.jobs.control import send
 from cdp.llm.types import Filtered
 from cdp.refusal import Refusal
@@ -113,14 +114,22 @@ def flag_late_filters(turn: Turn, blocks: set[Filtered]) -> None:
 def is_overdue(turn: Turn) -> bool:
     """Whether a worker should have answered this turn by now."""
     waited = (timezone.now() - turn.created_at).total_seconds()
-    return waited > settings.TURN_SECONDS + 5
+    return waited > settings.TURN_SECONDS + 5 and waited > _local_allowance(turn)
+
+
+def _local_allowance(turn: Turn) -> float:
+    """How long a turn may wait for the local model: in the queue, and as long again once it has begun."""
+    if not turn.conversation.bot.uses_local_model or not holding.is_held():
+        return 0
+    return 2 * settings.LOCAL_TURN_SECONDS + 5 if turn.claimed_at else settings.LOCAL_TURN_SECONDS
 
 
 def give_up_if_overdue(turn: Turn) -> bool:
     """Answers with a neutral question a turn that no worker has answered in time. True if it is overdue."""
     if not is_overdue(turn):
         return False
-    give_up(turn, "No worker answered in time.", may_pass=True)
+    why = "The local model was too busy." if _local_allowance(turn) else "No worker answered in time."
+    give_up(turn, why, may_pass=True)
     return True
 
 

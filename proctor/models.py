@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cdp.accounts.models import User, Workspace
+from cdp.connections.choices import LOCAL, Pin
 from cdp.jobs.models import Job
 from criteria.models import Version
 from critique.models import Case, JudgePrompt
@@ -45,6 +46,14 @@ class Bot(StoredSetup):
     def __str__(self) -> str:
         model_names = [pin["model"] for pin in self.scorer_pins]
         return f"{self.version}, scored by {self.engine.name_in_sentence(model_names)}"
+
+    @property
+    def pins(self) -> list[Pin]:
+        return self.scorer_pins + self.reply_pins
+
+    @property
+    def uses_local_model(self) -> bool:
+        return LOCAL.pin in self.pins
 
 
 class Link(models.Model):

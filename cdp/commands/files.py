@@ -14,9 +14,12 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
 from cdp.accounts.models import Workspace
-from cdp.connections.choices import BUILTIN, ModelChoice, sync_environment_connection
+from cdp.connections.choices import BUILTIN, LOCAL, ModelChoice, sync_environment_connection
+from cdp.connections.models import LocalOffer
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Job
+from cdp.local.fetching import fetch, open_fetched
+from cdp.local.needs import gigabytes
 from cdp.refusal import Refusal
 from cdp.stats.metrics import Estimate
 from cdp.text.decoding import decode
@@ -73,7 +76,8 @@ def add_model_option(parser: CommandParser) -> None:
     parser.add_argument(
         "--model",
         default=BUILTIN,
-        help="builtin (the default), or a model at OPENAI_BASE_URL with OPENAI_API_KEY",
+        help="builtin (the default), local (a language model on this computer, downloaded on first use), "
+        "or a model at OPENAI_BASE_URL with OPENAI_API_KEY",
     )
 
 
@@ -161,6 +165,9 @@ def load_sheet(options: Mapping[str, Any]) -> list[SheetResponse]:
 
 def choose_model(name: str) -> ModelChoice:
     """The scorer or model that `--model` names: a local engine, or else a model at OPENAI_BASE_URL."""
+    if name == LOCAL.key:
+        _prepare_local_model()
+        return LOCAL
     for choice in local_choices():
         if choice.key == name:
             return choice
@@ -177,6 +184,20 @@ def choose_model(name: str) -> ModelChoice:
     if choice.shutdown_warning:
         print(choice.shutdown_warning, file=sys.stderr)
     return choice
+
+
+def _prepare_local_model() -> None:
+    said = set()
+
+    def report(bytes_here: int, bytes_in_all: int) -> None:
+        line = f"Downloading {LOCAL.name}: {gigabytes(bytes_here)} of {gigabytes(bytes_in_all)}"
+        if line not in said:
+            said.add(line)
+            print(line, file=sys.stderr)
+
+    fetch(settings.LOCAL_MODEL, report)
+    open_fetched(settings.LOCAL_MODEL)
+    LocalOffer.objects.create(source=settings.LOCAL_MODEL, state=LocalOffer.State.ON)
 
 
 def run_to_end(job: Job) -> None:

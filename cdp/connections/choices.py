@@ -118,6 +118,10 @@ def available_models() -> list[ModelChoice]:
     return [*connected, *local, ModelChoice()]
 
 
+def has_working_connection() -> bool:
+    return Connection.objects.filter(is_active=True, is_unproven=False).exclude(model_names=[]).exists()
+
+
 def local_model_is_on() -> bool:
     return LocalOffer.current().filter(state=LocalOffer.State.ON).exists()
 

@@ -1,14 +1,14 @@
 """The work that is pinned to a connection, so that a site admin can be told what a change would stop."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from django.template.defaultfilters import pluralize
 from django.utils.module_loading import import_string
 from django.utils.text import get_text_list
 
-from cdp.connections.choices import Pin, is_reachable
+from cdp.connections.choices import LOCAL, Pin, is_reachable
 from cdp.connections.models import Connection
 
 # Named, not imported: the apps that pin models are above this one.
@@ -35,11 +35,20 @@ class Dependent:
 def dependents_of(connection: Connection) -> list[Dependent]:
     """The work that relies on this connection, each with only those of its pins that are on it."""
     found = []
-    for source in SOURCES:
-        for dependent in import_string(source)():
-            if pins := [pin for pin in dependent.pins if pin and pin["connection"] == connection.pk]:
-                found.append(replace(dependent, pins=pins))
+    for dependent in _every_dependent():
+        pins: list[Pin] = [pin for pin in dependent.pins if pin and pin["connection"] == connection.pk]
+        if pins:
+            found.append(replace(dependent, pins=pins))
     return found
+
+
+def local_dependents() -> list[Dependent]:
+    return [dependent for dependent in _every_dependent() if LOCAL.pin in dependent.pins]
+
+
+def _every_dependent() -> Iterator[Dependent]:
+    for source in SOURCES:
+        yield from import_string(source)()
 
 
 def addresses_used(connection: Connection) -> list[str]:

@@ -78,6 +78,8 @@ class LocalOffer(models.Model):
         ON = "on"
         OFF = "off"
 
+    WANTED = (State.DOWNLOADING, State.ON)
+
     # Its name or folder, as CDP_LOCAL_MODEL gave it.
     source = models.CharField(max_length=500, unique=True)
     state = models.CharField(max_length=12, choices=State.choices)
@@ -86,12 +88,18 @@ class LocalOffer(models.Model):
     bytes_in_all = models.PositiveBigIntegerField(default=0)
     holder = models.CharField(max_length=300, blank=True)
     held_until = models.DateTimeField(null=True)
+    # Tries at opening it that began and have not ended.
+    openings = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         app_label = APP_LABEL
 
     def __str__(self) -> str:
         return f"{self.source}: {self.state}"
+
+    @property
+    def is_on(self) -> bool:
+        return self.state == self.State.ON
 
     @classmethod
     def current(cls) -> "models.QuerySet[LocalOffer]":

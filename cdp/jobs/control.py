@@ -17,6 +17,7 @@ from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import ModelChoice, from_pins
 from cdp.connections.estimates import call_allowance
+from cdp.connections.local_model import holding
 from cdp.jobs.models import Job, Unit, UnitState, Worker
 from cdp.refusal import Refusal
 
@@ -195,6 +196,8 @@ def progress_of(job: Job) -> Progress:
 def _wait_cause(job: Job) -> str:
     if job.is_active and not live_workers().exists():
         return "No worker is running, so nothing is happening. It carries on by itself when one starts."
+    if job.is_active and job.uses_local_model and not holding.is_held():
+        return holding.NOBODY_HOLDS_IT
     if job.state == Job.State.QUEUED and timezone.now() - job.created_at > timedelta(seconds=2):
         return "Queued until a worker has room for it. It starts by itself."
     return ""

@@ -14,6 +14,7 @@ from django.utils.module_loading import import_string
 
 from cdp.connections import spending
 from cdp.connections.choices import from_pins
+from cdp.connections.local_model import holding
 from cdp.jobs.control import pause
 from cdp.jobs.leases import LEASE, Leases
 from cdp.jobs.models import Job, UnitState
@@ -221,6 +222,8 @@ class Driver:
             return
         if [choice.pin for choice in choices] != [choice.pin for choice in self.work.choices]:
             # The job was carried over to a new address. The sweep starts it again there.
+            self._halt()
+        elif holding.was_taken_over(self.job.pins):
             self._halt()
 
     def _keep_to_own_cap(self) -> None:

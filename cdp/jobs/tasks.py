@@ -1,6 +1,7 @@
 from django.db import connection
 from django.db.models import Exists, OuterRef
 
+from cdp.connections.local_model import holding
 from cdp.jobs.celery import app
 from cdp.jobs.control import WORK_ON_JOB
 from cdp.jobs.driver import drive
@@ -18,10 +19,11 @@ _jobs = Seats(JOBS_AT_ONCE, drive)
 @app.task(name=WORK_ON_JOB)
 def work_on_job(job_id: int) -> None:
     try:
-        job = Job.objects.only("workspace").filter(pk=job_id).first()
+        job = Job.objects.only("workspace", "pins").filter(pk=job_id).first()
+        may_take = job and holding.may_take(job.pins)
     finally:
         connection.close()
-    if job:
+    if job and may_take:
         _jobs.run(job_id, job.workspace_id)
 
 
@@ -30,5 +32,6 @@ def sweep() -> None:
     has_free_units = Exists(claimable().filter(job=OuterRef("pk")))
     only_needs_closing = ~Exists(Unit.objects.filter(job=OuterRef("pk"), state=UnitState.PENDING))
     waiting = Job.objects.filter(has_free_units | only_needs_closing, state__in=Job.ACTIVE)
-    for job_id, workspace_id in waiting.order_by("pk").values_list("pk", "workspace"):
-        _jobs.start(job_id, workspace_id)
+    for job_id, workspace_id, pins in waiting.order_by("pk").values_list("pk", "workspace", "pins"):
+        if holding.may_take(pins):
+            _jobs.start(job_id, workspace_id)

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.db import Error, connection
 from django.utils import timezone
 
+from cdp.connections.local_model import holding
 from cdp.connections.sharing import worker_name
 from cdp.jobs.celery import BULK_QUEUE, LIVE_QUEUE, app
 from cdp.jobs.chores import keep_doing_chores
@@ -89,4 +90,5 @@ def _keep_sweeping(consumer: threading.Thread) -> None:
         shutting_down.set()
     with suppress(Error):
         Worker.objects.filter(name=worker_name()).delete()
+        holding.let_go()
     connection.close()

@@ -1,6 +1,7 @@
 """Downloading a model's files from the Hugging Face hub, in a way that survives being cut off."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 
 import httpx2
@@ -9,7 +10,13 @@ from filelock import FileLock
 SHA256_LENGTH = 64
 
 
-def download(model_name: str, revision: str, files: tuple[str, ...], folder: Path) -> None:
+def download(
+    model_name: str,
+    revision: str,
+    files: tuple[str, ...],
+    folder: Path,
+    on_more: Callable[[], None] = lambda: None,
+) -> None:
     """Fetches the files that the folder lacks. Each appears whole or not at all, and resumes mid-file.
 
     The hub's own client throws away a half-fetched file, and retries a blocked hub for over a minute.
@@ -31,7 +38,7 @@ def download(model_name: str, revision: str, files: tuple[str, ...], folder: Pat
             part.parent.mkdir(exist_ok=True)
             part.touch()
             while part.stat().st_size < expected.size:
-                _fetch_more(url, part)
+                _fetch_more(url, part, on_more)
 
             if not _is_intact(part, expected.size, expected.etag or ""):
                 part.unlink()
@@ -39,7 +46,7 @@ def download(model_name: str, revision: str, files: tuple[str, ...], folder: Pat
             part.replace(folder / name)
 
 
-def _fetch_more(url: str, part: Path) -> None:
+def _fetch_more(url: str, part: Path, on_more: Callable[[], None]) -> None:
     """Adds to the file until the connection ends. Raises if that brought nothing new."""
     from huggingface_hub import constants, get_session
     from huggingface_hub.utils import build_hf_headers
@@ -53,7 +60,9 @@ def _fetch_more(url: str, part: Path) -> None:
             response.raise_for_status()
             # A proxy may ignore the range and send the whole file.
             with part.open("ab" if response.status_code == httpx2.codes.PARTIAL_CONTENT else "wb") as file:
-                file.writelines(response.iter_bytes())
+                for chunk in response.iter_bytes():
+                    file.write(chunk)
+                    on_more()
     except httpx2.TransportError as error:
         failure = error
     if part.stat().st_size <= had:

@@ -1,5 +1,6 @@
 """Opening the models that run on this computer, and fetching each in the background on first use."""
 
+import gc
 import logging
 import os
 import threading
@@ -30,6 +31,8 @@ RETRY_SECONDS = 30
 class Pin(NamedTuple):
     revision: str
     files: tuple[str, ...]
+    # In bytes, for a model whose download is stated beforehand.
+    size: int = 0
 
 
 _COMMON_FILES = ("config.json", "special_tokens_map.json", "tokenizer.json", "tokenizer_config.json")
@@ -50,6 +53,7 @@ PINS = {
     "HuggingFaceTB/SmolLM2-135M-Instruct": Pin(
         "12fd25f77366fa6b3b4b768ec3050bf629380bac",
         (*_COMMON_FILES, "generation_config.json", "merges.txt", "vocab.json", "model.safetensors"),
+        272_437_573,
     ),
     "HuggingFaceTB/SmolLM3-3B": Pin(
         "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
@@ -61,6 +65,7 @@ PINS = {
             "model-00001-of-00002.safetensors",
             "model-00002-of-00002.safetensors",
         ),
+        6_167_529_071,
     ),
 }
 
@@ -124,12 +129,24 @@ def open_downloaded(model_name: str, load: Callable[..., T]) -> T:
         return _open(model_name, load)
 
 
+def is_open(model_name: str) -> bool:
+    return any(name == model_name for name, _ in list(_opened))
+
+
+def close(model_name: str) -> None:
+    """Frees the model's memory, once the work that is using it has ended."""
+    for name, load in list(_opened):
+        if name == model_name:
+            del _opened[name, load]
+    gc.collect()
+
+
 def _open(model_name: str, load: Callable[..., T]) -> T:
     """Opens the model without asking the hub, which would look for a newer one and stall when offline."""
     with _locks[model_name]:
         if (model_name, load) not in _opened:
             try:
-                source = _source(model_name)
+                source = source_of(model_name)
                 _quieten_libraries()
                 _opened[model_name, load] = load(source, local_files_only=True)
             except Exception as error:
@@ -137,7 +154,7 @@ def _open(model_name: str, load: Callable[..., T]) -> T:
         return _opened[model_name, load]
 
 
-def _source(model_name: str) -> str:
+def source_of(model_name: str) -> str:
     """What to open. Raises if files are missing, since a tokeniser opens without its vocabulary."""
     if model_name not in PINS:
         return model_name
@@ -146,9 +163,9 @@ def _source(model_name: str) -> str:
     revisions = [pin.revision]
     # A copy that is already here is kept, whatever its revision: the stored embeddings came from it.
     with suppress(OSError):
-        revisions.append((_cache_of(model_name) / "refs" / "main").read_text().strip())
+        revisions.append((cache_of(model_name) / "refs" / "main").read_text().strip())
     for revision in revisions:
-        folder = _cache_of(model_name) / "snapshots" / revision
+        folder = cache_of(model_name) / "snapshots" / revision
         if all((folder / name).exists() for name in pin.files):
             return str(folder)
     raise FileNotFoundError(model_name)
@@ -166,7 +183,7 @@ def _fetch(model_name: str, load: Callable[..., Any]) -> None:
     from huggingface_hub import constants, get_session, hf_hub_url, snapshot_download
 
     if pin := PINS.get(model_name):
-        download(model_name, pin.revision, pin.files, _cache_of(model_name) / "snapshots" / pin.revision)
+        download(model_name, pin.revision, pin.files, cache_of(model_name) / "snapshots" / pin.revision)
         return
     if Path(model_name).exists():
         return
@@ -185,7 +202,7 @@ def _fetch(model_name: str, load: Callable[..., Any]) -> None:
     load(model_name, local_files_only=False)
 
 
-def _cache_of(model_name: str) -> Path:
+def cache_of(model_name: str) -> Path:
     from huggingface_hub import constants
 
     # sentence-transformers has a variable of its own for where it keeps models.

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Collection, Coroutine
 from concurrent import futures
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -16,6 +16,8 @@ from django.utils import timezone
 
 from cdp.connections import spending
 from cdp.connections.calling import Caller
+from cdp.connections.choices import LOCAL, Pin
+from cdp.connections.local_model import holding
 from cdp.connections.reserving import MonthlyBudget
 from cdp.jobs.celery import app
 from cdp.jobs.leases import LEASE, leases_can_lapse
@@ -41,6 +43,8 @@ TICK_SECONDS = 0.03
 ABANDONED_CALL_SECONDS = 60
 # Each link has a bot of its own, and can take at most half of these.
 TURNS_AT_ONCE = 300
+# The rest queue. If a whole class shared the processor, every turn would run out of time together.
+LOCAL_TURNS_AT_ONCE = 12
 RENEW_AFTER = timedelta(seconds=1)
 
 
@@ -102,15 +106,28 @@ def answer(turn_id: int) -> None:
 
 
 _turns = Seats(TURNS_AT_ONCE, answer)
+_local_turns = Seats(LOCAL_TURNS_AT_ONCE, answer)
 
 
 @app.task(name=ANSWER_TURN)
 def answer_turn(turn_id: int) -> None:
     """Answers the turn that a message names, if this process has room for it."""
     with few_at_a_time():
-        bot_id = Turn.objects.filter(pk=turn_id).values_list("conversation__bot", flat=True).first()
-    if bot_id:
-        _turns.run(turn_id, bot_id)
+        bot = Bot.objects.filter(conversations__turns=turn_id).only("scorer_pins", "reply_pins").first()
+        seats = bot and _seats_for(bot.pins)
+    if bot and seats:
+        seats.run(turn_id, bot.pk)
+
+
+def _seats_for(pins: list[Pin]) -> Seats | None:
+    """Where this process answers a turn that needs these models. None if another worker must."""
+    if LOCAL.pin not in pins:
+        return _turns
+    return _local_turns if holding.may_take(pins) else None
+
+
+def students_await_local_model() -> bool:
+    return bool(_local_turns.record_ids)
 
 
 @app.task(name=WARM_UP)
@@ -119,6 +136,8 @@ def warm_up(bot_id: int) -> None:
     with suppress(Refusal):
         try:
             bot = Bot.objects.select_related("item").get(pk=bot_id)
+            if not holding.may_take(bot.pins):
+                return
             with processor.in_line(line_of(bot)):
                 _, choices = load_proctorbot(bot, spending.room_of(bot.item.workspace_id))
                 processor.submit(partial(encode, wait=False), settings.EMBEDDING_MODEL, ["Ready."])
@@ -130,12 +149,14 @@ def warm_up(bot_id: int) -> None:
 def sweep() -> None:
     """Renews this process's claims, then starts the turns that nobody is answering."""
     now = timezone.now()
-    here = _turns.record_ids
+    here = _turns.record_ids + _local_turns.record_ids
     Turn.objects.filter(pk__in=here, claimed_at__lt=now - RENEW_AFTER).update(claimed_at=now)
 
-    waiting = claimable().exclude(pk__in=here)
-    for turn_id, bot_id in waiting.order_by("created_at").values_list("pk", "conversation__bot"):
-        _turns.start(turn_id, bot_id)
+    waiting = claimable().exclude(pk__in=here).order_by("created_at")
+    fields = ("pk", "conversation__bot", "conversation__bot__scorer_pins", "conversation__bot__reply_pins")
+    for turn_id, bot_id, scorer_pins, reply_pins in waiting.values_list(*fields):
+        if seats := _seats_for(scorer_pins + reply_pins):
+            seats.start(turn_id, bot_id)
 
 
 def unclaimed() -> QuerySet[Turn]:
@@ -162,6 +183,8 @@ def begin_answering(
     room = spending.room_of(bot.item.workspace_id)
     with processor.in_line(line_of(bot)):
         proctorbot, choices = load_proctorbot(bot, room)
+        if LOCAL in choices:
+            proctorbot = replace(proctorbot, seconds=settings.LOCAL_TURN_SECONDS)
         budget = MonthlyBudget(room, bot.item_id, choices, urgent=urgent)
         caller = Caller(choices, max_calls=CALLS_A_TURN, budget=budget, urgent=urgent)
         caller.share_limits()

@@ -7,11 +7,13 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from cdp.connections.choices import LOCAL
+from cdp.connections.local_model import holding
 from cdp.jobs.seats import Seats
 from cdp.refusal import Refusal
 from proctor.collecting import ended
 from proctor.conversations import few_at_a_time, lock_turn, raise_flag, record_score
-from proctor.engine.answering import Answering, begin_answering, unclaimed
+from proctor.engine.answering import Answering, begin_answering, students_await_local_model, unclaimed
 from proctor.engine.proctorbot import TurnResult
 from proctor.models import IDLE, Conversation, Turn
 from scoring.engines.verdicts import Scored
@@ -41,8 +43,11 @@ _turns = Seats(TURNS_AT_ONCE, score_late)
 
 def sweep() -> None:
     """Starts the tries that are due."""
-    for turn_id, bot_id in due().order_by("rescore_at").values_list("pk", "conversation__bot"):
-        _turns.start(turn_id, bot_id)
+    fields = ("pk", "conversation__bot", "conversation__bot__scorer_pins")
+    for turn_id, bot_id, pins in due().order_by("rescore_at").values_list(*fields):
+        would_delay_students = LOCAL.pin in pins and students_await_local_model()
+        if holding.may_take(pins) and not would_delay_students:
+            _turns.start(turn_id, bot_id)
 
 
 def _begin(turn_id: int) -> Answering | None:

@@ -94,7 +94,7 @@ def expected():
 @pytest.fixture
 def hub(expected, monkeypatch, tmp_path):
     """Also makes this a computer with no models."""
-    with Hub(Path(opening._source(MODEL))) as hub:
+    with Hub(Path(opening.source_of(MODEL))) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{hub.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", url)

@@ -41,7 +41,7 @@ WHO_MAY = {
     PUBLIC: "healthz sign_in join ask_for_reset password_reset_confirm student_carry_on stop_waiting",
     DEAD_LINK: "first_admin student_figure",
     CLOSED_LINK: "student_start student_talk",
-    SIGNED_IN: "home sign_out change_password",
+    SIGNED_IN: "home sign_out change_password local_model_progress",
     MEMBERS: "workspace",
     CREATORS_AND_ASSIGNED_RATERS: "figure",
     ASSIGNED_RATERS: "label_blind undo_label",
@@ -71,7 +71,10 @@ WHO_MAY = {
         workspace_settings members change_member remove_member revoke_invitation
         erase_response erase_conversation erase_case retention set_retention remove_retention
     """,
-    SITE_ADMINS: "new_workspace connections new_connection edit_connection test_connection",
+    SITE_ADMINS: """
+        new_workspace connections new_connection edit_connection test_connection
+        use_local_model switch_off_local_model
+    """,
 }
 EXPECTED = {name: outcomes for outcomes, names in WHO_MAY.items() for name in names.split()}
 SECRETS = ("39 credits", "whole numbers", "take 0")
