@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 import numpy as np
 from django.conf import settings
 
-from cdp.local.opening import load_cached_first
+from cdp.local.opening import open_downloaded
 from cdp.local.prompts import Prompt
 from cdp.local.readouts import Readout
 from cdp.refusal import Refusal
@@ -48,7 +48,7 @@ class Written(NamedTuple):
 
 def open_network() -> Network:
     """The local model, opened once. Raises ModelUnavailable."""
-    return load_cached_first(settings.LOCAL_MODEL, _open)
+    return open_downloaded(settings.LOCAL_MODEL, _open)
 
 
 def _open(source: str, *, local_files_only: bool) -> Network:

@@ -1,15 +1,12 @@
 """First use of a model, against a hub on loopback that serves the real text model."""
 
-import hashlib
-import json
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
 import pytest
-from huggingface_hub import constants, hf_api
+from huggingface_hub import constants
 
 from cdp.local import opening
 from cdp.local.opening import PINS, ModelUnavailable
@@ -17,6 +14,7 @@ from critique.judging import WORDS_ALONE
 from datasets import encoder
 from datasets.encoder import encode
 from proctor.engine.questions import QUESTIONS
+from tests.local.hub import Hub
 from tests.proctor.scripts import LEAK, critique, models
 from tests.proctor.test_conversations import Student, make_link
 from tests.services import wait_until
@@ -29,63 +27,6 @@ WEIGHTS = "model.safetensors"
 TEXTS = ["I halved it"]
 
 
-class Hub(ThreadingHTTPServer):
-    def __init__(self, folder):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.folder = folder
-        self.requests = []
-        self.sent = 0
-        # How many more bytes it will send, in all and on one connection.
-        self.allowance = self.most_at_once = 10**12
-        self.status = None
-        self.withheld = []
-        self.honours_ranges = True
-        self.garbles = False
-        self.answering = threading.Event()
-        self.answering.set()
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        hub = self.server
-        hub.requests.append(self.path)
-        hub.answering.wait()
-        name = self.path.partition("/resolve/")[2].partition("/")[2]
-        file = hub.folder / name
-        if hub.status or name in hub.withheld:
-            self.send_error(hub.status or 403)
-            return b""
-        if name and not file.is_file():
-            self.send_response(404)
-            self.send_header("X-Error-Code", "EntryNotFound")
-            self.end_headers()
-            return b""
-
-        content = file.read_bytes() if name else json.dumps(self.description()).encode()
-        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if hub.honours_ranges else 0
-        self.send_response(206 if start else 200)
-        self.send_header("X-Repo-Commit", PIN.revision)
-        self.send_header("ETag", hashlib.sha256(content).hexdigest())
-        self.send_header("Content-Length", str(len(content) - start))
-        self.end_headers()
-        return content[start:]
-
-    def description(self):
-        if "/tree/" in self.path:
-            return [{"type": "file", "path": name, "size": 1, "oid": name} for name in PIN.files]
-        return {"id": "school/own-model", "sha": PIN.revision}
-
-    def do_GET(self):
-        hub = self.server
-        content = self.do_HEAD()[: min(hub.allowance, hub.most_at_once)]
-        hub.allowance -= len(content)
-        hub.sent += len(content)
-        self.wfile.write(content[::-1] if hub.garbles else content)
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
 def expected():
     return encode(MODEL, TEXTS)
@@ -94,27 +35,14 @@ def expected():
 @pytest.fixture
 def hub(expected, monkeypatch, tmp_path):
     """Also makes this a computer with no models."""
-    with Hub(Path(opening.source_of(MODEL))) as hub:
-        threading.Thread(target=hub.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{hub.server_port}"
-        monkeypatch.setattr(constants, "ENDPOINT", url)
-        monkeypatch.setattr(hf_api.api, "endpoint", url)
-        # transformers keeps a client of its own, with the address that it first saw.
-        monkeypatch.setattr("transformers.utils.hub._hf_api", hf_api.HfApi(endpoint=url))
-        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
-        template = url + "/{repo_id}/resolve/{revision}/{filename}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-        monkeypatch.setattr(opening, "RETRY_SECONDS", 0)
-        monkeypatch.setattr(opening, "_opened", {})
-        monkeypatch.setattr(opening, "_fetches", {})
+    with Hub(MODEL) as hub:
+        hub.stand_in(monkeypatch, tmp_path)
         monkeypatch.setattr(encoder, "_memory", type(encoder._memory)())
         yield hub
 
         hub.answering.set()
         for fetch in opening._fetches.values():
             fetch.join()
-        hub.shutdown()
 
 
 def size_of_model(hub):
