@@ -7,7 +7,7 @@ from django.test import Client
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import Role, User
 from cdp.connections.choices import LOCAL, ModelChoice
-from cdp.connections.models import Connection, LocalOffer
+from cdp.connections.models import Connection, LocalOffer, OfferState
 from cdp.jobs.models import Job
 from cdp.llm import sender
 from tests.factories import PASSWORD, make_item, scores_by_keyword
@@ -118,7 +118,7 @@ def model(db, provider):
 @pytest.fixture
 def local_model(db):
     """The local model, switched on. In tests it is the smallest there is, and good only for the plumbing."""
-    LocalOffer.objects.create(source=settings.LOCAL_MODEL, state=LocalOffer.State.ON)
+    LocalOffer.objects.create(source=settings.LOCAL_MODEL, state=OfferState.ON)
     return LOCAL
 
 

@@ -15,7 +15,7 @@ from django.db import connection
 
 from cdp.accounts.models import Workspace
 from cdp.connections.choices import BUILTIN, LOCAL, ModelChoice, sync_environment_connection
-from cdp.connections.models import LocalOffer
+from cdp.connections.models import LocalOffer, OfferState
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Job
 from cdp.local.fetching import fetch, open_fetched
@@ -197,7 +197,7 @@ def _prepare_local_model() -> None:
 
     fetch(settings.LOCAL_MODEL, report)
     open_fetched(settings.LOCAL_MODEL)
-    LocalOffer.objects.create(source=settings.LOCAL_MODEL, state=LocalOffer.State.ON)
+    LocalOffer.objects.create(source=settings.LOCAL_MODEL, state=OfferState.ON)
 
 
 def run_to_end(job: Job) -> None:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 
 from cdp.connections import keys
-from cdp.connections.models import Connection, DefaultModel, LocalOffer
+from cdp.connections.models import Connection, DefaultModel, LocalOffer, OfferState
 from cdp.llm.prices import cost
 from cdp.llm.providers import (
     DEFAULT_MODEL,
@@ -123,7 +123,7 @@ def has_working_connection() -> bool:
 
 
 def local_model_is_on() -> bool:
-    return LocalOffer.current().filter(state=LocalOffer.State.ON).exists()
+    return LocalOffer.current().filter(state=OfferState.ON).exists()
 
 
 def is_local_pin(pin: Pin) -> bool:

@@ -68,21 +68,22 @@ class DefaultModel(models.Model):
         return f"{self.get_role_display()}: {self.model or 'built-in'}"
 
 
+class OfferState(models.TextChoices):
+    DOWNLOADING = "downloading"
+    # It could not be fetched or opened, and `cause` says why.
+    STOPPED = "stopped"
+    ON = "on"
+    OFF = "off"
+
+
 class LocalOffer(models.Model):
     """A local model that a site admin has asked for, and the worker that holds it for the rest."""
 
-    class State(models.TextChoices):
-        DOWNLOADING = "downloading"
-        # It could not be fetched or opened, and `cause` says why.
-        STOPPED = "stopped"
-        ON = "on"
-        OFF = "off"
-
-    WANTED = (State.DOWNLOADING, State.ON)
+    WANTED = (OfferState.DOWNLOADING, OfferState.ON)
 
     # Its name or folder, as CDP_LOCAL_MODEL gave it.
     source = models.CharField(max_length=500, unique=True)
-    state = models.CharField(max_length=12, choices=State.choices)
+    state = models.CharField(max_length=12, choices=OfferState.choices)
     cause = models.TextField(blank=True)
     bytes_here = models.PositiveBigIntegerField(default=0)
     bytes_in_all = models.PositiveBigIntegerField(default=0)
@@ -99,7 +100,7 @@ class LocalOffer(models.Model):
 
     @property
     def is_on(self) -> bool:
-        return self.state == self.State.ON
+        return self.state == OfferState.ON
 
     @classmethod
     def current(cls) -> "models.QuerySet[LocalOffer]":

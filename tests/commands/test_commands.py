@@ -3,8 +3,10 @@ import socket
 from urllib.request import urlopen
 
 import pytest
+from django.conf import settings
 
 from tests.factories import CRITERIA
+from tests.local.hub import Hub
 from tests.processes import cdp, first_admin_link, running, site_url
 from tests.provider import error
 
@@ -42,6 +44,21 @@ def test_score_prints_only_json_and_touches_neither_torch_nor_the_installation(f
     ]
     assert "openai" in done.stderr and "torch" not in done.stderr and "sklearn" not in done.stderr
     assert not (tmp_path / "data").exists()
+
+
+def test_the_local_model_is_downloaded_with_progress_and_only_once(files, tmp_path):
+    chat = ("chat", files[0], "--answer", "7", "--turns", 1, "--model", "local", "--json")
+    with Hub(settings.LOCAL_MODEL) as hub:
+        variables = hub.variables(tmp_path / "models") | {"CDP_LOCAL_MODEL": settings.LOCAL_MODEL}
+        hub.allowance = 100_000_000
+        cut_off = cdp(*chat, **variables)
+        assert cut_off.returncode == 2 and "what has arrived is kept" in cut_off.stderr
+
+        hub.allowance = 10**12
+        done = cdp(*chat, stdin="I divided", **variables)
+    assert "Downloading SmolLM2-135M-Instruct: 0.1 GB of 0.3 GB" in done.stderr
+    assert json.loads(done.stdout)["outcome"] in ("complete", "turn_limit")
+    assert hub.sent == hub.pin.size
 
 
 def test_score_says_why_it_stopped_and_exits_1(files, provider):

@@ -5,7 +5,7 @@ from django.template.loader import render_to_string
 
 from cdp.connections.choices import LOCAL, ModelChoice, available_models, default_model, from_pins
 from cdp.connections.estimates import Calls, CostEstimate
-from cdp.connections.models import LocalOffer, ModelRole
+from cdp.connections.models import LocalOffer, ModelRole, OfferState
 from cdp.connections.spending import Room
 from cdp.refusal import Refusal
 from proctor.pinning import reply_models
@@ -33,7 +33,7 @@ def test_work_that_was_pinned_to_one_local_model_never_goes_to_another(local_mod
     settings.LOCAL_MODEL = "/models/SmolLM2-135M-Instruct"
     assert LOCAL not in available_models()
 
-    LocalOffer.objects.create(source=settings.LOCAL_MODEL, state=LocalOffer.State.ON)
+    LocalOffer.objects.create(source=settings.LOCAL_MODEL, state=OfferState.ON)
     assert not LOCAL.matches(pin)
     with pytest.raises(Refusal, match=r"has changed from HuggingFaceTB/.*set CDP_LOCAL_MODEL back"):
         from_pins([pin])

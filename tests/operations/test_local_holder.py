@@ -23,7 +23,7 @@ for token, repliers in [("local", [LOCAL, LOCAL]), ("hosted", [])]:
     conversations.say(places.start(bot, None, token=token, answer="7"), 1, "I divided")
 """
 ANSWERED = (
-    "SELECT token FROM proctor_conversation c, proctor_turn t WHERE conversation_id = c.id AND reply <> ''"
+    "SELECT token FROM proctor_conversation c JOIN proctor_turn ON conversation_id = c.id AND reply <> ''"
 )
 
 
@@ -47,3 +47,4 @@ def test_only_the_holder_takes_its_turns_and_another_takes_over_when_it_dies(tea
 
     first.kill()
     wait_until(lambda: holder() == str(second.pid))
+    second.kill()

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from cdp.connections.choices import LOCAL, Pin
 from cdp.connections.local_model.switching import switch_on_once_fetched
-from cdp.connections.models import LocalOffer
+from cdp.connections.models import LocalOffer, OfferState
 from cdp.connections.sharing import worker_name
 from cdp.local import fetching, opening, processor
 from cdp.outages import seconds_since_outage
@@ -85,11 +85,11 @@ def _held_here() -> QuerySet[LocalOffer]:
 
 
 def _being_fetched_here() -> QuerySet[LocalOffer]:
-    return _held_here().filter(state=LocalOffer.State.DOWNLOADING)
+    return _held_here().filter(state=OfferState.DOWNLOADING)
 
 
 def _on_and_not_held_here() -> QuerySet[LocalOffer]:
-    return LocalOffer.current().filter(state=LocalOffer.State.ON).exclude(holder=worker_name())
+    return LocalOffer.current().filter(state=OfferState.ON).exclude(holder=worker_name())
 
 
 def _take_lease() -> bool:
@@ -144,4 +144,4 @@ def _open() -> None:
 
 
 def _stop(cause: str) -> None:
-    _held_here().update(state=LocalOffer.State.STOPPED, cause=cause)
+    _held_here().update(state=OfferState.STOPPED, cause=cause)

@@ -9,7 +9,7 @@ from cdp.accounts.models import User
 from cdp.connections.choices import LOCAL, has_working_connection
 from cdp.connections.dependents import in_words, local_dependents
 from cdp.connections.local_model.holding import NOBODY_HOLDS_IT, is_held
-from cdp.connections.models import LocalOffer
+from cdp.connections.models import LocalOffer, OfferState
 from cdp.local.fetching import folder_of, known_size
 from cdp.local.needs import gigabytes, memory_for
 
@@ -17,7 +17,7 @@ MOST_ADMINS_NAMED = 3
 
 
 def panel_context(user: User) -> dict[str, Any]:
-    offer = LocalOffer.current().first() or LocalOffer(state=LocalOffer.State.OFF)
+    offer = LocalOffer.current().first() or LocalOffer(state=OfferState.OFF)
     size = known_size(settings.LOCAL_MODEL)
     admins = User.objects.filter(is_site_admin=True, is_active=True).order_by("pk")[:MOST_ADMINS_NAMED]
     return {
