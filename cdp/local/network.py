@@ -41,8 +41,9 @@ class Stretch:
     depth: int
     length: int = 0
     memories: list[Memory] = field(default_factory=list)
-    # After the last token read: a middle layer's state, and at full depth the next token's logits.
-    state: Any = None
+    # A middle layer's state at each token, in one array for each piece.
+    states: list[Any] = field(default_factory=list)
+    # At full depth, the logits of the token that comes next.
     logits: Any = None
 
     @property
@@ -57,7 +58,7 @@ class Stretch:
         return self.unread[:PIECE_TOKENS]
 
 
-class _Row:
+class _RowOfPass:
     """One stretch's part in a pass. It changes the stretch only at the end, so a pass can stop anywhere."""
 
     def __init__(self, stretch: Stretch) -> None:
@@ -68,7 +69,7 @@ class _Row:
         self.earlier = [each.memories for each in stretch.chain[:-1]]
         self.start = sum(each.length for each in stretch.chain)
         self.memories: list[Memory] = []
-        self.state: Any = None
+        self.states: Any = None
         self.logits: Any = None
 
     def attend(self, layer: int, query: Any, key: Any, value: Any, scale: float) -> torch.Tensor:
@@ -92,7 +93,7 @@ class _Row:
         stretch.length += len(self.tokens)
         stretch.unread = stretch.unread[len(self.tokens) :]
         stretch.memories = self.memories
-        stretch.state = self.state
+        stretch.states = [*stretch.states, self.states]
         stretch.logits = self.logits
 
 
@@ -101,8 +102,21 @@ def _joined(memories: list[Memory]) -> Memory:
     return torch.cat(keys, dim=2), torch.cat(values, dim=2)
 
 
+def _scaled(states: torch.Tensor) -> Any:
+    """Each token's state, scaled so that its mean square is 1."""
+    return torch.nn.functional.rms_norm(states.float(), states.shape[-1:]).half().cpu().numpy()
+
+
 def _attend_by_row(
-    module: Any, query: Any, key: Any, value: Any, mask: None, *, rows: list[_Row], scaling: float, **_: Any
+    module: Any,
+    query: Any,
+    key: Any,
+    value: Any,
+    mask: None,
+    *,
+    rows: list[_RowOfPass],
+    scaling: float,
+    **_: Any,
 ) -> tuple[torch.Tensor, None]:
     counts = [len(row.tokens) for row in rows]
     pieces = zip(rows, query.split(counts, 2), key.split(counts, 2), value.split(counts, 2), strict=True)
@@ -166,7 +180,7 @@ class Network:
         body = self._model.model
         device = body.embed_tokens.weight.device
         # Deepest first, so that those that are done drop off the end.
-        every_row = sorted(map(_Row, stretches), key=lambda row: -row.stretch.depth)
+        every_row = sorted(map(_RowOfPass, stretches), key=lambda row: -row.stretch.depth)
         ends = list(accumulate(len(row.tokens) for row in every_row))
 
         tokens = [token for row in every_row for token in row.tokens]
@@ -181,7 +195,7 @@ class Network:
             hidden = layer(hidden[:, :end], position_embeddings=[each[:, :end] for each in angles], rows=rows)
             for row, row_end in zip(rows, ends, strict=False):
                 if height == self._state_layer(row.stretch):
-                    row.state = hidden[0, row_end - 1].to("cpu", torch.float32, copy=True).numpy()
+                    row.states = _scaled(hidden[0, row_end - len(row.tokens) : row_end])
 
         if deepest := [row for row in every_row if row.stretch.depth == self.depth]:
             last = hidden[0, [end - 1 for end in ends[: len(deepest)]]]

@@ -36,7 +36,7 @@ class Reading(NamedTuple):
     """What the model makes of a question. A margin above 0 means Yes."""
 
     margin: float
-    # A middle layer's state at the last token, scaled so that its mean square is 1.
+    # What a middle layer held: see `_state_of`.
     state: np.ndarray
 
 
@@ -67,13 +67,13 @@ def read(prompt: Prompt, readout: Readout | None = None) -> Task[Reading]:
     stretch = yield from read_prompt(prompt, network.depth)
     space = " " if prompt.opening else ""
     yes, no = (stretch.logits[network.encode(space + word)[0]] for word in ("Yes", "No"))
-    return Reading(float(yes - no), _scaled(stretch.state))
+    return Reading(float(yes - no), _state_of(stretch, prompt))
 
 
 def read_state(prompt: Prompt, depth: int) -> Task[np.ndarray]:
-    """The state at the prompt's last token after this many layers."""
+    """What the model holds of the prompt after this many layers."""
     stretch = yield from read_prompt(prompt, depth)
-    return _scaled(stretch.state)
+    return _state_of(stretch, prompt)
 
 
 def write(
@@ -139,5 +139,9 @@ def _draw(logits: np.ndarray, temperature: float, dice: np.random.Generator) -> 
     return int(likeliest[(logits[likeliest] / temperature + dice.gumbel(size=len(likeliest))).argmax()])
 
 
-def _scaled(state: np.ndarray) -> np.ndarray:
-    return (state / np.sqrt(np.mean(state**2))).astype(np.float16)
+def _state_of(stretch: Stretch, prompt: Prompt) -> np.ndarray:
+    """Three states, joined: the mean over the last part, the message's end, and the last token."""
+    network = open_network()
+    states = np.concatenate(stretch.states, dtype=np.float32)
+    end = len(states) - len(network.after_message) - len(network.encode(prompt.opening))
+    return np.concatenate([states[: max(end, 1)].mean(axis=0), states[end], states[-1]], dtype=np.float16)

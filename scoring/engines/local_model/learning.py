@@ -59,7 +59,7 @@ class CriterionFit:
 
 
 @dataclass(frozen=True)
-class Fit:
+class LabelFit:
     """What the labels taught. It holds no text, so it may outlive an erasure in memory."""
 
     criteria: list[CriterionFit]
@@ -67,7 +67,7 @@ class Fit:
 
 def cross_fit(
     readings: Readings, labels: Sequence[str], groups: Sequence[Hashable]
-) -> tuple[Fit | None, np.ndarray]:
+) -> tuple[LabelFit | None, np.ndarray]:
     """The fit, and whether each response meets each criterion. With too few labels there is no fit.
 
     Duplicates share a group. A response whose label is "" is judged, but teaches nothing.
@@ -81,7 +81,7 @@ def cross_fit(
     examples = np.random.default_rng(0).permutation(labelled)[:MOST_EXAMPLES]
     targets = np.array([_targets(readings[row], labels[row]) for row in examples])
     keys = [hash(groups[row]) for row in examples]
-    fit = Fit(
+    fit = LabelFit(
         [
             CriterionFit([readings[row][criterion] for row in examples], targets[:, criterion], keys)
             for criterion in in_slices(range(targets.shape[1]))
@@ -90,7 +90,7 @@ def cross_fit(
     return fit, apply_fit(fit, readings, groups)
 
 
-def apply_fit(fit: Fit | None, readings: Readings, groups_left_out: Sequence[Hashable]) -> np.ndarray:
+def apply_fit(fit: LabelFit | None, readings: Readings, groups_left_out: Sequence[Hashable]) -> np.ndarray:
     """Whether each response meets each criterion, by the fit less what its own group taught."""
     if fit is None:
         return np.array([[reading.margin > 0 for reading in response] for response in readings])
