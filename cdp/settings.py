@@ -211,6 +211,7 @@ CHORES = [
     "cdp.privacy.retention.erase_overdue",
     "cdp.operations.expiry.clear_old_sign_ins",
     "cdp.operations.expiry.clear_done_units",
+    "scoring.engines.local_model.stored.clear_unused_readings",
 ]
 
 # Each kind of job, and what takes such a job and returns its Work.
@@ -221,6 +222,8 @@ JOB_KINDS = {
     "judging": "critique.lab.validation.JudgingWork",
     "simulation": "proctor.lab.simulation.SimulationWork",
     "generation": "datasets.drafting.work.work_for",
+    "reasons": "scoring.reasons.ResultReasons",
+    "turn_reasons": "proctor.reasons.TurnReasons",
     "rescoring": "proctor.engine.rescoring.RescoringWork",
     "scoring": "scoring.work.work_for",
 }

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from proctor.views import chat, creator, start
+from proctor.views import chat, creator, reasons, start
 
 urlpatterns = [
     path("s/<slug:token>/", start.student_start, name="student_start"),
@@ -21,4 +21,6 @@ urlpatterns = [
     path("conversations/<int:conversation_id>/", creator.show_conversation, name="conversation"),
     path("conversations/<int:conversation_id>/read/", creator.mark_read, name="mark_read"),
     path("conversations/<int:conversation_id>/clear-flag/", creator.clear_flag, name="clear_flag"),
+    path("turns/<int:turn_id>/reasons/", reasons.show_turn_reasons, name="turn_reasons"),
+    path("turns/<int:turn_id>/reasons/ask/", reasons.ask_turn_reasons, name="ask_turn_reasons"),
 ]

@@ -90,7 +90,7 @@ class Run(StoredSetup):
     data_key = models.CharField(max_length=32)
     target_values = models.JSONField()
     reused = models.PositiveIntegerField(default=0)
-    learned = models.BooleanField(default=False, help_text="The built-in scorer had labels to learn from.")
+    learned = models.BooleanField(default=False, help_text="The scorer had labels to learn from.")
     revealed = models.BooleanField(default=False, help_text="Its sealed set has since been revealed.")
     # Filled when the job is done, so that lists need not read every result.
     cells = models.JSONField(null=True)
@@ -148,7 +148,7 @@ class Run(StoredSetup):
         """Whether it used this engine and these very models, through the same connections."""
         if self.engine_name != name_of_engine_for(choices):
             return False
-        members = [choice for choice in choices if choice.connection]
+        members = [choice for choice in choices if choice.is_language_model]
         # An imported run has names, and no pins.
         if not len(members) == len(self.model_names) == len(self.job.pins):
             return False
@@ -262,6 +262,30 @@ class Result(StoredContent):
     @property
     def disagrees(self) -> bool:
         return self.complete is not None and self.complete != (self.label == CORRECT)
+
+
+class StoredReading(models.Model):
+    """What the local model made of one text against one criterion. It goes when that text is erased."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+", db_index=False)
+    # Equal where the same model is asked the same about any response.
+    question_key = models.CharField(max_length=32)
+    text_key = models.CharField(max_length=32)
+    margin = models.FloatField()
+    # Both are empty until a reason is written. They explain the verdict from the criterion alone.
+    quote = models.TextField(blank=True)
+    reason = models.TextField(blank=True)
+    state = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["item", "question_key", "text_key"], name="one_reading_per_question"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Reading {self.pk}"
 
 
 class Proposal(models.Model):

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Avg, QuerySet, TextField
-from django.db.models.functions import Cast, Length
+from django.db.models import QuerySet
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
@@ -18,13 +17,15 @@ from datasets.models import Response
 from items.editing import lock
 from items.models import Item
 from scoring.changes import changes_since
-from scoring.engines.scorers import Setup, choices_of
+from scoring.engines.local import LocalScorer
+from scoring.engines.local_model.engine import reading_seconds
+from scoring.engines.scorers import Setup, choices_of, typical_length
 from scoring.models import Purpose, Result, Run
+from scoring.reasons import stop_explaining_disagreements
 from scoring.reuse import first_of_each_text, reuse, runs_to_reuse, verdicts_in
 
 # A short quote and a sentence.
 VERDICT_TOKENS = 70
-LENGTH_SAMPLE = 200
 _COPIED = ("initial_answer", "explanation", "follow_ups", "text_key", "label", "origin")
 
 
@@ -56,6 +57,7 @@ def start_run(item: Item, *choices: ModelChoice, afresh: bool = False, by: User 
         if latest.job.is_active:
             raise Refusal(f"{latest} is still under way. Cancel it, or let it finish.", "under_way")
 
+    stop_explaining_disagreements(item)
     responses = item.responses.labelled()
     responses.filter(exposed=False).update(exposed=True)
     number = (latest.number or 0) + 1 if latest else 1
@@ -139,8 +141,10 @@ def create_run(
 
     waiting = [result for result in results if result.complete is None]
     to_ask = waiting if afresh else first_of_each_text(waiting)
-    # A local scorer's fit needs every response at once, so its job is one unit.
-    positions = [0] if setup.engine.is_local else [result.position for result in to_ask]
+    if issubclass(setup.engine, LocalScorer):
+        # Its last unit also scores the whole set, so there is one even with nothing to read.
+        to_ask = setup.engine(setup).unread(first_of_each_text(results)) or results[:1]
+    positions = [result.position for result in to_ask]
     calls = sum(setup.calls_for(len(to_ask)))
     spec = {"afresh": afresh}
     job = control.create_job("scoring", item, positions, choices=setup.members, calls=calls, spec=spec, by=by)
@@ -185,8 +189,8 @@ def data_key(labelled_texts: Iterable[tuple[str, str]]) -> str:
 
 def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: int = 1) -> CostEstimate:
     """What it would cost to score `texts`, which are responses or results, so many times."""
-    if setup.engine.is_local:
-        return CostEstimate([])
+    if issubclass(setup.engine, LocalScorer):
+        return setup.engine(setup).estimate(texts, afresh=afresh, times=times)
 
     count = texts.count()
     reused = 0
@@ -196,10 +200,11 @@ def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: 
         reused = count - new.count()
         count = new.order_by().values("text_key").distinct().count()
 
-    length = Length("initial_answer") + Length("explanation") + Length(Cast("follow_ups", TextField()))
-    typical = texts.order_by()[:LENGTH_SAMPLE].aggregate(typical=Avg(length, default=0))["typical"]
-    sent = len(setup.prompt) + int(typical)
+    typical = typical_length(texts)
+    sent = len(setup.prompt) + typical
+    local_seconds = reading_seconds(typical) * len(setup.rubric.criteria)
     reply_tokens = VERDICT_TOKENS * len(setup.rubric.criteria)
 
     shares = zip(setup.members, setup.calls_for(count * times), strict=True)
-    return CostEstimate([Calls(member, calls, sent, reply_tokens) for member, calls in shares], reused)
+    parts = [Calls(member, calls, sent, reply_tokens, local_seconds) for member, calls in shares]
+    return CostEstimate(parts, reused)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from scoring.views import advice, checks, runs, signoff
+from scoring.views import advice, checks, reasons, runs, signoff
 
 urlpatterns = [
     path("items/<int:item_id>/result/", runs.latest_run, name="latest_run"),
@@ -9,6 +9,8 @@ urlpatterns = [
     path("items/<int:item_id>/compare/", runs.compare, name="compare"),
     path("runs/<int:run_id>/", runs.show_run, name="run"),
     path("runs/<int:run_id>/export/", runs.export_results, name="export_results"),
+    path("results/<int:result_id>/reasons/", reasons.show_reasons, name="reasons"),
+    path("results/<int:result_id>/reasons/ask/", reasons.ask_reasons, name="ask_reasons"),
     path("items/<int:item_id>/advice/", advice.advice, name="advice"),
     path("proposals/<int:proposal_id>/try/", advice.try_proposal, name="try_proposal"),
     path("proposals/<int:proposal_id>/accept/", advice.accept_proposal, name="accept_proposal"),

@@ -2,7 +2,8 @@
 
 from collections.abc import Coroutine, Iterable
 
-from django.db.models import F
+from django.conf import settings
+from django.db.models import F, Max
 
 from cdp.jobs.models import Job, Unit
 from cdp.jobs.work import LocalWork, ModelWork, Work
@@ -10,6 +11,7 @@ from scoring.engines.local import LocalScorer
 from scoring.engines.scorers import Setup
 from scoring.engines.verdicts import Scored
 from scoring.models import Purpose, Result, Run
+from scoring.reasons import explain_disagreements
 from scoring.results.tally import Tally
 from scoring.results.tips import find_quotations
 from scoring.reuse import (
@@ -21,6 +23,8 @@ from scoring.reuse import (
 )
 
 ERASED = "It was erased before it could be scored."
+# Enough to fill the local model's passes, and few enough that progress shows every few seconds.
+READ_AT_ONCE = 10
 
 
 def work_for(job: Job) -> Work:
@@ -38,6 +42,9 @@ class Scoring(Work):
         Tally(self.run).store()
         self.run.quotations = find_quotations(self.run)
         self.run.save(update_fields=["quotations"])
+        # A command's database is thrown away before any reason could follow.
+        if self.job.uses_local_model and self.run.can_be_compared and not settings.THROWAWAY:
+            explain_disagreements(self.run)
 
     def write(self, results: Iterable[Result]) -> None:
         # An upsert is many times quicker than bulk_update's CASE per row and field.
@@ -132,18 +139,33 @@ def _keep(scored: Scored, result: Result) -> None:
 
 
 class LocalScoring(Scoring, LocalWork):
-    """A run on this computer's processor, whose one unit is the whole set."""
+    """A run on this computer's processor. Each unit reads a text, and the last also scores the whole set."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        scorer = self.run.engine(Setup.frozen_in(self.run))
+        assert isinstance(scorer, LocalScorer)
+        self.scorer = scorer
+        self.last = job.units.aggregate(last=Max("position"))["last"]
+
+    @property
+    def width(self) -> int:
+        return READ_AT_ONCE
 
     def compute(self, positions: list[int]) -> dict[int, list[Result]]:
+        results = self.run.all_results.filter(position__in=positions).exclude(text_key="")
+        self.scorer.read_ahead([result.content for result in results])
+        return {position: self._score_all() if position == self.last else [] for position in positions}
+
+    def _score_all(self) -> list[Result]:
         run = self.run
-        scorer = run.engine(Setup.frozen_in(run))
-        assert isinstance(scorer, LocalScorer)
+        scorer = self.scorer
         results = list(run.all_results.exclude(text_key=""))
         contents = [result.content for result in results]
 
         if run.parent and run.purpose in (Purpose.SEALED, Purpose.ROBUSTNESS):
             examples = list(run.parent.results.exclude(text_key="")) if scorer.learns_from_labels else []
-            fit, _ = scorer.score_all([each.content for each in examples], [each.label for each in examples])
+            fit = scorer.learn([each.content for each in examples], [each.label for each in examples])
             # An altered response is scored as a student's would be, but by a fit that never saw its original.
             learnt_from = {each.response_id: each.content for each in examples}
             originals = [learnt_from.get(result.response_id, result.content) for result in results]
@@ -154,9 +176,11 @@ class LocalScoring(Scoring, LocalWork):
         run.learned = fit is not None
         for result, scored in zip(results, scores, strict=True):
             _keep(scored, result)
-        return {0: results}
+        return results
 
     def store(self, position: int, result: list[Result]) -> None:
+        if position != self.last:
+            return
         self.write(result)
         self.run.all_results.filter(text_key="", complete=None).update(error=ERASED)
         self.run.save(update_fields=["learned"])

@@ -21,9 +21,11 @@ from datasets.responses import forget_likeness
 from items.editing import mark_revised
 from proctor.models import Conversation, Reply, Turn
 from scoring.engines.verdicts import Verdict
-from scoring.models import Proposal, Result, Run
+from scoring.models import Proposal, Result, Run, StoredReading
 
 WITHDRAWN = "This advice was withdrawn, because a response that the model may have quoted was erased."
+# These look whether a text is still there before they store anything about it.
+_CAREFUL_JOBS = ("check", "reasons", "turn_reasons")
 _NO_TEXT = {"initial_answer": "", "explanation": "", "follow_ups": [], "text_key": ""}
 
 
@@ -73,7 +75,9 @@ def _refuse_while_in_use(
 ) -> None:
     """Refuses while a job may hold the text, as it would write a model's quotation of it back."""
     in_flight = Unit.objects.filter(state=UnitState.PENDING, leased_until__gt=timezone.now()).values("job")
-    busy = workspace.jobs.filter(Q(state__in=Job.ACTIVE) | Q(pk__in=in_flight)).exclude(kind="check")
+    busy = workspace.jobs.filter(Q(state__in=Job.ACTIVE) | Q(pk__in=in_flight)).exclude(
+        kind__in=_CAREFUL_JOBS
+    )
     on_their_items = Q(item__in=responses.values("item")) | Q(item__in=conversations.values("bot__item"))
     if busy.filter(on_their_items | Q(item=None)).exists():
         raise Refusal("A job is using this text. Let it finish, or cancel it and wait a moment.", "busy")
@@ -81,9 +85,11 @@ def _refuse_while_in_use(
 
 def _erase_from_runs(responses: QuerySet[Response]) -> None:
     results = Result.with_sealed.filter(response__in=responses)
+    text_keys = {result.text_key for result in results}
     for result in results:
         bare = _bare(result.verdicts)
         Result.with_sealed.filter(pk=result.pk).update(**_NO_TEXT, verdicts=bare, raw_reply="", error="")
+    StoredReading.objects.filter(item__in=responses.values("item"), text_key__in=text_keys).delete()
 
     # A model's advice may quote or paraphrase any response of its run.
     proposals = Proposal.objects.filter(run__in=results.values("run")).exclude(criteria=[])

@@ -10,12 +10,14 @@ from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from cdp.stats.readiness import assess
 from scoring.checks.other_scorers import try_scorer
+from scoring.engines.local_model.engine import reading_seconds
 from scoring.models import Purpose, Readiness, Run
 from scoring.runs import VERDICT_TOKENS
 from scoring.signoff.standing import standings_of
 
 # The scorer's instructions, an item and a response.
 TYPICAL_PROMPT_CHARACTERS = 2500
+TYPICAL_RESPONSE_CHARACTERS = 200
 _RANK = [Readiness.NOT_READY.value, Readiness.UNCERTAIN.value, Readiness.READY.value]
 
 
@@ -72,7 +74,9 @@ def estimate_rechecks(waiting: list[Recheck], choice: ModelChoice) -> CostEstima
     for before, after in waiting:
         calls += after.unscored if after and after.is_done else before.confusion.total + before.unscored
     criteria = sum(len(each.before.rubric.criteria) for each in waiting) / len(waiting)
-    return CostEstimate([Calls(choice, calls, TYPICAL_PROMPT_CHARACTERS, round(VERDICT_TOKENS * criteria))])
+    reply_tokens = round(VERDICT_TOKENS * criteria)
+    local_seconds = reading_seconds(TYPICAL_RESPONSE_CHARACTERS) * criteria
+    return CostEstimate([Calls(choice, calls, TYPICAL_PROMPT_CHARACTERS, reply_tokens, local_seconds)])
 
 
 def start_rechecks(workspace: Workspace, *, model_seen: str, by: User) -> int:

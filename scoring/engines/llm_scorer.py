@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -17,8 +16,9 @@ from cdp.connections.choices import ModelChoice
 from cdp.llm.types import ModelRequest, ShortText
 from criteria.rubric import Rubric
 from datasets.content import Content
+from scoring.engines.local_model.verdicts import read_response, scored_from
 from scoring.engines.scorers import Scorer
-from scoring.engines.verdicts import Scored, Verdict, flag_for_filters, gravest
+from scoring.engines.verdicts import Scored, Verdict, flag_for_filters, gravest, students_words
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "scorer.txt").read_text(encoding="utf-8"))
 # Stored verdicts and links are keyed on these, so a change here has every response scored afresh.
@@ -63,7 +63,7 @@ def instructions(rubric: Rubric) -> str:
 
 
 class ModelScorer(Scorer):
-    """One language model on a connection, or a panel of three."""
+    """One language model on a connection, or a panel of three, of which the local model may be one."""
 
     is_local = False
     learns_from_labels = False
@@ -99,7 +99,9 @@ class ModelScorer(Scorer):
 
         first, second = await asyncio.gather(*(self._ask(caller, each, content) for each in members[:2]))
         if first.complete is not None and first.complete == second.complete:
-            return replace(first, flag=gravest(first.flag, second.flag))
+            # The local model gives no reasons until it is asked.
+            explained = second if members[0].is_local_model else first
+            return replace(explained, flag=gravest(first.flag, second.flag))
 
         third = await self._ask(caller, members[2], content)
         flag = gravest(first.flag, second.flag, third.flag)
@@ -108,6 +110,10 @@ class ModelScorer(Scorer):
         return replace(third, flag=flag, needed_third=True)
 
     async def _ask(self, caller: Caller, choice: ModelChoice, content: Content) -> Scored:
+        if choice.is_local_model:
+            readings = await read_response(caller, self.setup.rubric, content)
+            return replace(scored_from(readings), by_criteria_alone=None)
+
         shape = reply_type(len(self.setup.rubric.criteria))
         request = ModelRequest(
             choice.model,
@@ -124,20 +130,10 @@ class ModelScorer(Scorer):
         parts = dict(outcome.value)
         flag = parts.pop("flag")
         verdicts = [
-            Verdict(quote=_students_words(part.quote, content), reason=part.reason, met=part.met)
+            Verdict(quote=students_words(part.quote, content), reason=part.reason, met=part.met)
             for part in parts.values()
         ]
         return Scored(verdicts, "" if flag == "none" else flag, outcome.raw)
-
-
-def _students_words(quote: str, content: Content) -> str:
-    """The quote as the student typed it, or "" if they never did."""
-    texts = [*content.student_turns, content.initial_answer]
-    if any(quote in text for text in texts):
-        return quote.strip()
-    pattern = r"\s+".join(map(re.escape, quote.strip("\"“”'.… ").split()))
-    found = (re.search(pattern, text, re.IGNORECASE) for text in texts)
-    return next((match[0] for match in found if match), "")
 
 
 def _names(criteria_count: int) -> list[str]:

@@ -7,13 +7,16 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any, ClassVar
 
+from django.db.models import QuerySet
+
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
+from cdp.connections.estimates import CostEstimate
 from cdp.local import processor
 from datasets.content import Content, digest
 from scoring.engines.scorers import Scorer, Setup, all_engines
 from scoring.engines.verdicts import Scored
-from scoring.models import Run
+from scoring.models import Result, Run
 
 MOST_KEPT = 32
 
@@ -27,6 +30,7 @@ class LocalScorer(Scorer):
     """Scores a whole set at once, and new responses by the fit that the set's labels gave.
 
     An engine gives `prompt_and_settings`, `score_all` and `score_new`. Long steps call `processor.give_way`.
+    One that is slow also gives `estimate`, `unread` and `read_ahead`: its runs then go in steps.
     """
 
     is_local = True
@@ -47,6 +51,21 @@ class LocalScorer(Scorer):
     @abstractmethod
     def score_new(self, contents: Sequence[Content], fit: Any, originals: Sequence[Content]) -> list[Scored]:
         """Scores each response by an earlier fit, less what that learnt from copies of its original."""
+
+    def learn(self, contents: Sequence[Content], labels: Sequence[str]) -> Any:
+        """The fit that `score_all` would give."""
+        return self.score_all(contents, labels)[0]
+
+    def estimate(self, texts: QuerySet, *, afresh: bool, times: int) -> CostEstimate:
+        """What it would take to score these responses or results, or with `afresh` as many new ones."""
+        return CostEstimate([])
+
+    def unread(self, results: Sequence[Result]) -> list[Result]:
+        """Those that `read_ahead` has work to do on."""
+        return []
+
+    def read_ahead(self, contents: Sequence[Content]) -> None:
+        """Does and stores the slow part of scoring these, which needs no label."""
 
     @classmethod
     def is_chosen_by(cls, choice: ModelChoice) -> bool:
@@ -70,7 +89,7 @@ class LocalScorer(Scorer):
         teacher = tested_in if cls.learns_from_labels else None
         # Erasing is all that can change a run's responses.
         labels = teacher and (teacher.pk, teacher.data_key, teacher.results.filter(text_key="").count())
-        key = (cls, setup.rubric, digest([setup.prompt, setup.settings]), labels)
+        key = (cls, setup.rubric, digest([setup.prompt, setup.settings, setup.model_names]), labels)
 
         with _lock:
             scorer = _kept.pop(key, None)
@@ -83,17 +102,20 @@ class LocalScorer(Scorer):
         return scorer
 
     async def score(self, caller: Caller, content: Content) -> Scored:
-        # Shielded, because others need the fit even if this turn runs out of time.
-        fit = await asyncio.shield(asyncio.wrap_future(self._fit))
+        fit = await self._await_fit()
         [scored] = await asyncio.wrap_future(processor.submit(self.score_new, [content], fit, [content]))
         return scored
+
+    async def _await_fit(self) -> Any:
+        # Shielded, because others need the fit even if this turn runs out of time.
+        return await asyncio.shield(asyncio.wrap_future(self._fit))
 
     def _begin_learning(self, run: Run | None) -> None:
         results = run.results.defer("verdicts", "raw_reply") if run else []
         kept = [result for result in results if result.content.length]
         contents = [result.content for result in kept]
         labels = [result.label for result in kept]
-        self._fit = processor.submit(lambda: self.score_all(contents, labels)[0])
+        self._fit = processor.submit(self.learn, contents, labels)
 
     @property
     def _failed_to_learn(self) -> bool:

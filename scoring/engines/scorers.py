@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from django.db.models import Avg, QuerySet, TextField
+from django.db.models.functions import Cast, Length
 from django.utils.module_loading import import_string
 
 from cdp.connections.calling import Caller
@@ -17,16 +19,19 @@ from criteria.rubric import Rubric
 from criteria.versions import current_version, rubric_of
 from datasets.content import Content, digest
 from items.models import Item
+from scoring.engines.local_model.reading import FIXED_WORDING
 from scoring.engines.verdicts import Scored
 
 if TYPE_CHECKING:
     from scoring.models import Run, StoredSetup
 
+LOCAL_MODEL_ENGINE = "local_model"
 # To add a scorer, subclass Scorer or LocalScorer in a new file and name it here. Runs and links store the
 # name, so it must never change.
 ENGINES = {
     "models": "scoring.engines.llm_scorer.ModelScorer",
     "builtin": "scoring.engines.builtin.engine.BuiltinScorer",
+    LOCAL_MODEL_ENGINE: "scoring.engines.local_model.engine.LocalModelScorer",
 }
 
 # Keys were stored before engines had names, so these two hash as they did then.
@@ -35,6 +40,7 @@ _UNNAMED_IN_KEYS = ("models", "builtin")
 _KEYED_FIELDS = ("problem", "answer", "criteria", "guidance", "figure_description")
 # The share of responses that each member is asked about. A panel's third is asked where the others differ.
 _SHARES = (1, 1, 0.15)
+_LENGTH_SAMPLE = 200
 
 
 class Scorer(ABC):
@@ -99,11 +105,13 @@ def all_engines() -> Iterator[type[Scorer]]:
 
 def name_of_engine_for(choices: Sequence[ModelChoice]) -> str:
     """The engine that one choice, or a panel of three, stands for."""
+    if len(choices) > 1:
+        return "models"
     return next(name for name in ENGINES if engine_named(name).is_chosen_by(choices[0]))
 
 
 def require_one_or_a_panel(choices: Sequence[ModelChoice]) -> None:
-    language_models = {(choice.connection.pk, choice.model) for choice in choices if choice.connection}
+    language_models = {choice.key for choice in choices if choice.is_language_model}
     if len(choices) != 1 and not len(choices) == len(language_models) == 3:
         raise Refusal("A panel needs three different language models.", "not_a_panel")
 
@@ -127,7 +135,7 @@ class Setup:
         """A new set-up for this wording, with one scorer or a panel."""
         require_one_or_a_panel(choices)
         engine_name = name_of_engine_for(choices)
-        members = tuple(choice for choice in choices if choice.connection)
+        members = tuple(choice for choice in choices if choice.is_language_model)
         prompt, settings = engine_named(engine_name).prompt_and_settings(rubric)
         return cls(version, rubric, engine_name, members, prompt, settings)
 
@@ -178,11 +186,7 @@ class Setup:
             return self.frozen_key
 
         wording = [getattr(self.rubric, name) for name in _KEYED_FIELDS]
-        models = [
-            [each.connection.provider, each.connection.addresses[0], each.model]
-            for each in self.members
-            if each.connection
-        ]
+        models = [_identity(member) for member in self.members]
         parts = [wording, models, self.prompt, sorted(self.settings.items()), *_later_fields(self.rubric)]
         if self.engine_name not in _UNNAMED_IN_KEYS:
             parts.append(self.engine_name)
@@ -190,7 +194,7 @@ class Setup:
 
     @property
     def model_names(self) -> list[str]:
-        return [member.model for member in self.members]
+        return [member.name for member in self.members]
 
     def calls_for(self, responses: int) -> list[int]:
         """How many calls each member can expect."""
@@ -200,6 +204,19 @@ class Setup:
 def choices_of(run: Run) -> list[ModelChoice]:
     """What to choose in order to use a run's scorer again. Refuses if it can no longer be reached."""
     return run.engine.choices_for(_members_of(run))
+
+
+def typical_length(texts: QuerySet) -> int:
+    """The mean characters in a sample of these responses or results."""
+    length = Length("initial_answer") + Length("explanation") + Length(Cast("follow_ups", TextField()))
+    return int(texts.order_by()[:_LENGTH_SAMPLE].aggregate(typical=Avg(length, default=0))["typical"])
+
+
+def _identity(member: ModelChoice) -> list[Any]:
+    """What a set-up's key holds of one language model. The local one has its own wording, even in a panel."""
+    if member.connection is None:
+        return [member.pin, FIXED_WORDING]
+    return [member.connection.provider, member.connection.addresses[0], member.model]
 
 
 def _members_of(run: Run) -> list[ModelChoice]:

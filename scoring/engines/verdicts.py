@@ -1,5 +1,6 @@
 """What every scorer answers: a verdict on each criterion, and any reason for a person to read the text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
@@ -7,6 +8,10 @@ from typing import TypedDict
 from django.db.models import TextChoices
 
 from cdp.llm.types import Filtered
+from datasets.content import Content
+
+# Stored verdicts hold this, and are known by it.
+NO_REASON = "No reason has been written."
 
 
 class Verdict(TypedDict):
@@ -40,6 +45,20 @@ def is_complete(verdicts: Sequence[Verdict]) -> bool:
 
 def unmet_numbers(verdicts: Sequence[Verdict] | None) -> list[int]:
     return [number for number, verdict in enumerate(verdicts or [], 1) if not verdict["met"]]
+
+
+def lacks_reason(verdict: Verdict) -> bool:
+    return verdict["reason"] == NO_REASON
+
+
+def students_words(quote: str, content: Content) -> str:
+    """The quote as the student typed it, or "" if they never did."""
+    texts = [*content.student_turns, content.initial_answer]
+    if any(quote in text for text in texts):
+        return quote.strip()
+    pattern = r"\s+".join(map(re.escape, quote.strip("\"“”'.… ").split()))
+    found = (re.search(pattern, text, re.IGNORECASE) for text in texts)
+    return next((match[0] for match in found if match), "")
 
 
 class Flag(TextChoices):

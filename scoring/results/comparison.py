@@ -95,6 +95,7 @@ def describe_comparison(request: HttpRequest, before: Run, after: Run) -> dict[s
     """What the template for two runs needs."""
     comparison = compare_runs(before, after)
     both_give_alone = before.engine.gives_criteria_alone and after.engine.gives_criteria_alone
+    shows_alone = both_give_alone and (before.learned or after.learned)
     old, new = before.rubric, after.rubric
 
     lists = {
@@ -112,7 +113,7 @@ def describe_comparison(request: HttpRequest, before: Run, after: Run) -> dict[s
         "before": before,
         "after": after,
         "comparison": comparison,
-        "alone": compare_runs(before, after, "by_criteria_alone") if both_give_alone else None,
+        "alone": compare_runs(before, after, "by_criteria_alone") if shows_alone else None,
         "changes": old != new and changes(list(old.criteria), list(new.criteria), old.guidance, new.guidance),
         "lists": shown,
     }

@@ -22,12 +22,14 @@ class ScorerForm(forms.Form):
 
     def __init__(self, data: Any, *, other_than: Run | None = None) -> None:
         super().__init__(data)
-        available = list(dict.fromkeys([*available_models(), *local_choices()]))
+        always_there = [choice for choice in local_choices() if not choice.is_local_model]
+        available = list(dict.fromkeys([*available_models(), *always_there]))
         self.default = default_model(ModelRole.SCORER, available)
         if other_than and other_than.was_scored_by([self.default]):
             self.default = next((choice for choice in available if choice != self.default), self.default)
 
-        self.language_models = [choice for choice in available if choice.connection]
+        self.language_models = [choice for choice in available if choice.is_language_model]
+        self.has_connected_model = any(choice.connection for choice in available)
         self.fields["scorer"] = ModelField(available, self.default)
         for name, label in PANEL_FIELDS.items():
             self.fields[name] = ModelField(self.language_models, None, label=label, required=False)
@@ -51,14 +53,14 @@ class RunForm(ScorerForm):
     afresh = forms.BooleanField(
         label="Run afresh",
         required=False,
-        help_text="Ask again even where an earlier verdict could be reused.",
+        help_text="Ask a connected model again, even where an earlier verdict could be reused.",
     )
 
 
 class AdviserForm(forms.Form):
     def __init__(self, data: Any) -> None:
         super().__init__(data)
-        self.language_models = [choice for choice in available_models() if choice.connection]
+        self.language_models = [choice for choice in available_models() if choice.is_language_model]
         if self.language_models:
             self.default = default_model(ModelRole.ADVISER, self.language_models)
             self.fields["adviser"] = ModelField(self.language_models, self.default)

@@ -68,8 +68,10 @@ def run_list(request: Request, item_id: int) -> HttpResponse:
 def run_estimate(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     form = RunForm(request.GET)
-    is_whole = form.is_valid() and current_version(item)
-    estimate = _estimate(item, form.choices, afresh=form.cleaned_data["afresh"]) if is_whole else None
+    estimate = None
+    if form.is_valid() and current_version(item):
+        has_chance = engine_named(name_of_engine_for(form.choices)).has_chance
+        estimate = _estimate(item, form.choices, afresh=form.cleaned_data["afresh"] and has_chance)
     return render(request, "jobs/estimate.html", {"estimate": estimate})
 
 
@@ -147,7 +149,7 @@ def compare(request: Request, item_id: int) -> HttpResponse:
 
 
 def _estimate(item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> CostEstimate:
-    if engine_named(name_of_engine_for(choices)).is_local:
+    if not choices[0].is_language_model:
         return CostEstimate([])
     return estimate_run(Setup.current(item, choices), item.responses.labelled(), afresh=afresh)
 

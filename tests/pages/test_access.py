@@ -58,7 +58,7 @@ WHO_MAY = {
         experiment export_experiment
         dashboard recheck import_item export_item
         export_results runs run_estimate run job_progress cancel_job resume_job pause_job dismiss_job
-        trial_estimate
+        trial_estimate reasons ask_reasons turn_reasons ask_turn_reasons
         try_proposal accept_proposal start_relabelling adopt_labels repeat_run alter_responses use_scorer
         confirm reveal keep_pair reopen_pair remove_from_pair settle_card close_round unblind
         send_conversations rescore_conversations close_link free_places clear_flag mark_read
@@ -90,6 +90,7 @@ def arguments(workspace, owner, colleague, item, model, provider):
     cases(workspace, 1)
     provider.script = lab_models()
     token = invite(workspace=workspace, role=Role.RATER, note="", by=owner).split("/")[2]
+    conversation = pin_bot(item, *current_setup(item), []).conversations.create(initial_answer="take 0")
     return {
         "workspace_id": workspace.pk,
         "membership_id": colleague.memberships.get().pk,
@@ -97,9 +98,9 @@ def arguments(workspace, owner, colleague, item, model, provider):
         "item_id": item.pk,
         "round_id": start_second_labels(item, [owner], 3, by=owner).pk,
         "approval_id": approve(run, reason="For a pilot", by=owner).pk,
-        "conversation_id": pin_bot(item, *current_setup(item), [])
-        .conversations.create(initial_answer="take 0")
-        .pk,
+        "conversation_id": conversation.pk,
+        "turn_id": conversation.turns.create(number=1, text="take 0", answered_at=run.job.created_at).pk,
+        "result_id": run.results.first().pk,
         "validation_id": start_validation(workspace, judge_in_use(workspace), [], 1, by=owner).pk,
         "prompt_id": current_prompts(workspace)[0].pk,
         "experiment_id": experiment(workspace, owner).pk,

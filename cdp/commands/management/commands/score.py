@@ -92,6 +92,7 @@ def _as_lines(run: Run, tally: Tally) -> list[str]:
     if (alone := summary.criteria_alone(tally)) and run.learned:
         lines.append("It learns from the labels, so this does not prove the criteria's wording.")
         lines.append(f"MCC from the criteria alone: {describe_estimate(alone['mcc'])}")
+        lines.append("That is the figure which proves the wording.")
     elif alone and tally.scored:
         lines.append("There were too few labels to learn from, so it read the criteria alone.")
     return lines
