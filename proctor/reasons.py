@@ -18,7 +18,7 @@ def explain_turn(turn: Turn, *, by: User) -> None:
 class TurnReasons(ReasonsWork):
     def fetch(self, record_id: int) -> Marked | None:
         turn = _unerased(record_id).first()
-        if turn is None:
+        if turn is None or turn.verdicts is None:
             return None
         conversation = turn.conversation
         return Marked(conversation.bot.rubric, conversation.content(up_to=turn.number), turn.verdicts)
@@ -26,7 +26,7 @@ class TurnReasons(ReasonsWork):
     def keep(self, record_id: int, reasons: Reasons) -> None:
         lock_turn(record_id)
         if turn := _unerased(record_id).first():
-            turn.verdicts = with_reasons(turn.verdicts, reasons)
+            turn.verdicts = with_reasons(turn.verdicts or [], reasons)
             turn.save(update_fields=["verdicts"])
 
 

@@ -14,6 +14,7 @@ from cdp.jobs import control
 from cdp.jobs.models import Job
 from cdp.jobs.work import LocalWork
 from cdp.local.batching import run_all
+from cdp.local.tasks import Task
 from cdp.refusal import Refusal
 from criteria.rubric import Rubric
 from datasets.content import Content
@@ -58,7 +59,7 @@ class ReasonsWork(LocalWork):
     def keep(self, record_id: int, reasons: Reasons) -> None: ...
 
     def compute(self, positions: list[int]) -> dict[int, Reasons]:
-        tasks = {}
+        tasks: dict[tuple[int, int], Task[Verdict]] = {}
         for position in positions:
             if marked := self.fetch(self.job.spec["ids"][position]):
                 rubric, content, verdicts = marked
@@ -84,7 +85,7 @@ def with_reasons(verdicts: list[Verdict], reasons: Reasons) -> list[Verdict]:
 class ResultReasons(ReasonsWork):
     def fetch(self, record_id: int) -> Marked | None:
         result = _unerased(record_id).first()
-        return result and Marked(result.run.rubric, result.content, result.verdicts)
+        return Marked(result.run.rubric, result.content, result.verdicts) if result else None
 
     def keep(self, record_id: int, reasons: Reasons) -> None:
         if result := _unerased(record_id).select_for_update().first():

@@ -18,8 +18,6 @@ from scoring.engines.scorers import Scorer, Setup, all_engines
 from scoring.engines.verdicts import Scored
 from scoring.models import Result, Run
 
-MOST_KEPT = 32
-
 # Without it, a class that arrives together would have the labels learnt once for each student.
 _lock = threading.Lock()
 # The scorers that have learnt, or are learning. The last is the most recently used.
@@ -38,6 +36,9 @@ class LocalScorer(Scorer):
     choice: ClassVar[ModelChoice]
     full_name: ClassVar[str]
     short_name: ClassVar[str]
+
+    # How many of its fits stay in memory, for students.
+    most_kept: ClassVar[int] = 32
 
     _fit: Future
 
@@ -97,8 +98,8 @@ class LocalScorer(Scorer):
                 scorer = cls(setup)
                 scorer._begin_learning(teacher)
             _kept[key] = scorer
-            if len(_kept) > MOST_KEPT:
-                del _kept[next(iter(_kept))]
+            for oldest in [each for each in _kept if each[0] is cls][: -cls.most_kept]:
+                del _kept[oldest]
         return scorer
 
     async def score(self, caller: Caller, content: Content) -> Scored:

@@ -15,7 +15,7 @@ from criteria.rubric import Rubric
 from datasets.content import Content, digest
 from scoring.engines.builtin.excerpts import duplicate_key
 from scoring.engines.local import LocalScorer
-from scoring.engines.local_model.learning import MOST_EXAMPLES, Fit, apply_fit, cross_fit
+from scoring.engines.local_model.learning import MOST_EXAMPLES, LabelFit, apply_fit, cross_fit
 from scoring.engines.local_model.reading import FIXED_WORDING
 from scoring.engines.local_model.stored import ReadingStore
 from scoring.engines.local_model.verdicts import Readings, read_criterion, read_response, scored_from
@@ -38,6 +38,8 @@ class LocalModelScorer(LocalScorer):
     learns_from_labels = True
     gives_criteria_alone = True
     has_chance = False
+    # The largest fit takes 50 MB a criterion, and one that was dropped is soon learnt again.
+    most_kept = 6
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -71,7 +73,7 @@ class LocalModelScorer(LocalScorer):
 
     def score_all(
         self, contents: Sequence[Content], labels: Sequence[str]
-    ) -> tuple[Fit | None, list[Scored]]:
+    ) -> tuple[LabelFit | None, list[Scored]]:
         fit, scores = self._cross_fit(contents, labels)
         others = [index for index in range(len(contents)) if index not in scores]
         unseen = [contents[index] for index in others]
@@ -82,11 +84,11 @@ class LocalModelScorer(LocalScorer):
         self.store.fill_in_reasons([(content.text_key, scored.verdicts or []) for content, scored in pairs])
         return fit, in_order
 
-    def learn(self, contents: Sequence[Content], labels: Sequence[str]) -> Fit | None:
+    def learn(self, contents: Sequence[Content], labels: Sequence[str]) -> LabelFit | None:
         return self._cross_fit(contents, labels)[0]
 
     def score_new(
-        self, contents: Sequence[Content], fit: Fit | None, originals: Sequence[Content]
+        self, contents: Sequence[Content], fit: LabelFit | None, originals: Sequence[Content]
     ) -> list[Scored]:
         pairs = zip(self._read(contents), originals, strict=True)
         return [_by_fit(fit, readings, original) for readings, original in in_slices(pairs)]
@@ -106,7 +108,7 @@ class LocalModelScorer(LocalScorer):
 
     def _cross_fit(
         self, contents: Sequence[Content], labels: Sequence[str]
-    ) -> tuple[Fit | None, dict[int, Scored]]:
+    ) -> tuple[LabelFit | None, dict[int, Scored]]:
         """A fit, and by their index the verdicts on its examples, each without its own label's help."""
         chosen = _examples(contents, labels)
         read = zip(chosen, self._read([contents[index] for index in chosen]), strict=True)
@@ -140,7 +142,7 @@ def _group_of(content: Content) -> str:
     return digest(duplicate_key(content))
 
 
-def _by_fit(fit: Fit | None, readings: Readings, original: Content) -> Scored:
+def _by_fit(fit: LabelFit | None, readings: Readings, original: Content) -> Scored:
     if readings is None:
         return scored_from(readings)
     return scored_from(readings, apply_fit(fit, [readings], [_group_of(original)])[0])
