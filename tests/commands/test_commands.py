@@ -47,17 +47,18 @@ def test_score_prints_only_json_and_touches_neither_torch_nor_the_installation(f
 
 
 def test_the_local_model_is_downloaded_with_progress_and_only_once(files, tmp_path):
-    chat = ("chat", files[0], "--answer", "7", "--turns", 1, "--model", "local", "--json")
+    score = ("score", *files, "--model", "local", "--json")
     with Hub(settings.LOCAL_MODEL) as hub:
         variables = hub.variables(tmp_path / "models") | {"CDP_LOCAL_MODEL": settings.LOCAL_MODEL}
         hub.allowance = 100_000_000
-        cut_off = cdp(*chat, **variables)
+        cut_off = cdp(*score, **variables)
         assert cut_off.returncode == 2 and "what has arrived is kept" in cut_off.stderr
 
         hub.allowance = 10**12
-        done = cdp(*chat, stdin="I divided", **variables)
+        done = cdp(*score, **variables)
     assert "Downloading SmolLM2-135M-Instruct: 0.1 GB of 0.3 GB" in done.stderr
-    assert json.loads(done.stdout)["outcome"] in ("complete", "turn_limit")
+    report = json.loads(done.stdout)
+    assert (report["model"], report["scored"], report["usage"]["calls"]) == ("SmolLM2-135M-Instruct", 4, 0)
     assert hub.sent == hub.pin.size
 
 
