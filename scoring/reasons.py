@@ -1,7 +1,7 @@
 """The local model gives its verdicts first. Its reasons follow, in jobs of their own."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple
 
 from django.db import transaction
@@ -103,10 +103,16 @@ def explain_disagreements(run: Run) -> None:
     _, disagreements = filtered_results(run, "disagreements")
     by_the_wording = Case(When(by_criteria_alone=F("complete"), then=0), default=1)
     first = disagreements.filter(is_repeat=False).order_by(by_the_wording, *disagreements.query.order_by)
-    ids = [result.pk for result in first[:MOST_UNASKED] if any(map(lacks_reason, result.verdicts))]
-    if ids:
-        spec = {"ids": ids, "is_unasked": True}
-        control.create_job(KIND, run.item, range(len(ids)), choices=[LOCAL], spec=spec)
+    explain_results(run, first[:MOST_UNASKED])
+
+
+def explain_results(run: Run, results: Iterable[Result]) -> Job | None:
+    """Starts a job, which the item's next run cancels, for those that lack reasons. None if none does."""
+    ids = [result.pk for result in results if any(map(lacks_reason, result.verdicts))]
+    if not ids:
+        return None
+    spec = {"ids": ids, "is_unasked": True}
+    return control.create_job(KIND, run.item, range(len(ids)), choices=[LOCAL], spec=spec)
 
 
 def stop_explaining_disagreements(item: Item) -> None:

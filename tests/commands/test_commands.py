@@ -5,6 +5,7 @@ from urllib.request import urlopen
 import pytest
 from django.conf import settings
 
+from scoring.engines.verdicts import NO_REASON
 from tests.factories import CRITERIA
 from tests.local.hub import Hub
 from tests.processes import cdp, first_admin_link, running, site_url
@@ -60,6 +61,24 @@ def test_the_local_model_is_downloaded_with_progress_and_only_once(files, tmp_pa
     report = json.loads(done.stdout)
     assert (report["model"], report["scored"], report["usage"]["calls"]) == ("SmolLM2-135M-Instruct", 4, 0)
     assert hub.sent == hub.pin.size
+
+
+def test_the_local_model_scores_with_reasons_and_its_criteria_alone_can_be_compared(files, tmp_path):
+    done = cdp(
+        "score", *files, "--model", "local", "--reasons", "--json", CDP_LOCAL_MODEL=settings.LOCAL_MODEL
+    )
+    report = json.loads(done.stdout)
+    assert (report["model"], report["scored"]) == ("SmolLM2-135M-Instruct", 4)
+    assert NO_REASON not in done.stdout
+
+    # The verdicts from the criteria alone are reversed, and the others are left.
+    for row in report["results"]:
+        row["by_criteria_alone"] = not row["by_criteria_alone"]
+    before, after = tmp_path / "before.json", tmp_path / "after.json"
+    before.write_text(done.stdout)
+    after.write_text(json.dumps(report))
+    compared = json.loads(cdp("compare", before, after, "--criteria-alone", "--json").stdout)
+    assert compared["fixed"] + compared["broken"] == 3
 
 
 def test_score_says_why_it_stopped_and_exits_1(files, provider):

@@ -18,6 +18,7 @@ class _Row(BaseModel):
     follow_ups: list[FollowUp] = []
     label: Literal["correct", "partial", "incorrect", "", None]
     complete: bool | None
+    by_criteria_alone: bool | None = None
 
 
 class _Report(BaseModel):
@@ -35,10 +36,15 @@ class Command(FileCommand):
             action="store_true",
             help="pair row with row, instead of by answer and explanation",
         )
+        parser.add_argument(
+            "--criteria-alone",
+            action="store_true",
+            help="compare the verdicts that had no help from labels, which prove a change of wording",
+        )
 
     def handle(self, *, before: Path, after: Path, by_position: bool, as_json: bool, **options: Any) -> None:
-        first = _read(before, by_position)
-        second = _read(after, by_position)
+        first = _read(before, by_position, options["criteria_alone"])
+        second = _read(after, by_position, options["criteria_alone"])
         if by_position and len(first) != len(second):
             raise Refusal(
                 f"To pair by position the files must be as long; they have {len(first)} and {len(second)}.",
@@ -75,11 +81,13 @@ class Command(FileCommand):
         )
 
 
-def _read(path: Path, by_position: bool) -> dict[Hashable, Judged]:
+def _read(path: Path, by_position: bool, criteria_alone: bool) -> dict[Hashable, Judged]:
     try:
         rows = _Report.model_validate_json(read_text(path)).results
     except ValidationError:
         raise Refusal(f"{path} is not the output of `cdp score --json`.", "bad_report") from None
+    if criteria_alone and all(row.by_criteria_alone is None for row in rows):
+        raise Refusal(f"{path} has no separate verdicts from the criteria alone.", "bad_report")
 
     judged: dict[Hashable, Judged] = {}
     seen: Counter[Hashable] = Counter()
@@ -87,8 +95,9 @@ def _read(path: Path, by_position: bool) -> dict[Hashable, Judged]:
         content = Content(row.initial_answer, row.explanation, tuple(row.follow_ups))
         key = (content, seen[content])
         sameness = (content.fingerprint, row.label)
+        verdict = row.by_criteria_alone if criteria_alone else row.complete
         judged[position if by_position else key] = Judged(
-            position, row.label or "", row.complete, sameness in seen
+            position, row.label or "", verdict, sameness in seen
         )
         seen.update([content, sameness])
     return judged

@@ -18,6 +18,7 @@ from cdp.stats.metrics import METRICS, estimate
 from datasets.importing.importer import import_responses
 from scoring.engines.scorers import Setup
 from scoring.models import Run
+from scoring.reasons import explain_results
 from scoring.results import summary
 from scoring.results.tally import Tally
 from scoring.runs import create_run, freeze
@@ -30,6 +31,9 @@ class Command(FileCommand):
         parser.add_argument("item", type=Path, help="a JSON file with problem, answer and criteria")
         add_sheet_options(parser)
         add_model_option(parser)
+        parser.add_argument(
+            "--reasons", action="store_true", help="have the local model write its reasons too, which is slow"
+        )
 
     def handle(self, *, item: Path, model: str, as_json: bool, **options: Any) -> None:
         stored = load_item(item)
@@ -41,6 +45,8 @@ class Command(FileCommand):
         self.stderr.write(f"Scoring {len(rows):,} responses with {run.scorer_name}.", str)
         run_to_end(run.job)
         run.refresh_from_db(fields=["learned"])
+        if options["reasons"] and (reasons := explain_results(run, run.results.all())):
+            run_to_end(reasons)
 
         tally = Tally(run)
         if as_json:
@@ -58,6 +64,7 @@ class Command(FileCommand):
 def _as_json(run: Run, tally: Tally) -> dict[str, Any]:
     alone = summary.criteria_alone(tally)
     shown = ("initial_answer", "explanation", "follow_ups", "label", "complete", "verdicts", "flag", "error")
+    rows = run.results.values(*shown, "by_criteria_alone")
     return {
         "model": ", ".join(run.model_names) or run.engine_name,
         "scored": tally.scored,
@@ -73,7 +80,7 @@ def _as_json(run: Run, tally: Tally) -> dict[str, Any]:
         "usage": {
             name: getattr(run.job, name) for name in ("calls", "input_tokens", "output_tokens", "cost")
         },
-        "results": [row | {"label": row["label"] or None} for row in run.results.values(*shown)],
+        "results": [row | {"label": row["label"] or None} for row in rows],
     }
 
 
