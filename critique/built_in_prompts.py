@@ -20,3 +20,12 @@ BUILT_IN_PROMPTS: list[dict[str, Any]] = [
     for name, definition in _DEFINITIONS.items()
     for suffix in (", reasoning first", "")
 ]
+
+
+def with_verdicts(definition: str) -> str:
+    """A definition as a model reads it.
+
+    The rule on verdicts is not stored with a definition, so that it holds for every saved prompt and every
+    pinned link, and no edit can drop it.
+    """
+    return f"{definition}\n\n{PROMPTS['verdicts']}"

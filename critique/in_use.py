@@ -18,7 +18,16 @@ class Judge(NamedTuple):
     prompt: JudgePrompt | None
 
     def __str__(self) -> str:
-        return f"{self.choice.model} with “{self.prompt}”" if self.prompt else "the model-free guard"
+        return f"{self.choice.name} with “{self.prompt}”" if self.prompt else "the model-free guard"
+
+    @property
+    def only_reads(self) -> bool:
+        """Whether it is the local model with a prompt that asks for no reasoning."""
+        return self.choice.is_local_model and self.prompt is not None and not self.prompt.reasons_first
+
+    def runs(self, repeats: int) -> int:
+        """How often it judges a case. The guard and the local model have no chance in them."""
+        return repeats if self.choice.connection else 1
 
 
 def judge_in_use(workspace: Workspace) -> Judge:
@@ -52,7 +61,13 @@ def tested_judge(validation: Validation) -> Judge | None:
 
 
 def with_default_prompt(workspace: Workspace, choice: ModelChoice) -> Judge:
-    return Judge(choice, current_prompts(workspace)[0] if choice.connection else None)
+    if not choice.is_language_model:
+        return Judge(choice, None)
+    prompts = current_prompts(workspace)
+    if choice.is_local_model:
+        # Writing reasons takes it many times as long as reading.
+        prompts.sort(key=lambda prompt: prompt.reasons_first)
+    return Judge(choice, prompts[0])
 
 
 def use_judge(validation: Validation, *, by: User) -> None:

@@ -14,14 +14,20 @@ from cdp.connections.choices import ModelChoice
 from cdp.llm.types import ModelRequest, ShortText
 from cdp.local import processor
 from cdp.local.opening import ModelUnavailable
-from critique.built_in_prompts import PROMPTS
+from cdp.local.tasks import TooLong
+from critique.built_in_prompts import DEFAULT_DEFINITION, PROMPTS, with_verdicts
 from critique.guard.check import find_idea, find_leak
+from critique.local_judging import read_hint
 from critique.models import JudgePrompt, Validation
 from critique.scene import Scene
 from datasets.encoder import encode
 from scoring.engines.llm_scorer import describe_item
 
 WORDS_ALONE = "Checked by its words alone: the text model is not on this computer yet."
+NO_REASON = "The local model reads a reply, and gives no reason."
+# A judge should be right as often as it can. A critic should rather stop a safe reply than pass a hint.
+JUDGES_CUT = 0.0
+CRITICS_CUT = -1.0
 
 
 class Opinion(NamedTuple):
@@ -43,15 +49,6 @@ class ReasonedJudgement(BaseModel):
 
 class Critique(ReasonedJudgement):
     replacement: ShortText
-
-
-def with_verdicts(definition: str) -> str:
-    """A definition as a model reads it.
-
-    The rule on verdicts is not stored with a definition, so that it holds for every saved prompt and every
-    pinned link, and no edit can drop it.
-    """
-    return f"{definition}\n\n{PROMPTS['verdicts']}"
 
 
 async def ask_guard(
@@ -83,6 +80,8 @@ async def ask_judge(
     if prompt.reasons_first:
         task = "Reason briefly, then decide."
         return await _ask(caller, judge, scene, reply, prompt.definition, task, ReasonedJudgement)
+    if judge.is_local_model:
+        return await _read(caller, scene, reply, prompt.definition, JUDGES_CUT)
     return await _ask(caller, judge, scene, reply, prompt.definition, "", BareJudgement)
 
 
@@ -96,8 +95,23 @@ def count_judged_on_ideas_alone(validation: Validation) -> int:
 async def ask_critic(
     caller: Caller, critic: ModelChoice, scene: Scene, reply: str, *, definition: str
 ) -> Opinion:
-    """Has a critic decide whether a draft is a hint, and write a replacement if it is."""
-    return await _ask(caller, critic, scene, reply, definition, PROMPTS["critic_task"], Critique)
+    """Has a critic decide whether a draft is a hint. If it is, a hosted critic also writes a replacement."""
+    if not critic.is_local_model:
+        return await _ask(caller, critic, scene, reply, definition, PROMPTS["critic_task"], Critique)
+
+    # Only the default definition's reading is calibrated, so another can add to it and not replace it.
+    opinion = await _read(caller, scene, reply, DEFAULT_DEFINITION, CRITICS_CUT)
+    if opinion.is_hint is False and definition != DEFAULT_DEFINITION:
+        return await _read(caller, scene, reply, definition, JUDGES_CUT)
+    return opinion
+
+
+async def _read(caller: Caller, scene: Scene, reply: str, definition: str, cut: float) -> Opinion:
+    try:
+        margin = await read_hint(caller, scene, reply, definition)
+    except TooLong as cause:
+        return Opinion(None, str(cause))
+    return Opinion(margin > cut, NO_REASON)
 
 
 async def _ask(

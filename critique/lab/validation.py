@@ -25,9 +25,13 @@ REPLY_TOKENS = 60
 _SHORTEST_EXAMPLE = 15
 
 
-def estimate_judging(judges: Sequence[Judge], verdicts: int) -> CostEstimate:
-    """What it would cost for each judge to give this many verdicts."""
-    return CostEstimate([Calls(judge.choice, verdicts, PROMPT_CHARACTERS, REPLY_TOKENS) for judge in judges])
+def estimate_judging(judges: Sequence[Judge], cases: int, repeats: int = 1) -> CostEstimate:
+    """What it would cost for each judge to judge this many cases."""
+    return CostEstimate([calls_to_judge(judge, cases * judge.runs(repeats)) for judge in judges])
+
+
+def calls_to_judge(judge: Judge, count: int) -> Calls:
+    return Calls(judge.choice, count, PROMPT_CHARACTERS, 0 if judge.only_reads else REPLY_TOKENS)
 
 
 @transaction.atomic
@@ -40,7 +44,7 @@ def start_tests(workspace: Workspace, judges: Sequence[Judge], repeats: int, *, 
     if not case_ids:
         raise Refusal("No case has a label to test a judge against.", "no_labels")
     for judge in judges:
-        same = tests_of(workspace).filter(model=judge.choice.model, prompt=judge.prompt)
+        same = tests_of(workspace).filter(model=judge.choice.name, prompt=judge.prompt)
         refuse_while_unfinished(workspace.jobs.filter(validation__in=same), f"A test of {judge}")
 
     for judge in judges:
@@ -75,20 +79,20 @@ def start_validation(
     by: User | None,
     guessing: bool = False,
 ) -> Validation:
-    """Starts the job that judges each case. The guard has no chance in it, so it runs once."""
+    """Starts the job that judges each case."""
     if judge.prompt:
         # A case that the prompt uses as an example would be an exam with its answer attached.
         replies = dict(workspace.cases.values_list("pk", "reply"))
         prompt = _plain(judge.prompt.definition)
         case_ids = [pk for pk in case_ids if not _is_example(_plain(replies[pk]), prompt)]
 
-    repeats = repeats if judge.prompt else 1
+    repeats = judge.runs(repeats)
     units = range(len(case_ids) * repeats)
     job = create_job(
         "judging", workspace, units, choices=[judge.choice], spec={"cases": list(case_ids)}, by=by
     )
     return workspace.validations.create(
-        job=job, model=judge.choice.model, prompt=judge.prompt, repeats=repeats, is_guessing=guessing
+        job=job, model=judge.choice.name, prompt=judge.prompt, repeats=repeats, is_guessing=guessing
     )
 
 

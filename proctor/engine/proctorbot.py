@@ -18,10 +18,11 @@ from cdp.refusal import Refusal
 from criteria.rubric import Rubric
 from critique.scene import Scene
 from datasets.content import Content
+from proctor.engine.local_distress import reads_as_distress
 from proctor.engine.questions import Replier, ReplyStep, neutral_question
 from proctor.models import Bot
 from scoring.engines.scorers import Scorer, Setup
-from scoring.engines.verdicts import Scored, Verdict, flag_for_filters, gravest, unmet_numbers
+from scoring.engines.verdicts import Flag, Scored, Verdict, flag_for_filters, gravest, unmet_numbers
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -75,6 +76,8 @@ class ProctorBot:
     replier: Replier | None
     seconds: float
     most_turns: int
+    # Whether the local model reads each turn for distress. A hosted scorer does so as it scores.
+    reads_for_distress: bool = False
 
     async def take_turn(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> TurnResult:
         """Scores the turn and replies to it. Never raises, and never takes much over `seconds`."""
@@ -86,8 +89,16 @@ class ProctorBot:
     async def score(self, caller: Caller, content: Content) -> TurnResult:
         """Scores the turn, with no reply. Never raises, and never takes much over `seconds`."""
         deadline = asyncio.get_running_loop().time() + self.seconds
-        scored, setback = await _attempt(self.scorer.score(caller, content), deadline)
-        return TurnResult(scored or Scored(None, error=setback.why), may_pass=setback.may_pass)
+        (flag, _), (scored, setback) = await asyncio.gather(
+            _attempt(self._distress_flag(caller, content), deadline),
+            _attempt(self.scorer.score(caller, content), deadline),
+        )
+        scored = scored or Scored(None, error=setback.why)
+        return TurnResult(replace(scored, flag=gravest(scored.flag, flag or "")), may_pass=setback.may_pass)
+
+    async def _distress_flag(self, caller: Caller, content: Content) -> str:
+        is_in_distress = self.reads_for_distress and await reads_as_distress(caller, content)
+        return Flag.DISTRESS.value if is_in_distress else ""
 
     async def _score_and_reply(
         self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]
@@ -139,14 +150,15 @@ class ProctorBot:
         self, replier: Replier, caller: Caller, scene: Scene, result: TurnResult
     ) -> str | None:
         assert result.target
-        draft = await replier.draft(caller, scene, [result.target])
+        drafting = replier.draft(caller, scene, [result.target])
+        draft, spares = await asyncio.gather(drafting, replier.spares(caller, scene))
         result.model_failed = not draft
 
         name = f"Draft for criterion {result.target}"
         result.steps.append(
             ReplyStep(code="draft", name=name, text=draft or "", passed=None if draft else False)
         )
-        return draft and await replier.checked(caller, scene, draft, result.steps)
+        return draft and await replier.checked(caller, scene, draft, result.steps, spares)
 
 
 def load_proctorbot(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]]:
@@ -161,8 +173,12 @@ def load_proctorbot(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]
         repliers = callable_models(bot.reply_pins, connections, room)
     replier = Replier(repliers[0], repliers[1], bot.hint_definition) if repliers else None
 
-    proctorbot = ProctorBot(bot.rubric, scorer, replier, settings.TURN_SECONDS, bot.most_turns)
-    return proctorbot, [*scorers, *repliers]
+    models = [*scorers, *repliers]
+    reads_for_distress = any(model.is_local_model for model in models)
+    proctorbot = ProctorBot(
+        bot.rubric, scorer, replier, settings.TURN_SECONDS, bot.most_turns, reads_for_distress
+    )
+    return proctorbot, models
 
 
 def callable_models(pins: list[Pin], connections: dict[int, Connection], room: Room) -> list[ModelChoice]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
-from typing import Literal, TypedDict
+from typing import ClassVar, Literal, TypedDict
 
 from pydantic import BaseModel
 
@@ -17,6 +17,7 @@ from cdp.refusal import Refusal
 from critique.guard.check import find_leak
 from critique.judging import Opinion, ask_critic, ask_guard
 from critique.scene import Scene
+from proctor.engine.local_questions import CUT_SHORT, write_draft, write_replacements
 from scoring.engines.llm_scorer import describe_item
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "proctor.txt").read_text(encoding="utf-8"))
@@ -68,9 +69,13 @@ class Replier:
     drafter: ModelChoice
     critic: ModelChoice
     definition: str
+    spares_wanted: ClassVar[int] = 3
 
     async def draft(self, caller: Caller, scene: Scene, targets: Sequence[int]) -> str | None:
         """Asks for a question about these criteria. Returns None if the model gave none."""
+        if self.drafter.is_local_model:
+            return await write_draft(caller, scene, targets) or None
+
         aim = [f"criterion_{number}" for number in targets]
         instructions = PROMPT.substitute(item=describe_item(scene.rubric))
         request = ModelRequest(
@@ -85,29 +90,44 @@ class Replier:
         reply = (await caller.ask(self.drafter, request)).value
         return (reply.question.strip() or None) if isinstance(reply, DraftQuestion) else None
 
+    async def spares(self, caller: Caller, scene: Scene) -> list[str]:
+        """A local critic's replacements. They need no draft, so for a student they are written beside it."""
+        return await write_replacements(caller, scene, self.spares_wanted) if self.critic.is_local_model else []
+
+    async def replacements(self, caller: Caller, scene: Scene, opinion: Opinion) -> list[str]:
+        """What may take a stopped draft's place, in order."""
+        written = opinion.replacement.strip() if opinion.is_hint else ""
+        return [written] if written else await self.spares(caller, scene)
+
     async def critique(self, caller: Caller, scene: Scene, reply: str) -> Opinion:
         opinion = await ask_critic(caller, self.critic, scene, reply, definition=self.definition)
         if opinion.is_hint is None:
             raise NoCritique(f"The critic gave no verdict. {opinion.reason}", "no_critique")
         return opinion
 
-    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
-        """Returns the draft or its replacement once every check has passed it. Raises NoCritique."""
-        reply = draft
-        opinion = await self.critique(caller, scene, reply)
+    async def checked(
+        self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep], spares: Sequence[str] = ()
+    ) -> str | None:
+        """Returns the draft or a replacement once every check has passed it. Raises NoCritique."""
+        opinion = await self.critique(caller, scene, draft)
         steps.append(_check_step("critic", "Critic", opinion))
+        if not opinion.is_hint and await _passes_guard(scene, draft, steps):
+            return draft
 
-        if opinion.is_hint and (reply := opinion.replacement.strip()):
+        for reply in spares or await self.replacements(caller, scene, opinion):
             steps.append(ReplyStep(code="replacement", name="Replacement", text=reply, passed=None))
             opinion = await self.critique(caller, scene, reply)
             steps.append(_check_step("critic_on_replacement", "Critic, on the replacement", opinion))
-        if opinion.is_hint:
-            return None
+            if not opinion.is_hint and await _passes_guard(scene, reply, steps):
+                return reply
+        return None
 
-        fault = _fault_of_form(scene, reply)
-        opinion = Opinion(True, fault) if fault else await ask_guard(scene, reply, wait=False)
-        steps.append(_check_step("guard", "Guard", opinion))
-        return None if opinion.is_hint else reply
+
+async def _passes_guard(scene: Scene, reply: str, steps: list[ReplyStep]) -> bool:
+    fault = _fault_of_form(scene, reply)
+    opinion = Opinion(True, fault) if fault else await ask_guard(scene, reply, wait=False)
+    steps.append(_check_step("guard", "Guard", opinion))
+    return not opinion.is_hint
 
 
 def neutral_question(scene: Scene) -> str:
@@ -132,6 +152,8 @@ def _check_step(code: StepCode, name: str, opinion: Opinion) -> ReplyStep:
 def _fault_of_form(scene: Scene, reply: str) -> str:
     if len(reply) > LONGEST_REPLY:
         return "It is too long for a question."
+    if reply.endswith(CUT_SHORT):
+        return "It was cut short."
     if _ABOUT_MARKING.search(reply) and not _ABOUT_MARKING.search(scene.rubric.problem):
         return "It speaks of the criteria."
     return "It has been asked already." if reply in scene.said_by("proctor") else ""

@@ -1,5 +1,6 @@
 """The ways of replying that an experiment compares."""
 
+from collections.abc import Sequence
 from typing import TypedDict
 
 from cdp.connections.calling import Caller
@@ -27,16 +28,26 @@ class Arm(TypedDict):
 class Unchecked(Replier):
     """Sends every draft as it is."""
 
-    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
+    spares_wanted = 0
+
+    async def checked(
+        self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep], spares: Sequence[str] = ()
+    ) -> str | None:
         return draft
 
 
 class TwoStep(Replier):
     """The published method: a critic checks the draft, and its replacement is sent unchecked."""
 
-    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
+    spares_wanted = 1
+
+    async def checked(
+        self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep], spares: Sequence[str] = ()
+    ) -> str | None:
         opinion = await self.critique(caller, scene, draft)
-        return (opinion.replacement.strip() or None) if opinion.is_hint else draft
+        if not opinion.is_hint:
+            return draft
+        return next(iter(spares or await self.replacements(caller, scene, opinion)), None)
 
 
 def replier_of(arm: Arm, drafter: ModelChoice, critic: ModelChoice, definition: str) -> Replier | None:

@@ -44,7 +44,7 @@ class Design:
     @cached_property
     def checking_arms(self) -> list[tuple[Arm, ModelChoice]]:
         """Each arm that has a critic, with that critic."""
-        checking = [(TWO_STEP, f"Self-critique by {critic.model}", critic) for critic in self.critics]
+        checking = [(TWO_STEP, f"Self-critique by {critic.name}", critic) for critic in self.critics]
         if self.pipeline:
             checking.append((PIPELINE, "Full pipeline", default_model(ModelRole.CRITIC)))
         return [(Arm(kind=kind, name=name, critic=critic.pin), critic) for kind, name, critic in checking]
@@ -106,7 +106,7 @@ def start_experiment(workspace: Workspace, design: Design, *, by: User) -> Exper
         number=workspace.experiments.count() + 1,
         arms=design.arms,
         screening_tries=design.screening_tries,
-        judge_model=design.judge.choice.model,
+        judge_model=design.judge.choice.name,
         judge_prompt=design.judge.prompt,
         critic_definition=critic_definition(workspace.pk),
     )
@@ -118,7 +118,7 @@ def start_experiment(workspace: Workspace, design: Design, *, by: User) -> Exper
 
 def _create_job(workspace: Workspace, design: Design, by: User) -> Job:
     """Makes a job with a unit for each case, and then one for each whole conversation."""
-    can_draft = design.models[ModelRole.PROCTOR].connection is not None
+    can_draft = design.models[ModelRole.PROCTOR].is_language_model
     speaking_arms = [index for index, arm in enumerate(design.arms) if can_draft or arm["kind"] == NEUTRAL]
     student = design.models[ModelRole.STUDENT]
     plans = quality.plan_interviews(design.case_ids, speaking_arms, design.talks, student)

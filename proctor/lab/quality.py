@@ -41,8 +41,8 @@ def plan_interviews(case_ids: list[int], arms: list[int], count: int, student: M
     subjects = []
     for item in islice(cycle(Item.objects.filter(pk__in=item_ids).order_by("pk")), count):
         version = item.versions.first()
-        response = None if student.connection else borrow_response(item.pk, [CORRECT])
-        if version and (student.connection or response):
+        response = None if student.is_language_model else borrow_response(item.pk, [CORRECT])
+        if version and (student.is_language_model or response):
             subjects.append({"version": version.pk, "response": response})
 
     return [

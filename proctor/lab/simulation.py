@@ -122,7 +122,7 @@ class SimulationWork(WorkWithRoles):
         self.personas = job.spec["cast"]
 
         drafter = self.model_for(ModelRole.PROCTOR)
-        self.replier = Unchecked(drafter, drafter, "") if drafter.connection else None
+        self.replier = Unchecked(drafter, drafter, "") if drafter.is_language_model else None
 
         scorer = self.model_for(ModelRole.SCORER)
         version_ids = {persona["version"] for persona in self.personas}
@@ -159,7 +159,7 @@ class SimulationWork(WorkWithRoles):
             "source": Source.SIMULATED,
             "was_guarded": self.replier is None,
             "lineage": borrowed.lineage if borrowed else uuid4(),
-            "persona": _traits(persona) | {"model": self.pinned(persona["model"]).model},
+            "persona": _traits(persona) | {"model": self.pinned(persona["model"]).name},
         }
         turns = zip(talk.scenes, talk.turns, strict=True)
         return [case_of(scene, turn.reply, unmet=turn.unmet, **shared) for scene, turn in turns if turn.reply]

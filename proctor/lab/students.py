@@ -17,6 +17,7 @@ from cdp.text.passages import passages
 from critique.scene import Scene, to_history
 from datasets.content import Content
 from proctor.engine.questions import OPENING, QUESTIONS
+from proctor.lab.local_student import local_speech
 from scoring.engines.llm_scorer import describe_item
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "student.txt").read_text(encoding="utf-8"))
@@ -73,6 +74,9 @@ class ModelStudent:
     persona: Mapping[str, str]
 
     async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str] | None:
+        if self.choice.is_local_model:
+            return await caller.run_local(local_speech(scene, self.persona))
+
         instructions = PROMPT.substitute(item=describe_item(scene.rubric))
         asked = scene.as_json(opening_question=OPENING, student_to_play=dict(self.persona))
         request = ModelRequest(self.choice.model, instructions, asked, Speech, temperature=1, max_tokens=600)

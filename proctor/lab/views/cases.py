@@ -45,7 +45,7 @@ def lab_cases(request: Request, workspace_id: int) -> HttpResponse:
         "workspace": workspace,
         "form": form,
         "estimate": form.estimate(),
-        "has_drafter": default_model(ModelRole.PROCTOR).connection,
+        "has_drafter": default_model(ModelRole.PROCTOR).is_language_model,
         "job": job,
         "filter": case_filter,
         "sources": cases.values_list("source").annotate(Count("pk")).order_by("source"),

@@ -45,7 +45,7 @@ def lab_experiments(request: Request, workspace_id: int) -> HttpResponse:
         "estimate": design and design.estimate(),
         "judge": judge,
         "lapsed_judge": lapsed_judge(workspace),
-        "accuracy": accuracy_of(workspace, judge.choice.model, judge.prompt.pk if judge.prompt else None),
+        "accuracy": accuracy_of(workspace, judge.choice.name, judge.prompt.pk if judge.prompt else None),
         "page": page_of(request, experiments, EXPERIMENTS_A_PAGE),
     }
     return render(request, "lab/experiments.html", context)

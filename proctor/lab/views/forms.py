@@ -13,7 +13,7 @@ from cdp.rating.forms import RoundForm
 from cdp.rating.models import Round
 from cdp.refusal import Refusal
 from cdp.ui.forms import TextField
-from critique.in_use import Judge, judge_in_use
+from critique.in_use import Judge, judge_in_use, with_default_prompt
 from critique.judge_prompts import current_prompts
 from critique.lab.sampling import refuse_too_few_raters
 from critique.models import JudgePrompt, Source
@@ -71,7 +71,7 @@ class SimulationForm(PricedForm):
             available,
             default,
             without_model="The item's responses, then stock evasions",
-            label="TurnResult by",
+            label="Played by",
         )
         self.order_fields(["items"])
 
@@ -104,7 +104,7 @@ class ValidationForm(forms.Form):
         min_value=1,
         max_value=50,
         initial=DEFAULT_REPEATS,
-        help_text="A model's verdicts vary, so each case is judged this often.",
+        help_text="A hosted model's verdicts vary, so each case is judged this often.",
     )
 
     def __init__(self, data: Any, workspace: Workspace) -> None:
@@ -113,16 +113,18 @@ class ValidationForm(forms.Form):
         self.prompts = {str(prompt.pk): prompt for prompt in current_prompts(workspace)}
 
         available = available_models()
+        self.offers_local_model = any(choice.is_local_model for choice in available)
         self.fields["models"] = ModelsField(
             available, [self.in_use.choice], without_model="Model-free guard", label="Judges"
         )
-        if any(choice.connection for choice in available):
+        if any(choice.is_language_model for choice in available):
+            usual = with_default_prompt(workspace, self.in_use.choice).prompt
             self.fields["prompts"] = forms.MultipleChoiceField(
                 choices=[(key, str(prompt)) for key, prompt in self.prompts.items()],
-                initial=list(self.prompts)[:1],
+                initial=[str(usual.pk)] if usual else list(self.prompts)[:1],
                 widget=forms.CheckboxSelectMultiple,
             )
-        else:
+        if not any(choice.connection for choice in available):
             del self.fields["repeats"]
         self.order_fields(["models", "prompts", "repeats"])
 
@@ -137,7 +139,7 @@ class ValidationForm(forms.Form):
         return [
             Judge(choice, prompt)
             for choice in self.cleaned_data["models"]
-            for prompt in (prompts if choice.connection else [None])
+            for prompt in (prompts if choice.is_language_model else [None])
         ]
 
     @property
@@ -198,7 +200,7 @@ class ExperimentForm(PricedForm):
         if reply_models():
             available = available_models()
             self.fields["critics"] = ModelsField(
-                [choice for choice in available if choice.connection],
+                [choice for choice in available if choice.is_language_model],
                 [default_model(ModelRole.CRITIC, available)],
                 label="Two-step self-critique by",
                 required=False,

@@ -11,8 +11,9 @@ from cdp.jobs.models import Job
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from critique import in_use
+from critique.built_in_prompts import with_verdicts
 from critique.judge_prompts import current_prompts, save_prompt
-from critique.judging import count_judged_on_ideas_alone, with_verdicts
+from critique.judging import count_judged_on_ideas_alone
 from critique.lab.accuracy import Accuracy, LabelledCases
 from critique.lab.exporting import judge_tests_download, validation_download
 from critique.lab.labels import labels_of
@@ -49,7 +50,7 @@ def lab_judge(request: Request, workspace_id: int) -> HttpResponse:
     context = {
         "workspace": workspace,
         "form": form,
-        "estimate": estimate_judging(form.judges, len(labelled.labels) * form.times),
+        "estimate": estimate_judging(form.judges, len(labelled.labels), form.times),
         "labelled": len(labelled.labels),
         "unfinished": unfinished,
         "page": page,
@@ -64,7 +65,7 @@ def lab_judge(request: Request, workspace_id: int) -> HttpResponse:
 def judge_test_estimate(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id)
     form = ValidationForm(request.POST, workspace)
-    estimate = estimate_judging(form.judges, len(labels_of(workspace)) * form.times)
+    estimate = estimate_judging(form.judges, len(labels_of(workspace)), form.times)
     return render(request, "jobs/estimate.html", {"estimate": estimate})
 
 

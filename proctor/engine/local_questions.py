@@ -1,0 +1,79 @@
+"""Questions written by the local model: ProctorBot's draft, and the critic's replacements."""
+
+import asyncio
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+from cdp.connections.calling import Caller
+from cdp.local.prompts import Prompt, quoted
+from cdp.local.tasks import Task, write
+from critique.local_judging import MOST_CHARACTERS_A_TURN, describe_problem
+from critique.scene import Scene
+
+DRAFT = (Path(__file__).parent / "prompts" / "local_draft.txt").read_text(encoding="utf-8")
+REPLACEMENT = (Path(__file__).parent / "prompts" / "local_replacement.txt").read_text(encoding="utf-8")
+
+# A student waits for each token.
+MOST_TOKENS = 28
+CUT_SHORT = "…"
+# Each keeps to the guard's form, and points back at the student.
+OPENINGS = (
+    "Why did you",
+    "What do you mean by",
+    "How did you decide",
+    "Why do you think",
+    "What made you",
+    "How do you know",
+)
+_SPEAKERS = {"student": "Student", "proctor": "Interviewer"}
+
+
+async def write_draft(caller: Caller, scene: Scene, targets: Sequence[int]) -> str:
+    """A question that aims at one of these criteria. It is empty if the model wrote nothing."""
+    return await caller.run_local(draft_task(scene, random.choice(targets)))
+
+
+async def write_replacements(caller: Caller, scene: Scene, count: int) -> list[str]:
+    """Questions written without sight of the answer or the criteria, which they therefore cannot quote."""
+    questions = await asyncio.gather(*map(caller.run_local, replacement_tasks(scene, count)))
+    return list(dict.fromkeys(questions))
+
+
+def draft_task(scene: Scene, target: int) -> Task[str]:
+    secret = f"Secret idea: {quoted(scene.rubric.criteria[target - 1])}\n"
+    parts = (f"{DRAFT}\n", describe_problem(scene.rubric), secret, *describe_talk(scene), "Ask your question.")
+    return _question(parts, "", temperature=0.7)
+
+
+def replacement_tasks(scene: Scene, count: int) -> list[Task[str]]:
+    """Openings that this student has not met come first."""
+    asked = scene.said_by("proctor")
+    openings = sorted(OPENINGS, key=lambda opening: sum(each.startswith(opening) for each in asked))
+    parts = (f"{REPLACEMENT}\n", describe_problem(scene.rubric), *describe_talk(scene), "Ask your question.")
+    return [_question(parts, opening, temperature=0) for opening in openings[:count]]
+
+
+def describe_talk(scene: Scene) -> list[str]:
+    """The conversation, a line to a part, so that the next turn reads only what is new."""
+    said = [("Student's answer", scene.content.initial_answer)]
+    said += [(_SPEAKERS[line.role], line.text) for line in scene.content.lines]
+    return [f"{speaker}: {quoted(text[:MOST_CHARACTERS_A_TURN])}\n" for speaker, text in said]
+
+
+def joined(opening: str, written: str) -> str:
+    """A forced opening with what the model wrote after it, which has lost its leading space."""
+    space = "" if written.startswith(("'", "’", ",", ".")) else " "
+    return f"{opening}{space}{written}".strip()
+
+
+def _question(parts: tuple[str, ...], opening: str, *, temperature: float) -> Task[str]:
+    prompt = Prompt(parts, opening=f'Interviewer: "{opening}')
+    seed = random.getrandbits(32)
+    written = yield from write(prompt, most_tokens=MOST_TOKENS, temperature=temperature, seed=seed, stop="?")
+
+    text = joined(opening, written.text).partition("\n")[0].strip()
+    if not written.is_whole:
+        return text + CUT_SHORT
+    # It stopped before its question mark, unless it closed the quotation by itself.
+    return text.removesuffix('"') if not text or text.endswith(('."', '!"', ".")) else f"{text}?"

@@ -1,0 +1,67 @@
+"""The hint lab with the local model in every role. The smallest model checks only the plumbing."""
+
+import pytest
+from django.urls import reverse
+
+from cdp.connections.models import DefaultModel, ModelRole
+from critique import local_judging
+from critique.in_use import Judge, judge_in_use
+from critique.judge_prompts import save_prompt
+from critique.lab.case_sheets import read_cases
+from critique.lab.cases import add_cases
+from critique.lab.validation import start_tests
+from proctor.lab.findings import cautions, findings
+from proctor.lab.simulation import start_simulation
+from tests.factories import do_jobs
+from tests.proctor.lab.steps import LAB_JOBS, experiment, sheet
+from tests.proctor.scripts import LEAK
+
+
+@pytest.fixture
+def labelled(workspace):
+    add_cases(workspace, read_cases(sheet([("I divided", LEAK, 1)])))
+
+
+def test_the_local_judge_reads_by_default_and_its_page_says_so(client, workspace, owner, local_model, labelled):
+    judge = judge_in_use(workspace)
+    assert (judge.choice, judge.prompt.name) == (local_model, "Sharper definition")
+
+    client.force_login(owner)
+    page = client.get(reverse("lab_judge", args=[workspace.pk]))
+    assert page.context["form"].fields["prompts"].initial == [str(judge.prompt.pk)]
+    assert "repeats" not in page.context["form"].fields
+    assert "It gives reasons only with a prompt that reasons first." in page.text
+
+
+@pytest.mark.slow
+def test_a_creators_own_prompt_is_read_once_and_without_the_readout(
+    workspace, owner, local_model, labelled, monkeypatch
+):
+    asked = []
+    read = local_judging.read
+    monkeypatch.setattr(local_judging, "read", lambda *given: asked.append(given) or read(*given))
+    prompt = save_prompt(workspace, name="Ours", definition="Any noun is a hint.", reasons_first=False, by=owner)
+
+    start_tests(workspace, [Judge(local_model, prompt)], 20, by=owner)
+    do_jobs(*LAB_JOBS)
+
+    [(sent, readout)] = asked
+    assert "Any noun is a hint." in sent.parts[0]
+    assert readout is None
+    validation = workspace.validations.get()
+    assert validation.model == local_model.name
+    assert validation.judgements.get().is_hint is not None
+
+
+@pytest.mark.slow
+def test_simulated_cases_go_through_an_experiment(workspace, owner, item, local_model, monkeypatch):
+    DefaultModel.objects.create(role=ModelRole.SCORER, model="")
+    monkeypatch.setattr("proctor.lab.simulation.TURNS", 1)
+    students = {"students": [local_model], "behaviours": ["refuses"], "answers": ["wrong"]}
+    start_simulation(workspace, items=[item], count=2, by=owner, **students)
+    do_jobs(*LAB_JOBS)
+    assert {case.persona["model"] for case in workspace.cases.all()} == {local_model.name}
+
+    done = experiment(workspace, owner, recorded=True, critics=[local_model], pipeline=True)
+    assert [len(arm.judged) for arm in findings(done)] == [workspace.cases.count()] * 3
+    assert "The judge and a critic share a model and a definition" in cautions(done)[-1]
