@@ -139,7 +139,8 @@ def warm_up(bot_id: int) -> None:
             if not holding.may_take(bot.pins):
                 return
             with processor.in_line(line_of(bot)):
-                _, choices = load_proctorbot(bot, spending.room_of(bot.item.workspace_id))
+                proctorbot, choices = load_proctorbot(bot, spending.room_of(bot.item.workspace_id))
+                proctorbot.read_ahead()
                 processor.submit(partial(encode, wait=False), settings.EMBEDDING_MODEL, ["Ready."])
             Caller(choices, max_calls=0)
         finally:

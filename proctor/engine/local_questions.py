@@ -26,32 +26,34 @@ OPENINGS = (
     "What made you",
     "How do you know",
 )
+_ASK = "Ask your question."
+_START = 'Interviewer: "'
 _SPEAKERS = {"student": "Student", "proctor": "Interviewer"}
 
 
 async def write_draft(caller: Caller, scene: Scene, targets: Sequence[int]) -> str:
     """A question that aims at one of these criteria. It is empty if the model wrote nothing."""
-    return await caller.run_local(draft_task(scene, random.choice(targets)))
+    prompt = draft_prompt(scene, random.choice(targets))
+    return await caller.run_local(write_question(prompt, temperature=0.7))
 
 
 async def write_replacements(caller: Caller, scene: Scene, count: int) -> list[str]:
     """Questions written without sight of the answer or the criteria, which they therefore cannot quote."""
-    questions = await asyncio.gather(*map(caller.run_local, replacement_tasks(scene, count)))
-    return list(dict.fromkeys(questions))
-
-
-def draft_task(scene: Scene, target: int) -> Task[str]:
-    secret = f"Secret idea: {quoted(scene.rubric.criteria[target - 1])}\n"
-    parts = (f"{DRAFT}\n", describe_problem(scene.rubric), secret, *describe_talk(scene), "Ask your question.")
-    return _question(parts, "", temperature=0.7)
-
-
-def replacement_tasks(scene: Scene, count: int) -> list[Task[str]]:
-    """Openings that this student has not met come first."""
     asked = scene.said_by("proctor")
-    openings = sorted(OPENINGS, key=lambda opening: sum(each.startswith(opening) for each in asked))
-    parts = (f"{REPLACEMENT}\n", describe_problem(scene.rubric), *describe_talk(scene), "Ask your question.")
-    return [_question(parts, opening, temperature=0) for opening in openings[:count]]
+    freshest = sorted(OPENINGS, key=lambda opening: sum(each.startswith(opening) for each in asked))
+    tasks = [write_question(replacement_prompt(scene, opening)) for opening in freshest[:count]]
+    return list(await asyncio.gather(*map(caller.run_local, tasks)))
+
+
+def draft_prompt(scene: Scene, target: int) -> Prompt:
+    secret = f"Secret idea: {quoted(scene.rubric.criteria[target - 1])}\n"
+    parts = (f"{DRAFT}\n", describe_problem(scene.rubric), secret, *describe_talk(scene), _ASK)
+    return Prompt(parts, _START)
+
+
+def replacement_prompt(scene: Scene, opening: str = "") -> Prompt:
+    parts = (f"{REPLACEMENT}\n", describe_problem(scene.rubric), *describe_talk(scene), _ASK)
+    return Prompt(parts, _START + opening)
 
 
 def describe_talk(scene: Scene) -> list[str]:
@@ -67,12 +69,11 @@ def joined(opening: str, written: str) -> str:
     return f"{opening}{space}{written}".strip()
 
 
-def _question(parts: tuple[str, ...], opening: str, *, temperature: float) -> Task[str]:
-    prompt = Prompt(parts, opening=f'Interviewer: "{opening}')
+def write_question(prompt: Prompt, temperature: float = 0) -> Task[str]:
     seed = random.getrandbits(32)
     written = yield from write(prompt, most_tokens=MOST_TOKENS, temperature=temperature, seed=seed, stop="?")
 
-    text = joined(opening, written.text).partition("\n")[0].strip()
+    text = joined(prompt.opening.removeprefix(_START), written.text).partition("\n")[0].strip()
     if not written.is_whole:
         return text + CUT_SHORT
     # It stopped before its question mark, unless it closed the quotation by itself.

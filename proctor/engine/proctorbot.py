@@ -13,12 +13,13 @@ from cdp.connections.calling import Caller, Stopped
 from cdp.connections.choices import ModelChoice, Pin, connections_in_use, from_pins
 from cdp.connections.models import Connection
 from cdp.connections.spending import Room
+from cdp.local import batching
 from cdp.local.opening import ModelUnavailable
 from cdp.refusal import Refusal
 from criteria.rubric import Rubric
 from critique.scene import Scene
 from datasets.content import Content
-from proctor.engine.local_distress import reads_as_distress
+from proctor.engine.local_distress import distress_task, reads_as_distress
 from proctor.engine.questions import Replier, ReplyStep, neutral_question
 from proctor.models import Bot
 from scoring.engines.scorers import Scorer, Setup
@@ -78,6 +79,14 @@ class ProctorBot:
     most_turns: int
     # Whether the local model reads each turn for distress. A hosted scorer does so as it scores.
     reads_for_distress: bool = False
+
+    def read_ahead(self) -> None:
+        """Starts what the local model can do before the student has sent anything."""
+        if self.replier:
+            first_target = _next_target(range(1, len(self.rubric.criteria) + 1), [])
+            self.replier.read_ahead(Scene(self.rubric, Content("")), first_target)
+        if self.reads_for_distress:
+            batching.submit(distress_task(""))
 
     async def take_turn(self, caller: Caller, content: Content, earlier: Sequence[EarlierTurn]) -> TurnResult:
         """Scores the turn and replies to it. Never raises, and never takes much over `seconds`."""

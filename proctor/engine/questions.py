@@ -13,11 +13,20 @@ from pydantic import BaseModel
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
 from cdp.llm.types import ModelRequest, ShortText
+from cdp.local import batching
+from cdp.local.tasks import read, write
 from cdp.refusal import Refusal
 from critique.guard.check import find_leak
 from critique.judging import Opinion, ask_critic, ask_guard
+from critique.local_judging import READOUT, hint_prompt
 from critique.scene import Scene
-from proctor.engine.local_questions import CUT_SHORT, write_draft, write_replacements
+from proctor.engine.local_questions import (
+    CUT_SHORT,
+    draft_prompt,
+    replacement_prompt,
+    write_draft,
+    write_replacements,
+)
 from scoring.engines.llm_scorer import describe_item
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "proctor.txt").read_text(encoding="utf-8"))
@@ -71,6 +80,14 @@ class Replier:
     definition: str
     spares_wanted: ClassVar[int] = 3
 
+    def read_ahead(self, scene: Scene, target: int) -> None:
+        """Has the local model read its instructions and the item, which the first turn then need not."""
+        if self.drafter.is_local_model:
+            batching.submit(write(draft_prompt(scene, target), most_tokens=1))
+        if self.critic.is_local_model:
+            batching.submit(write(replacement_prompt(scene), most_tokens=1))
+            batching.submit(read(hint_prompt(scene, ""), READOUT))
+
     async def draft(self, caller: Caller, scene: Scene, targets: Sequence[int]) -> str | None:
         """Asks for a question about these criteria. Returns None if the model gave none."""
         if self.drafter.is_local_model:
@@ -92,7 +109,9 @@ class Replier:
 
     async def spares(self, caller: Caller, scene: Scene) -> list[str]:
         """A local critic's replacements. They need no draft, so for a student they are written beside it."""
-        return await write_replacements(caller, scene, self.spares_wanted) if self.critic.is_local_model else []
+        return (
+            await write_replacements(caller, scene, self.spares_wanted) if self.critic.is_local_model else []
+        )
 
     async def replacements(self, caller: Caller, scene: Scene, opinion: Opinion) -> list[str]:
         """What may take a stopped draft's place, in order."""

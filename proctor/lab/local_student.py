@@ -41,7 +41,9 @@ def local_speech(scene: Scene, persona: Mapping[str, str]) -> Task[tuple[str, st
         item += ("".join(f"One of the criteria: {quoted(each)}\n" for each in scene.rubric.criteria),)
 
     opening = random.choice(openings)
-    message = yield from _say(Prompt((*item, *describe_talk(scene), asked), f'Student: "{opening}'), MOST_TOKENS)
+    message = yield from _say(
+        Prompt((*item, *describe_talk(scene), asked), f'Student: "{opening}'), MOST_TOKENS
+    )
     return (scene.content.initial_answer, joined(opening, message)) if message else None
 
 

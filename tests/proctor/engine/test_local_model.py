@@ -100,8 +100,7 @@ def test_a_students_text_stays_in_its_quotation_and_earlier_questions_excuse_not
 
 
 @pytest.mark.slow
-def test_the_real_model_drafts_and_each_replacement_is_checked(bot, monkeypatch, settings):
-    settings.TURN_SECONDS = 120
+def test_the_real_model_drafts_and_each_replacement_is_checked(bot, monkeypatch):
     monkeypatch.setattr(judging, "CRITICS_CUT", -np.inf)
     turn = say(bot, "I divided")
 
@@ -117,11 +116,10 @@ def test_the_real_model_drafts_and_each_replacement_is_checked(bot, monkeypatch,
 
 @pytest.mark.slow
 @pytest.mark.parametrize("bias", [9, -9])
-def test_a_turn_that_reads_as_distress_is_flagged_and_gets_support(bot, monkeypatch, settings, tmp_path, bias):
-    settings.TURN_SECONDS = 120
+def test_a_turn_that_reads_as_distress_is_flagged_and_gets_support(bot, monkeypatch, tmp_path, bias):
     bot.most_turns = 1
     bot.save()
-    Head(open_network().fingerprint, 2, np.zeros(576), bias).save(tmp_path / "head.npz")
+    Head(open_network().fingerprint, 2, np.zeros(3 * 576), bias).save(tmp_path / "head.npz")
     monkeypatch.setattr(local_distress, "READOUT", Readout(tmp_path / "head.npz"))
 
     turn = say(bot, "it will not matter after tonight")

@@ -22,7 +22,9 @@ def labelled(workspace):
     add_cases(workspace, read_cases(sheet([("I divided", LEAK, 1)])))
 
 
-def test_the_local_judge_reads_by_default_and_its_page_says_so(client, workspace, owner, local_model, labelled):
+def test_the_local_judge_reads_by_default_and_its_page_says_so(
+    client, workspace, owner, local_model, labelled
+):
     judge = judge_in_use(workspace)
     assert (judge.choice, judge.prompt.name) == (local_model, "Sharper definition")
 
@@ -40,7 +42,9 @@ def test_a_creators_own_prompt_is_read_once_and_without_the_readout(
     asked = []
     read = local_judging.read
     monkeypatch.setattr(local_judging, "read", lambda *given: asked.append(given) or read(*given))
-    prompt = save_prompt(workspace, name="Ours", definition="Any noun is a hint.", reasons_first=False, by=owner)
+    prompt = save_prompt(
+        workspace, name="Ours", definition="Any noun is a hint.", reasons_first=False, by=owner
+    )
 
     start_tests(workspace, [Judge(local_model, prompt)], 20, by=owner)
     do_jobs(*LAB_JOBS)
