@@ -1,12 +1,10 @@
 """Saves a student's turn, before anything else is tried, and then its answer and any flag."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from cdp.accounts.access import require_role
@@ -27,8 +25,6 @@ from scoring.engines.verdicts import BY_GRAVITY, Flag, Scored, flag_for_filters
 ANSWER_TURN = "cdp.answer_turn"
 WARM_UP = "cdp.warm_up"
 RESCORE_AFTER = timedelta(seconds=10)
-
-_turnstile = threading.Semaphore(2)
 
 
 @transaction.atomic
@@ -111,10 +107,15 @@ def flag_late_filters(turn: Turn, blocks: set[Filtered]) -> None:
     raise_flag(turn.conversation_id, flag_for_filters(blocks))
 
 
+def seconds_until_overdue(turn: Turn) -> float:
+    waited = (timezone.now() - turn.created_at).total_seconds()
+    left = settings.TURN_SECONDS + 5 - waited
+    return left if left >= 0 else _local_allowance(turn) - waited
+
+
 def is_overdue(turn: Turn) -> bool:
     """Whether a worker should have answered this turn by now."""
-    waited = (timezone.now() - turn.created_at).total_seconds()
-    return waited > settings.TURN_SECONDS + 5 and waited > _local_allowance(turn)
+    return seconds_until_overdue(turn) < 0
 
 
 def _local_allowance(turn: Turn) -> float:
@@ -190,15 +191,3 @@ def _keep_late_score(turn: Turn, scored: Scored) -> None:
         # Late scoring then settles the outcome, with no call.
         unscored.update(verdicts=scored.verdicts, error="", rescore_at=timezone.now())
     raise_flag(turn.conversation_id, scored.flag)
-
-
-@contextmanager
-def few_at_a_time() -> Iterator[None]:
-    """Lets in two threads at a time. A hundred would only contend for the interpreter and for SQLite."""
-    with _turnstile:
-        try:
-            yield
-        finally:
-            # A wait usually follows, and a class must not hold every pooled connection or file through it.
-            if not connection.in_atomic_block:
-                connection.close()

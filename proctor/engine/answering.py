@@ -28,7 +28,6 @@ from datasets.encoder import encode
 from proctor.conversations import (
     ANSWER_TURN,
     WARM_UP,
-    few_at_a_time,
     flag_late_filters,
     give_up,
     give_up_if_overdue,
@@ -36,6 +35,7 @@ from proctor.conversations import (
 )
 from proctor.engine.proctorbot import ProctorBot, TurnResult, load_proctorbot
 from proctor.models import Bot, Conversation, Turn
+from proctor.turnstile import few_at_a_time
 
 # Scoring, two drafts and three critiques, each with room for retries.
 CALLS_A_TURN = 30

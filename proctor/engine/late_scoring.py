@@ -12,10 +12,11 @@ from cdp.connections.local_model import holding
 from cdp.jobs.seats import Seats
 from cdp.refusal import Refusal
 from proctor.collecting import ended
-from proctor.conversations import few_at_a_time, lock_turn, raise_flag, record_score
+from proctor.conversations import lock_turn, raise_flag, record_score
 from proctor.engine.answering import Answering, begin_answering, students_await_local_model, unclaimed
 from proctor.engine.proctorbot import TurnResult
 from proctor.models import IDLE, Conversation, Turn
+from proctor.turnstile import few_at_a_time
 from scoring.engines.verdicts import Scored
 
 # Between one try and the next. When they run out, the turn is left for its teacher to rescore.

@@ -24,10 +24,11 @@ from proctor import conversations
 from proctor.engine.distress import SUPPORT, support_for
 from proctor.engine.questions import CLOSING
 from proctor.models import MAX_TURN_CHARACTERS, MOST_TURNS, Bot, Conversation, Turn
+from proctor.turnstile import few_at_a_time
 from proctor.views import devices
 
-# Short enough that an overdue turn is soon noticed.
-HOLD_SECONDS = 4.0
+# Longer than a crowd waits, since a request that is let go takes up to a second to come back.
+HOLD_SECONDS = 8.0
 LOOK_SECONDS = 0.05
 # Fewer than the server's threads, so that other pages are always served.
 MOST_HELD = 150
@@ -55,7 +56,7 @@ def student_talk(request: HttpRequest, token: str) -> HttpResponse:
     if "waiting" in request.GET and not wait_for_reply(token):
         return HttpResponse(status=204)
 
-    with conversations.few_at_a_time():
+    with few_at_a_time():
         conversation = student_conversation(token)
         if conversation is None or conversation.is_cut_off:
             return _closed_conversation(request, conversation)
@@ -72,7 +73,7 @@ def student_talk(request: HttpRequest, token: str) -> HttpResponse:
 
 @login_not_required
 @require_POST
-@conversations.few_at_a_time()
+@few_at_a_time()
 def stop_waiting(request: HttpRequest, token: str) -> HttpResponse:
     """The page posts this when a reply is overdue, since there may be no worker to notice."""
     if turn := Turn.objects.filter(conversation__token=token, answered_at=None).first():
@@ -203,12 +204,13 @@ def _is_fragment(request: HttpRequest) -> bool:
 
 def wait_for_reply(token: str) -> bool:
     """Waits a few seconds for a reply. False if the page has nothing new to show."""
-    with conversations.few_at_a_time():
+    with few_at_a_time():
         turn = Turn.objects.filter(conversation__token=token, answered_at=None).only("created_at").first()
-    return turn is None or conversations.is_overdue(turn) or _hold(turn.pk)
+        seconds_left = conversations.seconds_until_overdue(turn) if turn else 0
+    return turn is None or seconds_left < 0 or _hold(turn.pk, min(HOLD_SECONDS, seconds_left))
 
 
-def _hold(turn_id: int) -> bool:
+def _hold(turn_id: int, seconds: float) -> bool:
     """Holds this request until the turn is answered. False if that takes too long, or too many are held."""
     global _watcher
     answered = threading.Event()
@@ -221,7 +223,7 @@ def _hold(turn_id: int) -> bool:
             _watcher.start()
 
     try:
-        return answered.wait(HOLD_SECONDS)
+        return answered.wait(seconds)
     finally:
         with _lock:
             del _waiting[answered]

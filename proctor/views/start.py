@@ -7,9 +7,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from cdp.refusal import Refusal
-from proctor import conversations, places
+from proctor import places
 from proctor.engine.distress import support_for
 from proctor.models import Conversation, Link
+from proctor.turnstile import few_at_a_time
 from proctor.views import devices
 from proctor.views.chat import closed_page, problem_of, student_conversation
 from proctor.views.forms import AnswerForm
@@ -17,7 +18,7 @@ from proctor.views.forms import AnswerForm
 
 @login_not_required
 @never_cache
-@conversations.few_at_a_time()
+@few_at_a_time()
 def student_start(request: HttpRequest, token: str) -> HttpResponse:
     link = Link.objects.select_related("bot__item__workspace").filter(token=token).first()
     if link is None or not link.is_open:
