@@ -8,7 +8,7 @@ from django.urls import reverse
 from cdp.accounts.models import User
 from cdp.connections.choices import ModelChoice
 from cdp.jobs.models import Job
-from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc, point_value
+from cdp.stats.metrics import Confusion, mcc, point_value
 from cdp.stats.readiness import Targets, assess
 from criteria.models import Version
 from criteria.rubric import Rubric
@@ -187,14 +187,6 @@ class Run(StoredSetup):
     @property
     def mcc_value(self) -> float | None:
         return point_value(mcc, self.confusion)
-
-    @property
-    def mcc(self) -> Estimate:
-        return estimate(mcc, self.confusion)
-
-    @property
-    def fpr(self) -> Estimate:
-        return estimate(fpr, self.confusion)
 
     @property
     def all_results(self) -> "models.QuerySet[Result]":

@@ -14,7 +14,7 @@ from cdp.jobs import control
 from cdp.refusal import Refusal
 from datasets.content import digest
 from datasets.models import Response
-from items.editing import lock
+from items.editing import lock, refuse_if_archived
 from items.models import Item
 from scoring.changes import changes_since
 from scoring.engines.local import LocalScorer
@@ -102,8 +102,7 @@ def derive_run(parent: Run, purpose: str, setup: Setup, results: list[Result], *
 def lock_for_scoring(item: Item) -> Item:
     """Locks the item and returns it as it is now. Refuses if it is archived."""
     item = lock(item)
-    if item.archived_at:
-        raise Refusal("This item is archived. Restore it first.", "archived")
+    refuse_if_archived(item)
     return item
 
 

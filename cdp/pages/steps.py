@@ -13,7 +13,7 @@ from items.models import Item
 from proctor.collecting import real_conversations
 from scoring.models import Readiness, Run
 from scoring.runs import latest_in_view, working_runs
-from scoring.signoff.standing import Stage, standing_of
+from scoring.signoff.standing import Stage, Standing
 
 
 class Step(NamedTuple):
@@ -35,10 +35,9 @@ class Steps:
     next_action: Action | None
 
 
-def steps_of(item: Item, balance: Balance) -> Steps:
+def steps_of(item: Item, balance: Balance, standing: Standing) -> Steps:
     version = current_version(item)
     run = latest_in_view(working_runs(item))
-    standing = standing_of(item)
     stage = standing.stage
 
     def step(key: str, page: str, state: str, done: bool) -> Step:

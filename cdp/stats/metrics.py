@@ -34,6 +34,14 @@ class Confusion(NamedTuple):
     def total(self) -> int:
         return sum(self)
 
+    @property
+    def mcc(self) -> "Estimate":
+        return estimate(mcc, self)
+
+    @property
+    def fpr(self) -> "Estimate":
+        return estimate(fpr, self)
+
 
 @dataclass(frozen=True)
 class Estimate:

@@ -10,7 +10,7 @@ from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.connections.choices import ModelChoice
 from cdp.refusal import Refusal
-from cdp.stats.metrics import Confusion, Estimate, estimate, fpr, mcc
+from cdp.stats.metrics import Confusion
 from cdp.stats.readiness import assess
 from datasets.content import CORRECT
 from scoring.engines.scorers import Setup
@@ -26,14 +26,6 @@ class ScorerRow:
     confusion: Confusion
     unscored: int
     readiness: Readiness
-
-    @property
-    def mcc(self) -> Estimate:
-        return estimate(mcc, self.confusion)
-
-    @property
-    def fpr(self) -> Estimate:
-        return estimate(fpr, self.confusion)
 
     @property
     def sent_to_third(self) -> int:

@@ -48,7 +48,7 @@ def charts(points: list[Point], targets: Targets) -> list[tuple[str, float, list
     """Each chart's title, target and series. Each step also holds the one before, to draw a line."""
     found = []
     for name in ("mcc", "fpr"):
-        steps = [(point.x, getattr(point.run, name)) for point in points]
+        steps = [(point.x, getattr(point.run.confusion, name)) for point in points]
         series = [(*step, *before) for step, before in zip(steps, [(0, Estimate()), *steps], strict=False)]
         found.append((METRIC_NAMES[name], getattr(targets, name), series))
     return found

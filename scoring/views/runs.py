@@ -52,6 +52,7 @@ def run_list(request: Request, item_id: int) -> HttpResponse:
     standing = standing_of(item)
     context = {
         "item": item,
+        "standing": standing,
         "form": form,
         "version": version,
         "labelled": item.responses.labelled().count(),
@@ -104,6 +105,7 @@ def show_run(request: Request, run_id: int) -> HttpResponse:
     context: dict[str, Any] = {
         "item": run.item,
         "run": run,
+        "standing": standing,
         "form": form,
         "changed": standing.changes if tested == standing.run else changes_since(tested),
         "replaced_by": standing.run if standing.run and standing.run.pk > tested.pk else None,

@@ -13,6 +13,7 @@ from cdp.accounts.access import Request
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from datasets import sealing
+from datasets.models import ResponseQuerySet
 from datasets.similarity.checks import pending_check
 from items.access import get_item
 from scoring.engines.scorers import Setup
@@ -31,7 +32,8 @@ from scoring.views.forms import ApprovalForm, SealForm
 def sealed_set(request: Request, item_id: int) -> HttpResponse:
     """Shows the sealed set and the looks at it. Posting seals a sample."""
     item = get_item(request, item_id)
-    held = sealing.distinct_by_label(sealing.testable(item))
+    testable = sealing.testable(item)
+    held = sealing.distinct_by_label(testable)
     spare = sealing.distinct_by_label(sealing.sealable(item))
     suggested = sealing.suggested_sample(item, held, spare)
 
@@ -59,7 +61,7 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
         "shortfall": sealing.shortfall(Counter(held) + Counter(suggested)),
         "held": held,
         "sealed_rows": sealed_rows,
-        "set_aside": sealed_rows - sealing.testable(item).count(),
+        "set_aside": sealed_rows - testable.count(),
         "is_large_enough": sealing.is_large_enough(held),
         "check": pending_check(item) if any(held.values()) else None,
         "looks": [(look, standing.rests_on(look)) for look in looks],
@@ -71,18 +73,18 @@ def sealed_set(request: Request, item_id: int) -> HttpResponse:
             context |= summary.describe(Tally(look), holds=standing.rests_on(look))
     context["unfinished"] = [look for look in looks if look.job.needs_showing]
     if standing.run and not standing.changes and not standing.confirmation:
-        context |= _next_look(standing.run)
+        context |= _next_look(standing.run, testable)
     return render(request, "scoring/sealed.html", context)
 
 
-def _next_look(run: Run) -> dict[str, Any]:
+def _next_look(run: Run, testable: ResponseQuerySet) -> dict[str, Any]:
     described: dict[str, Any] = {
         "looks_left": max(0, LOOKS_THAT_COUNT - confirmation.looks_used(run)),
         "taken": confirmation.look_already_taken(run),
         "estimate": None,
     }
     with suppress(Refusal):
-        described["estimate"] = estimate_run(Setup.frozen_in(run), sealing.testable(run.item))
+        described["estimate"] = estimate_run(Setup.frozen_in(run), testable)
     return described
 
 

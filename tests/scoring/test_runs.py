@@ -68,7 +68,7 @@ def test_failures_are_counted_keep_a_run_from_ready_and_can_be_retried(client, i
         else scores_by_keyword(body)
     )
     run = run_now(item, model)
-    assert run.readiness == "not_ready" and run.mcc.value == 1
+    assert run.readiness == "not_ready" and run.confusion.mcc.value == 1
     page = client.get(run.get_absolute_url()).text
     assert "only 90 of 150 responses were scored" in page and page.count("+ 60 unscored") == 6
     provider.script = scores_by_keyword

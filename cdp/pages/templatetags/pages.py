@@ -7,6 +7,7 @@ from cdp.pages.lab_steps import lab_standing
 from cdp.pages.steps import TABS, steps_of
 from cdp.transfer.demo import sharper_criteria
 from datasets.balance import balance_of
+from scoring.signoff.standing import standing_of
 
 register = template.Library()
 
@@ -18,7 +19,8 @@ def item_header(context: template.Context, current: str, swap: bool = False, tab
     request = context["request"]
     item.refresh_from_db(fields=["revision"])
     balance = context.get("balance") or balance_of(item)
-    progress = steps_of(item, balance)
+    standing = context.get("standing") or standing_of(item)
+    progress = steps_of(item, balance, standing)
 
     page = (request.htmx.current_url_abs_path or request.path).partition("?")[0]
     page = reverse(tab, args=[item.pk]) if tab else page
