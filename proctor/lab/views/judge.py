@@ -47,6 +47,8 @@ def lab_judge(request: Request, workspace_id: int) -> HttpResponse:
     unfinished = list(tests.filter(job__state__in=Job.UNFINISHED).order_by("pk"))
     labelled = LabelledCases(workspace)
     page = page_of(request, tests.order_by("-pk"), TESTS_A_PAGE, name="tests")
+    history = {test: Accuracy(test, labelled) for test in page}
+    latest = [history.get(test) or Accuracy(test, labelled) for test in latest_tests(workspace)]
     context = {
         "workspace": workspace,
         "form": form,
@@ -54,11 +56,11 @@ def lab_judge(request: Request, workspace_id: int) -> HttpResponse:
         "labelled": len(labelled.labels),
         "unfinished": unfinished,
         "page": page,
-        "history": [Accuracy(test, labelled) for test in page],
+        "history": list(history.values()),
         "lapsed_judge": in_use.lapsed_judge(workspace),
         "critic_definition": with_verdicts(in_use.critic_definition(workspace.pk)),
     }
-    return render(request, "lab/judge.html", context | _kappa_table(workspace, labelled))
+    return render(request, "lab/judge.html", context | _kappa_table(workspace, latest))
 
 
 @require_POST
@@ -69,9 +71,9 @@ def judge_test_estimate(request: Request, workspace_id: int) -> HttpResponse:
     return render(request, "jobs/estimate.html", {"estimate": estimate})
 
 
-def _kappa_table(workspace: Workspace, labelled: LabelledCases) -> dict:
+def _kappa_table(workspace: Workspace, accuracies: list[Accuracy]) -> dict:
     """A row for each prompt and a column for each model, with the latest finished test in each cell."""
-    latest = {(test.model, test.prompt): Accuracy(test, labelled) for test in latest_tests(workspace)}
+    latest = {(each.validation.model, each.validation.prompt): each for each in accuracies}
     models = sorted({model for model, _ in latest if model})
     prompts = dict.fromkeys([*current_prompts(workspace), *(prompt for _, prompt in latest if prompt)])
     return {
