@@ -1,44 +1,65 @@
 """Learning a readout's head from labelled prompts."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
+from django.conf import settings
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, cross_val_predict
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.model_selection import GroupKFold
 
+from cdp.local import tasks
 from cdp.local.batching import run_all
+from cdp.local.opening import open_downloaded
 from cdp.local.prompts import Prompt
 from cdp.local.readouts import Head
-from cdp.local.tasks import open_network, read_state
 
-# scikit-learn's C. There are about as many weights as examples, so they are held in firmly.
-FREEDOM = 0.003
+# scikit-learn's C. There are more weights than examples, so they are held in firmly.
+FREEDOM = 0.0003
+# The model's own leaning to Yes carries over to unfamiliar items best, so its weight is hardly held in.
+LEANING_SCALE = 100
 
 
 def states_of(prompts: Sequence[Prompt], depth: int) -> np.ndarray:
-    return np.array(run_all(read_state(prompt, depth) for prompt in prompts), np.float32)
+    return np.array(run_all(tasks.read_state(prompt, depth) for prompt in prompts), np.float32)
 
 
 def learn_head(states: np.ndarray, answers: Sequence[bool], depth: int, freedom: float = FREEDOM) -> Head:
     """A logistic regression, whose margin is the log odds of Yes."""
-    scaler, regression = _learner(freedom).fit(states, answers)
-    weights = regression.coef_[0] / scaler.scale_
-    bias = regression.intercept_[0] - weights @ scaler.mean_
-    return Head(open_network().fingerprint, depth, weights.astype(np.float32), float(bias))
+    return Head(tasks.open_network().fingerprint, depth, *_regress(states, np.array(answers), freedom))
 
 
 def margins_on_unseen_items(
     states: np.ndarray, answers: Sequence[bool], items: Sequence[int], freedom: float = FREEDOM
 ) -> np.ndarray:
     """Each example's margin from a head that saw nothing of its item."""
-    learner = _learner(freedom)
-    return cross_val_predict(
-        learner, states, answers, groups=items, cv=GroupKFold(5), method="decision_function"
-    )
+    margins = np.zeros(len(states))
+    for seen, unseen in GroupKFold(5).split(states, groups=items):
+        weights, bias = _regress(states[seen], np.array(answers)[seen], freedom)
+        margins[unseen] = states[unseen] @ weights + bias
+    return margins
 
 
-def _learner(freedom: float) -> Pipeline:
-    regression = LogisticRegression(C=freedom, class_weight="balanced", max_iter=1000)
-    return make_pipeline(StandardScaler(), regression)
+def _regress(states: np.ndarray, answers: np.ndarray, freedom: float) -> tuple[np.ndarray, float]:
+    centre = states.mean(axis=0)
+    spread = states.std(axis=0)
+    # The last token's state comes last.
+    leaning = np.pad(_towards_yes(), (states.shape[1] - len(_towards_yes()), 0))
+    leaning *= LEANING_SCALE / (states @ leaning).std()
+
+    features = np.column_stack([(states - centre) / spread, (states - centre) @ leaning])
+    regression = LogisticRegression(C=freedom, class_weight="balanced", max_iter=1000).fit(features, answers)
+    [learnt] = regression.coef_
+    weights = learnt[:-1] / spread + learnt[-1] * leaning
+    return weights.astype(np.float32), float(regression.intercept_[0] - weights @ centre)
+
+
+@cache
+def _towards_yes() -> np.ndarray:
+    """The direction in which a state raises the logit of Yes over that of No."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    folder = open_downloaded(settings.LOCAL_MODEL, lambda folder, local_files_only: folder)
+    model = AutoModelForCausalLM.from_pretrained(folder)
+    yes, no = model.lm_head.weight[AutoTokenizer.from_pretrained(folder).convert_tokens_to_ids(["Yes", "No"])]
+    return ((yes.float() - no.float()) * model.model.norm.weight).detach().numpy()

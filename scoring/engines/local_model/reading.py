@@ -21,10 +21,12 @@ def prompt_for(rubric: Rubric, criterion: str, content: Content) -> Prompt:
     # Guidance may speak of "the second criterion".
     number = f" {rubric.criteria.index(criterion) + 1}" if rubric.guidance else ""
     asked = f"Criterion{number}: {criterion}\n\n{QUESTION}\n\n"
-    return Prompt((f"{INTRODUCTION}\n", _describe_item(rubric), asked, _describe_work(content)))
+    # Many students give the same answer, so it too is read once.
+    answer = describe_answer(content)
+    return Prompt((f"{INTRODUCTION}\n", describe_problem(rubric), asked, answer, describe_lines(content)))
 
 
-def _describe_item(rubric: Rubric) -> str:
+def describe_problem(rubric: Rubric) -> str:
     fields = {
         "Problem": rubric.problem,
         "Figure": rubric.figure_description,
@@ -34,9 +36,10 @@ def _describe_item(rubric: Rubric) -> str:
     return "".join(f"{name}: {text}\n\n" for name, text in fields.items() if text)
 
 
-def _describe_work(content: Content) -> str:
-    lines = [f"Answer: {quoted(content.initial_answer)}"] if content.initial_answer else []
-    for line in content.lines:
-        speaker = "Student" if line.role == "student" else "Question"
-        lines.append(f"{speaker}: {quoted(line.text)}")
-    return "\n".join(lines)
+def describe_answer(content: Content) -> str:
+    return f"Answer: {quoted(content.initial_answer)}\n" if content.initial_answer else ""
+
+
+def describe_lines(content: Content) -> str:
+    speakers = {"student": "Student", "proctor": "Question"}
+    return "\n".join(f"{speakers[line.role]}: {quoted(line.text)}" for line in content.lines)

@@ -15,7 +15,7 @@ from cdp.text.passages import key_words
 from cdp.text.stems import stem
 from criteria.rubric import Rubric
 from datasets.content import Content
-from scoring.engines.local_model.reading import prompt_for
+from scoring.engines.local_model.reading import describe_answer, describe_lines, describe_problem
 from scoring.engines.verdicts import Verdict, students_words
 
 INTRODUCTION = (Path(__file__).parent / "prompts" / "reason.txt").read_text(encoding="utf-8")
@@ -56,7 +56,8 @@ _EXAMPLE = re.compile(
 def explain(rubric: Rubric, criterion: str, content: Content, *, met: bool) -> Task[Verdict]:
     """The same verdict, with a quote and a reason if they pass `checked`."""
     network = open_network()
-    _, item, *_, work = prompt_for(rubric, criterion, content).parts
+    item = describe_problem(rubric)
+    work = describe_answer(content) + describe_lines(content)
     prompt = Prompt((f"{INTRODUCTION}\n", item, f"Criterion: {criterion}\n\n", work), BEFORE_QUOTE[met])
     try:
         stretch = yield from read_prompt(prompt, network.depth)
