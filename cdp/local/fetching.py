@@ -29,6 +29,15 @@ class DownloadCutOff(Refusal):
         super().__init__(message, "cut_off")
 
 
+class CannotOpen(Refusal):
+    def __init__(self, source: str, error: BaseException | None) -> None:
+        super().__init__(
+            f"{source} could not be opened ({type(error).__name__}). CDP_LOCAL_MODEL must name "
+            "a chat model of the Llama family, in safetensors files.",
+            "cannot_open",
+        )
+
+
 def folder_of(source: str) -> Path | None:
     """Where the model is, if all of it is on this computer."""
     with suppress(OSError, ValueError, KeyError):
@@ -72,11 +81,7 @@ def open_fetched(source: str) -> None:
     try:
         open_network()
     except ModelUnavailable as error:
-        raise Refusal(
-            f"{source} could not be opened ({type(error.__cause__).__name__}). CDP_LOCAL_MODEL must name "
-            "a chat model of the Llama family, in safetensors files.",
-            "cannot_open",
-        ) from error
+        raise CannotOpen(source, error.__cause__) from error
 
 
 def _download(source: str, pin: Pin, report: Callable[[int, int], None]) -> None:

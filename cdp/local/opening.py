@@ -97,6 +97,8 @@ _opened: dict[tuple[str, Callable[..., Any]], Any] = {}
 _fetches: dict[str, _Fetch] = {}
 # One for each model. None is held during a download.
 _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+# transformers imports lazily, and changes torch's defaults while it loads, so two loads must not overlap.
+_loading = threading.Lock()
 
 
 def load_cached_first(model_name: str, load: Callable[..., T], *, wait: bool = True) -> T:
@@ -147,8 +149,9 @@ def _open(model_name: str, load: Callable[..., T]) -> T:
         if (model_name, load) not in _opened:
             try:
                 source = source_of(model_name)
-                _quieten_libraries()
-                _opened[model_name, load] = load(source, local_files_only=True)
+                with _loading:
+                    _quieten_libraries()
+                    _opened[model_name, load] = load(source, local_files_only=True)
             except Exception as error:
                 raise _unavailable(model_name, error) from error
         return _opened[model_name, load]

@@ -109,7 +109,7 @@ def test_another_name_is_fetched_once_and_a_folder_never(hub, client, settings, 
 def test_a_setting_that_names_no_model_is_explained(hub, client, settings, tmp_path, source, cause):
     settings.LOCAL_MODEL = source or str(tmp_path)
     press(client)
-    assert work().state == "stopped"
+    assert [work().state for _ in range(holding.MOST_OPENINGS)][-1] == "stopped"
     assert cause in panel(client) and "CDP_LOCAL_MODEL" in panel(client)
 
 
@@ -157,6 +157,19 @@ def test_a_model_that_keeps_killing_its_worker_is_left_alone(hub, client, local_
     LocalOffer.objects.update(openings=holding.MOST_OPENINGS)
     work()
     assert "short of memory" in panel(client)
+
+
+@pytest.mark.slow
+def test_work_waits_for_the_model_to_open_and_one_failure_stops_nothing(hub, settings, tmp_path):
+    folder = tmp_path / "model"
+    folder.mkdir()
+    settings.LOCAL_MODEL = str(folder)
+    LocalOffer.objects.create(source=settings.LOCAL_MODEL, state="on")
+    assert work().is_on and not holding.may_take([LOCAL.pin])
+
+    folder.rmdir()
+    folder.symlink_to(hub.folder)
+    assert work().is_on and holding.may_take([LOCAL.pin])
 
 
 def test_a_cancelled_download_is_never_switched_on(client):

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from cdp.connections.models import LocalOffer
 from cdp.connections.sharing import worker_name
+from cdp.local import opening
 from proctor import conversations, places
 from proctor.engine import answering
 from proctor.models import Turn
@@ -48,6 +49,7 @@ def test_a_turn_waits_longer_only_while_a_worker_holds_the_model(bot, seconds, h
 
 def test_only_the_earliest_few_of_a_class_are_begun(bot, monkeypatch):
     turns = [send(bot, f"student-{number}") for number in range(10)]
+    monkeypatch.setattr(opening, "is_open", lambda name: True)
     # Nothing gives up its seat.
     seats = type(answering._local_turns)(answering.LOCAL_TURNS_AT_ONCE, None)
     monkeypatch.setattr(seats, "_work_and_leave", lambda turn_id: None)

@@ -15,7 +15,7 @@ from django.db import Error, connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from cdp.connections.choices import LOCAL, Pin
+from cdp.connections.choices import LOCAL, Pin, local_model_is_on
 from cdp.connections.local_model.switching import switch_on_once_fetched
 from cdp.connections.models import LocalOffer, OfferState
 from cdp.connections.sharing import worker_name
@@ -46,12 +46,14 @@ def is_held() -> bool:
 
 def may_take(pins: list[Pin]) -> bool:
     """Whether this worker may begin work with these models. Anyone may refuse it, once the model is off."""
-    return LOCAL.pin not in pins or not _on_and_not_held_here().exists()
+    if LOCAL.pin not in pins or not local_model_is_on():
+        return True
+    return opening.is_open(settings.LOCAL_MODEL) and _held_here().exists()
 
 
 def was_taken_over(pins: list[Pin]) -> bool:
     """Whether work that is under way here now belongs to another worker."""
-    return LOCAL.pin in pins and _on_and_not_held_here().exclude(holder="").exists()
+    return LOCAL.pin in pins and _wanted().exclude(holder__in=["", worker_name()]).exists()
 
 
 def sweep() -> None:
@@ -88,10 +90,6 @@ def _being_fetched_here() -> QuerySet[LocalOffer]:
     return _held_here().filter(state=OfferState.DOWNLOADING)
 
 
-def _on_and_not_held_here() -> QuerySet[LocalOffer]:
-    return LocalOffer.current().filter(state=OfferState.ON).exclude(holder=worker_name())
-
-
 def _take_lease() -> bool:
     now = timezone.now()
     free = Q(holder=worker_name()) | Q(held_until=None)
@@ -115,6 +113,11 @@ def _prepare() -> None:
             _held_here().update(cause=f"{cause} It is tried again by itself.")
             connection.close()
             time.sleep(opening.RETRY_SECONDS)
+        except fetching.CannotOpen as cause:
+            # One failure may be chance, and must not stop a class. The next sweep tries again.
+            logger.exception("The local model could not be opened")
+            if _held_here().filter(openings__gte=MOST_OPENINGS).exists():
+                _stop(str(cause))
         except Refusal as cause:
             _stop(str(cause))
         except (_NoLongerWanted, Error):
