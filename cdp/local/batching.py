@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 MOST_AT_ONCE = 32
 # A pass takes no more stretches once it has this many tokens. Larger passes are no quicker.
-PASS_TOKENS = 320
+PASS_TOKENS = 384
 
 
 class TaskBatch:

@@ -23,6 +23,8 @@ T = TypeVar("T")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # Read when torch starts. Threads that spin while they wait make drafting ten times slower on a busy CPU.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Read by torch on Linux. Without huge pages, a fifth of the local model's time can go on fresh memory.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 # After a failed download, everyone gets the same answer at once for this long.
 RETRY_SECONDS = 30
