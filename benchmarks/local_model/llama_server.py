@@ -1,0 +1,146 @@
+"""Time llama.cpp's server on the prompt that hosted scorers are sent, over the funfair demo's responses.
+
+    python -m benchmarks.local_model.llama_server LLAMA_SERVER MODEL.gguf [--count 48]
+
+Build the server for this processor (-DGGML_NATIVE=ON), and convert the model to Q8_0 with its
+convert_hf_to_gguf.py.
+"""
+
+import argparse
+import asyncio
+import os
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, NamedTuple
+from unittest.mock import patch
+
+import httpx2
+
+from benchmarks.harness import in_installation, print_table
+from cdp.llm import sender
+from cdp.llm.chat.body import build_body
+from cdp.llm.providers import PROVIDERS
+from cdp.llm.types import ModelRequest
+from tests.services import free_port, wait_until
+
+if TYPE_CHECKING:
+    from cdp.connections.choices import ModelChoice
+
+SLOTS = 8
+# Each slot has a cache of its own, so that it attends to no other's text, and is never copied out and back.
+FLAGS = "--reasoning off --flash-attn on --no-kv-unified --cache-ram 0 --no-ui --offline"
+# One slow core can take longer over a wave of calls than the client would wait.
+PATIENCE_SECONDS = 1800
+
+
+class Timing(NamedTuple):
+    """How long scoring took, with the model loaded already."""
+
+    seconds: float
+    labels: list[str]
+    # Whether each response was accepted; None if it went unscored.
+    accepted: list[bool | None]
+    calls: int
+    read_tokens: int
+    written_tokens: int
+
+
+@contextmanager
+def serving(binary: Path, model: Path, threads: int, slot_tokens: int = 2048) -> Iterator["ModelChoice"]:
+    """Starts the server on loopback, and has the client fill its slots. Django must be set up."""
+    from cdp.connections.choices import ModelChoice
+    from cdp.connections.models import Connection
+
+    port = free_port()
+    url = f"http://127.0.0.1:{port}/v1"
+    sizes = f"--threads {threads} --parallel {SLOTS} --ctx-size {SLOTS * slot_tokens}"
+    command = [binary, "--model", model, *f"--host 127.0.0.1 --port {port} {sizes} {FLAGS}".split()]
+    with (
+        subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server,
+        patch.dict(PROVIDERS, llamacpp=replace(PROVIDERS["llamacpp"], width=SLOTS)),
+        patch.object(sender, "DEADLINE_SECONDS", PATIENCE_SECONDS),
+    ):
+        try:
+            wait_until(lambda: _is_ready(server, url))
+            yield ModelChoice(Connection(pk=1, name="llama.cpp", provider="llamacpp", base_url=url), model.stem)
+        finally:
+            server.terminate()
+
+
+def _is_ready(server: subprocess.Popen, url: str) -> bool:
+    if server.poll() is not None:
+        raise SystemExit(f"The server stopped. To see why, run: {' '.join(map(str, server.args))}")
+    with suppress(httpx2.TransportError):
+        return httpx2.get(f"{url}/health", trust_env=False).is_success
+    return False
+
+
+def time_llama_server(binary: Path, model: Path, count: int, threads: int = 2) -> Timing:
+    """Scores the funfair demo's first responses by its sharp criteria. Django must be set up."""
+    from benchmarks.local_model.demo import FUNFAIR, read_demo
+    from cdp.connections.calling import Caller
+    from scoring.engines.llm_scorer import reply_type
+    from scoring.engines.scorers import Setup
+
+    rubric, labelled = read_demo(FUNFAIR)
+    contents, labels = zip(*labelled[:count], strict=True)
+    with serving(binary, model, threads) as choice:
+        setup = Setup.of(None, rubric, [choice])
+        scorer = setup.scorer(None)
+        caller = Caller([choice], max_calls=None)
+
+        async def score_all() -> list:
+            return await asyncio.gather(*(scorer.score(caller, content) for content in contents))
+
+        started = time.monotonic()
+        _share_prefix(choice, ModelRequest(choice.model, setup.prompt, "", reply_type(len(rubric.criteria))))
+        accepted = [scored.complete for scored in caller.start(score_all()).result()]
+        seconds = time.monotonic() - started
+
+    usage = caller.take_usage()
+    read_tokens = usage.input_tokens - usage.cached_tokens
+    return Timing(seconds, list(labels), accepted, usage.calls, read_tokens, usage.output_tokens)
+
+
+def _share_prefix(choice: "ModelChoice", request: ModelRequest) -> None:
+    """Has the instructions read once for all the slots. Left to itself, the server reads them for each."""
+    body = build_body(request, PROVIDERS["llamacpp"].parameters) | {"n": SLOTS, "max_tokens": 1}
+    url = f"{choice.connection.base_url}/chat/completions"
+    httpx2.post(url, json=body, timeout=PATIENCE_SECONDS, trust_env=False).raise_for_status()
+
+
+def server_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = server_parser(__doc__)
+    parser.add_argument("--count", type=int, default=48)
+    options = parser.parse_args(argv)
+    with TemporaryDirectory() as folder:
+        arguments = (options.binary, options.model, options.count, options.threads)
+        timing = in_installation(Path(folder), time_llama_server, *arguments)
+
+    count = len(timing.accepted)
+    figures = {
+        "Responses": count,
+        "Unscored": timing.accepted.count(None),
+        "Calls": timing.calls,
+        "Tokens read": timing.read_tokens,
+        "Tokens written": timing.written_tokens,
+        "Seconds each": f"{timing.seconds / count:.1f}",
+    }
+    print_table(list(figures), [list(figures.values())])
+
+
+if __name__ == "__main__":
+    main()
