@@ -188,7 +188,6 @@ REDIS_URL = os.environ.get("REDIS_URL", "")
 EMBEDDING_MODEL = os.environ.get("CDP_EMBEDDING_MODEL") or "sentence-transformers/all-MiniLM-L6-v2"
 LOCAL_MODEL = os.environ.get("CDP_LOCAL_MODEL") or "HuggingFaceTB/SmolLM3-3B"
 HOLDS_LOCAL_MODEL = os.environ.get("CDP_HOLDS_LOCAL_MODEL") != "0"
-DRAFTING_MODEL = os.environ.get("CDP_DRAFTING_MODEL") or "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 # How long a student waits for models before getting a neutral question.
 try:
@@ -221,7 +220,7 @@ JOB_KINDS = {
     "experiment": "proctor.lab.experiment_work.ExperimentWork",
     "judging": "critique.lab.validation.JudgingWork",
     "simulation": "proctor.lab.simulation.SimulationWork",
-    "generation": "datasets.drafting.work.work_for",
+    "generation": "datasets.drafting.work.Drafting",
     "reasons": "scoring.reasons.ResultReasons",
     "turn_reasons": "proctor.reasons.TurnReasons",
     "rescoring": "proctor.engine.rescoring.RescoringWork",

@@ -67,7 +67,9 @@ def serving(binary: Path, model: Path, threads: int, slot_tokens: int = 2048) ->
     ):
         try:
             wait_until(lambda: _is_ready(server, url))
-            yield ModelChoice(Connection(pk=1, name="llama.cpp", provider="llamacpp", base_url=url), model.stem)
+            yield ModelChoice(
+                Connection(pk=1, name="llama.cpp", provider="llamacpp", base_url=url), model.stem
+            )
         finally:
             server.terminate()
 

@@ -63,9 +63,17 @@ class Brief(TypedDict):
 
 
 def plan_briefs(
-    counts: Mapping[str, int], example_ids: Mapping[str, Sequence[int]], *, lacks: int = 0, seed: int
+    counts: Mapping[str, int],
+    example_ids: Mapping[str, Sequence[int]],
+    *,
+    lacks: int = 0,
+    sharing_examples: int = 1,
+    seed: int,
 ) -> list[Brief]:
-    """`counts[label]` briefs for each label, grouped by label. `lacks` applies to the partial ones."""
+    """`counts[label]` briefs for each label, grouped by label. `lacks` applies to the partial ones.
+
+    `sharing_examples` briefs in a row have the same examples.
+    """
     rng = random.Random(seed)
     # Every label is dealt the same voices and angles, so that style says nothing about the label.
     voices = rng.sample(VOICES, len(VOICES))
@@ -77,13 +85,15 @@ def plan_briefs(
         lacking = lacks if label == PARTIAL else 0
         faults = _faults(label, rng)
         for number in range(counts.get(label, 0)):
+            if number % sharing_examples == 0:
+                examples = rng.sample(ids, min(len(ids), EXAMPLES_PER_BRIEF))
             briefs.append(
                 Brief(
                     label=label,
                     lacks=lacking,
                     voice=voices[number % len(voices)],
                     approach=f"{angles[number % len(angles)]} {next(faults)}".strip(),
-                    examples=rng.sample(ids, min(len(ids), EXAMPLES_PER_BRIEF)),
+                    examples=examples,
                     seed=rng.getrandbits(31),
                 )
             )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from django.db import transaction
 from django.db.models import Count, Q
+from django.utils.text import get_text_list
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
@@ -15,6 +16,7 @@ from cdp.refusal import Refusal
 from criteria.versions import current_version
 from datasets.balance import Balance
 from datasets.content import LABELS
+from datasets.drafting import local
 from datasets.drafting.briefs import plan_briefs
 from datasets.models import BY_PEOPLE
 from items.editing import lock
@@ -43,19 +45,19 @@ def start_generation(
 ) -> Job:
     """Starts drafting this many of each label, unless the item's earlier drafting is unfinished."""
     require_role(by, item.workspace_id)
+    if not choice.is_language_model:
+        raise Refusal("Drafting needs a language model, and none is on offer just now.", "no_model")
     lock(item)
     refuse_while_unfinished(item.jobs.filter(kind="generation"), "Drafting")
 
-    examples = {label: _example_ids(item, label) for label in LABELS}
-    bare = [label for label in LABELS if counts[label] and not examples[label]]
-    if bare and choice.connection is None:
-        raise Refusal(
-            f"The local model only continues examples. Write some {' and '.join(bare)} responses first.",
-            "no_examples",
-        )
-
     version = current_version(item)
-    briefs = plan_briefs(counts, examples, lacks=lacks, seed=secrets.randbits(31))
+    examples = {label: _example_ids(item, label) for label in LABELS}
+    if choice.is_local_model:
+        criteria = version.criteria if version and show_criteria else []
+        _require_examples([label for label in LABELS if counts[label] and not examples[label]], criteria)
+
+    sharing = local.SHARING_EXAMPLES if choice.is_local_model else 1
+    briefs = plan_briefs(counts, examples, lacks=lacks, sharing_examples=sharing, seed=secrets.randbits(31))
     return create_job(
         "generation",
         item,
@@ -64,6 +66,14 @@ def start_generation(
         spec={"briefs": briefs, "show_criteria": show_criteria, "version": version and version.pk},
         by=by,
     )
+
+
+def _require_examples(bare_labels: list[str], criteria: list[str]) -> None:
+    if needed := [label for label in bare_labels if local.goes_by_examples(label, criteria)]:
+        labels = get_text_list([*needed], "and")
+        raise Refusal(
+            f"The local model needs examples to go by. Write some {labels} responses first.", "no_examples"
+        )
 
 
 def _example_ids(item: Item, label: str) -> list[int]:

@@ -1,78 +1,151 @@
-"""Drafting without a language model: a small local model continues a list of one label's examples.
+"""Drafting by the local model.
 
-So small a model imitates but cannot follow instructions, so it is shown no criteria, voice or approach.
+Asked for a whole response, a small model works the problem through, whatever label it was given. So it is
+asked for a sentence at a time, and is shown only the idea that the sentence should hold. Where the criteria
+cannot say what a response holds, it imitates the label's examples.
 """
 
+import asyncio
+import random
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
-from string import Template
 
+from cdp.connections.calling import Caller
+from cdp.local.prompts import Prompt, quoted
+from cdp.local.tasks import TooLong, Written, write
 from criteria.rubric import Rubric
-from datasets.content import MAX_RESPONSE_CHARACTERS, Content
+from datasets.content import CORRECT, INCORRECT, MAX_RESPONSE_CHARACTERS, PARTIAL, Content
 from datasets.drafting.briefs import Brief
-from datasets.drafting.sampling import Start, finish_lines
 
-BATCH = 12
-PROMPT = Template((Path(__file__).parent / "prompts" / "local.txt").read_text(encoding="utf-8"))
+_PROMPTS = Path(__file__).parent / "prompts"
+FROM_NOTE = (_PROMPTS / "local_note.txt").read_text(encoding="utf-8")
+IMITATION = (_PROMPTS / "local_imitation.txt").read_text(encoding="utf-8")
 
-# In characters. Together these bound the prompt.
-PROBLEM_LENGTH = 600
-ANSWER_LENGTH = 60
-EXAMPLE_LENGTH = 250
-EXAMPLES_LENGTH = 900
-
-MIN_WORDS = 4
+# Examples are read once for all the briefs that share them.
+SHARING_EXAMPLES = 6
+EXAMPLE_CHARACTERS = 300
+SENTENCE_TOKENS = 45
+TEMPERATURE = 0.9
+TRIES = 3
+FEWEST_WORDS = 4
 COPY_SIMILARITY = 0.8
 
+# One of these stands in for the idea that a partial response lacks, so that length does not give it away.
+EMPTY_NOTES = (
+    "The student names one step that they took, with no reason.",
+    "The student quotes a rule that they were taught, with no reason.",
+    "The student admits to a guess.",
+)
 
-def draft_locally(
-    model_name: str, rubric: Rubric, briefs: Sequence[Brief], examples: Mapping[int, Content]
-) -> list[Content | None]:
-    """A draft for each brief, or None where no try was usable. Quickest for briefs of one label.
-
-    The name is a Hugging Face model or a folder. Raises ModelUnavailable.
-    """
-    if not briefs:
-        return []
-    shown = [[examples[id_] for id_ in brief["examples"] if id_ in examples] for brief in briefs]
-    by_label: dict[str, list[Content]] = {}
-    for brief, contents in zip(briefs, shown, strict=True):
-        by_label.setdefault(brief["label"], []).extend(contents)
-    prompts = {label: _prompt(rubric, contents) for label, contents in by_label.items()}
-    # The model cannot do the maths, so each draft borrows an answer that suits its label.
-    answers = [contents[0].initial_answer if contents else rubric.answer for contents in shown]
-    starts = [
-        Start(prompts[brief["label"]], _opening(answer), brief["seed"])
-        for brief, answer in zip(briefs, answers, strict=True)
-    ]
-    taken = [_said(example) for example in examples.values()]
-
-    def accept(line: str, cut_short: bool) -> str | None:
-        explanation = usable_explanation(line, cut_short, taken)
-        if explanation:
-            taken.append(explanation)
-        return explanation
-
-    explanations = finish_lines(model_name, starts, accept)
-    return [
-        Content(answer, explanation)
-        if explanation and len(answer + explanation) <= MAX_RESPONSE_CHARACTERS
-        else None
-        for answer, explanation in zip(answers, explanations, strict=True)
-    ]
+# The model would repeat a criterion's example, and do whatever it calls not enough.
+_EXAMPLE = re.compile(r"\s*\((?:for example|for instance|e\.g\.|such as)(?:[^()]|\([^()]*\))*\)", re.I)
+_NOT_ENOUGH = re.compile(r"not (?:enough|sufficient|count)|insufficient|no credit|do not accept", re.I)
 
 
-def usable_explanation(line: str, cut_short: bool, taken: Sequence[str]) -> str | None:
-    """The line, up to its last whole sentence or clause if cut short. None for a scrap, a loop or a copy."""
-    if cut_short:
+def goes_by_examples(label: str, criteria: Sequence[str]) -> bool:
+    """Whether drafts of this label are imitations. A partial one needs an idea to hold and one to lack."""
+    return {CORRECT: not criteria, PARTIAL: len(criteria) < 2, INCORRECT: True}[label]
+
+
+def idea_in(criterion: str) -> str:
+    """What a criterion asks for, without its examples or its sentences on what falls short."""
+    first, *rest = re.split(r"(?<=\.)\s+", _EXAMPLE.sub("", criterion))
+    return " ".join([first, *(sentence for sentence in rest if not _NOT_ENOUGH.search(sentence))])
+
+
+class LocalDrafter:
+    """Writes one job's drafts, none of which copies an example or another."""
+
+    def __init__(self, caller: Caller, rubric: Rubric, *, show_criteria: bool) -> None:
+        self.caller = caller
+        self.right_answer = rubric.answer
+        self.problem = quoted(f"{rubric.problem} {rubric.figure_description}".strip())
+        self.ideas = [idea_in(criterion) for criterion in rubric.criteria] if show_criteria else []
+        self.drafted: set[str] = set()
+
+    async def draft(self, brief: Brief, examples: Sequence[Content]) -> Content | None:
+        """None if no try was usable."""
+        dice = random.Random(brief["seed"])
+        # The model cannot be trusted with the maths, so a draft borrows an answer that suits its label.
+        answer = dice.choice(examples).initial_answer if examples else self.right_answer
+        if not goes_by_examples(brief["label"], self.ideas):
+            prompts = [self._from_note(note, brief) for note in self._notes(brief, dice)]
+        elif examples:
+            prompts = [self._imitation(examples, answer, brief)]
+        else:
+            return None
+
+        taken = [_said(example) for example in examples]
+        sentences = await asyncio.gather(*(self._write(prompt, taken) for prompt in prompts))
+        if not all(sentences):
+            return None
+        draft = Content(answer, joined(sentences))
+        return draft if draft.length <= MAX_RESPONSE_CHARACTERS else None
+
+    def _notes(self, brief: Brief, dice: random.Random) -> list[str]:
+        notes = self.ideas.copy()
+        if brief["label"] == PARTIAL:
+            lacking = brief["lacks"] or dice.randint(1, len(notes))
+            notes[lacking - 1] = dice.choice(EMPTY_NOTES)
+        return dice.sample(notes, len(notes))
+
+    def _from_note(self, note: str, brief: Brief) -> Prompt:
+        problem = f"The next student is explaining their answer to this problem: {self.problem}\n\n"
+        return Prompt((f"{FROM_NOTE}\n", problem, f"Note: {note}\n", _style(brief)), 'Student: "')
+
+    def _imitation(self, examples: Sequence[Content], answer: str, brief: Brief) -> Prompt:
+        problem = f"Problem: {self.problem}\n\nThese school students all got the same mark.\n\n"
+        listed = "".join(f"{_opening(each.initial_answer)}{quoted(_said(each))}\n\n" for each in examples)
+        return Prompt((problem, listed + IMITATION, _style(brief)), f'{_opening(answer)}"')
+
+    async def _write(self, prompt: Prompt, examples: Sequence[str]) -> str:
+        """The student's words, or "" if no try was usable."""
+        for _ in range(TRIES):
+            seed = random.getrandbits(32)
+            task = write(prompt, most_tokens=SENTENCE_TOKENS, temperature=TEMPERATURE, seed=seed, stop='"')
+            try:
+                text = usable_text(await self.caller.run_local(task), examples)
+            except TooLong:
+                break
+            if text and text not in self.drafted:
+                self.drafted.add(text)
+                return text
+        return ""
+
+
+def usable_text(written: Written, examples: Sequence[str]) -> str:
+    """Its first line, up to the last whole sentence or clause if cut short. "" for a scrap, loop or copy."""
+    line, newline, _ = written.text.partition("\n")
+    if not written.is_whole and not newline:
         whole = re.match(r".*[.!?](?=\s)|.*(?=[,;] | (?:and|but|then|which) )", line)
         line = re.sub(r"(?:[,;]| and)+$", "", whole[0]) if whole else ""
+
     words = _words(line)
-    if len(words) < MIN_WORDS or _loops(words) or any(_copies(words, _words(text)) for text in taken):
-        return None
+    if len(words) < FEWEST_WORDS or _loops(words) or any(_copies(words, _words(text)) for text in examples):
+        return ""
     return line.strip()
+
+
+def joined(sentences: Sequence[str]) -> str:
+    *earlier, last = sentences
+    return " ".join([*(each if each[-1] in ".!?" else f"{each}." for each in earlier), last])
+
+
+def _style(brief: Brief) -> str:
+    """The voice without its length, and the way of reasoning without its fault."""
+    voice = brief["voice"].rpartition(", ")[0]
+    angle = brief["approach"].partition(".")[0]
+    return f"Style: {voice}. {angle}."
+
+
+def _opening(answer: str) -> str:
+    return f"Answer: {quoted(answer[:EXAMPLE_CHARACTERS])}\nStudent: "
+
+
+def _said(example: Content) -> str:
+    return " ".join(example.student_turns)[:EXAMPLE_CHARACTERS]
 
 
 def _loops(words: list[str]) -> bool:
@@ -88,25 +161,3 @@ def _copies(words: list[str], original: list[str]) -> bool:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"\w+", text.casefold())
-
-
-def _prompt(rubric: Rubric, examples: Sequence[Content]) -> str:
-    listed = ""
-    for example in dict.fromkeys(examples):
-        entry = f"{_opening(example.initial_answer)} {_said(example)}\n\n"
-        if len(listed) + len(entry) <= EXAMPLES_LENGTH:
-            listed += entry
-    problem = _one_line(f"{rubric.problem} {rubric.figure_description}", PROBLEM_LENGTH)
-    return PROMPT.substitute(problem=problem) + listed
-
-
-def _opening(answer: str) -> str:
-    return f"Answer: {_one_line(answer, ANSWER_LENGTH)}\nExplanation:"
-
-
-def _said(example: Content) -> str:
-    return _one_line(" ".join(example.student_turns), EXAMPLE_LENGTH)
-
-
-def _one_line(text: str, length: int) -> str:
-    return " ".join(text.split())[:length]

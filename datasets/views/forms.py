@@ -73,11 +73,13 @@ class GenerationForm(forms.Form):
     )
 
     def __init__(self, data: Any, version: Version | None, counts: dict[str, int]) -> None:
-        available = available_models()
-        self.default = default_model(ModelRole.WRITER, available)
         super().__init__(data, initial=counts)
-        self.has_language_model = len(available) > 1
-        self.fields["writer"] = ModelField(available, self.default, label="Written by")
+        available = available_models()
+        self.language_models = [choice for choice in available if choice.is_language_model]
+        default = default_model(ModelRole.WRITER, available)
+        # Examples must not drift to a provider that nobody chose.
+        self.default = default if default.is_language_model else None
+        self.fields["writer"] = ModelField(self.language_models, self.default, label="Written by")
         for label in LABELS:
             self.fields[label] = forms.IntegerField(min_value=0, max_value=MOST_PER_LABEL, required=False)
         choices = [(0, "Whatever a student might")]
@@ -97,5 +99,3 @@ class GenerationForm(forms.Form):
             raise forms.ValidationError("Say how many to draft.")
         if typed.get("lacks") and typed.get("hide_criteria"):
             self.add_error("lacks", "To miss one criterion on purpose, the model has to see the criteria.")
-        elif typed.get("lacks") and typed.get("writer") and not typed["writer"].connection:
-            self.add_error("lacks", "The local model cannot aim at a criterion. Choose a language model.")

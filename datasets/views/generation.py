@@ -17,6 +17,7 @@ from items.models import Item
 # The instructions and a few examples, then a short response.
 PROMPT_CHARACTERS = 3500
 DRAFT_TOKENS = 150
+LOCAL_SECONDS = 2
 
 
 def generate(request: Request, item_id: int) -> HttpResponse:
@@ -52,8 +53,12 @@ def generation_estimate(request: Request, item_id: int) -> HttpResponse:
 
 def _estimate(item: Item, form: GenerationForm) -> dict[str, Any]:
     writer = form.cleaned_data.get("writer", form.default) if form.is_bound else form.default
-    counts = form.counts if form.is_bound else form.initial
-    calls = Calls(writer, sum(counts.values()), PROMPT_CHARACTERS + len(item.problem), DRAFT_TOKENS)
+    if writer is None:
+        return {"writer": None, "estimate": None}
+
+    count = sum((form.counts if form.is_bound else form.initial).values())
+    characters = PROMPT_CHARACTERS + len(item.problem)
+    calls = Calls(writer, count, characters, DRAFT_TOKENS, local_seconds=LOCAL_SECONDS)
     return {"writer": writer, "estimate": CostEstimate([calls])}
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from pydantic import BaseModel, field_validator
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
@@ -16,9 +15,11 @@ from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.work import ModelWork
 from cdp.llm.types import ModelOutcome, ModelRequest
 from cdp.refusal import Refusal
-from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
+from criteria.models import MAX_CRITERION_CHARACTERS
 from criteria.versions import current_version, save_version
 from scoring.changes import changes_since
+from scoring.checks.advice import Advice
+from scoring.checks.local_advice import LocalAdviser
 from scoring.engines.llm_scorer import describe_item, describe_work
 from scoring.engines.scorers import Setup, choices_of
 from scoring.models import Proposal, Purpose, Result, Run
@@ -29,25 +30,7 @@ INSTRUCTIONS = (Path(__file__).parent / "prompts" / "adviser.txt").read_text(enc
 # The most results to show the model, by results filter.
 SHOWN = {"fp": 15, "fn": 15, "tp": 4, "partial-rejected": 4}
 LONGEST_SHOWN = 3000
-
-
-class Pattern(BaseModel):
-    summary: str
-    ids: list[int]
-
-
-class Advice(BaseModel):
-    patterns: list[Pattern]
-    criteria: list[str]
-    guidance: str
-
-    @field_validator("criteria")
-    @classmethod
-    def _within_limits(cls, criteria: list[str]) -> list[str]:
-        criteria = [text.strip() for text in criteria if text.strip()]
-        if not 1 <= len(criteria) <= MOST_CRITERIA or max(map(len, criteria)) > MAX_CRITERION_CHARACTERS:
-            raise ValueError("There must be one to seven criteria, none of them overlong.")
-        return criteria
+NO_EDIT = "The model proposed no change to the wording. You can ask again."
 
 
 def latest_proposal(run: Run) -> Proposal | None:
@@ -63,7 +46,7 @@ def ask_for_advice(run: Run, choice: ModelChoice, *, by: User) -> None:
     """Starts a job in which a language model proposes an edit."""
     require_role(by, run.item.workspace_id)
     require_working(run)
-    if choice.connection is None:
+    if not choice.is_language_model:
         raise Refusal("No language model is on offer just now, so none was asked.", "no_model")
 
     item = lock_for_scoring(run.item)
@@ -117,11 +100,15 @@ def proposed_setup(proposal: Proposal) -> Setup:
 
 
 class AdviceWork(ModelWork):
-    """One call, which shows the model a sample of a run's results and stores its proposal."""
+    """Shows the model a sample of a run's results, and stores its proposal."""
 
     def tasks(self, positions: list[int]) -> dict[int, Coroutine]:
         run = self.job.proposal.run
         [adviser] = self.choices
+        if adviser.is_local_model:
+            local = LocalAdviser.of(run)
+            self.shown = {result.position for result in local.shown}
+            return {0: local.advise(self.caller)}
 
         results = [
             result
@@ -143,15 +130,24 @@ class AdviceWork(ModelWork):
         proposal = self.job.proposal
         for outcome in results.values():
             proposal.error = outcome.error
-            if isinstance(advice := outcome.value, Advice):
-                proposal.criteria = advice.criteria
-                proposal.guidance = advice.guidance.strip()[:MAX_CRITERION_CHARACTERS]
-                proposal.patterns = [
-                    {"summary": pattern.summary, "positions": sorted(self.shown.intersection(pattern.ids))}
-                    for pattern in advice.patterns
-                ]
+            if isinstance(outcome.value, Advice):
+                self._take_in(outcome.value, proposal)
             proposal.save()
         return {position for position, outcome in results.items() if outcome.value is None}
+
+    def _take_in(self, advice: Advice, proposal: Proposal) -> None:
+        rubric = proposal.run.rubric
+        guidance = advice.guidance.strip()[:MAX_CRITERION_CHARACTERS]
+        if (tuple(advice.criteria), guidance) == (rubric.criteria, rubric.guidance):
+            proposal.error = NO_EDIT
+            return
+
+        proposal.criteria = advice.criteria
+        proposal.guidance = guidance
+        proposal.patterns = [
+            {"summary": pattern.summary, "positions": sorted(self.shown.intersection(pattern.ids))}
+            for pattern in advice.patterns
+        ]
 
 
 def _described(result: Result) -> dict[str, Any]:

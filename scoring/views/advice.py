@@ -22,6 +22,7 @@ from scoring.views.forms import AdviserForm
 # Some 40 responses with their verdicts go out, and a few paragraphs come back.
 ADVICE_CHARACTERS = 25_000
 ADVICE_TOKENS = 700
+LOCAL_SECONDS = 45
 
 
 @with_latest_result
@@ -35,7 +36,8 @@ def advice(request: Request, run: Run, standing: Standing) -> HttpResponse:
     proposal = adviser.latest_proposal(run)
     context: dict[str, Any] = {"form": form, "proposal": proposal}
     if form.language_models:
-        context["estimate"] = CostEstimate([Calls(form.default, 1, ADVICE_CHARACTERS, ADVICE_TOKENS)])
+        calls = Calls(form.default, 1, ADVICE_CHARACTERS, ADVICE_TOKENS, local_seconds=LOCAL_SECONDS)
+        context["estimate"] = CostEstimate([calls])
     if proposal and proposal.criteria:
         context |= _describe(request, proposal)
     return render_result(request, "scoring/advice.html", standing, **context)

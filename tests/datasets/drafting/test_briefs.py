@@ -39,3 +39,10 @@ def test_only_partial_briefs_lack_a_criterion():
 def test_a_plan_follows_its_seed_and_survives_storage_as_json():
     stored = json.loads(json.dumps(plan_briefs(FORTY_EACH, IDS, seed=1)))
     assert stored == plan_briefs(FORTY_EACH, IDS, seed=1) != plan_briefs(FORTY_EACH, IDS, seed=2)
+
+
+def test_briefs_in_a_row_can_share_their_examples():
+    briefs = plan_briefs({"correct": 6}, IDS, sharing_examples=3, seed=1)
+    first, second = briefs[0]["examples"], briefs[3]["examples"]
+    assert [brief["examples"] for brief in briefs] == [first] * 3 + [second] * 3
+    assert first != second

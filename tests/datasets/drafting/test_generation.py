@@ -1,8 +1,14 @@
 import pytest
 from django.urls import reverse
 
+from cdp.connections.choices import ModelChoice
+from cdp.jobs.control import create_job, progress_of
 from cdp.jobs.models import Job
+from cdp.refusal import Refusal
 from datasets.balance import balance_of
+from datasets.content import LABELS
+from datasets.drafting.briefs import plan_briefs
+from datasets.drafting.generation import start_generation
 from datasets.models import Origin
 from tests.factories import CRITERIA, add, do_jobs, fill
 from tests.provider import content
@@ -56,17 +62,44 @@ def test_the_criteria_can_be_withheld_or_aimed_at_but_not_both(client, item, mod
     assert "has to see" in generate(client, item, model, partial=1, lacks=2, hide_criteria="on").text
 
 
-@pytest.mark.slow
-def test_with_no_language_model_the_local_one_drafts_from_examples(client, item):
+def test_with_no_language_model_the_page_offers_the_local_one_and_drafts_nothing(client, item, owner):
     url = reverse("generate", args=[item.pk])
-    assert "drafts are rough" in client.get(url).text
-    assert "Write some correct" in client.post(url, {"writer": "builtin", "correct": 2}).text
-    for text in ("You cannot ride half a ride, and 8 costs too much.", "8 is over 39 and rides are whole."):
-        add(item, text, "correct")
-    client.post(url, {"writer": "builtin", "correct": 3})
+    page = client.get(url).text
+    assert "Drafting needs a language model" in page and "A language model, with no key" in page
+    assert "Generate drafts" not in page
+
+    client.post(url, {"writer": "builtin", "correct": 2})
+    with pytest.raises(Refusal, match="needs a language model"):
+        start_generation(item, ModelChoice(), dict.fromkeys(LABELS, 1), lacks=0, show_criteria=True, by=owner)
+    assert not Job.objects.filter(kind="generation")
+
+
+@pytest.mark.slow
+def test_the_local_model_drafts_each_label_once_it_has_examples_to_go_by(client, item, local_model):
+    counts = dict.fromkeys(LABELS, 2)
+    assert "Write some incorrect responses" in generate(client, item, local_model, **counts).text
+    hidden = generate(client, item, local_model, **counts, hide_criteria="on")
+    assert "Write some correct, partial and incorrect" in hidden.text
+
+    add(item, "It is nearer to eight, so I went up", "incorrect", answer="8")
+    generate(client, item, local_model, **counts)
+    job = Job.objects.get(kind="generation")
+    drafts = item.responses.unreviewed()
+    assert (job.state, job.calls, progress_of(job).done) == ("done", 0, len(drafts))
+    assert {draft.drafted_by for draft in drafts} == {"SmolLM2-135M-Instruct"}
+    for draft in drafts:
+        assert draft.initial_answer == ("8" if draft.intended_label == "incorrect" else "7")
+
+
+def test_a_job_left_by_the_retired_drafter_stops_and_says_what_to_do(client, item, model):
+    spec = {"briefs": plan_briefs({"correct": 1}, {}, seed=1), "show_criteria": True, "version": None}
+    job = create_job("generation", item, [0], choices=[ModelChoice()], spec=spec)
     do_jobs()
-    assert Job.objects.get(kind="generation").state == "done"
-    assert {draft.drafted_by for draft in item.responses.unreviewed()} == {"SmolLM2-135M-Instruct"}
+    assert "no longer uses. Dismiss this" in client.get(reverse("review", args=[item.pk])).text
+
+    client.post(reverse("dismiss_job", args=[job.pk]))
+    generate(client, item, model, correct=1)
+    assert item.responses.unreviewed().count() == 1
 
 
 def test_review_decisions_undo_in_order_and_never_over_a_colleagues(client, client_of, colleague, item):
