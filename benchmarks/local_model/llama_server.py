@@ -61,7 +61,10 @@ def serving(binary: Path, model: Path, threads: int, slot_tokens: int = 2048) ->
     sizes = f"--threads {threads} --parallel {SLOTS} --ctx-size {SLOTS * slot_tokens}"
     command = [binary, "--model", model, *f"--host 127.0.0.1 --port {port} {sizes} {FLAGS}".split()]
     with (
-        subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server,
+        TemporaryDirectory() as folder,
+        subprocess.Popen(
+            [*command, "--slot-save-path", folder], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as server,
         patch.dict(PROVIDERS, llamacpp=replace(PROVIDERS["llamacpp"], width=SLOTS)),
         patch.object(sender, "DEADLINE_SECONDS", PATIENCE_SECONDS),
     ):
@@ -71,7 +74,7 @@ def serving(binary: Path, model: Path, threads: int, slot_tokens: int = 2048) ->
                 Connection(pk=1, name="llama.cpp", provider="llamacpp", base_url=url), model.stem
             )
         finally:
-            server.terminate()
+            server.kill()
 
 
 def _is_ready(server: subprocess.Popen, url: str) -> bool:
@@ -111,21 +114,20 @@ def time_llama_server(binary: Path, model: Path, count: int, threads: int = 2) -
 
 def _share_prefix(choice: "ModelChoice", request: ModelRequest) -> None:
     """Has the instructions read once for all the slots. Left to itself, the server reads them for each."""
-    body = build_body(request, PROVIDERS["llamacpp"].parameters) | {"n": SLOTS, "max_tokens": 1}
-    url = f"{choice.connection.base_url}/chat/completions"
-    httpx2.post(url, json=body, timeout=PATIENCE_SECONDS, trust_env=False).raise_for_status()
-
-
-def server_parser(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
-    return parser
+    body = build_body(request, PROVIDERS["llamacpp"].parameters) | {"id_slot": 0, "max_tokens": 1}
+    address = choice.connection.base_url.removesuffix("/v1")
+    with httpx2.Client(base_url=address, timeout=PATIENCE_SECONDS, trust_env=False) as server:
+        server.post("/v1/chat/completions", json=body).raise_for_status()
+        for slot in range(SLOTS):
+            action = "restore" if slot else "save"
+            server.post(f"/slots/{slot}?action={action}", json={"filename": "prefix"}).raise_for_status()
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    parser = server_parser(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--count", type=int, default=48)
     options = parser.parse_args(argv)
     with TemporaryDirectory() as folder:
