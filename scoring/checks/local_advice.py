@@ -9,6 +9,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 
 from cdp.connections.calling import Caller
@@ -54,13 +55,11 @@ class LocalAdviser:
     def of(cls, run: Run) -> "LocalAdviser":
         """Draws a few of each kind. Where labels helped the scorer, it goes by the criteria alone."""
         results = run.results.filter(is_repeat=False).alias(passed=Coalesce("by_criteria_alone", "complete"))
-        kinds = (
-            results.filter(label=CORRECT),
-            results.filter(passed=True).exclude(label=CORRECT),
-            results.filter(passed=False, label=CORRECT),
-        )
         return cls(
-            run.rubric, *(list(kind.exclude(text_key="").order_by("?")[:MOST_SHOWN]) for kind in kinds)
+            run.rubric,
+            correct=_a_few(results.filter(label=CORRECT)),
+            wrongly_accepted=_a_few(results.filter(passed=True).exclude(label=CORRECT)),
+            wrongly_rejected=_a_few(results.filter(passed=False, label=CORRECT)),
         )
 
     @property
@@ -121,6 +120,11 @@ class LocalAdviser:
         sentences = passages(written.text)
         is_finished = len(sentences) > 1 or (sentences and written.is_whole)
         return f"{opening} {sentences[0]}" if is_finished else ""
+
+
+def _a_few(results: QuerySet) -> list[Result]:
+    unerased = results.exclude(text_key="")
+    return list(unerased.order_by("?")[:MOST_SHOWN])
 
 
 def _listed(heading: str, results: Sequence[Result]) -> str:
