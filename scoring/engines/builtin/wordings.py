@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from cdp.text.passages import key_words
+from criteria.guidance import CRITERION_NAME, SENTENCE_END, clauses, criterion_named_in
 from criteria.rubric import Rubric
 from datasets.encoder import Encode
 
-_SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”]))(?<!e\.g\.)(?<!i\.e\.)\s+(?=[A-Z])|\n")
 _QUOTED = re.compile(r"[\"“]([^\"“”]+)[\"”]|(?<!\w)['‘](.+?)['’](?!\w)")
 _EXAMPLE_CUE = r"\b(?:for example|for instance|such as|e\.g\.|i\.e\.)[,:]?"
 # An example runs to the end of its brackets, which may hold brackets of maths, or else of its sentence.
@@ -35,10 +35,6 @@ _REQUIRES = re.compile(
 )
 # "Accept any wording" is a note to the scorer, not something that a student might say.
 _NOTE = re.compile(r"^\W*(?:accept|allow) (?:any|all)\b[^\"“]*$", re.IGNORECASE)
-_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh"]
-_CRITERION_NAME = re.compile(
-    rf"\b(?:for )?(?:criterion (\d)\b|the ({'|'.join(_ORDINALS)})(?: criterion\b|\W*$))", re.IGNORECASE
-)
 
 
 def accepted_wordings(rubric: Rubric, encode: Encode) -> list[list[str]]:
@@ -55,7 +51,7 @@ def accepted_wordings(rubric: Rubric, encode: Encode) -> list[list[str]]:
 
 def own_wordings(criterion: str) -> list[str]:
     sentences = [
-        each for each in _SENTENCE_END.split(criterion) if _REQUIRES.search(each) or not _REFUSES.search(each)
+        each for each in SENTENCE_END.split(criterion) if _REQUIRES.search(each) or not _REFUSES.search(each)
     ]
     statement = " ".join(_EXAMPLE.sub("", sentence) for sentence in sentences)
     wordings = [_INSTRUCTION.sub("", branch).strip(" ,") for branch in re.split(r"\bOR\b", statement)]
@@ -69,11 +65,10 @@ def _alternatives(guidance: str) -> Iterator[tuple[int, str]]:
     """Each accepted alternative, with the criterion that its line names (or 0). Notes are passed over."""
     for line in guidance.splitlines():
         number = 0
-        for clause in (part for sentence in _SENTENCE_END.split(line) for part in sentence.split(";")):
-            if named := _CRITERION_NAME.search(clause):
-                number = int(named[1]) if named[1] else _ORDINALS.index(named[2].lower()) + 1
+        for clause in clauses(line):
+            number = criterion_named_in(clause) or number
             if _ACCEPTS.search(clause) and not _REFUSES.search(clause) and not _NOTE.search(clause):
-                for alternative in _quoted_or_whole(_ACCEPTS.sub("", _CRITERION_NAME.sub("", clause))):
+                for alternative in _quoted_or_whole(_ACCEPTS.sub("", CRITERION_NAME.sub("", clause))):
                     yield number, alternative
 
 

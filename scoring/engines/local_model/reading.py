@@ -4,6 +4,7 @@ from pathlib import Path
 
 from cdp.local.prompts import Prompt, quoted
 from cdp.local.readouts import Readout
+from criteria.guidance import guidance_for
 from criteria.rubric import Rubric
 from datasets.content import Content
 
@@ -18,22 +19,24 @@ FIXED_WORDING = f"{INTRODUCTION}{QUESTION}\n{READOUT.digest}"
 
 def prompt_for(rubric: Rubric, criterion: str, content: Content) -> Prompt:
     """Holds no other criterion, so that editing one leaves the others' readings good."""
-    # Guidance may speak of "the second criterion".
-    number = f" {rubric.criteria.index(criterion) + 1}" if rubric.guidance else ""
-    asked = f"Criterion{number}: {criterion}\n\n{QUESTION}\n\n"
+    notes = describe_notes(rubric, criterion)
+    # The notes may speak of "the second criterion".
+    number = f" {rubric.criteria.index(criterion) + 1}" if notes else ""
+    asked = f"{notes}Criterion{number}: {criterion}\n\n{QUESTION}\n\n"
     # Many students give the same answer, so it too is read once.
     answer = describe_answer(content)
     return Prompt((f"{INTRODUCTION}\n", describe_problem(rubric), asked, answer, describe_lines(content)))
 
 
 def describe_problem(rubric: Rubric) -> str:
-    fields = {
-        "Problem": rubric.problem,
-        "Figure": rubric.figure_description,
-        "Right answer": rubric.answer,
-        "Notes on marking": rubric.guidance,
-    }
+    fields = {"Problem": rubric.problem, "Figure": rubric.figure_description, "Right answer": rubric.answer}
     return "".join(f"{name}: {text}\n\n" for name, text in fields.items() if text)
+
+
+def describe_notes(rubric: Rubric, criterion: str) -> str:
+    """Shown what meets another criterion, the model credits that to this one too."""
+    notes = guidance_for(rubric.criteria.index(criterion) + 1, rubric.guidance, len(rubric.criteria))
+    return f"Notes on marking: {notes}\n\n" if notes else ""
 
 
 def describe_answer(content: Content) -> str:
