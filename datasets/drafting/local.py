@@ -1,8 +1,8 @@
 """Drafting by the local model.
 
-Asked for a whole response, a small model works the problem through, whatever label it was given. So it is
-asked for a sentence at a time, and is shown only the idea that the sentence should hold. Where the criteria
-cannot say what a response holds, it imitates the label's examples.
+Shown the problem, a small model works it through, whatever label it was given. So it is asked for a sentence
+at a time, and is shown only the idea that the sentence should hold. Where the criteria cannot say what a
+response holds, it imitates the label's examples.
 """
 
 import asyncio
@@ -26,7 +26,7 @@ IMITATION = (_PROMPTS / "local_imitation.txt").read_text(encoding="utf-8")
 # Examples are read once for all the briefs that share them.
 SHARING_EXAMPLES = 6
 EXAMPLE_CHARACTERS = 300
-SENTENCE_TOKENS = 45
+SENTENCE_TOKENS = 50
 TEMPERATURE = 0.9
 TRIES = 3
 FEWEST_WORDS = 4
@@ -34,10 +34,14 @@ COPY_SIMILARITY = 0.8
 
 # One of these stands in for the idea that a partial response lacks, so that length does not give it away.
 EMPTY_NOTES = (
-    "The student names one step that they took, with no reason.",
-    "The student quotes a rule that they were taught, with no reason.",
-    "The student admits to a guess.",
+    "The student says only that they worked the rest out in their head.",
+    "The student says only that they did it the way that their teacher showed them.",
+    "The student says only that they checked their working.",
+    "The student says only that they have done questions like this before.",
+    "The student says only that the rest is hard to put into words.",
 )
+# A brief's own approach needs the problem, and these do not.
+APPROACHES = ("", "Use a comparison.", "Say what it means.", "Put it as a general rule.", "Speak as “I”.")
 
 # The model would repeat a criterion's example, and do whatever it calls not enough.
 _EXAMPLE = re.compile(r"\s*\((?:for example|for instance|e\.g\.|such as)(?:[^()]|\([^()]*\))*\)", re.I)
@@ -71,7 +75,7 @@ class LocalDrafter:
         # The model cannot be trusted with the maths, so a draft borrows an answer that suits its label.
         answer = dice.choice(examples).initial_answer if examples else self.right_answer
         if not goes_by_examples(brief["label"], self.ideas):
-            prompts = [self._from_note(note, brief) for note in self._notes(brief, dice)]
+            prompts = [_from_note(note, brief, dice) for note in self._notes(brief, dice)]
         elif examples:
             prompts = [self._imitation(examples, answer, brief)]
         else:
@@ -90,10 +94,6 @@ class LocalDrafter:
             lacking = brief["lacks"] or dice.randint(1, len(notes))
             notes[lacking - 1] = dice.choice(EMPTY_NOTES)
         return dice.sample(notes, len(notes))
-
-    def _from_note(self, note: str, brief: Brief) -> Prompt:
-        problem = f"The next student is explaining their answer to this problem: {self.problem}\n\n"
-        return Prompt((f"{FROM_NOTE}\n", problem, f"Note: {note}\n", _style(brief)), 'Student: "')
 
     def _imitation(self, examples: Sequence[Content], answer: str, brief: Brief) -> Prompt:
         problem = f"Problem: {self.problem}\n\nThese school students all got the same mark.\n\n"
@@ -133,11 +133,14 @@ def joined(sentences: Sequence[str]) -> str:
     return " ".join([*(each if each[-1] in ".!?" else f"{each}." for each in earlier), last])
 
 
+def _from_note(note: str, brief: Brief, dice: random.Random) -> Prompt:
+    approach = "" if note in EMPTY_NOTES else dice.choice(APPROACHES)
+    return Prompt((f"{FROM_NOTE}\n", f"Note: {note}\n", f"{_style(brief)} {approach}".strip()), 'Student: "')
+
+
 def _style(brief: Brief) -> str:
-    """The voice without its length, and the way of reasoning without its fault."""
-    voice = brief["voice"].rpartition(", ")[0]
-    angle = brief["approach"].partition(".")[0]
-    return f"Style: {voice}. {angle}."
+    """The voice, without the length that ends it."""
+    return f"Style: {brief['voice'].rpartition(', ')[0]}."
 
 
 def _opening(answer: str) -> str:

@@ -53,7 +53,7 @@ def draft(monkeypatch):
 def test_the_model_sees_only_the_ideas_that_a_draft_should_hold(draft, label, options, ideas):
     _, shown = draft(label, **options)
     assert [criterion in shown for criterion in CRITERIA] == ideas
-    assert (EXAMPLE.explanation in shown) == (not any(ideas))
+    assert (EXAMPLE.explanation in shown) == (RUBRIC.problem in shown) == (not any(ideas))
 
 
 def test_a_partial_draft_has_as_many_sentences_as_a_correct_one(draft):
