@@ -1,11 +1,12 @@
 """Advice from the local model.
 
 Asked for a whole revision, a small model slowly hands the criteria back unchanged. So the disagreements are
-sorted for it, and it finishes a few sentences at once, which are added to the teacher's wording.
+sorted for it, and it finishes a few sentences, which are added to the teacher's wording.
 """
 
 import asyncio
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,7 +17,6 @@ from cdp.connections.calling import Caller
 from cdp.llm.types import ModelOutcome
 from cdp.local.prompts import Prompt, quoted
 from cdp.local.tasks import TooLong, write
-from cdp.text.passages import passages
 from criteria.models import MAX_CRITERION_CHARACTERS
 from criteria.rubric import Rubric
 from datasets.content import CORRECT
@@ -25,23 +25,26 @@ from scoring.models import Result, Run
 
 MOST_SHOWN = 5
 SHOWN_CHARACTERS = 300
-SENTENCE_TOKENS = 45
+CLAUSE_TOKENS = 36
 TEMPERATURE = 0.3
 
 # Each is a request, and the first words of the sentence that answers it.
-MUST_SAY = (
-    "What reason do students with full marks give on this one point? Give one short, general sentence.",
-    "They must say why:",
+MUST_EXPLAIN = (
+    "Add to each criterion the one reason that students with full marks give for it, in a few general words. "
+    "Each criterion has a different reason.",
+    "They must explain that",
 )
 NOT_ENOUGH = (
     "In one short sentence, say what the weaker students do on this one point that is not enough.",
     "It is not enough to",
 )
-WHAT_THEY_LACK = ("In one short sentence, what do the last responses fail to do?", "They")
 ALSO_ACCEPT = (
     "Write one short note for the marker, on what other ways of putting it to accept.",
-    "Also accept",
+    "Also accept explanations that",
 )
+
+# After its first clause, the model pads a sentence out with the other criteria's ideas.
+_PAUSE = re.compile(r"(?:[,;:]|(?<!e\.g)(?<!i\.e)\.)(?=\s|$)")
 
 
 @dataclass(frozen=True)
@@ -68,58 +71,72 @@ class LocalAdviser:
 
     async def advise(self, caller: Caller) -> ModelOutcome:
         try:
-            lack, note, *criteria = await asyncio.gather(
-                self._about_accepted(caller, "", WHAT_THEY_LACK),
-                self._note_on_rejected(caller),
-                *(self._sharpened(caller, criterion) for criterion in self.rubric.criteria),
-            )
+            criteria, note = await asyncio.gather(self._stricter_criteria(caller), self._note(caller))
         except TooLong as error:
             return ModelOutcome(None, error=str(error))
 
-        found = (
-            (f"Not correct, but accepted. {lack}", self.wrongly_accepted),
-            (f"Correct, but rejected. {note}", self.wrongly_rejected),
-        )
+        found = {
+            "Not correct, but the criteria accept them": self.wrongly_accepted,
+            "Correct, but the criteria reject them": self.wrongly_rejected,
+        }
         patterns = [
-            Pattern(summary=summary.strip(), ids=[result.position for result in results])
-            for summary, results in found
+            Pattern(summary=summary, ids=[result.position for result in results])
+            for summary, results in found.items()
             if results
         ]
         guidance = _extended(self.rubric.guidance, [note])
         return ModelOutcome(Advice(patterns=patterns, criteria=criteria, guidance=guidance))
 
-    async def _sharpened(self, caller: Caller, criterion: str) -> str:
-        about = f"Criterion: {quoted(criterion)}\n"
-        asked = (self._about_accepted(caller, about, request) for request in (MUST_SAY, NOT_ENOUGH))
-        return _extended(criterion, await asyncio.gather(*asked))
-
-    async def _about_accepted(self, caller: Caller, about: str, request: tuple[str, str]) -> str:
+    async def _stricter_criteria(self, caller: Caller) -> list[str]:
+        criteria = list(self.rubric.criteria)
         if not self.wrongly_accepted:
-            return ""
-        heading = "The teacher did not give these full marks, but the criteria let them through:"
-        return await self._finish(caller, [_listed(heading, self.wrongly_accepted), about], request)
+            return criteria
 
-    async def _note_on_rejected(self, caller: Caller) -> str:
+        heading = "The teacher did not give these full marks, but the criteria let them through:"
+        accepted = _listed(heading, self.wrongly_accepted)
+        limits = (self._finish(caller, [accepted, _named([each])], NOT_ENOUGH) for each in criteria)
+        reasons, exclusions = await asyncio.gather(self._reasons(caller), asyncio.gather(*limits))
+        return [_extended(text, added) for text, *added in zip(criteria, reasons, exclusions, strict=True)]
+
+    async def _reasons(self, caller: Caller) -> list[str]:
+        """They are written in turn, as one list. Asked apart, the model gives every criterion the same."""
+        reasons: list[str] = []
+        so_far = ""
+        for number, criterion in enumerate(self.rubric.criteria, 1):
+            so_far += f"{number}. {criterion} "
+            reasons.append(await self._finish(caller, [_named(self.rubric.criteria)], MUST_EXPLAIN, so_far))
+            so_far += f"{reasons[-1]}\n"
+        return reasons
+
+    async def _note(self, caller: Caller) -> str:
         if not self.wrongly_rejected:
             return ""
-        criteria = "".join(f"Criterion: {quoted(criterion)}\n" for criterion in self.rubric.criteria)
         rejected = _listed("The marker wrongly said that these fall short:", self.wrongly_rejected)
-        return await self._finish(caller, [criteria, rejected], ALSO_ACCEPT)
+        return await self._finish(caller, [_named(self.rubric.criteria), rejected], ALSO_ACCEPT)
 
-    async def _finish(self, caller: Caller, material: Sequence[str], request: tuple[str, str]) -> str:
-        """The opening and the rest of its sentence, or "" if the model did not finish one."""
+    async def _finish(
+        self, caller: Caller, material: Sequence[str], request: tuple[str, str], so_far: str = ""
+    ) -> str:
+        """The request's sentence, or "" if the model did not finish one. `so_far` comes before it."""
         question, opening = request
         introduction = "A teacher is sharpening the criteria for marking students' explanations.\n\n"
         problem = f"Problem: {quoted(self.rubric.problem)}\n\n"
         correct = _listed("The teacher gave these full marks:", self.correct)
-        prompt = Prompt((introduction + problem + correct, *material, question), opening)
+        prompt = Prompt((introduction + problem + correct, *material, question), so_far + opening)
 
-        seed = random.getrandbits(32)
-        task = write(prompt, most_tokens=SENTENCE_TOKENS, temperature=TEMPERATURE, seed=seed)
-        written = await caller.run_local(task)
-        sentences = passages(written.text)
-        is_finished = len(sentences) > 1 or (sentences and written.is_whole)
-        return f"{opening} {sentences[0]}" if is_finished else ""
+        task = write(prompt, most_tokens=CLAUSE_TOKENS, temperature=TEMPERATURE, seed=random.getrandbits(32))
+        clause = first_clause((await caller.run_local(task)).text)
+        return clause and f"{opening} {clause}."
+
+
+def first_clause(text: str) -> str:
+    """Up to the first full stop, or the first pause after a few words. "" if there is neither."""
+    ends = (end for end in _PAUSE.finditer(text) if end[0] == "." or text.count(" ", 0, end.start()) >= 5)
+    return next((text[: end.start()] for end in ends), "")
+
+
+def _named(criteria: Sequence[str]) -> str:
+    return "".join(f"Criterion: {quoted(criterion)}\n" for criterion in criteria)
 
 
 def _a_few(results: QuerySet) -> list[Result]:

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from cdp.local.tasks import Written
 from scoring.checks import local_advice
-from scoring.checks.local_advice import LocalAdviser
+from scoring.checks.local_advice import LocalAdviser, first_clause
 from tests.factories import CRITERIA, add, do_jobs, fill, run_now
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -36,7 +36,10 @@ def test_wrong_acceptances_extend_the_criteria_and_wrong_rejections_the_guidance
     rejected = add(item, "No half rides, and eight is too dear", "correct")
     run_now(item, model)
     proposal = ask(client, item, local_model).context["proposal"]
-    assert (proposal.criteria, proposal.guidance) == (CRITERIA, "Also accept pay 7.8 credits.")
+    assert (proposal.criteria, proposal.guidance) == (
+        CRITERIA,
+        "Also accept explanations that pay 7.8 credits.",
+    )
 
     accepted = add(item, "whole, so get over it", "partial")
     run_now(item, model)
@@ -63,6 +66,13 @@ def test_the_criteria_alone_decide_what_counts_as_a_disagreement(item, model):
     run = run_now(item, model)
     run.results.update(by_criteria_alone=True)
     assert sorted(result.label for result in LocalAdviser.of(run).shown) == ["incorrect", "partial"]
+
+
+def test_a_sentence_is_kept_up_to_its_first_pause_after_a_few_words():
+    assert (
+        first_clause("in life, 1,000 rides cost too much, ensuring that")
+        == "in life, 1,000 rides cost too much"
+    )
 
 
 @pytest.mark.slow
