@@ -46,7 +46,7 @@ _CONTRADICTS = {
 }
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?][\"”']?(?=\s|$)(?<!\d\.$)|\n")
 # After these, a sentence on what is missing turns to what the student did, where a small model invents.
-_TURN = re.compile(r"[;,:]? (?:but|instead|only|rather|they|although|though)\b|;")
+_TURN = re.compile(r"[,:] (?:instead|only|rather|they)\b|,? (?:but|although|though)\b|;")
 _QUOTED = re.compile(r"[\"“]([^\"”]+)[\"”]")
 _EXAMPLE = re.compile(
     r"[\"“][^\"”]+[\"”]|(?:\be\.g\.|for example|for instance|such as).*?(?:[.)](?:\s|$)|$)", re.I

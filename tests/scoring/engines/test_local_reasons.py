@@ -43,8 +43,8 @@ def test_a_sentence_that_contradicts_the_verdict_or_invents_is_replaced(met, sen
 def test_a_sound_sentence_is_kept_up_to_its_end():
     sentence = "The student says that 7.8 is rounded down, as one does not get part of a ride."
     assert kept(f"{sentence} However, no.", met=True)["reason"] == sentence
-    missing = "The student does not say why, but shows that half a ticket is useless."
-    assert kept(missing, met=False)["reason"] == "The student does not say why."
+    missing = "The student does not say why they chose 7, but shows that half a ticket is useless."
+    assert kept(missing, met=False)["reason"] == "The student does not say why they chose 7."
 
 
 def test_where_the_labels_overturned_a_reading_the_verdict_says_so():
