@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Iterable
-from concurrent.futures import Future, InvalidStateError
+from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
@@ -21,6 +21,8 @@ T = TypeVar("T")
 MOST_AT_ONCE = 32
 # A pass takes no more stretches once it has this many tokens. Larger passes are no quicker.
 PASS_TOKENS = 384
+# No new text is begun while the tasks under way hold more. For SmolLM3 these take 0.75 GB.
+MOST_HELD_TOKENS = 10_000
 
 
 class TaskBatch:
@@ -47,19 +49,35 @@ class TaskBatch:
         while self._waiting and len(self._under_way) < MOST_AT_ONCE:
             self._resume(*self._waiting.popleft())
 
-        chosen: list[Stretch] = []
-        for stretch in dict.fromkeys(self._under_way.values()):
-            if stretch.unread and sum(len(each.next_piece) for each in chosen) < PASS_TOKENS:
-                chosen.append(stretch)
-        if chosen:
-            open_network().advance(chosen)
+        if chosen := self._next_pass():
+            try:
+                open_network().advance(chosen)
+            except CancelledError:
+                # The work that this batch is part of was withdrawn.
+                raise
+            except Exception as error:
+                self._fail(chosen, error)
 
-    def fail(self, error: BaseException) -> None:
-        for _, future in [*self._under_way, *self._waiting]:
-            with suppress(InvalidStateError):
-                future.set_exception(error)
-        self._under_way.clear()
-        self._waiting.clear()
+    def _fail(self, stretches: list[Stretch], error: Exception) -> None:
+        """Fails the tasks that wait for these. The others carry on."""
+        for (task, future), needed in list(self._under_way.items()):
+            if needed in stretches:
+                del self._under_way[task, future]
+                with suppress(InvalidStateError):
+                    future.set_exception(error)
+
+    def _next_pass(self) -> list[Stretch]:
+        needed = dict.fromkeys(self._under_way.values())
+        held = {each for stretch in needed for each in stretch.chain}
+        is_full = sum(each.length for each in held) > MOST_HELD_TOKENS
+
+        chosen: list[Stretch] = []
+        for stretch in needed:
+            must_wait = is_full and chosen and not stretch.length
+            has_room = sum(len(each.next_piece) for each in chosen) < PASS_TOKENS
+            if stretch.unread and has_room and not must_wait:
+                chosen.append(stretch)
+        return chosen
 
     def _resume(self, task: Task, future: Future) -> None:
         # It may be cancelled from another thread at any moment.
@@ -108,8 +126,4 @@ def _serve(line: processor.WaitingLine) -> None:
             if not batch:
                 del _batches[line]
                 return
-        try:
-            batch.step()
-        except Exception as error:
-            with _lock:
-                batch.fail(error)
+        batch.step()

@@ -162,6 +162,42 @@ def test_a_prompt_that_is_too_long_is_refused_and_spoils_no_other():
     assert np.isfinite(short.result(60).margin)
 
 
+def test_a_pass_that_fails_spoils_only_its_own_tasks(monkeypatch):
+    network = open_network()
+    one(read(Prompt((SHARED, WORDS[0]))))
+
+    def fail_once(stretches):
+        monkeypatch.undo()
+        raise MemoryError
+
+    monkeypatch.setattr(network, "advance", fail_once)
+    monkeypatch.setattr(batching, "PASS_TOKENS", 1)
+    batch = batching.TaskBatch()
+    first, second = (batch.add(read(Prompt((SHARED, word)))) for word in WORDS[:2])
+    while batch:
+        batch.step()
+
+    assert isinstance(first.exception(), MemoryError)
+    assert np.isfinite(second.result().margin)
+
+
+def test_no_text_is_begun_while_too_much_is_held(monkeypatch):
+    network = open_network()
+    advance = network.advance
+    widths = []
+
+    def counting(stretches):
+        widths.append(len(stretches))
+        advance(stretches)
+
+    monkeypatch.setattr(network, "advance", counting)
+    monkeypatch.setattr(batching, "MOST_HELD_TOKENS", 1)
+    written = run_all(write(Prompt((SHARED, word)), most_tokens=2) for word in WORDS)
+
+    assert len(written) == 3
+    assert set(widths) == {1}
+
+
 def test_a_request_for_a_hosted_model_is_answered_and_costs_nothing():
     caller = Caller([LOCAL], max_calls=0)
     request = ModelRequest(LOCAL.model, "Describe the pet.", "Its name is Rex.", Pet)
