@@ -11,7 +11,7 @@ import httpx2
 
 from cdp import disk
 from cdp.local.downloading import download
-from cdp.local.needs import require_disk, require_memory
+from cdp.local.needs import require_disk, require_memory, require_supported
 from cdp.local.opening import PINS, ModelUnavailable, Pin, cache_of, source_of
 from cdp.local.tasks import open_network
 from cdp.refusal import Refusal
@@ -75,8 +75,10 @@ def fetch(source: str, report: Callable[[int, int], None]) -> None:
 
 def open_fetched(source: str) -> None:
     """Opens the model, if this computer has the memory, so that nobody need wait for that. Raises Refusal."""
-    if not folder_of(source):
+    folder = folder_of(source)
+    if not folder:
         raise Refusal(f"The files of {source} are not on this computer.", "no_files")
+    require_supported(folder)
     require_memory(known_size(source) or 0)
     try:
         open_network()
@@ -99,6 +101,9 @@ def _download(source: str, pin: Pin, report: Callable[[int, int], None]) -> None
 
     report_if_due()
     try:
+        # This small file may spare gigabytes.
+        download(source, pin.revision, ("config.json",), folder)
+        require_supported(folder)
         download(source, pin.revision, pin.files, folder, report_if_due)
     finally:
         report(_bytes_in(folder, pin), pin.size)
@@ -123,8 +128,11 @@ def _latest_on_hub(source: str) -> Pin:
         for file in listed.siblings or []
         if "/" not in file.rfilename and any(fnmatch(file.rfilename, wanted) for wanted in WANTED_FILES)
     }
-    if not listed.sha or not any(name.endswith(".safetensors") for name in sizes):
-        raise Refusal(f"{source} has no safetensors files. Name another in CDP_LOCAL_MODEL.", "no_weights")
+    has_weights = any(name.endswith(".safetensors") for name in sizes)
+    if not listed.sha or not has_weights or "config.json" not in sizes:
+        raise Refusal(
+            f"{source} lacks safetensors files or config.json. Name another in CDP_LOCAL_MODEL.", "no_weights"
+        )
     return Pin(listed.sha, tuple(sizes), sum(sizes.values()))
 
 

@@ -1,5 +1,6 @@
-"""What a language model needs of this computer, and whether this computer has it."""
+"""What a language model needs of this computer and of CDP, and whether they have it."""
 
+import json
 import os
 import shutil
 from contextlib import suppress
@@ -16,6 +17,8 @@ SYSTEM_BYTES = 2 * GIGABYTE
 SPARE_DISK_BYTES = GIGABYTE // 2
 # A container's own limit, under cgroups 2 and 1.
 MEMORY_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+# `network` runs their layers itself. Other kinds scale or attend in ways that it would silently leave out.
+MODEL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "smollm3")
 
 
 def gigabytes(size: float) -> str:
@@ -55,6 +58,28 @@ def require_disk(folder: Path, size: int) -> None:
             f"{gigabytes(free)}. Free some space, or set HF_HOME to a folder on another disk.",
             "little_disk",
         )
+
+
+def require_supported(folder: Path) -> None:
+    """Refuses a model whose numbers would come out wrong. A file that cannot be read fails on opening."""
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+    except (OSError, ValueError):
+        return
+
+    if config.get("model_type") not in MODEL_TYPES:
+        why = f"its model_type is {config.get('model_type')}"
+    elif config.get("sliding_window") and config.get("use_sliding_window", True):
+        why = "it has a sliding window"
+    elif config.get("quantization_config"):
+        why = "its weights are quantised"
+    else:
+        return
+    raise Refusal(
+        f"CDP cannot run this model, because {why}. CDP_LOCAL_MODEL must name an unquantised chat model "
+        f"with no sliding window, of one of these types: {', '.join(MODEL_TYPES)}.",
+        "unsupported_model",
+    )
 
 
 def _container_limit() -> float:

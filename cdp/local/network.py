@@ -128,7 +128,7 @@ AttentionInterface.register("by_row", _attend_by_row)
 
 
 class Network:
-    """An open language model of the Llama family, which includes SmolLM, Qwen and Mistral."""
+    """An open language model of the Llama family: one that `needs.require_supported` accepts."""
 
     def __init__(self, source: str, *, local_files_only: bool) -> None:
         self._tokeniser = AutoTokenizer.from_pretrained(source, local_files_only=local_files_only)

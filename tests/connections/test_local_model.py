@@ -1,5 +1,6 @@
 """Asking for the local model, and what its holder does then, against a hub on loopback."""
 
+import json
 import shutil
 from datetime import timedelta
 
@@ -111,6 +112,44 @@ def test_a_setting_that_names_no_model_is_explained(hub, client, settings, tmp_p
     press(client)
     assert [work().state for _ in range(holding.MOST_OPENINGS)][-1] == "stopped"
     assert cause in panel(client) and "CDP_LOCAL_MODEL" in panel(client)
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ({"model_type": "granite"}, "its model_type is granite"),
+        ({"model_type": "mistral", "sliding_window": 4096}, "it has a sliding window"),
+        ({"model_type": "llama", "quantization_config": {"bits": 4}}, "its weights are quantised"),
+    ],
+)
+def test_a_folder_whose_numbers_would_be_wrong_is_refused(hub, client, settings, tmp_path, config, cause):
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    settings.LOCAL_MODEL = str(tmp_path)
+    press(client)
+    assert work().state == "stopped"
+    assert cause in panel(client)
+
+
+def test_a_window_that_is_not_used_is_no_obstacle(tmp_path):
+    config = {"model_type": "qwen2", "sliding_window": 32768, "use_sliding_window": False}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    assert needs.require_supported(tmp_path) is None
+
+
+def test_another_kind_of_model_is_refused_before_its_weights_are_fetched(hub, client, settings, monkeypatch):
+    monkeypatch.setattr(needs, "MODEL_TYPES", ("qwen3",))
+    settings.LOCAL_MODEL = "school/own-model"
+    press(client)
+    assert "its model_type is llama" in work().cause
+    assert not [path for path in hub.requests if path.endswith(".safetensors")]
+
+
+def test_a_model_that_opens_long_after_it_was_switched_off_is_closed(hub, settings, monkeypatch):
+    monkeypatch.setattr(holding, "_close_at", 0)
+    holding.sweep()
+    opening._opened[settings.LOCAL_MODEL, None] = "opened late"
+    holding.sweep()
+    assert not opening.is_open(settings.LOCAL_MODEL)
 
 
 def test_a_full_disk_stops_it_before_any_download(hub, client, monkeypatch):

@@ -60,8 +60,8 @@ def sweep() -> None:
     """Takes or renews the lease, and has the model made ready. Without the lease, frees its memory."""
     global _preparing, _close_at
     if not settings.HOLDS_LOCAL_MODEL or not _take_lease():
-        if time.monotonic() > _close_at:
-            _close_at = float("inf")
+        # Asked at every sweep, since an opening that was under way may end at any time.
+        if time.monotonic() > _close_at and opening.is_open(settings.LOCAL_MODEL):
             opening.close(settings.LOCAL_MODEL)
         return
 
