@@ -99,7 +99,8 @@ _opened: dict[tuple[str, Callable[..., Any]], Any] = {}
 _fetches: dict[str, _Fetch] = {}
 # One for each model. None is held during a download.
 _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-# transformers imports lazily, and changes torch's defaults while it loads, so two loads must not overlap.
+# Two loads must not overlap. transformers switches off weight tying for the whole process during each,
+# which leaves the other model without its last layer.
 _loading = threading.Lock()
 
 
