@@ -44,10 +44,10 @@ _turns = Seats(TURNS_AT_ONCE, score_late)
 
 def sweep() -> None:
     """Starts the tries that are due."""
-    fields = ("pk", "conversation__bot", "conversation__bot__scorer_pins")
-    for turn_id, bot_id, pins in due().order_by("rescore_at").values_list(*fields):
+    fields = ("pk", "conversation__bot", "conversation__bot__scorer_pins", "conversation__bot__reply_pins")
+    for turn_id, bot_id, pins, reply_pins in due().order_by("rescore_at").values_list(*fields):
         would_delay_students = LOCAL.pin in pins and students_await_local_model()
-        if holding.may_take(pins) and not would_delay_students:
+        if holding.may_take(pins + reply_pins) and not would_delay_students:
             _turns.start(turn_id, bot_id)
 
 

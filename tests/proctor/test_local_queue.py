@@ -9,7 +9,7 @@ from cdp.connections.models import LocalOffer
 from cdp.connections.sharing import worker_name
 from cdp.local import opening
 from proctor import conversations, places
-from proctor.engine import answering
+from proctor.engine import answering, late_scoring
 from proctor.models import Turn
 from proctor.pinning import current_setup, pin_bot
 
@@ -57,3 +57,19 @@ def test_only_the_earliest_few_of_a_class_are_begun(bot, monkeypatch):
 
     answering.sweep()
     assert seats.record_ids == [turn.pk for turn in turns[:6]]
+
+
+def test_only_the_holder_scores_late_a_turn_that_the_local_model_reads_for_distress(bot, monkeypatch):
+    turn = send(bot)
+    Turn.objects.update(answered_at=timezone.now(), rescore_at=timezone.now())
+    begun = []
+    monkeypatch.setattr(late_scoring._turns, "start", lambda turn_id, group: begun.append(turn_id))
+    monkeypatch.setattr(opening, "is_open", lambda name: True)
+
+    LocalOffer.objects.update(holder="another")
+    late_scoring.sweep()
+    assert begun == []
+
+    LocalOffer.objects.update(holder=worker_name())
+    late_scoring.sweep()
+    assert begun == [turn.pk]
