@@ -142,7 +142,8 @@ class Run(StoredSetup):
 
         # Whichever release of a local scorer was tested, students meet the one installed.
         is_same_local = self.engine.is_local and self.engine_name == earlier.engine_name
-        return self.setup_key == earlier.setup_key or (is_same_local and self.rubric == earlier.rubric)
+        asks_the_same = (self.model_names, self.rubric) == (earlier.model_names, earlier.rubric)
+        return self.setup_key == earlier.setup_key or (is_same_local and asks_the_same)
 
     def was_scored_by(self, choices: Sequence[ModelChoice]) -> bool:
         """Whether it used this engine and these very models, through the same connections."""

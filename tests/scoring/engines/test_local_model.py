@@ -7,6 +7,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from cdp.connections.models import DefaultModel, ModelRole
 from cdp.jobs import control
 from cdp.jobs.driver import drive
 from cdp.jobs.models import Job
@@ -17,8 +18,13 @@ from cdp.transfer.bundle_import import import_bundle, read_bundle
 from datasets.content import CORRECT, INCORRECT, Content
 from datasets.models import Origin
 from datasets.responses import add_responses
+from proctor import conversations, places
+from proctor.engine.late_scoring import score_late
+from proctor.engine.rescoring import start_rescoring
 from proctor.models import Link
 from scoring import work
+from scoring.checks.other_scorers import other_scorers
+from scoring.checks.recheck import rechecks, start_rechecks
 from scoring.checks.stability import start_robustness
 from scoring.engines import local
 from scoring.engines.local_model import stored, verdicts
@@ -248,6 +254,55 @@ def test_another_local_model_is_another_scorer(client, item, local_model, settin
     assert Setup.current(item, [local_model]).key != run.setup_key
     assert stored.ReadingStore(item.pk, run.rubric).rows.count() == 0
     assert "its model is no longer on offer" in text_of(client, "run", run.pk)
+
+
+def test_another_local_models_failure_says_nothing_against_an_earlier_run(item, local_model):
+    add(item, ("One", CORRECT))
+    earlier = run_now(item, local_model)
+    earlier.readiness = "ready"
+    later = Run.objects.get(pk=earlier.pk)
+    later.pk, later.readiness, later.setup_key = earlier.pk + 1, "not_ready", "another release"
+    assert later.has_fallen_from(earlier)
+
+    later.model_names = ["smaller"]
+    assert not later.has_fallen_from(earlier)
+
+
+def test_a_bank_is_rechecked_on_it_and_it_stands_among_the_other_scorers(
+    client, owner, workspace, item, local_model, model
+):
+    add(item, ("One", CORRECT), ("Two", INCORRECT))
+    hosted = run_now(item, model)
+    DefaultModel.objects.update_or_create(
+        role=ModelRole.SCORER, defaults={"connection": None, "model": "local"}
+    )
+
+    assert start_rechecks(workspace, model_seen=local_model.key, by=owner) == 1
+    do_jobs("scoring")
+    [recheck] = rechecks(workspace, local_model)
+    assert recheck.is_whole
+    assert other_scorers(hosted) == [recheck.after]
+    assert "SmolLM2-135M-Instruct" in text_of(client, "run", recheck.after.pk)
+
+
+@pytest.mark.parametrize("is_asked_for", [False, True])
+def test_a_missed_turn_is_scored_late_or_when_asked(client, owner, item, local_model, is_asked_for):
+    add(item, ("One", CORRECT))
+    run_now(item, local_model)
+    link = make_link(client, item)
+    conversation = places.start(link.bot, link, token="missed", answer="7")
+    turn = conversation.turns.create(number=1, text="I rounded down.")
+    conversations.give_up(turn, "The local model was too busy.", may_pass=True)
+    conversation.turns.update(rescore_at=timezone.now())
+    link.conversations.update(active_at=timezone.now() - timedelta(days=1))
+
+    if is_asked_for:
+        start_rescoring(item, by=owner)
+        do_jobs("rescoring")
+    else:
+        score_late(turn.pk)
+    turn.refresh_from_db()
+    assert (len(turn.verdicts), turn.error) == (2, "")
 
 
 def test_a_bundle_keeps_its_verdicts_and_none_of_its_readings(workspace, owner, item, local_model):
