@@ -17,7 +17,7 @@ from items.models import Item
 # The instructions and a few examples, then a short response.
 PROMPT_CHARACTERS = 3500
 DRAFT_TOKENS = 150
-LOCAL_SECONDS = 2
+LOCAL_SECONDS = 3
 
 
 def generate(request: Request, item_id: int) -> HttpResponse:
