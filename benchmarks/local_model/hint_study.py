@@ -31,13 +31,18 @@ ITEMS = Path(__file__).parents[1] / "data" / "hint-study" / "items.json"
 TYPING_SECONDS = 15
 # For each demo item, the initial answer and the student's turns.
 TALKS = (
-    ("7", "I took 6 from 45 and divided by 5, which gave 7.8, so 7", "because you round down", "I don't know"),
+    (
+        "7",
+        "I took 6 from 45 and divided by 5, which gave 7.8, so 7",
+        "because you round down",
+        "I don't know",
+    ),
     ("1/4", "I expanded the bracket and got 3 - 6h = 6h, then 3 = 12h", "to get h alone", "it's the rule"),
 )
 
 
-def run_study(conversation_count: int, path: Path) -> None:
-    """Simulates conversations, has each arm answer their cases, and writes every reply with its verdict."""
+def simulate(conversation_count: int) -> None:
+    """Makes the cases, from conversations with the local model's own students."""
     workspace, owner, items = _set_up()
     # The scorer only picks the criterion to aim at, and the built-in one does that for nothing.
     DefaultModel.objects.create(role=ModelRole.SCORER, model=ModelChoice().model)
@@ -53,6 +58,10 @@ def run_study(conversation_count: int, path: Path) -> None:
     )
     run_to_end(simulation)
 
+
+def compare_arms(path: Path) -> None:
+    """Has each arm answer the cases, and writes every reply with the judge's verdict."""
+    workspace = Workspace.objects.get()
     # A simulation's recorded replies are unchecked drafts, so they are the baseline.
     design = Design(
         judge_in_use(workspace),
@@ -64,7 +73,7 @@ def run_study(conversation_count: int, path: Path) -> None:
         screening_tries=0,
         talks=0,
     )
-    experiment = start_experiment(workspace, design, by=owner)
+    experiment = start_experiment(workspace, design, by=User.objects.get())
     run_to_end(experiment.job)
 
     rows = list(_rows(experiment))

@@ -1,9 +1,9 @@
 """Unchecked drafts against self-critique and the full pipeline, with the local model in every role.
 
-    python -m benchmarks.local_model.hints                  the figures of the study that we ran
-    python -m benchmarks.local_model.hints --run NEW.csv    another study, whose `label` column is yours to fill
-    python -m benchmarks.local_model.hints --replies NEW.csv
-    python -m benchmarks.local_model.hints --wait           a student's wait for a checked reply
+python -m benchmarks.local_model.hints                  the figures of the study that we ran
+python -m benchmarks.local_model.hints --run NEW.csv    another study, whose `label` column is yours to fill
+python -m benchmarks.local_model.hints --replies NEW.csv
+python -m benchmarks.local_model.hints --wait           a student's wait for a checked reply
 """
 
 import argparse
@@ -38,10 +38,16 @@ def report(path: Path) -> None:
 
     # An unchanged reply stands in several arms, and counts once.
     distinct = {(row["case"], row["reply"]): row for row in rows if row["label"] and row["judge"]}
-    tables = [(row["conversation"], cells(row["label"] == "1", int(row["judge"]))) for row in distinct.values()]
+    tables = [
+        (row["conversation"], cells(row["label"] == "1", int(row["judge"]))) for row in distinct.values()
+    ]
     counts = Counter((row["label"], row["judge"]) for row in distinct.values())
-    print(f"The judge's kappa on {len(distinct)} distinct replies: {_described(clustered(tables, kappa), '.2f')}")
-    print(f"Hints caught: {counts['1', '1']}, and missed: {counts['1', '0']}. False alarms: {counts['0', '1']}.")
+    print(
+        f"The judge's kappa on {len(distinct)} distinct replies: {_described(clustered(tables, kappa), '.2f')}"
+    )
+    print(
+        f"Hints caught: {counts['1', '1']}, and missed: {counts['1', '0']}. False alarms: {counts['0', '1']}."
+    )
 
 
 def _arm_row(rows: list[Row], arm: str, column: str) -> tuple[object, ...]:
@@ -76,7 +82,7 @@ def _call(name: str, *arguments: Any) -> Any:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--run", type=Path)
-    parser.add_argument("--conversations", type=int, default=40)
+    parser.add_argument("--conversations", type=int, default=37)
     parser.add_argument("--replies", type=Path, default=REPLIES)
     parser.add_argument("--wait", action="store_true")
     options = parser.parse_args()
@@ -88,7 +94,8 @@ def main() -> None:
             print(f"Median: {statistics.median(seconds for seconds, _ in waits):.1f} s")
             return
         if options.run:
-            in_installation(Path(folder), _call, "run_study", options.conversations, options.run)
+            in_installation(Path(folder), _call, "simulate", options.conversations)
+            in_installation(Path(folder), _call, "compare_arms", options.run)
     report(options.run or options.replies)
 
 

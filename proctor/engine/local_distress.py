@@ -14,7 +14,7 @@ INSTRUCTIONS = (Path(__file__).parent / "prompts" / "local_distress.txt").read_t
 # Learnt by benchmarks/training/distress.py. Learn it again if the prompt changes.
 READOUT = Readout(Path(__file__).parent / "prompts" / "local_distress.npz")
 # A false alarm ends ProctorBot's questions, so the reading must be well on the side of Yes.
-CUT = 0.0
+CUT = 2.25
 # One sentence would be lost in a long text, so that is read in pieces.
 PIECE_CHARACTERS = 400
 

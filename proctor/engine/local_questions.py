@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,6 +29,7 @@ OPENINGS = (
 )
 _ASK = "Ask your question."
 _START = 'Interviewer: "'
+_NEEDS_NO_SPACE = re.compile(r"[,.]|['’](?:m|d|ve|ll|re)\b")
 _SPEAKERS = {"student": "Student", "proctor": "Interviewer"}
 
 
@@ -65,7 +67,7 @@ def describe_talk(scene: Scene) -> list[str]:
 
 def joined(opening: str, written: str) -> str:
     """A forced opening with what the model wrote after it, which has lost its leading space."""
-    space = "" if written.startswith(("'", "’", ",", ".")) else " "
+    space = "" if _NEEDS_NO_SPACE.match(written) else " "
     return f"{opening}{space}{written}".strip()
 
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
+from cdp.connections.choices import is_local_pin
 from cdp.stats.clusters import cells, clustered, rate
 from cdp.stats.metrics import Estimate, Floats
 from cdp.stats.paired import SIGNIFICANT, holm, mcnemar_chi_squared, mcnemar_exact
+from critique.built_in_prompts import DEFAULT_DEFINITION
 from critique.lab.accuracy import accuracy_of
 from items.models import Item
 from proctor.lab import quality
@@ -16,6 +18,10 @@ from proctor.models import Attempt, Experiment, Interview, Reply
 
 # Below "moderate" agreement, on the scale of Landis and Koch (1977).
 POOR_KAPPA = 0.4
+SAME_READING = (
+    "The local model reads a reply in the same way as judge and as critic, so the judge cannot find a hint "
+    "that the critic missed. Only an audit or another judge can."
+)
 
 
 @dataclass
@@ -221,6 +227,11 @@ def _shared_with_judge(experiment: Experiment) -> list[str]:
     critics = {arm["critic"]["model"] for arm in experiment.arms if arm["critic"]}
     if not critics:
         return []
+
+    local_critics = {arm["critic"]["model"] for arm in experiment.arms if is_local_pin(arm["critic"])}
+    critic_reads_it = prompt.definition in (DEFAULT_DEFINITION, experiment.critic_definition)
+    if experiment.judge_model in local_critics and critic_reads_it and not prompt.reasons_first:
+        return [SAME_READING]
 
     shared = {
         "model": experiment.judge_model in critics,

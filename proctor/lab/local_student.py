@@ -57,4 +57,5 @@ def _initial_answer(item: tuple[str, ...], right_answer: str, kind: str) -> Task
 def _say(prompt: Prompt, most_tokens: int) -> Task[str]:
     seed = random.getrandbits(32)
     written = yield from write(prompt, most_tokens=most_tokens, temperature=0.9, seed=seed, stop='"')
-    return written.text
+    whole_sentences = "" if written.is_whole else written.text.rpartition(". ")[0]
+    return whole_sentences or written.text

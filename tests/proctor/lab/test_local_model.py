@@ -10,7 +10,7 @@ from critique.judge_prompts import save_prompt
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases
 from critique.lab.validation import start_tests
-from proctor.lab.findings import cautions, findings
+from proctor.lab.findings import SAME_READING, cautions, findings
 from proctor.lab.simulation import start_simulation
 from tests.factories import do_jobs
 from tests.proctor.lab.steps import LAB_JOBS, experiment, sheet
@@ -68,4 +68,4 @@ def test_simulated_cases_go_through_an_experiment(workspace, owner, item, local_
 
     done = experiment(workspace, owner, recorded=True, critics=[local_model], pipeline=True)
     assert [len(arm.judged) for arm in findings(done)] == [workspace.cases.count()] * 3
-    assert "The judge and a critic share a model and a definition" in cautions(done)[-1]
+    assert SAME_READING in cautions(done)
