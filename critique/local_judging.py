@@ -2,8 +2,8 @@
 
 from pathlib import Path
 from string import Template
+from typing import TYPE_CHECKING
 
-from cdp.connections.calling import Caller
 from cdp.local.prompts import Prompt, quoted
 from cdp.local.readouts import Readout
 from cdp.local.tasks import read
@@ -11,13 +11,16 @@ from criteria.rubric import Rubric
 from critique.built_in_prompts import DEFAULT_DEFINITION, PROMPTS, with_verdicts
 from critique.scene import Scene
 
+if TYPE_CHECKING:
+    from cdp.connections.calling import Caller
+
 # Learnt for the default definition, by benchmarks/training/hints.py. Learn it again if the prompt changes.
 READOUT = Readout(Path(__file__).parent / "prompts" / "local_judge.npz")
 # Reading less of a student's text can only make a reply look more like a hint.
 MOST_CHARACTERS_A_TURN = 800
 
 
-async def read_hint(caller: Caller, scene: Scene, reply: str, definition: str) -> float:
+async def read_hint(caller: "Caller", scene: Scene, reply: str, definition: str) -> float:
     """How much the reply reads as a hint. Above 0, it more likely is one than not."""
     readout = READOUT if definition == DEFAULT_DEFINITION else None
     reading = await caller.run_local(read(hint_prompt(scene, reply, definition), readout))

@@ -3,12 +3,15 @@
 import asyncio
 import textwrap
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cdp.connections.calling import Caller
 from cdp.local.prompts import Prompt, quoted
 from cdp.local.readouts import Readout
 from cdp.local.tasks import Task, open_network, read
 from datasets.content import Content
+
+if TYPE_CHECKING:
+    from cdp.connections.calling import Caller
 
 INSTRUCTIONS = (Path(__file__).parent / "prompts" / "local_distress.txt").read_text(encoding="utf-8")
 # Learnt by benchmarks/training/distress.py. Learn it again if the prompt changes.
@@ -19,7 +22,7 @@ CUT = 2.25
 PIECE_CHARACTERS = 400
 
 
-async def reads_as_distress(caller: Caller, content: Content) -> bool:
+async def reads_as_distress(caller: "Caller", content: Content) -> bool:
     """Whether the latest turn does. The initial answer is read with the first."""
     *earlier, latest = content.student_turns
     texts = [latest] if earlier else [content.initial_answer, latest]
