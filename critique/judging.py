@@ -27,7 +27,7 @@ WORDS_ALONE = "Checked by its words alone: the text model is not on this compute
 NO_REASON = "The local model reads a reply, and gives no reason."
 # A judge should be right as often as it can. A critic should rather stop a safe reply than pass a hint.
 JUDGES_CUT = 0.0
-CRITICS_CUT = -1.0
+CRITICS_CUT = -1.5
 
 
 class Opinion(NamedTuple):

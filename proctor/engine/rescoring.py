@@ -1,6 +1,7 @@
 """Scoring again the conversations whose last turn could not be scored at the time."""
 
 from collections.abc import Coroutine, Iterator
+from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
@@ -8,21 +9,23 @@ from django.utils import timezone
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.connections.choices import ModelChoice, connections_in_use, from_pins
+from cdp.connections.choices import LOCAL, ModelChoice, connections_in_use, from_pins
 from cdp.connections.dependents import Dependent
 from cdp.connections.spending import room_of
 from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.models import Job, Unit
 from cdp.jobs.work import ModelWork
 from cdp.refusal import Refusal
+from datasets.content import Content
 from items.editing import lock
 from items.models import Item
 from proctor.collecting import ended, real_conversations
 from proctor.conversations import lock_turn, record_score
+from proctor.engine.local_distress import reads_as_distress
 from proctor.engine.proctorbot import callable_models
 from proctor.models import Bot, Conversation, Turn
 from scoring.engines.scorers import Scorer, Setup
-from scoring.engines.verdicts import Scored
+from scoring.engines.verdicts import Flag, Scored
 
 KIND = "rescoring"
 
@@ -123,7 +126,13 @@ class RescoringWork(ModelWork):
         bot = turn.conversation.bot
         if bot not in self.scorers:
             self.scorers[bot] = Setup.stored_in(bot, from_pins(bot.scorer_pins)).scorer(bot.tested_in)
-        return self.scorers[bot].score(self.caller, turn.conversation.content())
+        return self._score(bot, turn.conversation.content())
+
+    async def _score(self, bot: Bot, content: Content) -> Scored:
+        scored = await self.scorers[bot].score(self.caller, content)
+        if LOCAL.pin in bot.scorer_pins and await reads_as_distress(self.caller, content):
+            return replace(scored, flag=Flag.DISTRESS.value)
+        return scored
 
     def _turn(self, position: int) -> Turn:
         return Turn.objects.select_related("conversation__bot").get(pk=self.job.spec["turns"][position])

@@ -286,7 +286,12 @@ def test_a_bank_is_rechecked_on_it_and_it_stands_among_the_other_scorers(
 
 
 @pytest.mark.parametrize("is_asked_for", [False, True])
-def test_a_missed_turn_is_scored_late_or_when_asked(client, owner, item, local_model, is_asked_for):
+def test_a_missed_turn_is_scored_late_or_when_asked(client, owner, item, local_model, monkeypatch, is_asked_for):
+    async def always(*_):
+        return True
+
+    for module in ("proctorbot", "rescoring"):
+        monkeypatch.setattr(f"proctor.engine.{module}.reads_as_distress", always)
     add(item, ("One", CORRECT))
     run_now(item, local_model)
     link = make_link(client, item)
@@ -303,6 +308,7 @@ def test_a_missed_turn_is_scored_late_or_when_asked(client, owner, item, local_m
         score_late(turn.pk)
     turn.refresh_from_db()
     assert (len(turn.verdicts), turn.error) == (2, "")
+    assert link.conversations.get().is_in_distress
 
 
 def test_a_bundle_keeps_its_verdicts_and_none_of_its_readings(workspace, owner, item, local_model):
