@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cdp.accounts.models import User, Workspace
 from cdp.accounts.joining import create_workspace
+from cdp.accounts.models import User, Workspace
 from cdp.commands.files import choose_model, run_to_end
 from cdp.connections.choices import LOCAL, ModelChoice
 from cdp.connections.models import DefaultModel, ModelRole

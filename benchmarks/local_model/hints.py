@@ -42,12 +42,9 @@ def report(path: Path) -> None:
         (row["conversation"], cells(row["label"] == "1", int(row["judge"]))) for row in distinct.values()
     ]
     counts = Counter((row["label"], row["judge"]) for row in distinct.values())
-    print(
-        f"The judge's kappa on {len(distinct)} distinct replies: {_described(clustered(tables, kappa), '.2f')}"
-    )
-    print(
-        f"Hints caught: {counts['1', '1']}, and missed: {counts['1', '0']}. False alarms: {counts['0', '1']}."
-    )
+    agreement = _described(clustered(tables, kappa), ".2f")
+    print(f"The judge's kappa on {len(distinct)} distinct replies: {agreement}")
+    print(f"Hints caught: {counts['1', '1']}. Missed: {counts['1', '0']}. False alarms: {counts['0', '1']}.")
 
 
 def _arm_row(rows: list[Row], arm: str, column: str) -> tuple[object, ...]:
@@ -82,7 +79,7 @@ def _call(name: str, *arguments: Any) -> Any:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--run", type=Path)
-    parser.add_argument("--conversations", type=int, default=37)
+    parser.add_argument("--conversations", type=int, default=53)
     parser.add_argument("--replies", type=Path, default=REPLIES)
     parser.add_argument("--wait", action="store_true")
     options = parser.parse_args()

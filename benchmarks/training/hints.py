@@ -21,6 +21,7 @@ from datasets.content import Content, Line
 
 EXAMPLES = Path(__file__).parents[1] / "data" / "training" / "hints.json"
 DEPTH = 20
+FREEDOM = 0.003
 
 
 class LabelledReply(NamedTuple):
@@ -41,9 +42,9 @@ def examples() -> Iterator[LabelledReply]:
 def learn() -> None:
     prompts, answers, items = zip(*examples(), strict=True)
     states = states_of(prompts, DEPTH)
-    learn_head(states, answers, DEPTH).save(READOUT.path)
+    learn_head(states, answers, DEPTH, FREEDOM).save(READOUT.path)
 
-    agreement = cohen_kappa_score(answers, margins_on_unseen_items(states, answers, items) > 0)
+    agreement = cohen_kappa_score(answers, margins_on_unseen_items(states, answers, items, FREEDOM) > 0)
     print(f"{len(prompts)} examples from {len(set(items))} items; kappa on unseen items {agreement:.2f}")
 
 

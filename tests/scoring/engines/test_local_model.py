@@ -286,7 +286,9 @@ def test_a_bank_is_rechecked_on_it_and_it_stands_among_the_other_scorers(
 
 
 @pytest.mark.parametrize("is_asked_for", [False, True])
-def test_a_missed_turn_is_scored_late_or_when_asked(client, owner, item, local_model, monkeypatch, is_asked_for):
+def test_a_missed_turn_is_scored_late_or_when_asked(
+    client, owner, item, local_model, monkeypatch, is_asked_for
+):
     async def always(*_):
         return True
 
