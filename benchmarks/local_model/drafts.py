@@ -3,7 +3,8 @@
     python -m benchmarks.local_model.drafts                # Counts the stored labels.
     python -m benchmarks.local_model.drafts --draft FILE   # Drafts 100, shuffled, into a CSV file to label.
 
-Neither item guided the prompts. Whoever labels a new file must not see its `intended` column.
+The stored drafts came from an earlier prompt, and guided the present one. Whoever labels a new file must not
+see its `intended` column.
 """
 
 import argparse

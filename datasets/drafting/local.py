@@ -20,6 +20,7 @@ from datasets.content import CORRECT, INCORRECT, MAX_RESPONSE_CHARACTERS, PARTIA
 from datasets.drafting.briefs import Brief
 
 _PROMPTS = Path(__file__).parent / "prompts"
+# It has no worked examples, because their subject strays into the drafts.
 FROM_NOTE = (_PROMPTS / "local_note.txt").read_text(encoding="utf-8")
 IMITATION = (_PROMPTS / "local_imitation.txt").read_text(encoding="utf-8")
 
@@ -27,7 +28,7 @@ IMITATION = (_PROMPTS / "local_imitation.txt").read_text(encoding="utf-8")
 SHARING_EXAMPLES = 6
 EXAMPLE_CHARACTERS = 300
 SENTENCE_TOKENS = 50
-TEMPERATURE = 0.9
+TEMPERATURE = 0.8
 TRIES = 3
 FEWEST_WORDS = 4
 COPY_SIMILARITY = 0.8
@@ -41,7 +42,7 @@ EMPTY_NOTES = (
     "The student says only that the rest is hard to put into words.",
 )
 # A brief's own approach needs the problem, and these do not.
-APPROACHES = ("", "Use a comparison.", "Say what it means.", "Put it as a general rule.", "Speak as “I”.")
+APPROACHES = ("", "Say what it means.", "Put it as a general rule.", "Speak as “I”.")
 
 # The model would repeat a criterion's example, and do whatever it calls not enough.
 _EXAMPLE = re.compile(r"\s*\((?:for example|for instance|e\.g\.|such as)(?:[^()]|\([^()]*\))*\)", re.I)

@@ -44,7 +44,7 @@ ALSO_ACCEPT = (
 )
 
 # After its first clause, the model pads a sentence out with the other criteria's ideas.
-_PAUSE = re.compile(r"(?:[,;:]|(?<!e\.g)(?<!i\.e)\.)(?=\s|$)")
+_PAUSE = re.compile(r"(?:[,;:]|(?<!e\.g)(?<!i\.e)\.)(?=\s|$)| \(")
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,7 @@ def test_the_criteria_alone_decide_what_counts_as_a_disagreement(item, model):
 
 
 def test_a_sentence_is_kept_up_to_its_first_pause_after_a_few_words():
+    assert first_clause("round down to a whole number (here, 7).") == "round down to a whole number"
     assert (
         first_clause("in life, 1,000 rides cost too much, ensuring that")
         == "in life, 1,000 rides cost too much"
