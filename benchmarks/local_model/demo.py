@@ -13,12 +13,15 @@ FUNFAIR = "ride-credits"
 EQUATION = "equation"
 
 
-def read_demo(name: str, *, sharp: bool = True) -> tuple[Rubric, list[tuple[Content, str]]]:
-    """The item with its sharp or its vague criteria, and its working responses with their labels."""
+def read_demo(
+    name: str, *, sharp: bool = True, sealed: bool = False
+) -> tuple[Rubric, list[tuple[Content, str]]]:
+    """The item with its sharp or its vague criteria, and its working or its sealed responses."""
     item = json.loads((FOLDER / f"{name}.json").read_bytes())
     criteria = item["suggested_criteria" if sharp else "criteria"]
     guidance = item["suggested_guidance"] if sharp else ""
     rubric = Rubric(item["problem"], item["answer"], tuple(criteria), guidance)
 
-    table = read_table((FOLDER / f"{name}.csv").read_bytes())
+    sheet = f"{name}-sealed.csv" if sealed else f"{name}.csv"
+    table = read_table((FOLDER / sheet).read_bytes())
     return rubric, [(row.content, row.label) for row in read_responses(table, guess_layout(table))]
