@@ -36,9 +36,12 @@ class Creator(Visitor):
         self.submit(
             f"{item}responses/import/confirm/", keys | {"pasted": sheet, "explanation": 0, "label": 1}
         )
+        self.wait_for_duplicates(item)
+        return item
+
+    def wait_for_duplicates(self, item: str) -> None:
         while "/jobs/" in self.get(f"{item}responses/duplicates/").text:
             time.sleep(1)
-        return item
 
     def connect(self, url: str, kind: str = "compatible") -> str:
         """Returns the new model's value in a form. The address must be answering, since saving tests it."""
@@ -49,7 +52,7 @@ class Creator(Visitor):
     def start_run(self, item: str, model: str) -> tuple[str, str]:
         """The paths of the run and of its progress."""
         page = self.submit(f"{item}runs/", {"scorer": model, "afresh": "on"})
-        return page.url.path, "".join(re.findall(r'hx-get="(/jobs/\d+/)"', page.text)[:1])
+        return page.url.path, progress_of(page.text)
 
     def sheet(self, path: str) -> list[dict[str, str]]:
         """The rows of a CSV export."""
@@ -58,6 +61,11 @@ class Creator(Visitor):
     def wait_for(self, progress: str) -> None:
         while progress and "HX-Trigger" not in self.get(progress).headers:
             time.sleep(0.2)
+
+
+def progress_of(page: str) -> str:
+    """The path that the page polls for its job, or "" if that has ended."""
+    return "".join(re.findall(r'hx-get="(/jobs/\d+/)"', page)[:1])
 
 
 def add_modes_option(parser: argparse.ArgumentParser) -> None:
