@@ -20,14 +20,13 @@ from benchmarks.builtin_scorer import Item, read_items
 from benchmarks.harness import in_installation, print_table
 from benchmarks.local_model.demo import EQUATION, FUNFAIR, read_demo
 from cdp.local.batching import run_all
-from cdp.local.tasks import read
 from cdp.stats.metrics import Confusion, Estimate, mcc
 from cdp.stats.paired import PairedRuns
 from criteria.rubric import Rubric
 from datasets.content import CORRECT, Content
 from scoring.engines.builtin.excerpts import duplicate_key
 from scoring.engines.local_model.learning import apply_fit, cross_fit
-from scoring.engines.local_model.reading import READOUT, prompt_for
+from scoring.engines.local_model.reading import ask
 
 SHUFFLES = 5
 INSTRUCTED = 30
@@ -46,7 +45,7 @@ class ReadSet:
         self.contents, self.labels = zip(*labelled, strict=True)
         self.groups = [duplicate_key(content) for content in self.contents]
         by_criterion = [
-            run_all(read(prompt_for(rubric, criterion, content), READOUT) for content in self.contents)
+            run_all(ask(rubric, criterion, content) for content in self.contents)
             for criterion in rubric.criteria
         ]
         self.readings = list(zip(*by_criterion, strict=True))

@@ -44,7 +44,7 @@ def _regress(states: np.ndarray, answers: np.ndarray, freedom: float) -> tuple[n
     centre = states.mean(axis=0)
     spread = states.std(axis=0)
     # The last token's state comes last.
-    leaning = np.pad(_towards_yes(), (states.shape[1] - len(_towards_yes()), 0))
+    leaning = np.pad(towards_yes(), (states.shape[1] - len(towards_yes()), 0))
     leaning *= LEANING_SCALE / (states @ leaning).std()
 
     features = np.column_stack([(states - centre) / spread, (states - centre) @ leaning])
@@ -55,7 +55,7 @@ def _regress(states: np.ndarray, answers: np.ndarray, freedom: float) -> tuple[n
 
 
 @cache
-def _towards_yes() -> np.ndarray:
+def towards_yes() -> np.ndarray:
     """The direction in which a state raises the logit of Yes over that of No."""
     from transformers import AutoModelForCausalLM, AutoTokenizer
 

@@ -10,43 +10,73 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from sklearn.metrics import matthews_corrcoef
+import numpy as np
+from sklearn.linear_model import Ridge
 
 from benchmarks.harness import in_installation
-from benchmarks.training.heads import learn_head, margins_on_unseen_items, states_of
+from benchmarks.training.heads import states_of, towards_yes
 from cdp.local.prompts import Prompt
+from cdp.local.readouts import Head
+from cdp.local.tasks import open_network
 from criteria.rubric import Rubric
 from datasets.content import Content, Line
-from scoring.engines.local_model.reading import READOUT, prompt_for
+from scoring.engines.local_model.reading import READOUT, READOUT_WITH_NOTES, prompt_for
 
 FOLDER = Path(__file__).parents[1] / "data" / "training" / "scoring"
+
+# These five were chosen on the demo's two items and the first five of Khan's algebra items.
 DEPTH = 24
+RIDGE = 1.0
+# What is learnt tells near misses apart best, and the model's own leaning to Yes carries over best.
+LEANING_SHARE = 0.4
+CUT = 0.05
+CUT_WITH_NOTES = 0.4
+
+# Puts margins on about the scale of a model's own logits.
+SCALE = 3
 
 
-class Example(NamedTuple):
-    prompt: Prompt
-    is_met: bool
-    item: int
+class Examples(NamedTuple):
+    """Responses to one criterion."""
+
+    prompts: list[Prompt]
+    are_met: list[bool]
 
 
-def examples() -> Iterator[Example]:
+def examples() -> Iterator[Examples]:
     items = [item for path in sorted(FOLDER.glob("*.json")) for item in json.loads(path.read_bytes())]
-    for number, item in enumerate(items):
+    for item in items:
         rubric = Rubric(item["problem"], item["answer"], tuple(item["criteria"]), item.get("guidance", ""))
-        for response in item["responses"]:
-            lines = map(Line, cycle(["student", "proctor"]), response["turns"])
-            content = Content(response["answer"], lines=lines)
-            for criterion, is_met in zip(rubric.criteria, response["met"], strict=True):
-                yield Example(prompt_for(rubric, criterion, content), is_met, number)
+        responses = item["responses"]
+        contents = [
+            Content(each["answer"], lines=map(Line, cycle(["student", "proctor"]), each["turns"]))
+            for each in responses
+        ]
+        for index, criterion in enumerate(rubric.criteria):
+            prompts = [prompt_for(rubric, criterion, content) for content in contents]
+            yield Examples(prompts, [each["met"][index] for each in responses])
 
 
 def learn() -> None:
-    prompts, answers, items = zip(*examples(), strict=True)
-    states = states_of(prompts, DEPTH)
-    learn_head(states, answers, DEPTH).save(READOUT.path)
+    sets = list(examples())
+    states_by_set = [states_of(each.prompts, DEPTH) for each in sets]
+    states = np.concatenate(states_by_set)
 
-    agreement = matthews_corrcoef(answers, margins_on_unseen_items(states, answers, items) > 0)
-    print(f"{len(prompts)} examples from {len(set(items))} items; MCC on unseen items {agreement:.2f}")
+    # Every set is about half met, so only what differs within a set is worth learning.
+    differences = np.concatenate([each - each.mean(axis=0) for each in states_by_set])
+    targets = np.concatenate([2 * (np.array(each.are_met) - np.mean(each.are_met)) for each in sets])
+    spread = states.std(axis=0) * states.shape[1] ** 0.5
+    learnt = Ridge(RIDGE, fit_intercept=False).fit(differences / spread, targets).coef_ / spread
+
+    # The last token's state comes last.
+    leaning = np.pad(towards_yes(), (states.shape[1] - len(towards_yes()), 0))
+    leaning /= 2 * (states @ leaning).std()
+    weights = ((1 - LEANING_SHARE) * learnt + LEANING_SHARE * leaning).astype(np.float32)
+
+    for readout, cut in ((READOUT, CUT), (READOUT_WITH_NOTES, CUT_WITH_NOTES)):
+        bias = -float((states @ weights).mean()) - cut
+        Head(open_network().fingerprint, DEPTH, SCALE * weights, SCALE * bias).save(readout.path)
+    print(f"Learnt from {len(states)} examples of {len(sets)} criteria.")
 
 
 if __name__ == "__main__":

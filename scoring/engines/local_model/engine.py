@@ -15,7 +15,7 @@ from criteria.rubric import Rubric
 from datasets.content import Content, digest
 from scoring.engines.builtin.excerpts import duplicate_key
 from scoring.engines.local import LocalScorer
-from scoring.engines.local_model.learning import MOST_EXAMPLES, LabelFit, apply_fit, cross_fit
+from scoring.engines.local_model.learning import MOST_EXAMPLES, VERSION, LabelFit, apply_fit, cross_fit
 from scoring.engines.local_model.reading import FIXED_WORDING
 from scoring.engines.local_model.stored import ReadingStore
 from scoring.engines.local_model.verdicts import Readings, read_criterion, read_response, scored_from
@@ -47,7 +47,7 @@ class LocalModelScorer(LocalScorer):
 
     @classmethod
     def prompt_and_settings(cls, rubric: Rubric) -> tuple[str, dict[str, Any]]:
-        return FIXED_WORDING, {}
+        return FIXED_WORDING, {"version": VERSION}
 
     @classmethod
     def name_in_sentence(cls, model_names: Sequence[str]) -> str:

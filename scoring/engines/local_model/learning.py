@@ -14,10 +14,13 @@ from cdp.local.processor import in_slices
 from cdp.local.tasks import Reading
 from datasets.content import CORRECT, INCORRECT
 
+# Runs record this. Raise it with any change here that can alter a verdict.
+VERSION = "1"
+
 MINIMUM_OF_EACH = 5
 # Keeps the time and memory of a fit within bounds.
 MOST_EXAMPLES = 1500
-RIDGE = 0.3
+RIDGE = 0.1
 # A margin of this size counts as fairly sure.
 SURE_MARGIN = 3.0
 
@@ -111,9 +114,11 @@ def _targets(response: Sequence[Reading], label: str) -> np.ndarray:
         return np.ones(len(response))
     if label == INCORRECT:
         return -np.ones(len(response))
-    # A partial response misses something, which is probably what the model believes in least.
+    # A partial response has something and misses something: probably what the model believes most, and least.
     targets = _beliefs(response)
-    targets[np.argmin([reading.margin for reading in response])] = -1
+    least_first = np.argsort([reading.margin for reading in response])
+    targets[least_first[-1]] = 1
+    targets[least_first[0]] = -1
     return targets
 
 

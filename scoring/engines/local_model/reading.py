@@ -4,17 +4,25 @@ from pathlib import Path
 
 from cdp.local.prompts import Prompt, quoted
 from cdp.local.readouts import Readout
+from cdp.local.tasks import Reading, Task, read
 from criteria.guidance import guidance_for
 from criteria.rubric import Rubric
 from datasets.content import Content
 
 _FOLDER = Path(__file__).parent / "prompts"
-# The readout was learnt for this very wording: after any change here, learn it again.
+# The readouts were learnt for this very wording: after any change here, learn them again.
 READOUT = Readout(_FOLDER / "reading.npz")
+# Notes on marking make the model more lenient with every response, so this one has a stricter cut.
+READOUT_WITH_NOTES = Readout(_FOLDER / "reading_with_notes.npz")
 INTRODUCTION = (_FOLDER / "reading.txt").read_text(encoding="utf-8")
 QUESTION = "Does the response below meet this criterion? Answer Yes or No."
 
-FIXED_WORDING = f"{INTRODUCTION}{QUESTION}\n{READOUT.digest}"
+FIXED_WORDING = f"{INTRODUCTION}{QUESTION}\n{READOUT.digest} {READOUT_WITH_NOTES.digest}"
+
+
+def ask(rubric: Rubric, criterion: str, content: Content) -> Task[Reading]:
+    readout = READOUT_WITH_NOTES if describe_notes(rubric, criterion) else READOUT
+    return read(prompt_for(rubric, criterion, content), readout)
 
 
 def prompt_for(rubric: Rubric, criterion: str, content: Content) -> Prompt:

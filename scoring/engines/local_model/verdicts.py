@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Iterable, Sequence
 
 from cdp.connections.calling import Caller
-from cdp.local.tasks import Reading, Task, TooLong, read
+from cdp.local.tasks import Reading, Task, TooLong
 from criteria.rubric import Rubric
 from datasets.content import Content
-from scoring.engines.local_model.reading import READOUT, prompt_for
+from scoring.engines.local_model.reading import ask
 from scoring.engines.verdicts import NO_REASON, Scored, Verdict
 
 # About 1,400 words, which take two cores several seconds for each criterion.
@@ -30,7 +30,7 @@ def read_criterion(rubric: Rubric, criterion: str, content: Content) -> Task[Rea
     if content.length > LONGEST_CHARACTERS:
         return None
     try:
-        return (yield from read(prompt_for(rubric, criterion, content), READOUT))
+        return (yield from ask(rubric, criterion, content))
     except TooLong:
         return None
 
