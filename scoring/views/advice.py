@@ -36,7 +36,10 @@ def advice(request: Request, run: Run, standing: Standing) -> HttpResponse:
     proposal = adviser.latest_proposal(run)
     context: dict[str, Any] = {"form": form, "proposal": proposal}
     if form.language_models:
-        calls = Calls(form.default, 1, ADVICE_CHARACTERS, ADVICE_TOKENS, local_seconds=LOCAL_SECONDS)
+        # The page asks for itself again whenever another model is selected.
+        selected = AdviserForm(request.GET)
+        choice = selected.choice if selected.is_valid() else form.default
+        calls = Calls(choice, 1, ADVICE_CHARACTERS, ADVICE_TOKENS, local_seconds=LOCAL_SECONDS)
         context["estimate"] = CostEstimate([calls])
     if proposal and proposal.criteria:
         context |= _describe(request, proposal)

@@ -85,3 +85,13 @@ def test_the_local_model_advises_with_no_call(client, item, model, local_model, 
     proposal = ask(client, item, local_model).context["proposal"]
     assert proposal.job.is_done and not proposal.job.needs_showing and not provider.requests
     assert proposal.criteria or "no change" in proposal.error
+
+
+def test_the_estimate_is_for_the_model_that_is_selected(client, item, model, local_model):
+    fill(item, 2)
+    add(item, "whole, so get over it", "partial")
+    run_now(item, model)
+    url = reverse("advice", args=[item.pk])
+
+    assert "no calls and no cost" in client.get(url, {"adviser": local_model.key}).text
+    assert "<b>1 call</b>" in client.get(url, {"adviser": model.key}).text

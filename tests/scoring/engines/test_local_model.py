@@ -27,7 +27,7 @@ from scoring.checks.other_scorers import other_scorers
 from scoring.checks.recheck import rechecks, start_rechecks
 from scoring.checks.stability import start_robustness
 from scoring.engines import local
-from scoring.engines.local_model import stored, verdicts
+from scoring.engines.local_model import reading, stored, verdicts
 from scoring.engines.local_model.reading import prompt_for
 from scoring.engines.scorers import Setup
 from scoring.engines.verdicts import NO_REASON, lacks_reason
@@ -51,7 +51,7 @@ def asked(transactional_db, monkeypatch):
             asked.append((criterion, content.explanation))
         return prompt_for(rubric, criterion, content)
 
-    monkeypatch.setattr(verdicts, "prompt_for", noted)
+    monkeypatch.setattr(reading, "prompt_for", noted)
     monkeypatch.setattr(local, "_kept", {})
     return asked
 
