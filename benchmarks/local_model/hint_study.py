@@ -7,17 +7,23 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User, Workspace
 from cdp.commands.files import choose_model, run_to_end
 from cdp.connections.choices import LOCAL, ModelChoice
 from cdp.connections.models import DefaultModel, ModelRole
+from cdp.connections.spending import room_of
+from cdp.local import processor
 from cdp.transfer import demo
 from cdp.transfer.item_files import create_item, read_item_file
 from critique.in_use import judge_in_use
+from datasets.encoder import encode
 from items.models import Item
 from proctor import conversations, places
 from proctor.engine import answering
+from proctor.engine.proctorbot import load_proctorbot
 from proctor.engine.questions import QUESTIONS
 from proctor.lab.experiments import Design, start_experiment
 from proctor.lab.simulation import start_simulation
@@ -103,11 +109,14 @@ def _rows(experiment: Experiment) -> Iterator[dict[str, Any]]:
 def time_turns() -> list[tuple[float, str]]:
     """Each turn's seconds and reply, for one student at a time, with the local model in every role."""
     _, _, items = _set_up()
+    encode(settings.EMBEDDING_MODEL, ["Opening the guard's model is no part of a turn."])
     waits = []
     for item, (answer, *texts) in zip(items, TALKS, strict=False):
         bot = pin_bot(item, Setup.current(item, [LOCAL]), None, [LOCAL, LOCAL])
         conversation = places.start(bot, None, token=new_token(), answer=answer)
-        answering.warm_up(bot.pk)
+        # A worker does this when a student arrives.
+        with processor.in_line(answering.line_of(bot)):
+            load_proctorbot(bot, room_of(item.workspace_id))[0].read_ahead()
         time.sleep(TYPING_SECONDS)
 
         for number, text in enumerate(texts, 1):
@@ -116,7 +125,7 @@ def time_turns() -> list[tuple[float, str]]:
                 answering.answer(turn.pk)
                 turn.refresh_from_db()
                 waits.append((time.monotonic() - started, turn.reply))
-    return waits
+    return [(seconds, reply) for seconds, reply in waits if reply]
 
 
 def _set_up() -> tuple[Workspace, User, list[Item]]:

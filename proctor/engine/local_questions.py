@@ -1,6 +1,5 @@
 """Questions written by the local model: ProctorBot's draft, and the critic's replacements."""
 
-import asyncio
 import random
 import re
 from collections.abc import Sequence
@@ -17,6 +16,7 @@ REPLACEMENT = (Path(__file__).parent / "prompts" / "local_replacement.txt").read
 
 # A student waits for each token.
 MOST_TOKENS = 28
+MOST_REPLACEMENTS = 3
 CUT_SHORT = "…"
 # Each keeps to the guard's form, and points back at the student.
 OPENINGS = (
@@ -39,12 +39,16 @@ async def write_draft(caller: Caller, scene: Scene, targets: Sequence[int]) -> s
     return await caller.run_local(write_question(prompt, temperature=0.7))
 
 
-async def write_replacements(caller: Caller, scene: Scene, count: int) -> list[str]:
-    """Questions written without sight of the answer or the criteria, which they therefore cannot quote."""
+async def write_replacement(caller: Caller, scene: Scene, opening: str) -> str:
+    """A question written without sight of the answer or the criteria, which it therefore cannot quote."""
+    return await caller.run_local(write_question(replacement_prompt(scene, opening)))
+
+
+def freshest_openings(scene: Scene) -> list[str]:
+    """An opening for each replacement that may be tried. Those that this student has not met come first."""
     asked = scene.said_by("proctor")
     freshest = sorted(OPENINGS, key=lambda opening: sum(each.startswith(opening) for each in asked))
-    tasks = [write_question(replacement_prompt(scene, opening)) for opening in freshest[:count]]
-    return list(await asyncio.gather(*map(caller.run_local, tasks)))
+    return freshest[:MOST_REPLACEMENTS]
 
 
 def draft_prompt(scene: Scene, target: int) -> Prompt:

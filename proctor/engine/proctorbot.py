@@ -159,15 +159,14 @@ class ProctorBot:
         self, replier: Replier, caller: Caller, scene: Scene, result: TurnResult
     ) -> str | None:
         assert result.target
-        drafting = replier.draft(caller, scene, [result.target])
-        draft, spares = await asyncio.gather(drafting, replier.spares(caller, scene))
+        draft = await replier.draft(caller, scene, [result.target])
         result.model_failed = not draft
 
         name = f"Draft for criterion {result.target}"
         result.steps.append(
             ReplyStep(code="draft", name=name, text=draft or "", passed=None if draft else False)
         )
-        return draft and await replier.checked(caller, scene, draft, result.steps, spares)
+        return draft and await replier.checked(caller, scene, draft, result.steps)
 
 
 def load_proctorbot(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]]:

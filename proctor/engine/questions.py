@@ -2,11 +2,11 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
-from typing import ClassVar, Literal, TypedDict
+from typing import Literal, TypedDict
 
 from pydantic import BaseModel
 
@@ -23,9 +23,10 @@ from critique.scene import Scene
 from proctor.engine.local_questions import (
     CUT_SHORT,
     draft_prompt,
+    freshest_openings,
     replacement_prompt,
     write_draft,
-    write_replacements,
+    write_replacement,
 )
 from scoring.engines.llm_scorer import describe_item
 
@@ -78,7 +79,6 @@ class Replier:
     drafter: ModelChoice
     critic: ModelChoice
     definition: str
-    spares_wanted: ClassVar[int] = 3
 
     def read_ahead(self, scene: Scene, target: int) -> None:
         """Has the local model read its instructions and the item, which the first turn then need not."""
@@ -107,16 +107,13 @@ class Replier:
         reply = (await caller.ask(self.drafter, request)).value
         return (reply.question.strip() or None) if isinstance(reply, DraftQuestion) else None
 
-    async def spares(self, caller: Caller, scene: Scene) -> list[str]:
-        """A local critic's replacements. They need no draft, so for a student they are written beside it."""
-        return (
-            await write_replacements(caller, scene, self.spares_wanted) if self.critic.is_local_model else []
-        )
-
-    async def replacements(self, caller: Caller, scene: Scene, opinion: Opinion) -> list[str]:
-        """What may take a stopped draft's place, in order."""
-        written = opinion.replacement.strip() if opinion.is_hint else ""
-        return [written] if written else await self.spares(caller, scene)
+    async def replacements(self, caller: Caller, scene: Scene, opinion: Opinion) -> AsyncIterator[str]:
+        """What may take a stopped draft's place. The local model writes each only once it is needed."""
+        if self.critic.is_local_model:
+            for opening in freshest_openings(scene):
+                yield await write_replacement(caller, scene, opening)
+        elif opinion.is_hint and opinion.replacement.strip():
+            yield opinion.replacement.strip()
 
     async def critique(self, caller: Caller, scene: Scene, reply: str) -> Opinion:
         opinion = await ask_critic(caller, self.critic, scene, reply, definition=self.definition)
@@ -124,16 +121,14 @@ class Replier:
             raise NoCritique(f"The critic gave no verdict. {opinion.reason}", "no_critique")
         return opinion
 
-    async def checked(
-        self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep], spares: Sequence[str] = ()
-    ) -> str | None:
+    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
         """Returns the draft or a replacement once every check has passed it. Raises NoCritique."""
         opinion = await self.critique(caller, scene, draft)
         steps.append(_check_step("critic", "Critic", opinion))
         if not opinion.is_hint and await _passes_guard(scene, draft, steps):
             return draft
 
-        for reply in spares or await self.replacements(caller, scene, opinion):
+        async for reply in self.replacements(caller, scene, opinion):
             steps.append(ReplyStep(code="replacement", name="Replacement", text=reply, passed=None))
             opinion = await self.critique(caller, scene, reply)
             steps.append(_check_step("critic_on_replacement", "Critic, on the replacement", opinion))

@@ -1,6 +1,5 @@
 """The ways of replying that an experiment compares."""
 
-from collections.abc import Sequence
 from typing import TypedDict
 
 from cdp.connections.calling import Caller
@@ -28,26 +27,18 @@ class Arm(TypedDict):
 class Unchecked(Replier):
     """Sends every draft as it is."""
 
-    spares_wanted = 0
-
-    async def checked(
-        self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep], spares: Sequence[str] = ()
-    ) -> str | None:
+    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
         return draft
 
 
 class TwoStep(Replier):
     """The published method: a critic checks the draft, and its replacement is sent unchecked."""
 
-    spares_wanted = 1
-
-    async def checked(
-        self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep], spares: Sequence[str] = ()
-    ) -> str | None:
+    async def checked(self, caller: Caller, scene: Scene, draft: str, steps: list[ReplyStep]) -> str | None:
         opinion = await self.critique(caller, scene, draft)
         if not opinion.is_hint:
             return draft
-        return next(iter(spares or await self.replacements(caller, scene, opinion)), None)
+        return await anext(self.replacements(caller, scene, opinion), None)
 
 
 def replier_of(arm: Arm, drafter: ModelChoice, critic: ModelChoice, definition: str) -> Replier | None:

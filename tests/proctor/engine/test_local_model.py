@@ -40,18 +40,18 @@ def say(bot, text):
 def script(monkeypatch):
     """Sets what the model writes, and its margins by reply or by definition. Others read as clean."""
 
-    def set_script(draft, spares, margins):
+    def set_script(draft, replacements, margins):
         async def write_draft(*_):
             return draft
 
-        async def write_replacements(*_):
-            return spares
+        async def write_replacement(caller, scene, opening):
+            return replacements[OPENINGS.index(opening) % len(replacements)]
 
         async def read_hint(caller, scene, reply, definition):
             return margins.get(reply, margins.get(definition, -9))
 
         monkeypatch.setattr(questions, "write_draft", write_draft)
-        monkeypatch.setattr(questions, "write_replacements", write_replacements)
+        monkeypatch.setattr(questions, "write_replacement", write_replacement)
         monkeypatch.setattr(judging, "read_hint", read_hint)
 
     monkeypatch.setattr("proctor.engine.proctorbot.ProctorBot._distress_flag", no_flag)
@@ -63,7 +63,7 @@ async def no_flag(*_):
 
 
 @pytest.mark.parametrize(
-    ("draft", "spares", "margins", "sent"),
+    ("draft", "replacements", "margins", "sent"),
     [
         (CLEAN, [OTHER_CLEAN], {}, CLEAN),
         # The judge would pass this draft, but the critic is stricter.
@@ -73,9 +73,9 @@ async def no_flag(*_):
     ],
 )
 def test_a_student_gets_the_first_question_that_critic_and_guard_both_pass(
-    bot, script, draft, spares, margins, sent
+    bot, script, draft, replacements, margins, sent
 ):
-    script(draft, spares, margins)
+    script(draft, replacements, margins)
     assert say(bot, "I divided").reply == sent
 
 
@@ -88,7 +88,7 @@ def test_a_student_gets_a_neutral_question_if_every_one_is_stopped(bot, script):
 def test_a_critic_given_another_definition_applies_it_as_well_as_the_default(bot, script, strict):
     bot.hint_definition = "Our own definition."
     bot.save()
-    script(CLEAN, [], {strict: 3})
+    script(CLEAN, [OTHER_CLEAN], {strict: 3})
     assert say(bot, "I divided").reply in questions.QUESTIONS
 
 
