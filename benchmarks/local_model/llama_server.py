@@ -42,6 +42,8 @@ class Timing(NamedTuple):
     """How long scoring took, with the model loaded already."""
 
     seconds: float
+    # Of those, the time spent reading the instructions once.
+    prefix_seconds: float
     labels: list[str]
     # Whether each response was accepted; None if it went unscored.
     accepted: list[bool | None]
@@ -104,12 +106,15 @@ def time_llama_server(binary: Path, model: Path, count: int, threads: int = 2) -
 
         started = time.monotonic()
         _share_prefix(choice, ModelRequest(choice.model, setup.prompt, "", reply_type(len(rubric.criteria))))
+        prefix_seconds = time.monotonic() - started
         accepted = [scored.complete for scored in caller.start(score_all()).result()]
         seconds = time.monotonic() - started
 
     usage = caller.take_usage()
     read_tokens = usage.input_tokens - usage.cached_tokens
-    return Timing(seconds, list(labels), accepted, usage.calls, read_tokens, usage.output_tokens)
+    return Timing(
+        seconds, prefix_seconds, list(labels), accepted, usage.calls, read_tokens, usage.output_tokens
+    )
 
 
 def _share_prefix(choice: "ModelChoice", request: ModelRequest) -> None:

@@ -61,7 +61,16 @@ def main() -> None:
 
     with TemporaryDirectory() as folder:
         arguments = (options.binary, options.model, options.count, options.threads)
-        theirs = in_installation(Path(folder), time_llama_server, *arguments).seconds / options.count
+        timing = in_installation(Path(folder), time_llama_server, *arguments)
+    # Over the whole set, it too would read its instructions only once.
+    theirs = (timing.seconds - timing.prefix_seconds) / options.count + timing.prefix_seconds / RESPONSES
+    agreeing = sum(
+        accepted == (label == "correct")
+        for accepted, label in zip(timing.accepted, timing.labels, strict=True)
+    )
+    print(
+        f"llama-server left {timing.accepted.count(None)} unscored, and agreed on {agreeing} of {options.count}"
+    )
     ours = seconds["First run"] / RESPONSES
     print(
         f"A response takes us {ours:.2f} s and llama-server {theirs:.1f} s: {theirs / ours:.0f} times as long"

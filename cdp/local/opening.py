@@ -21,8 +21,10 @@ T = TypeVar("T")
 
 # Read when the hub's client is imported. With telemetry on, it makes a request even for a cached model.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-# Read when torch starts. Threads that spin while they wait make drafting ten times slower on a busy CPU.
+# Read when torch starts. Threads that spin for long make writing ten times slower on a busy processor,
+# and threads that sleep at once make it a third slower on an idle one.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+os.environ.setdefault("GOMP_SPINCOUNT", "20000")
 # Read by torch on Linux. Without huge pages, a fifth of the local model's time can go on fresh memory.
 os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
