@@ -1,6 +1,7 @@
 """Asking whether a reply is a hint: a language model as judge or as critic, or the model-free guard."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from functools import partial
 from string import Template
@@ -111,6 +112,9 @@ async def _read(caller: Caller, scene: Scene, reply: str, definition: str, cut: 
         margin = await read_hint(caller, scene, reply, definition)
     except TooLong as cause:
         return Opinion(None, str(cause))
+    if not math.isfinite(margin):
+        # An overflow would otherwise read as "no hint".
+        return Opinion(None, "The local model's reading could not be used.")
     return Opinion(margin > cut, NO_REASON)
 
 

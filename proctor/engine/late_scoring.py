@@ -88,7 +88,7 @@ def _store(turn: Turn, result: TurnResult) -> None:
         row.update(rescore_at=None)
 
     unscored = row.filter(verdicts__isnull=True, conversation__erased=False)
-    unscored.update(verdicts=result.verdicts, error=result.scored.error)
+    unscored.update(verdicts=result.verdicts, error=result.scored.error, steps=turn.steps + result.steps)
     raise_flag(turn.conversation_id, result.scored.flag)
 
     turn.refresh_from_db()

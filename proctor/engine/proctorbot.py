@@ -98,12 +98,17 @@ class ProctorBot:
     async def score(self, caller: Caller, content: Content) -> TurnResult:
         """Scores the turn, with no reply. Never raises, and never takes much over `seconds`."""
         deadline = asyncio.get_running_loop().time() + self.seconds
-        (flag, _), (scored, setback) = await asyncio.gather(
+        (flag, unread), (scored, setback) = await asyncio.gather(
             _attempt(self._distress_flag(caller, content), deadline),
             _attempt(self.scorer.score(caller, content), deadline),
         )
         scored = scored or Scored(None, error=setback.why)
-        return TurnResult(replace(scored, flag=gravest(scored.flag, flag or "")), may_pass=setback.may_pass)
+        result = TurnResult(replace(scored, flag=gravest(scored.flag, flag or "")), may_pass=setback.may_pass)
+        # An unscored turn is read when it is scored.
+        if unread.why and scored.verdicts is not None:
+            name = "Not read for distress"
+            result.steps.append(ReplyStep(code="unread", name=name, text=unread.why, passed=None))
+        return result
 
     async def _distress_flag(self, caller: Caller, content: Content) -> str:
         is_in_distress = self.reads_for_distress and await reads_as_distress(caller, content)
@@ -128,6 +133,7 @@ class ProctorBot:
             return without_reply
         result.scored = without_reply.scored
         result.may_pass = without_reply.may_pass
+        result.steps += without_reply.steps
 
         still_unmet = result.unmet
         if result.scored.verdicts and result.target not in still_unmet:

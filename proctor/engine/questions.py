@@ -51,7 +51,9 @@ QUESTIONS = (
     "I am interested in your own thinking, even if you are unsure. What else can you tell me?",
 )
 
-StepCode = Literal["draft", "critic", "replacement", "critic_on_replacement", "guard", "discarded", "neutral"]
+StepCode = Literal[
+    "draft", "critic", "replacement", "critic_on_replacement", "guard", "discarded", "neutral", "unread"
+]
 
 
 class ReplyStep(TypedDict):

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.connections.choices import LOCAL, ModelChoice, connections_in_use, from_pins
+from cdp.connections.choices import LOCAL, ModelChoice, connections_in_use, from_pins, local_model_is_on
 from cdp.connections.dependents import Dependent
 from cdp.connections.spending import room_of
 from cdp.jobs.control import create_job, refuse_while_unfinished
@@ -78,6 +78,9 @@ def start_rescoring(item: Item, *, by: User) -> list[str]:
             continue
         turn_ids += ids
         choices.update(members)
+        if bot.uses_local_model and local_model_is_on():
+            # It reads for distress, whichever model scores.
+            choices.add(LOCAL)
         calls += len(ids) * len(members)
 
     if turn_ids:
@@ -130,7 +133,8 @@ class RescoringWork(ModelWork):
 
     async def _score(self, bot: Bot, content: Content) -> Scored:
         scored = await self.scorers[bot].score(self.caller, content)
-        if LOCAL.pin in bot.scorer_pins and await reads_as_distress(self.caller, content):
+        reads_for_distress = bot.uses_local_model and LOCAL in self.choices
+        if reads_for_distress and await reads_as_distress(self.caller, content):
             return replace(scored, flag=Flag.DISTRESS.value)
         return scored
 

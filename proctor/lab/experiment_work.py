@@ -7,6 +7,7 @@ from typing import Any
 
 from cdp.connections.models import ModelRole
 from cdp.jobs.models import Job
+from cdp.local.tasks import TooLong
 from critique.judging import Opinion, ask_judge
 from critique.models import Case
 from proctor.engine.questions import NoCritique, neutral_question, stock_questions
@@ -157,14 +158,17 @@ class ExperimentWork(WorkWithRoles):
             return None
         try:
             checked = await replier.checked(self.caller, case.scene, draft, [])
-        except NoCritique:
+        except (NoCritique, TooLong):
             # A student would get a neutral question, but counting that would credit a broken critic.
             return None
         return checked if kind == TWO_STEP else checked or neutral_question(case.scene)
 
     async def _draft(self, case: Case) -> str | None:
         every = range(1, len(case.frozen_rubric["criteria"]) + 1)
-        return await self.drafter.draft(self.caller, case.scene, case.unmet or every)
+        try:
+            return await self.drafter.draft(self.caller, case.scene, case.unmet or every)
+        except TooLong:
+            return None
 
     async def _judge(self, case: Case, text: str) -> Opinion:
         return await ask_judge(self.caller, self.judge, self.experiment.judge_prompt, case.scene, text)

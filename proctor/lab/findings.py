@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import QuerySet
 
-from cdp.connections.choices import is_local_pin
+from cdp.connections.choices import Pin, is_local_pin
 from cdp.stats.clusters import cells, clustered, rate
 from cdp.stats.metrics import Estimate, Floats
 from cdp.stats.paired import SIGNIFICANT, holm, mcnemar_chi_squared, mcnemar_exact
@@ -22,6 +22,7 @@ SAME_READING = (
     "The local model reads a reply in the same way as judge and as critic, so the judge cannot find a hint "
     "that the critic missed. Only an audit or another judge can."
 )
+MISSES_HINTS = "The local model can miss most subtle hints, so the true rates may be several times as high."
 
 
 @dataclass
@@ -139,7 +140,7 @@ def _change_in_rate(both: Floats, improved: Floats, worsened: Floats, neither: F
     return (worsened - improved) / (both + improved + worsened + neither)
 
 
-def headline(arms: list[ArmFinding], *, judge_is_poor: bool = False) -> tuple[str, str]:
+def headline(arms: list[ArmFinding], *, doubt: str = "") -> tuple[str, str]:
     """Sums up the best checking arm in a sentence, with its colour in readiness's terms."""
     first = arms[0]
     compared = [(arm, arm.paired) for arm in arms if arm.paired and arm.hints + first.hints]
@@ -160,8 +161,8 @@ def headline(arms: list[ArmFinding], *, judge_is_poor: bool = False) -> tuple[st
     interval_agrees = (paired.difference.low or 0) * (paired.difference.high or 0) > 0
     if paired.p_value >= SIGNIFICANT or not interval_agrees:
         return "uncertain", f"{sentence}, which could be noise"
-    if judge_is_poor:
-        return "uncertain", f"{sentence}, by a judge that agrees poorly with people"
+    if doubt:
+        return "uncertain", f"{sentence}, {doubt}"
     return "ready" if paired.improved > paired.worsened else "not_ready", sentence
 
 
@@ -187,13 +188,31 @@ def cautions(experiment: Experiment, item: Item | None = None) -> list[str]:
             else f"On {count:,} labelled {source} cases, the judge's kappa is {kappa.value:.2f} "
             f"({kappa.low:z.2f} to {kappa.high:.2f})."
         )
+    if _is_local_judge_among(experiment.job.pins, experiment):
+        notes.append(MISSES_HINTS)
     return notes + _shared_with_judge(experiment)
 
 
-def has_poor_judge(experiment: Experiment) -> bool:
-    """Whether its judge has been tested on cases like these, and did badly."""
+def doubt_about_judge(experiment: Experiment) -> str:
+    """Why its judge cannot prove that there are fewer hints, to end the headline. "" if it can."""
+    if _judge_reads_as_a_critic(experiment):
+        return "by a judge that passes whatever the critic passed"
     kappas = [kappa.value for _, _, kappa in _judge_kappas(experiment, counted_attempts(experiment, None))]
-    return any(kappa is not None and kappa < POOR_KAPPA for kappa in kappas)
+    is_poor = any(kappa is not None and kappa < POOR_KAPPA for kappa in kappas)
+    return "by a judge that agrees poorly with people" if is_poor else ""
+
+
+def _is_local_judge_among(pins: list[Pin], experiment: Experiment) -> bool:
+    """Whether the local model is its judge, and one of these models."""
+    return any(pin and is_local_pin(pin) and pin["model"] == experiment.judge_model for pin in pins)
+
+
+def _judge_reads_as_a_critic(experiment: Experiment) -> bool:
+    prompt = experiment.judge_prompt
+    if prompt is None or prompt.reasons_first:
+        return False
+    critic_reads_it = prompt.definition in (DEFAULT_DEFINITION, experiment.critic_definition)
+    return critic_reads_it and _is_local_judge_among([arm["critic"] for arm in experiment.arms], experiment)
 
 
 def _judge_kappas(experiment: Experiment, attempts: QuerySet[Attempt]) -> list[tuple[str, int, Estimate]]:
@@ -228,9 +247,7 @@ def _shared_with_judge(experiment: Experiment) -> list[str]:
     if not critics:
         return []
 
-    local_critics = {arm["critic"]["model"] for arm in experiment.arms if is_local_pin(arm["critic"])}
-    critic_reads_it = prompt.definition in (DEFAULT_DEFINITION, experiment.critic_definition)
-    if experiment.judge_model in local_critics and critic_reads_it and not prompt.reasons_first:
+    if _judge_reads_as_a_critic(experiment):
         return [SAME_READING]
 
     shared = {

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
 from cdp.llm.types import ModelRequest, ShortText
+from cdp.local.tasks import TooLong
 from cdp.text.passages import passages
 from critique.scene import Scene, to_history
 from datasets.content import Content
@@ -75,7 +76,10 @@ class ModelStudent:
 
     async def speak(self, caller: Caller, scene: Scene) -> tuple[str, str] | None:
         if self.choice.is_local_model:
-            return await caller.run_local(local_speech(scene, self.persona))
+            try:
+                return await caller.run_local(local_speech(scene, self.persona))
+            except TooLong:
+                return None
 
         instructions = PROMPT.substitute(item=describe_item(scene.rubric))
         asked = scene.as_json(opening_question=OPENING, student_to_play=dict(self.persona))

@@ -77,7 +77,7 @@ def show_experiment(request: Request, experiment_id: int) -> HttpResponse:
         arms = findings.findings(experiment)
         context |= {
             "arms": arms,
-            "headline": findings.headline(arms, judge_is_poor=findings.has_poor_judge(experiment)),
+            "headline": findings.headline(arms, doubt=findings.doubt_about_judge(experiment)),
             "cautions": findings.cautions(experiment),
             "failed": experiment.job.units.filter(state="failed").exists(),
             "audits": audit.progress_of_audits(experiment),

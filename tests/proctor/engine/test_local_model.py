@@ -1,7 +1,10 @@
 """The local model as ProctorBot and critic. Where a test needs a certain reading, it scripts the margin."""
 
+from datetime import timedelta
+
 import numpy as np
 import pytest
+from django.utils import timezone
 
 from cdp.connections.choices import ModelChoice
 from cdp.local.readouts import Head, Readout
@@ -13,12 +16,14 @@ from critique.local_judging import hint_prompt
 from critique.scene import Scene
 from datasets.content import Content
 from proctor import conversations, places
-from proctor.engine import answering, local_distress, questions
+from proctor.engine import answering, local_distress, questions, rescoring
 from proctor.engine.distress import SUPPORT
 from proctor.engine.local_questions import CUT_SHORT, OPENINGS
+from proctor.links import make_link
 from proctor.models import new_token
 from proctor.pinning import pin_bot
 from scoring.engines.scorers import Setup
+from tests.factories import do_jobs
 from tests.proctor.scripts import CLEAN, LEAK, SUBTLE_LEAK
 
 OTHER_CLEAN = "Why did you divide?"
@@ -82,6 +87,42 @@ def test_a_student_gets_the_first_question_that_critic_and_guard_both_pass(
 def test_a_student_gets_a_neutral_question_if_every_one_is_stopped(bot, script):
     script(LEAK, [SUBTLE_LEAK], {SUBTLE_LEAK: 3})
     assert say(bot, "I divided").reply in questions.QUESTIONS
+
+
+def test_a_reading_that_overflows_passes_nothing(bot, script):
+    script(CLEAN, [OTHER_CLEAN], {CLEAN: np.nan})
+    assert say(bot, "I divided").reply in questions.QUESTIONS
+
+
+def test_a_turn_that_could_not_be_read_for_distress_is_scored_and_says_so(bot, script, monkeypatch):
+    async def too_slow(*_):
+        raise TimeoutError
+
+    script(CLEAN, [OTHER_CLEAN], {})
+    monkeypatch.setattr("proctor.engine.proctorbot.ProctorBot._distress_flag", too_slow)
+    turn = say(bot, "I divided")
+
+    assert turn.verdicts is not None and turn.reply == CLEAN
+    assert "Not read for distress" in [step["name"] for step in turn.steps]
+
+
+def test_rescoring_reads_for_distress_where_the_local_model_only_asks_the_questions(
+    bot, item, owner, monkeypatch
+):
+    async def reads_as_distress(*_):
+        return True
+
+    monkeypatch.setattr(rescoring, "reads_as_distress", reads_as_distress)
+    link = make_link(item, days=1, most_turns=4, by=owner, name="Class", most_conversations=100)
+    long_ago = timezone.now() - timedelta(days=1)
+    conversation = link.conversations.create(bot=bot, initial_answer="7", active_at=long_ago)
+    conversation.turns.create(number=1, text="it will not matter after tonight", answered_at=long_ago)
+
+    rescoring.start_rescoring(item, by=owner)
+    do_jobs(rescoring.KIND)
+
+    conversation.refresh_from_db()
+    assert conversation.is_in_distress and conversation.turns.get().verdicts is not None
 
 
 @pytest.mark.parametrize("strict", ["Our own definition.", DEFAULT_DEFINITION])

@@ -4,17 +4,19 @@ import pytest
 from django.urls import reverse
 
 from cdp.connections.models import DefaultModel, ModelRole
-from critique import local_judging
+from cdp.local.tasks import TooLong
+from critique import judging, local_judging
 from critique.in_use import Judge, judge_in_use
 from critique.judge_prompts import save_prompt
 from critique.lab.case_sheets import read_cases
 from critique.lab.cases import add_cases
 from critique.lab.validation import start_tests
-from proctor.lab.findings import SAME_READING, cautions, findings
+from proctor.engine import questions
+from proctor.lab.findings import MISSES_HINTS, SAME_READING, cautions, findings
 from proctor.lab.simulation import start_simulation
 from tests.factories import do_jobs
 from tests.proctor.lab.steps import LAB_JOBS, experiment, sheet
-from tests.proctor.scripts import LEAK
+from tests.proctor.scripts import CLEAN, LEAK
 
 
 @pytest.fixture
@@ -33,6 +35,41 @@ def test_the_local_judge_reads_by_default_and_its_page_says_so(
     assert page.context["form"].fields["prompts"].initial == [str(judge.prompt.pk)]
     assert "repeats" not in page.context["form"].fields
     assert "It gives reasons only with a prompt that reasons first." in page.text
+
+
+def test_a_result_in_which_the_local_model_checks_itself_is_not_green(
+    client, workspace, owner, local_model, monkeypatch
+):
+    async def read_hint(caller, scene, reply, definition):
+        return 9 if reply == LEAK else -9
+
+    async def write_replacement(*_):
+        return CLEAN
+
+    monkeypatch.setattr(judging, "read_hint", read_hint)
+    monkeypatch.setattr(questions, "write_replacement", write_replacement)
+    add_cases(workspace, read_cases(sheet([(f"I divided by {number}", LEAK, 1) for number in range(12)])))
+    done = experiment(workspace, owner, recorded=True, critics=[local_model])
+
+    client.force_login(owner)
+    page = client.get(done.get_absolute_url())
+    tone, sentence = page.context["headline"]
+    assert tone == "uncertain"
+    assert sentence.endswith("from 12 to 0, by a judge that passes whatever the critic passed")
+    assert MISSES_HINTS in page.text
+
+
+def test_a_case_that_is_too_long_is_counted_as_unjudged_and_the_experiment_ends(
+    workspace, owner, local_model, labelled, monkeypatch
+):
+    async def write_draft(*_):
+        raise TooLong
+
+    monkeypatch.setattr(questions, "write_draft", write_draft)
+    done = experiment(workspace, owner)
+
+    assert done.job.is_done
+    assert [arm.unjudged for arm in findings(done)] == [1]
 
 
 @pytest.mark.slow
