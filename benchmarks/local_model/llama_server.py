@@ -1,17 +1,9 @@
-"""Time llama.cpp's server on the prompt that hosted scorers are sent, over the funfair demo's responses.
+"""Times llama.cpp's server on the prompt that hosted scorers are sent, for `speed.py`."""
 
-    python -m benchmarks.local_model.llama_server LLAMA_SERVER MODEL.gguf [--count 48]
-
-Build the server for this processor (-DGGML_NATIVE=ON), and convert the model to Q8_0 with its
-convert_hf_to_gguf.py.
-"""
-
-import argparse
 import asyncio
-import os
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +13,6 @@ from unittest.mock import patch
 
 import httpx2
 
-from benchmarks.harness import in_installation, print_table
 from cdp.llm import sender
 from cdp.llm.chat.body import build_body
 from cdp.llm.providers import PROVIDERS
@@ -30,6 +21,7 @@ from tests.services import free_port, wait_until
 
 if TYPE_CHECKING:
     from cdp.connections.choices import ModelChoice
+    from scoring.engines.verdicts import Scored
 
 SLOTS = 8
 # Each slot has a cache of its own, so that it attends to no other's text, and is never copied out and back.
@@ -45,11 +37,7 @@ class Timing(NamedTuple):
     # Of those, the time spent reading the instructions once.
     prefix_seconds: float
     labels: list[str]
-    # Whether each response was accepted; None if it went unscored.
-    accepted: list[bool | None]
-    calls: int
-    read_tokens: int
-    written_tokens: int
+    verdicts: list["Scored"]
 
 
 @contextmanager
@@ -107,14 +95,10 @@ def time_llama_server(binary: Path, model: Path, count: int, threads: int = 2) -
         started = time.monotonic()
         _share_prefix(choice, ModelRequest(choice.model, setup.prompt, "", reply_type(len(rubric.criteria))))
         prefix_seconds = time.monotonic() - started
-        accepted = [scored.complete for scored in caller.start(score_all()).result()]
+        verdicts = caller.start(score_all()).result()
         seconds = time.monotonic() - started
 
-    usage = caller.take_usage()
-    read_tokens = usage.input_tokens - usage.cached_tokens
-    return Timing(
-        seconds, prefix_seconds, list(labels), accepted, usage.calls, read_tokens, usage.output_tokens
-    )
+    return Timing(seconds, prefix_seconds, list(labels), verdicts)
 
 
 def _share_prefix(choice: "ModelChoice", request: ModelRequest) -> None:
@@ -123,33 +107,3 @@ def _share_prefix(choice: "ModelChoice", request: ModelRequest) -> None:
     address = choice.connection.base_url.removesuffix("/v1")
     with httpx2.Client(base_url=address, timeout=PATIENCE_SECONDS, trust_env=False) as server:
         server.post("/v1/chat/completions", json=body).raise_for_status()
-        for slot in range(SLOTS):
-            action = "restore" if slot else "save"
-            server.post(f"/slots/{slot}?action={action}", json={"filename": "prefix"}).raise_for_status()
-
-
-def main(argv: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=Path)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--threads", type=int, default=os.cpu_count())
-    parser.add_argument("--count", type=int, default=48)
-    options = parser.parse_args(argv)
-    with TemporaryDirectory() as folder:
-        arguments = (options.binary, options.model, options.count, options.threads)
-        timing = in_installation(Path(folder), time_llama_server, *arguments)
-
-    count = len(timing.accepted)
-    figures = {
-        "Responses": count,
-        "Unscored": timing.accepted.count(None),
-        "Calls": timing.calls,
-        "Tokens read": timing.read_tokens,
-        "Tokens written": timing.written_tokens,
-        "Seconds each": f"{timing.seconds / count:.1f}",
-    }
-    print_table(list(figures), [list(figures.values())])
-
-
-if __name__ == "__main__":
-    main()

@@ -2,17 +2,20 @@
 
     python -m benchmarks.local_model.speed LLAMA_SERVER MODEL.gguf [--count 48]
 
-See llama_server.py for how to build them.
+Build the server for this processor (-DGGML_NATIVE=ON), and convert the model to Q8_0 with its
+convert_hf_to_gguf.py.
 """
 
+import argparse
 import json
+import os
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import in_installation, print_table
 from benchmarks.live_site import Creator, installation, progress_of
-from benchmarks.local_model.llama_server import server_parser, time_llama_server
+from benchmarks.local_model.llama_server import time_llama_server
 
 ITEM = Path(__file__).parents[2] / "cdp" / "transfer" / "demo_items" / "ride-credits.json"
 RESPONSES = 150
@@ -52,29 +55,28 @@ def time_site() -> dict[str, float]:
 
 
 def main() -> None:
-    parser = server_parser(__doc__)
-    parser.add_argument("--count", type=int, default=48)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--count", type=int, default=48, help="how many responses the server scores")
     options = parser.parse_args()
 
     seconds = time_site()
     print_table(list(seconds), [[f"{each:.1f} s" for each in seconds.values()]])
 
     with TemporaryDirectory() as folder:
-        arguments = (options.binary, options.model, options.count, options.threads)
+        arguments = (options.binary, options.model, options.count, os.cpu_count())
         timing = in_installation(Path(folder), time_llama_server, *arguments)
+    replies = zip(timing.labels, timing.verdicts, strict=True)
+    print_table(
+        ["Label", "Accepted", "The server's reply"],
+        ([label, scored.complete, " ".join(scored.raw_reply.split())] for label, scored in replies),
+    )
+
     # Over the whole set, it too would read its instructions only once.
     theirs = (timing.seconds - timing.prefix_seconds) / options.count + timing.prefix_seconds / RESPONSES
-    agreeing = sum(
-        accepted == (label == "correct")
-        for accepted, label in zip(timing.accepted, timing.labels, strict=True)
-    )
-    print(
-        f"llama-server left {timing.accepted.count(None)} unscored, and agreed on {agreeing} of {options.count}"
-    )
     ours = seconds["First run"] / RESPONSES
-    print(
-        f"A response takes us {ours:.2f} s and llama-server {theirs:.1f} s: {theirs / ours:.0f} times as long"
-    )
+    print(f"A response takes {ours:.2f} s, and llama-server {theirs:.1f} s: {theirs / ours:.1f} times that")
 
 
 if __name__ == "__main__":
