@@ -3,8 +3,7 @@
     python -m benchmarks.local_model.drafts                # Counts the stored labels.
     python -m benchmarks.local_model.drafts --draft FILE   # Drafts 100, shuffled, into a CSV file to label.
 
-The stored drafts came from an earlier prompt, and guided the present one. Whoever labels a new file must not
-see its `intended` column.
+Whoever labels a new file must not see its `intended` column.
 """
 
 import argparse

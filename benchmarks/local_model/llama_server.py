@@ -107,3 +107,6 @@ def _share_prefix(choice: "ModelChoice", request: ModelRequest) -> None:
     address = choice.connection.base_url.removesuffix("/v1")
     with httpx2.Client(base_url=address, timeout=PATIENCE_SECONDS, trust_env=False) as server:
         server.post("/v1/chat/completions", json=body).raise_for_status()
+        for slot in range(SLOTS):
+            action = "restore" if slot else "save"
+            server.post(f"/slots/{slot}?action={action}", json={"filename": "prefix"}).raise_for_status()

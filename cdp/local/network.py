@@ -1,7 +1,7 @@
 """The local model itself: its tokens, and one pass over the unread tokens of many texts.
 
 An ordinary batch pads its rows and keeps a copy of their shared prompt for each. Here the rows lie end to
-end, and only attention, which is cheap, is done for each apart. So no text can affect another.
+end, and only attention, which is cheap, is done for each apart. So no text can see another.
 """
 
 import hashlib

@@ -27,7 +27,7 @@ from scoring.models import Result, Run
 AT_ONCE = 500
 # On two cores, for one response and one criterion.
 READING_SECONDS = 0.06
-CHARACTER_SECONDS = 0.0008
+CHARACTER_SECONDS = 0.0012
 
 
 class LocalModelScorer(LocalScorer):
