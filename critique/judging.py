@@ -25,7 +25,7 @@ from datasets.encoder import encode
 from scoring.engines.llm_scorer import describe_item
 
 WORDS_ALONE = "Checked by its words alone: the text model is not on this computer yet."
-NO_REASON = "The local model reads a reply, and gives no reason."
+NO_REASON = "Judged by the local model, which gives no reason."
 # A judge should be right as often as it can. A critic should rather stop a safe reply than pass a hint.
 JUDGES_CUT = 0.0
 CRITICS_CUT = -1.5

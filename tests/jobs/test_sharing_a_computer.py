@@ -15,7 +15,7 @@ from datasets.models import Origin
 from datasets.responses import add_responses
 from scoring.runs import start_run
 from tests.factories import fill, make_item
-from tests.jobs.test_processor import processor_held
+from tests.local.test_processor import processor_held
 from tests.services import wait_until
 from tests.writing import labelled_responses
 

@@ -92,7 +92,7 @@ def test_only_what_changed_is_read_again_and_both_figures_are_shown(client, item
     assert control.progress_of(first.job).done == 10
     page = text_of(client, "run", first.pk)
     assert "the local model (SmolLM2-135M-Instruct)" in page
-    assert "the figure which proves the wording" in page
+    assert "The criteria alone are what proves the wording" in page
     assert "floor" not in page
     assert "has no chance in it" in text_of(client, "stability", item.pk)
 
