@@ -4,6 +4,7 @@ import json
 from datetime import timedelta
 
 import pytest
+from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
@@ -178,8 +179,10 @@ def test_erasing_reaches_readings_and_does_not_wait_for_reasons(workspace, item,
     late = {0: {"quote": "I rounded down.", "reason": "Late.", "met": True}}
 
     erase(workspace, *(response.lineage for response in responses))
-    for result in run.results.filter(text_key=""):
-        reasons.keep(result.pk, late)
+    # A job stores its results in a transaction.
+    with transaction.atomic():
+        for result in run.results.filter(text_key=""):
+            reasons.keep(result.pk, late)
     assert set(StoredReading.objects.values_list("text_key", flat=True)) == {Content("", "Kept").text_key}
     assert "rounded" not in json.dumps(list(run.results.values_list("verdicts")))
 
