@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from cdp.accounts.models import User
@@ -13,6 +15,8 @@ class Version(models.Model):
     item = models.ForeignKey(Item, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()
     criteria = models.JSONField()
+    # One for each criterion. It is unique in the item, and follows its criterion from version to version.
+    criterion_ids = models.JSONField(default=list)
     guidance = models.TextField(blank=True)
     note = models.CharField(max_length=200, blank=True)
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -27,3 +31,7 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"Version {self.number}"
+
+    def save(self, **options: Any) -> None:
+        self.criterion_ids = self.criterion_ids or list(range(1, len(self.criteria) + 1))
+        super().save(**options)

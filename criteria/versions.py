@@ -1,10 +1,13 @@
 """Reading an item's criteria, and adding versions of them."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.refusal import Refusal, StaleEdit
+from criteria.identity import CriterionHistory
 from criteria.models import Version
 from criteria.rubric import Rubric
 from items.editing import lock, mark_revised, refuse_if_archived
@@ -20,12 +23,16 @@ def save_version(
     item: Item,
     *,
     criteria: list[str],
+    criterion_ids: Sequence[int | None] | None = None,
     guidance: str = "",
     note: str = "",
     edition: int | None,
     by: User | None,
 ) -> Version:
-    """Adds a version, unless its text is the current one's. `edition` is the number that was edited."""
+    """Adds a version, unless its text is the current one's. `edition` is the number that was edited.
+
+    `criterion_ids` says which earlier criterion each is, with None for a new one. Otherwise the words decide.
+    """
     require_role(by, item.workspace_id)
     locked = lock(item)
     current = current_version(item)
@@ -37,8 +44,33 @@ def save_version(
     if number != (edition or 0):
         raise StaleEdit
 
+    history = criterion_history(item)
+    if criterion_ids is not None:
+        _check_ids(criterion_ids, len(criteria), history)
+
     mark_revised(item)
-    return item.versions.create(number=number + 1, criteria=criteria, guidance=guidance, note=note, author=by)
+    return item.versions.create(
+        number=number + 1,
+        criteria=criteria,
+        criterion_ids=history.add(criteria, criterion_ids),
+        guidance=guidance,
+        note=note,
+        author=by,
+    )
+
+
+def criterion_history(item: Item) -> CriterionHistory:
+    return CriterionHistory(item.versions.order_by("number").values_list("criteria", "criterion_ids"))
+
+
+def _check_ids(ids: Sequence[int | None], count: int, history: CriterionHistory) -> None:
+    earlier = [each for each in ids if each is not None]
+    if len(ids) != count or not all(1 <= each <= history.highest for each in earlier):
+        raise Refusal(
+            "Give each criterion the id of one of this item's criteria, or none.", "unknown_criterion"
+        )
+    if len(set(earlier)) < len(earlier):
+        raise Refusal("Two criteria cannot both keep the labels of one earlier criterion.", "same_criterion")
 
 
 @transaction.atomic
@@ -56,6 +88,7 @@ def restore(version: Version, *, edition: int | None = None, by: User) -> Versio
     return save_version(
         version.item,
         criteria=version.criteria,
+        criterion_ids=version.criterion_ids,
         guidance=version.guidance,
         note=f"Restored version {version.number}",
         edition=current.number,

@@ -5,7 +5,7 @@ from django.db import models
 from cdp.accounts.models import User
 from criteria.models import Version
 from datasets.content import LABELS, Content, FollowUp
-from items.models import Item
+from items.models import MAX_ID_CHARACTERS, Item
 
 LABEL_CHOICES = [(label, label.capitalize()) for label in LABELS]
 
@@ -74,6 +74,17 @@ class Response(StoredContent):
     # For a label that came in a bundle, from someone with no account here.
     labeller_name = models.CharField(max_length=100, blank=True)
     labelled_under = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+", db_index=False)
+    # The optional columns of an import. The first is the id that the team's own sheets know it by.
+    external_id = models.CharField(max_length=MAX_ID_CHARACTERS, blank=True)
+    label_credit = models.CharField(max_length=200, blank=True)
+    # {rater: label}
+    rater_labels = models.JSONField(default=dict, blank=True)
+    # {rater: {criterion id: whether it is met}}, as datasets/columns/votes.py reads it.
+    criterion_labels = models.JSONField(default=dict, blank=True)
+    # {heading: value}. No model or rater is ever shown them.
+    groups = models.JSONField(default=dict, blank=True)
+    # A digest of an erased response's own id, so that importing its sheet again does not bring it back.
+    erased_id_key = models.CharField(max_length=32, blank=True, editable=False)
     # Shared with its copies in other items, and with the conversation that it came from, for erasing.
     lineage = models.UUIDField(default=uuid4, db_index=True, editable=False)
     erased = models.BooleanField(default=False)
@@ -92,6 +103,11 @@ class Response(StoredContent):
             models.CheckConstraint(condition=models.Q(label__in=["", *LABELS]), name="known_label"),
             models.CheckConstraint(
                 condition=models.Q(sealed=False) | models.Q(exposed=False), name="sealed_is_unseen"
+            ),
+            models.UniqueConstraint(
+                fields=["item", "external_id"],
+                condition=~models.Q(external_id=""),
+                name="one_response_per_id",
             ),
         ]
         indexes = [

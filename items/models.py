@@ -5,6 +5,7 @@ from cdp.accounts.models import User, Workspace
 
 # What a creator writes. The form, item files, bundles and copies all take their fields from this list.
 TEXT_FIELDS = ("title", "problem", "answer", "standard_code", "grade", "figure_description")
+MAX_ID_CHARACTERS = 100
 
 
 class Figure(models.Model):
@@ -19,6 +20,8 @@ class Figure(models.Model):
 
 class Item(models.Model):
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="items")
+    # The id that the team's own bank knows it by.
+    external_id = models.CharField(max_length=MAX_ID_CHARACTERS, blank=True)
     title = models.CharField(max_length=200)
     problem = models.TextField()
     answer = models.TextField(blank=True)
@@ -40,7 +43,12 @@ class Item(models.Model):
         constraints = [
             models.CheckConstraint(
                 condition=models.Q(figure=None) | ~models.Q(figure_description=""), name="figure_is_described"
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["workspace", "external_id"],
+                condition=~models.Q(external_id=""),
+                name="one_item_per_id",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -173,6 +173,8 @@ def _response(
     source = row.source
     response = Response(item_id=item.pk, origin=Origin.IMPORTED, label=row.label, sealed=sealed)
     response.set_content(row.content)
+    for name in ("external_id", "label_credit", "rater_labels", "criterion_labels", "groups"):
+        setattr(response, name, getattr(row, name))
 
     if source.origin in Origin.values:
         response.origin = source.origin

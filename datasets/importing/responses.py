@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from datasets.columns.votes import CriterionLabels
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.importing.headings import ANSWER, EXPLANATION, LABEL, ROLES, words
 from datasets.importing.labels import is_label_word, is_score
@@ -24,6 +26,12 @@ class SheetResponse(NamedTuple):
     content: Content
     label: str
     source: ResponseSource = ResponseSource()
+    # The optional columns, each as `Response` stores it.
+    external_id: str = ""
+    label_credit: str = ""
+    rater_labels: Mapping[str, str] = {}
+    criterion_labels: CriterionLabels = {}
+    groups: Mapping[str, str] = {}
 
 
 def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
