@@ -16,11 +16,13 @@ from datasets.content import Content, FollowUp
 from items.models import Figure, Item
 from proctor.engine import distress
 from scoring.engines.verdicts import Flag
-from scoring.models import Run, StoredSetup
+from scoring.models import Approval, Run, StoredSetup
 
 DEFAULT_TURNS = 4
 MOST_TURNS = 8
 MAX_TURN_CHARACTERS = 4000
+MAX_ANSWER_CHARACTERS = 500
+MAX_CODE_CHARACTERS = 100
 IDLE = timedelta(hours=1)
 # A student who began before the link expired may finish.
 GRACE = timedelta(hours=1)
@@ -42,6 +44,8 @@ class Bot(StoredSetup):
     reply_pins = models.JSONField()
     hint_definition = models.TextField()
     most_turns = models.PositiveSmallIntegerField(default=DEFAULT_TURNS)
+    # It scores whole responses that another platform sends. Any questions in them are that platform's.
+    only_scores = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         model_names = [pin["model"] for pin in self.scorer_pins]
@@ -57,7 +61,11 @@ class Bot(StoredSetup):
 
 
 class Link(models.Model):
+    """A way in for students' work: an address that they open, or one person's use of the API."""
+
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="links")
+    # Set only for the API, whose links open no page.
+    api_approval = models.ForeignKey(Approval, models.PROTECT, null=True, related_name="+")
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     name = models.CharField(max_length=100)
     asks_for_code = models.BooleanField(default=False)
@@ -81,6 +89,7 @@ class Conversation(models.Model):
     class Outcome(models.TextChoices):
         COMPLETE = "complete", "All criteria met"
         TURN_LIMIT = "turn_limit", "Out of turns"
+        INCOMPLETE = "incomplete", "Not all criteria met"
         UNSCORED = "unscored"
 
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="conversations")
@@ -89,7 +98,8 @@ class Conversation(models.Model):
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     # Shared with every response and case made from it, so that erasing finds them.
     lineage = models.UUIDField(default=uuid4, db_index=True, editable=False)
-    code = models.CharField(max_length=20, blank=True)
+    # What the student typed, or another platform's own reference for them.
+    code = models.CharField(max_length=MAX_CODE_CHARACTERS, blank=True)
     initial_answer = models.TextField()
     outcome = models.CharField(max_length=12, choices=Outcome.choices, blank=True)
     flag = models.CharField(max_length=20, choices=Flag.choices, blank=True)
@@ -118,6 +128,11 @@ class Conversation(models.Model):
         follow_ups = (FollowUp(asked.reply, replied.text) for asked, replied in pairwise(turns))
         return Content(self.initial_answer, turns[0].text if turns else "", tuple(follow_ups))
 
+    def scored_turns(self) -> list["Turn"]:
+        """The turns that get verdicts. A response that was sent whole gets them once, on its last."""
+        turns = list(self.turns.all())
+        return turns[-1:] if self.bot.only_scores else turns
+
     def next_turn_number(self) -> int:
         return self.turns.count() + 1
 
@@ -128,6 +143,10 @@ class Conversation(models.Model):
     def is_open_trial(self) -> bool:
         """Whether it is a creator's own trial, in which they may still write."""
         return self.link_id is None and not self.erased
+
+    @property
+    def came_by_api(self) -> bool:
+        return self.link is not None and self.link.api_approval_id is not None
 
     @property
     def is_in_distress(self) -> bool:

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from cdp.ui.forms import TextField
 from items.models import Item
 from proctor.collecting import real_conversations
-from proctor.models import DEFAULT_TURNS, MOST_TURNS, Conversation, Link, new_token
+from proctor.models import DEFAULT_TURNS, MAX_ANSWER_CHARACTERS, MOST_TURNS, Conversation, Link, new_token
 
 _signer = signing.Signer(salt="conversation")
 
@@ -16,7 +16,10 @@ class AnswerForm(forms.Form):
     ticket = forms.CharField(widget=forms.HiddenInput, initial=lambda: _signer.sign(new_token()))
     code = forms.CharField(label="The code from your teacher", max_length=20, help_text="Not your name.")
     answer = TextField(
-        rows=1, label="Your answer", max_length=500, error_messages={"required": "Give an answer first."}
+        rows=1,
+        label="Your answer",
+        max_length=MAX_ANSWER_CHARACTERS,
+        error_messages={"required": "Give an answer first."},
     )
 
     def __init__(self, data: Any, asks_for_code: bool = False) -> None:
