@@ -88,6 +88,7 @@ INSTALLED_APPS = [
     "cdp.pages",
     "cdp.commands",
     "cdp.operations",
+    "cdp.transfer",
     "proctor",
     "critique",
     "scoring",

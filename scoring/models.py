@@ -328,3 +328,21 @@ class Approval(models.Model):
         """The robustness check's counts in the evidence, each with its variation's `name`."""
         stored = self.evidence.get("robustness", [])
         return [counts | {"name": Variation(counts["variation"]).label} for counts in stored]
+
+
+class BankRunItem(models.Model):
+    """One item's part in "Run all"."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="bank_items", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    # How many labelled responses it had at the start, which is its share of the progress bar.
+    responses = models.PositiveIntegerField(default=0)
+    # Null until its turn comes.
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
+    left_out = models.TextField(blank=True, help_text="Why it was not run.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "item"], name="one_part_per_item")]
+
+    def __str__(self) -> str:
+        return f"Item {self.item_id} in job {self.job_id}"
