@@ -21,6 +21,7 @@ Run the site
   backup      Save the whole installation to a file
   restore     Restore a backup
   reset_link  Print a link with which someone can choose a new password
+  token       Print a new API token for someone
   check       Check the settings; add --deploy behind a TLS proxy
 
 Work on files, with no installation

@@ -105,6 +105,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "cdp.api.middleware.json_errors",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -130,6 +131,7 @@ UPLOAD_PAGES = {
     "edit_item",
     "preview_item",
 }
+BULK_API_ROUTES = {"import_responses"}
 ROOT_URLCONF = "cdp.urls"
 TEMPLATES = [
     {

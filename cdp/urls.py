@@ -21,5 +21,6 @@ urlpatterns = [
     path("", include("cdp.rating.urls")),
     path("", include("cdp.connections.urls")),
     path("", include("cdp.accounts.urls")),
+    path("api/", include("cdp.api.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -80,5 +80,5 @@ def patterns(resolver: URLResolver) -> Iterator[URLPattern]:
     for pattern in resolver.url_patterns:
         if not isinstance(pattern, URLResolver):
             yield pattern
-        elif pattern.namespace != "admin":
+        elif pattern.namespace not in ("admin", "api"):
             yield from patterns(pattern)

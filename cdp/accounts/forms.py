@@ -93,3 +93,13 @@ class InvitationForm(OnceForm):
 
 class RoleForm(forms.Form):
     role = forms.TypedChoiceField(choices=Role.choices, coerce=int)
+
+
+class TokenForm(OnceForm):
+    name = forms.CharField(label="What it is for", max_length=100, help_text="Such as the program’s name.")
+    scoring_only = forms.BooleanField(
+        label="Limit it to scoring",
+        required=False,
+        initial=True,
+        help_text="It can then score with approved items and hold conversations, and read nothing else.",
+    )

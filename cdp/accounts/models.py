@@ -159,3 +159,23 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return f"Invitation to {self.workspace}"
+
+
+class ApiToken(models.Model):
+    """Lets a program act as a person. Only its digest is stored."""
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    # Its last characters, by which its owner can tell which token a program holds.
+    ending = models.CharField(max_length=4, editable=False)
+    scoring_only = models.BooleanField("limited to scoring", default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    last_used_at = models.DateTimeField("last used", null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return self.name

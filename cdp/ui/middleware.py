@@ -6,18 +6,18 @@ from django.utils.deprecation import MiddlewareMixin
 
 from cdp.refusal import Refusal
 from cdp.ui.errors import page_of_origin
-from cdp.ui.sizes import size_limit_of
+from cdp.ui.sizes import size_limit_of, stated_size
 
 
 class SizeLimitMiddleware(MiddlewareMixin):
     """Refuses a body that is too large for its page by its stated length, so none of it is read or shown."""
 
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
-        length = str(request.META.get("CONTENT_LENGTH", ""))
-        if not length.isdecimal():
+        size = stated_size(request)
+        if not size:
             return None
         limit = size_limit_of(request.path_info)
-        if int(length) <= limit.most_bytes:
+        if size <= limit.most_bytes:
             return None
 
         if getattr(request, "htmx", False):

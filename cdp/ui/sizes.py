@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.http import HttpRequest
 from django.urls import Resolver404, resolve
 
 
@@ -21,6 +22,13 @@ SIGNED_IN = SizeLimit(2 * 2**20, _TOO_LONG)
 UPLOAD = SizeLimit(
     40 * 2**20, "That is larger than 20 MB, so nothing was saved. Send a smaller file, or fewer rows at once."
 )
+API = SizeLimit(2 * 2**20, "The body is larger than 2 MB, so nothing was saved.")
+BULK_API = SizeLimit(20 * 2**20, "The body is larger than 20 MB, so nothing was saved. Send fewer at once.")
+
+
+def stated_size(request: HttpRequest) -> int:
+    length = str(request.META.get("CONTENT_LENGTH", ""))
+    return int(length) if length.isdecimal() else 0
 
 
 def size_limit_of(path: str) -> SizeLimit:
@@ -29,6 +37,8 @@ def size_limit_of(path: str) -> SizeLimit:
     except Resolver404:
         return PUBLIC
 
+    if page.namespace == "api":
+        return BULK_API if page.url_name in settings.BULK_API_ROUTES else API
     if page.url_name in settings.UPLOAD_PAGES:
         return UPLOAD
     # The admin site's pages are marked as public, because they ask for a sign-in themselves.
