@@ -89,6 +89,7 @@ INSTALLED_APPS = [
     "cdp.commands",
     "cdp.operations",
     "cdp.transfer",
+    "proctor.monitoring",
     "proctor",
     "critique",
     "scoring",

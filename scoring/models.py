@@ -308,6 +308,8 @@ class Approval(models.Model):
     default_scorer = models.CharField(max_length=300)
     # The counts behind the report, as they stood at the time.
     evidence = models.JSONField()
+    # The one part that moves: the counts of the latest blind labels of live work, kept by proctor.monitoring.
+    live_cells = models.JSONField(null=True, editable=False)
     approved_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -322,6 +324,10 @@ class Approval(models.Model):
 
     def __str__(self) -> str:
         return f"Approval of item {self.item_id}"
+
+    @property
+    def live_confusion(self) -> Confusion:
+        return Confusion(*self.live_cells or ())
 
     @property
     def robustness(self) -> list[dict]:

@@ -20,6 +20,8 @@ class RoundKind(ABC):
     context_template: str
     # Whether a card's earlier label is one of the opinions being compared.
     compares_with_earlier = False
+    # Whether the raters share the cards out, so that the first label of each is final.
+    takes_one_label = False
 
     @abstractmethod
     def live_cards(self, round_: Round) -> QuerySet[Card]:
@@ -47,6 +49,9 @@ class RoundKind(ABC):
 
     def apply(self, card: Card, by: User) -> None:  # noqa: B027
         """Act on a label that a person has settled."""
+
+    def recount(self, round_: Round) -> None:  # noqa: B027
+        """Act on a label that was given or undone, or on the round's closing."""
 
 
 def kind_of(round_: Round) -> RoundKind:

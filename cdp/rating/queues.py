@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import Role, User, Workspace
@@ -41,6 +41,9 @@ def cards_for(round_: Round, rater: User) -> QuerySet[Card]:
     cards = kind.live_cards(round_).filter(final_label="").exclude(ratings__rater=rater)
     if kind.compares_with_earlier:
         cards = cards.exclude(earlier_labeller=rater)
+    if kind.takes_one_label:
+        # Each person gets an order of their own, or two who label at once would keep meeting the same card.
+        cards = cards.order_by(F("pk") * (1 + rater.pk * 37 % 100) % 101, "pk")
     return cards if round_.is_open and rater in round_.raters.all() else cards.none()
 
 
@@ -159,6 +162,8 @@ def is_fully_labelled(round_: Round, card: Card, ratings: Iterable[Given]) -> bo
 
 def final_label_of(round_: Round, card: Card, ratings: list[Given]) -> str:
     """The label that the ratings decide without anyone settling. Empty if they decide none."""
+    if ratings and kind_of(round_).takes_one_label:
+        return ratings[0].label
     if round_.protocol == Round.Protocol.TIE_BREAK and len(ratings) >= 2:
         label, votes = Counter(rating.label for rating in ratings).most_common(1)[0]
         return label if votes >= 2 else ""
@@ -171,3 +176,4 @@ def _conclude(round_: Round, card: Card) -> None:
     ratings = ratings_by_card(round_.cards.filter(pk=card.pk))[card.pk]
     card.final_label = final_label_of(round_, card, ratings)
     card.save(update_fields=["final_label"])
+    kind_of(round_).recount(round_)

@@ -67,3 +67,4 @@ def close(round_: Round, *, warned_of: int, by: User) -> None:
     for card in labelled:
         card.final_label = final_label_of(round_, card, ratings[card.pk])
     Card.objects.bulk_update(labelled, ["final_label"], batch_size=500)
+    kind_of(round_).recount(round_)
