@@ -14,12 +14,12 @@ from cdp.commands.files import (
     load_sheet,
     run_to_end,
 )
-from cdp.stats.metrics import METRICS, estimate
 from datasets.importing.importer import import_responses
 from scoring.engines.scorers import Setup
 from scoring.models import Run
 from scoring.reasons import explain_results
 from scoring.results import summary
+from scoring.results.as_json import figures_json
 from scoring.results.tally import Tally
 from scoring.runs import create_run, freeze
 
@@ -62,26 +62,9 @@ class Command(FileCommand):
 
 
 def _as_json(run: Run, tally: Tally) -> dict[str, Any]:
-    alone = summary.criteria_alone(tally)
     shown = ("initial_answer", "explanation", "follow_ups", "label", "complete", "verdicts", "flag", "error")
     rows = run.results.values(*shown, "by_criteria_alone")
-    return {
-        "model": ", ".join(run.model_names) or run.engine_name,
-        "scored": tally.scored,
-        "unscored": tally.unscored,
-        "repeats": tally.repeats,
-        **tally.confusion._asdict(),
-        "readiness": tally.readiness.state,
-        "summary": summary.headline(tally).sentence,
-        "metrics": {name: estimate(metric, tally.confusion).as_json() for name, metric in METRICS.items()}
-        | {"fpr_partial": estimate(METRICS["fpr"], tally.among_partial).as_json()},
-        "criteria_alone": alone and {name: figure.as_json() for name, figure in alone.items()},
-        "stopped": run.job.cause or None,
-        "usage": {
-            name: getattr(run.job, name) for name in ("calls", "input_tokens", "output_tokens", "cost")
-        },
-        "results": [row | {"label": row["label"] or None} for row in rows],
-    }
+    return figures_json(tally) | {"results": [row | {"label": row["label"] or None} for row in rows]}
 
 
 def _as_lines(run: Run, tally: Tally) -> list[str]:
