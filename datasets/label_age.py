@@ -8,7 +8,8 @@ from cdp.refusal import Refusal
 from criteria.versions import current_version
 from datasets.models import ResponseQuerySet
 from items.editing import lock
-from items.models import Item
+from items.events import record_responses
+from items.models import Deed, Item
 
 
 def labelled_under_older_criteria(item: Item) -> ResponseQuerySet:
@@ -31,4 +32,5 @@ def confirm_labels(item: Item, responses: ResponseQuerySet, *, version_number: s
         raise Refusal(
             "The criteria have changed since you opened this list, so no label was confirmed.", "stale"
         )
+    record_responses(item, Deed.LABELS_KEPT, responses.values_list("pk", flat=True), by=by)
     return responses.update(labelled_under=version)

@@ -12,18 +12,34 @@ from cdp.accounts.models import User
 from cdp.refusal import Refusal, StaleEdit
 from criteria.versions import current_version
 from datasets.content import Content
-from datasets.models import Pair, Response
+from datasets.models import Origin, Pair, Response
 from datasets.sealing import seal_duplicates
 from datasets.similarity.checks import request_check
 from items.editing import lock, mark_revised
-from items.models import Item
+from items.events import record_responses
+from items.models import Deed, Item
+
+_ARRIVALS: dict[str, Deed] = {
+    Origin.IMPORTED: Deed.IMPORTED,
+    Origin.GENERATED: Deed.GENERATED,
+    Origin.CONVERSATION: Deed.COLLECTED,
+}
 
 
 @transaction.atomic
 def add_responses(
-    item: Item, labelled: Iterable[tuple[Content, str]], *, origin: str, by: User | None, **fields: Any
+    item: Item,
+    labelled: Iterable[tuple[Content, str]],
+    *,
+    origin: str,
+    by: User | None,
+    asked_by: User | None = None,
+    **fields: Any,
 ) -> list[Response]:
-    """Adds responses, each with its label or with "". `by` is recorded as their labeller."""
+    """Adds responses, each with its label or with "". `by` is recorded as their labeller.
+
+    For a job's responses, the history names `asked_by`, who started it.
+    """
     require_role(by, item.workspace_id)
     version = current_version(item)
 
@@ -36,16 +52,19 @@ def add_responses(
             response.labelled_under = version
         responses.append(response)
 
-    store_responses(item, responses)
+    store_responses(item, responses, deed=_ARRIVALS.get(origin, Deed.ADDED), by=by or asked_by)
     return responses
 
 
 @transaction.atomic
-def store_responses(item: Item, responses: list[Response]) -> None:
+def store_responses(
+    item: Item, responses: list[Response], *, deed: Deed = Deed.IMPORTED, by: User | None = None
+) -> None:
     """Saves new responses, and has them compared with the others."""
     if responses:
         request_check(item)
     Response.objects.bulk_create(responses, batch_size=1000)
+    record_responses(item, deed, [response.pk for response in responses], by=by)
     if any(response.label and not response.sealed for response in responses):
         mark_revised(item)
     seal_duplicates(item)
@@ -70,6 +89,10 @@ def change_response(
     if reworded:
         forget_likeness(response)
         request_check(response.item)
+        record_responses(response.item, Deed.REWORDED, [response.pk], by=by)
+    if label != response.label:
+        deed = Deed.RELABELLED if response.label else Deed.LABELLED
+        record_responses(response.item, deed, [response.pk], by=by)
 
     response.set_content(content)
     if changed:
@@ -94,6 +117,7 @@ def remove_response(response: Response, *, by: User | None) -> None:
 
     response.archived_at = timezone.now()
     response.save(update_fields=["archived_at"])
+    record_responses(response.item, Deed.REMOVED, [response.pk], by=by)
     if response.label:
         mark_revised(response.item)
 
@@ -108,6 +132,7 @@ def put_back_response(response: Response, *, by: User | None) -> None:
 
     response.archived_at = None
     response.save(update_fields=["archived_at"])
+    record_responses(response.item, Deed.PUT_BACK, [response.pk], by=by)
     if response.label:
         mark_revised(response.item)
 

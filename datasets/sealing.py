@@ -15,7 +15,8 @@ from cdp.stats.readiness import FEWEST_PER_SIDE
 from datasets.content import CORRECT, INCORRECT, LABELS, PARTIAL
 from datasets.models import Pair, Response, ResponseQuerySet
 from items.editing import lock, mark_revised
-from items.models import Item
+from items.events import record_responses
+from items.models import Deed, Item
 
 
 class Sides(NamedTuple):
@@ -100,6 +101,7 @@ def seal_sample(item: Item, counts: Mapping[str, int], *, sealed_seen: int, by: 
     require_role(by, item.workspace_id)
     lock(item)
     require_as_seen(item, sealed_seen)
+    before = set(all_sealed(item).values_list("pk", flat=True))
 
     by_label: dict[str, dict[str, int]] = defaultdict(dict)
     for pk, label, fingerprint in sealable(item).values_list("pk", "label", "fingerprint"):
@@ -112,7 +114,9 @@ def seal_sample(item: Item, counts: Mapping[str, int], *, sealed_seen: int, by: 
             mark_revised(item)
 
     seal_duplicates(item)
-    return all_sealed(item).count() - sealed_seen
+    sealed = set(all_sealed(item).values_list("pk", flat=True)) - before
+    record_responses(item, Deed.SEALED, sealed, by=by)
+    return len(sealed)
 
 
 def seal_duplicates(item: Item) -> None:

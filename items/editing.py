@@ -9,7 +9,9 @@ from django.utils import timezone
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.refusal import Refusal, StaleEdit
-from items.models import Figure, Item
+from items.events import record
+from items.models import Deed, Figure, Item
+from items.shelving import archive_items, restore_items
 
 SEEN_BY_MODELS = ("problem", "answer", "figure_description")
 
@@ -48,8 +50,11 @@ def save_item(
     """Saves an edit. One that changes nothing, as when it is sent twice, is never stale."""
     require_role(by, item.workspace_id)
     item = lock(item)
-    changed = {name for name, value in fields.items() if getattr(item, name) != value}
-    if not changed and _is_same_picture(item.figure, figure):
+    before = {name: getattr(item, name) for name in fields}
+    changed = {name: [before[name], value] for name, value in fields.items() if before[name] != value}
+    if not _is_same_picture(item.figure, figure):
+        changed["figure"] = ["Old picture" if item.figure else "", "New picture" if figure else ""]
+    if not changed:
         return item
 
     refuse_if_archived(item)
@@ -57,21 +62,20 @@ def save_item(
         raise StaleEdit
 
     item.edition += 1
-    if changed.intersection(SEEN_BY_MODELS):
+    if changed.keys() & SEEN_BY_MODELS:
         item.revision += 1
+    record(item, Deed.EDITED, by=by, **changed)
     return _store(item, figure, fields)
 
 
 def archive_item(item: Item, *, by: User | None) -> bool:
     """Archives the item. False if it already was."""
-    require_role(by, item.workspace_id)
-    return bool(Item.objects.filter(pk=item.pk, archived_at=None).update(archived_at=timezone.now()))
+    return bool(archive_items(item.workspace, [item.pk], by=by))
 
 
 def restore_item(item: Item, *, by: User | None) -> bool:
     """Brings an archived item back into use. False if it already was in use."""
-    require_role(by, item.workspace_id)
-    return bool(Item.objects.filter(pk=item.pk, archived_at__isnull=False).update(archived_at=None))
+    return bool(restore_items(item.workspace, [item.pk], by=by))
 
 
 def _store(item: Item, figure: Figure | None, fields: dict[str, Any]) -> Item:

@@ -74,7 +74,7 @@ def send_to_queue(item: Item, chosen: QuerySet[Conversation], *, by: User | None
 
     # Their text and verdicts can be read on the conversation's own page, so they can never be sealed.
     unlabelled = [(each.content(), "") for each in waiting]
-    responses = add_responses(item, unlabelled, origin=Origin.CONVERSATION, by=None, exposed=True)
+    responses = add_responses(item, unlabelled, origin=Origin.CONVERSATION, by=by, exposed=True)
 
     for response, conversation in zip(responses, waiting, strict=True):
         response.lineage = conversation.lineage

@@ -4,33 +4,44 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.connections.dependents import Dependent
-from items.models import Item
+from cdp.refusal import Refusal
+from items.events import record
+from items.models import Deed, Item
 from proctor.models import Link
 from proctor.pinning import current_setup, pin_bot, reply_models
 from scoring.engines.scorers import Setup
 
 
+@transaction.atomic
 def make_link(
     item: Item, *, days: int, most_turns: int, use_draft: bool = False, by: User, **fields: Any
 ) -> Link:
     """Makes a link to the approved criteria if there are any, unless the draft is asked for."""
     require_role(by, item.workspace_id)
     approval = None if use_draft else item.approvals.first()
+    if approval is None and item.workspace.needs_second_person:
+        message = "In this workspace students meet only approved criteria, so no link was made."
+        raise Refusal(message, "not_approved")
     setup, tested_in = (Setup.frozen_in(approval.run), approval.run) if approval else current_setup(item)
 
     bot = pin_bot(item, setup, tested_in, reply_models(), most_turns)
-    return bot.links.create(expires_at=timezone.now() + timedelta(days=days), created_by=by, **fields)
+    link = bot.links.create(expires_at=timezone.now() + timedelta(days=days), created_by=by, **fields)
+    record(item, Deed.LINK_MADE, by=by, name=link.name, version=setup.version.number)
+    return link
 
 
+@transaction.atomic
 def close_link(link: Link, *, by: User | None) -> None:
     """Stops new conversations, and those under way."""
     require_role(by, link.bot.item.workspace_id)
-    Link.objects.filter(pk=link.pk).update(revoked=True)
+    if Link.objects.filter(pk=link.pk, revoked=False).update(revoked=True):
+        record(link.bot.item, Deed.LINK_CLOSED, by=by, name=link.name)
 
 
 def open_links() -> Iterator[Dependent]:

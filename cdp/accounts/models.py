@@ -94,6 +94,14 @@ class Workspace(models.Model):
         blank=True,
         help_text="Optional. This one also holds for models with no known price.",
     )
+    needs_second_person = models.BooleanField(
+        "a second person must approve",
+        default=False,
+        help_text=(
+            "Nobody can approve criteria or wording that they wrote, and new links need an approval. "
+            "Earlier approvals and links stay as they are."
+        ),
+    )
     # How long students' text is kept. No form may set these but the one that says what they will erase.
     retention_days = models.PositiveSmallIntegerField(null=True, editable=False)
     retention_covers_imports = models.BooleanField(default=False, editable=False)

@@ -19,6 +19,7 @@ SETTINGS = [
     "similarity_threshold",
     "monthly_cost_cap",
     "monthly_call_cap",
+    "needs_second_person",
 ]
 
 

@@ -66,6 +66,7 @@ class Drafting(ModelWork):
                     unlabelled,
                     origin=Origin.GENERATED,
                     by=None,
+                    asked_by=self.job.created_by,
                     drafted_by=self.writer.name,
                     intended_label=label,
                 )

@@ -12,7 +12,8 @@ from cdp.refusal import Refusal
 from datasets import sealing
 from datasets.similarity.checks import unchecked
 from items.editing import lock, mark_revised
-from items.models import Item
+from items.events import record_responses
+from items.models import Deed, Item
 from scoring.changes import changes_since
 from scoring.engines.scorers import Setup
 from scoring.models import Purpose, Result, Run
@@ -81,6 +82,7 @@ def reveal(item: Item, *, sealed_seen: int, by: User) -> int:
     lock(item)
     sealing.require_as_seen(item, sealed_seen)
 
+    record_responses(item, Deed.REVEALED, sealing.all_sealed(item).values_list("pk", flat=True), by=by)
     if revealed := sealing.all_sealed(item).update(sealed=False, exposed=True):
         mark_revised(item)
     Result.with_sealed.filter(run__item=item, sealed=True).update(sealed=False)
