@@ -9,7 +9,8 @@ from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
 from cdp.accounts.joining import password_reset_path, set_up_workspace, withdraw_lapsed
-from cdp.accounts.models import Invitation, Membership, Role, User, Workspace
+from cdp.accounts.models import ApiToken, Invitation, Membership, Role, User, Workspace
+from cdp.accounts.tokens import revoke_token, revoke_tokens_of
 from cdp.accounts.workspaces import NEEDS_AN_ADMIN
 from cdp.ui.admin import ReadOnlyAdmin
 
@@ -67,6 +68,12 @@ class UserAdmin(MakesAdmins):
         # Nobody can lock themselves out, so one site admin always remains.
         return [*self.readonly_fields, *(["is_active", "is_site_admin"] if obj == request.user else [])]
 
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        # So that none comes back to life with the account.
+        if not obj.is_active:
+            revoke_tokens_of(obj)
+
     @admin.action(description="Make password reset links")
     def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> TemplateResponse:
         links = [(user, request.build_absolute_uri(password_reset_path(user))) for user in users]
@@ -91,3 +98,24 @@ class WorkspaceAdmin(MakesAdmins):
 class InvitationAdmin(ReadOnlyAdmin):
     list_display = ["workspace", "note", "role", "created_by", "expires_at", "accepted_by"]
     list_select_related = ["workspace", "created_by", "accepted_by"]
+
+
+@admin.register(ApiToken)
+class ApiTokenAdmin(ReadOnlyAdmin):
+    fields = list_display = [
+        "name",
+        "user",
+        "ending",
+        "scoring_only",
+        "created_at",
+        "last_used_at",
+        "revoked_at",
+    ]
+    list_select_related = ["user"]
+    search_fields = ["name", "ending", "user__name", "user__email"]
+    actions = ["revoke"]
+
+    @admin.action(description="Revoke the selected tokens")
+    def revoke(self, request: Any, tokens: QuerySet[ApiToken]) -> None:
+        revoked = sum(revoke_token(token, by=request.user) for token in tokens)
+        self.message_user(request, f"Revoked: {revoked:,}.")

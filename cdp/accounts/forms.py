@@ -5,8 +5,10 @@ from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.password_validation import validate_password
 from django.core import mail
+from django.template.defaultfilters import pluralize
 
 from cdp.accounts.models import Role, User, Workspace
+from cdp.accounts.tokens import revoke_tokens_of, working_tokens
 from cdp.accounts.workspaces import SETTINGS
 from cdp.ui.forms import SettingsForm
 from cdp.ui.once import OnceForm
@@ -61,6 +63,18 @@ class NewPasswordForm(auth_forms.SetPasswordForm):
         super().__init__(*args, **kwargs)
         self.fields["new_password1"].help_text = PASSWORD_HELP
         self.fields["new_password2"].help_text = ""
+        # Whoever knew the old password could have made one.
+        if count := working_tokens().filter(user=self.user).count():
+            self.fields["keep_tokens"] = forms.BooleanField(
+                label=f"Keep my {count:,} API token{pluralize(count)} working",
+                required=False,
+                help_text="Otherwise programs that use one stop. Keep them only if nobody else knew your password.",
+            )
+
+    def save(self, commit: bool = True) -> Any:
+        if not self.cleaned_data.get("keep_tokens"):
+            revoke_tokens_of(self.user)
+        return super().save(commit)
 
 
 class ChangePasswordForm(NewPasswordForm, auth_forms.PasswordChangeForm):

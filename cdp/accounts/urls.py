@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from cdp.accounts import views, workspace_views
+from cdp.accounts import token_views, views, workspace_views
 
 urlpatterns = [
     path("welcome/<str:token>/", views.first_admin, name="first_admin"),
@@ -11,6 +11,8 @@ urlpatterns = [
     path("password/", views.ChangePassword.as_view(), name="change_password"),
     path("password/reset/", views.AskForReset.as_view(), name="ask_for_reset"),
     path("password/reset/<uidb64>/<token>/", views.ResetPassword.as_view(), name="password_reset_confirm"),
+    path("tokens/", token_views.token_list, name="api_tokens"),
+    path("tokens/<int:token_id>/revoke/", token_views.revoke_token, name="revoke_token"),
     path("workspaces/new/", workspace_views.new_workspace, name="new_workspace"),
     path(
         "workspaces/<int:workspace_id>/settings/",

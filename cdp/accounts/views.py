@@ -61,11 +61,17 @@ class SignIn(auth_views.LoginView):
         return super().get_context_data(**kwargs) | {"no_accounts": not User.objects.exists()}
 
 
-class ChangePassword(SuccessMessageMixin, auth_views.PasswordChangeView):
+class SaysPasswordChanged(SuccessMessageMixin):
+    def get_success_message(self, cleaned_data: dict[str, Any]) -> str:
+        if cleaned_data.get("keep_tokens") is False:
+            return "Your password is changed, and your API tokens are revoked."
+        return "Your password is changed."
+
+
+class ChangePassword(SaysPasswordChanged, auth_views.PasswordChangeView):
     template_name = "accounts/change_password.html"
     form_class = ChangePasswordForm
     success_url = reverse_lazy("home")
-    success_message = "Your password is changed."
 
 
 class AskForReset(SuccessMessageMixin, auth_views.PasswordResetView):
@@ -86,10 +92,9 @@ class AskForReset(SuccessMessageMixin, auth_views.PasswordResetView):
         return super().post(request, *args, **kwargs)
 
 
-class ResetPassword(SuccessMessageMixin, auth_views.PasswordResetConfirmView):
+class ResetPassword(SaysPasswordChanged, auth_views.PasswordResetConfirmView):
     template_name = "accounts/reset_password.html"
     form_class = NewPasswordForm
     post_reset_login = True
     post_reset_login_backend = BACKEND
     success_url = reverse_lazy("home")
-    success_message = "Your password is changed."

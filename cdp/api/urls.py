@@ -13,6 +13,8 @@ for route in routes:
     login_not_required(route.callback)
 
 urlpatterns: list[URLPattern | URLResolver] = [
+    path("v1/", views.to_reference),
+    path("v1/docs", views.reference, name="reference"),
     path("v1/", include(routes)),
     re_path("", views.unknown_address),
 ]

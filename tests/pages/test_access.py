@@ -31,7 +31,7 @@ DEAD_LINK = (404, 404, 404, 404, 404)
 CLOSED_LINK = (410, 410, 410, 410, 410)
 SIGNED_IN = (YES, YES, YES, YES, SIGN_IN)
 MEMBERS = (YES, YES, YES, 404, SIGN_IN)
-ASSIGNED_RATERS = (YES, 404, 404, 404, SIGN_IN)
+ONLY_THEIR_OWN = (YES, 404, 404, 404, SIGN_IN)
 CREATORS_AND_ASSIGNED_RATERS = (YES, YES, 404, 404, SIGN_IN)
 CREATORS = (YES, YES, 403, 404, SIGN_IN)
 WORKSPACE_ADMINS = (YES, 403, 403, 404, SIGN_IN)
@@ -41,10 +41,10 @@ WHO_MAY = {
     PUBLIC: "healthz sign_in join ask_for_reset password_reset_confirm student_carry_on stop_waiting",
     DEAD_LINK: "first_admin student_figure",
     CLOSED_LINK: "student_start student_talk",
-    SIGNED_IN: "home sign_out change_password local_model_progress",
+    SIGNED_IN: "api_tokens home sign_out change_password local_model_progress",
     MEMBERS: "workspace",
     CREATORS_AND_ASSIGNED_RATERS: "figure",
-    ASSIGNED_RATERS: "label_blind undo_label",
+    ONLY_THEIR_OWN: "revoke_token label_blind undo_label",
     CREATORS: """
         load_demo new_item preview_item item edit_item archive_item duplicate_item
         criteria version restore_version
@@ -117,6 +117,7 @@ def arguments(workspace, owner, colleague, item, model, provider):
         "provider": "compatible",
         "token": token,
         "uidb64": "0",
+        "token_id": owner.api_tokens.create(name="A script", digest="0").pk,
     }
 
 
