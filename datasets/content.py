@@ -83,6 +83,15 @@ class Content:
         return sum(map(len, self.parts))
 
     @property
+    def fault(self) -> str:
+        """Why it cannot be stored as a response, or "" if it can."""
+        if not self.length:
+            return "Write what the student said."
+        if self.length > MAX_RESPONSE_CHARACTERS:
+            return f"This has {self.length:,} characters, and the limit is {MAX_RESPONSE_CHARACTERS:,}."
+        return ""
+
+    @property
     def fingerprint(self) -> str:
         """A digest that is equal for two responses that differ only in case and spacing."""
         return digest([_IDLE_SPACE.sub("", " ".join(part.casefold().split())) for part in self.parts])

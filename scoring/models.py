@@ -19,6 +19,7 @@ from scoring.engines.scorers import Scorer, engine_named, name_of_engine_for
 from scoring.engines.verdicts import Flag, Verdict, is_complete, unmet_numbers
 
 LOOKS_THAT_COUNT = 3
+MAX_REASON_CHARACTERS = 2000
 
 
 class Readiness(models.TextChoices):

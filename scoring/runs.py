@@ -1,6 +1,6 @@
 """Starting runs, and saying first what they would cost. Asking again for an unfinished run carries it on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -184,6 +184,13 @@ def copies_of(run: Run, **only: Any) -> list[Result]:
 def data_key(labelled_texts: Iterable[tuple[str, str]]) -> str:
     """Equal for the same text keys with the same labels, in any order."""
     return digest(sorted(labelled_texts))
+
+
+def estimate_working_run(item: Item, choices: Sequence[ModelChoice], *, afresh: bool = False) -> CostEstimate:
+    """What it would cost to score the item's labelled responses."""
+    if not choices[0].is_language_model:
+        return CostEstimate([])
+    return estimate_run(Setup.current(item, choices), item.responses.labelled(), afresh=afresh)
 
 
 def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: int = 1) -> CostEstimate:

@@ -68,7 +68,7 @@ class NewPasswordForm(auth_forms.SetPasswordForm):
             self.fields["keep_tokens"] = forms.BooleanField(
                 label=f"Keep my {count:,} API token{pluralize(count)} working",
                 required=False,
-                help_text="Otherwise programs that use one stop. Keep them only if nobody else knew your password.",
+                help_text="Otherwise they are revoked. Keep them only if nobody else knew your password.",
             )
 
     def save(self, commit: bool = True) -> Any:

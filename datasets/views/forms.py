@@ -8,7 +8,7 @@ from cdp.connections.forms import ModelField
 from cdp.connections.models import ModelRole
 from cdp.ui.forms import EditionForm, TextField
 from criteria.models import Version
-from datasets.content import LABELS, MAX_RESPONSE_CHARACTERS, Content, FollowUp
+from datasets.content import LABELS, Content, FollowUp
 from datasets.drafting.generation import MOST_PER_LABEL
 from datasets.models import LABEL_CHOICES, Response
 
@@ -56,13 +56,8 @@ class ResponseForm(RelabelForm):
         typed = self.cleaned_data
         pairs = (FollowUp(typed[f"question_{turn}"], typed[f"reply_{turn}"]) for turn in self.turns)
         self.content = Content(typed["initial_answer"], typed["explanation"], tuple(filter(any, pairs)))
-        if not self.content.length:
-            self.add_error("explanation", "Write what the student said.")
-        elif self.content.length > MAX_RESPONSE_CHARACTERS:
-            self.add_error(
-                "explanation",
-                f"This has {self.content.length:,} characters, and the limit is {MAX_RESPONSE_CHARACTERS:,}.",
-            )
+        if fault := self.content.fault:
+            self.add_error("explanation", fault)
 
 
 class GenerationForm(forms.Form):

@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBadRequest
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme, urlencode
@@ -10,20 +10,15 @@ from cdp.accounts.access import Request
 from cdp.refusal import StaleEdit
 from cdp.ui.paging import page_of, search_text
 from datasets import label_age
+from datasets.access import get_response
 from datasets.balance import balance_of
 from datasets.exporting import responses_download
+from datasets.finding import find_responses
 from datasets.importing.sources import SOURCE_HEADINGS
 from datasets.models import Origin, Response
 from datasets.responses import add_responses, change_response, put_back_response, remove_response
-from datasets.views.filters import find_responses
 from datasets.views.forms import RelabelForm, ResponseForm
 from items.access import get_item
-
-
-def _get_response(request: Request, response_id: int) -> Response:
-    response = get_object_or_404(Response, pk=response_id, erased=False)
-    response.item = get_item(request, response.item_id)
-    return response
 
 
 def response_list(request: Request, item_id: int) -> HttpResponse:
@@ -54,7 +49,7 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
 
 
 def edit_response(request: Request, response_id: int) -> HttpResponse:
-    response = _get_response(request, response_id)
+    response = get_response(request, response_id)
     form = ResponseForm(request.POST or None, response)
     stale = False
     back = request.GET.get("next", "")
@@ -79,7 +74,7 @@ def edit_response(request: Request, response_id: int) -> HttpResponse:
 
 @require_POST
 def label_response(request: Request, response_id: int) -> HttpResponse:
-    response = _get_response(request, response_id)
+    response = get_response(request, response_id)
     form = RelabelForm(request.POST)
     if not form.is_valid():
         return HttpResponseBadRequest()
@@ -93,14 +88,14 @@ def label_response(request: Request, response_id: int) -> HttpResponse:
 
 @require_POST
 def remove(request: Request, response_id: int) -> HttpResponse:
-    response = _get_response(request, response_id)
+    response = get_response(request, response_id)
     remove_response(response, by=request.user)
     return _changed_row(request, response)
 
 
 @require_POST
 def put_back(request: Request, response_id: int) -> HttpResponse:
-    response = _get_response(request, response_id)
+    response = get_response(request, response_id)
     put_back_response(response, by=request.user)
     return _changed_row(request, response)
 

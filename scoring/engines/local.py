@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from django.db.models import QuerySet
 
 from cdp.connections.calling import Caller
-from cdp.connections.choices import ModelChoice
+from cdp.connections.choices import ModelChoice, available_models
 from cdp.connections.estimates import CostEstimate
 from cdp.local import processor
 from datasets.content import Content, digest
@@ -126,3 +126,8 @@ class LocalScorer(Scorer):
 def local_choices() -> list[ModelChoice]:
     """The entry of each local engine, for a list of scorers."""
     return [engine.choice for engine in all_engines() if issubclass(engine, LocalScorer)]
+
+
+def scorers_on_offer() -> list[ModelChoice]:
+    always_there = [choice for choice in local_choices() if not choice.is_local_model]
+    return list(dict.fromkeys([*available_models(), *always_there]))

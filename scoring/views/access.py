@@ -1,4 +1,4 @@
-"""Fetching a run, a proposal or an item's latest result, for those who may see it."""
+"""Fetching a proposal or an item's latest result, for those who may see it."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -9,14 +9,9 @@ from django.shortcuts import get_object_or_404, render
 
 from cdp.accounts.access import Request
 from items.access import get_item
+from scoring.access import get_run
 from scoring.models import Proposal, Run
 from scoring.signoff.standing import Standing, standing_of
-
-
-def get_run(request: Request, run_id: int, **only: object) -> Run:
-    run = get_object_or_404(Run.objects.select_related("job", "version"), pk=run_id, **only)
-    run.item = get_item(request, run.item_id)
-    return run
 
 
 def get_proposal(request: Request, proposal_id: int) -> Proposal:

@@ -10,9 +10,9 @@ from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from cdp.ui.forms import TextField
 from datasets.content import LABELS
-from scoring.engines.local import local_choices
+from scoring.engines.local import scorers_on_offer
 from scoring.engines.scorers import require_one_or_a_panel
-from scoring.models import Run
+from scoring.models import MAX_REASON_CHARACTERS, Run
 
 PANEL_FIELDS = {"second": "Second model", "third": "Third model, asked where they differ"}
 
@@ -22,8 +22,7 @@ class ScorerForm(forms.Form):
 
     def __init__(self, data: Any, *, other_than: Run | None = None) -> None:
         super().__init__(data)
-        always_there = [choice for choice in local_choices() if not choice.is_local_model]
-        available = list(dict.fromkeys([*available_models(), *always_there]))
+        available = scorers_on_offer()
         self.default = default_model(ModelRole.SCORER, available)
         if other_than and other_than.was_scored_by([self.default]):
             self.default = next((choice for choice in available if choice != self.default), self.default)
@@ -88,7 +87,7 @@ class ApprovalForm(forms.Form):
         rows=2,
         label="Why approve it unconfirmed?",
         required=False,
-        max_length=2000,
+        max_length=MAX_REASON_CHARACTERS,
         help_text="The item will read “Approved, unconfirmed”, and the report will give this reason.",
     )
 

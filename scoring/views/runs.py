@@ -8,16 +8,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET
 
 from cdp.accounts.access import Request
-from cdp.connections.choices import ModelChoice
-from cdp.connections.estimates import CostEstimate
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from criteria.forms import CriteriaForm
 from criteria.versions import current_version
 from items.access import get_item
-from items.models import Item
 from scoring.changes import changes_since
-from scoring.engines.scorers import Setup, choices_of, engine_named, name_of_engine_for
+from scoring.engines.scorers import choices_of, engine_named, name_of_engine_for
 from scoring.models import COMPARED_PURPOSES, Purpose, Run
 from scoring.results import summary
 from scoring.results.comparison import describe_comparison
@@ -26,7 +23,7 @@ from scoring.results.filters import filtered_results, quick_filters
 from scoring.results.history import charts, history
 from scoring.results.tally import Tally
 from scoring.results.tips import advise
-from scoring.runs import estimate_run, latest_in_view, rerun, start_run, working_runs
+from scoring.runs import estimate_working_run, latest_in_view, rerun, start_run, working_runs
 from scoring.signoff.standing import standing_of
 from scoring.views.access import get_run
 from scoring.views.forms import RunForm
@@ -56,7 +53,7 @@ def run_list(request: Request, item_id: int) -> HttpResponse:
         "form": form,
         "version": version,
         "labelled": item.responses.labelled().count(),
-        "estimate": version and _estimate(item, form.choices),
+        "estimate": version and estimate_working_run(item, form.choices),
         "page": page,
         "rows": [(run, standing.rests_on(run)) for run in listed],
         "points": points,
@@ -72,7 +69,7 @@ def run_estimate(request: Request, item_id: int) -> HttpResponse:
     estimate = None
     if form.is_valid() and current_version(item):
         has_chance = engine_named(name_of_engine_for(form.choices)).has_chance
-        estimate = _estimate(item, form.choices, afresh=form.cleaned_data["afresh"] and has_chance)
+        estimate = estimate_working_run(item, form.choices, afresh=form.cleaned_data["afresh"] and has_chance)
     return render(request, "jobs/estimate.html", {"estimate": estimate})
 
 
@@ -122,7 +119,7 @@ def _outcome(request: Request, run: Run, *, holds: bool) -> dict[str, Any]:
     context = summary.describe(tally, holds=holds) | _results(request, run)
     context |= {"tips": advise(tally), "earlier": run.parent or earlier}
     try:
-        context["estimate"] = _estimate(run.item, choices_of(run), afresh=True)
+        context["estimate"] = estimate_working_run(run.item, choices_of(run), afresh=True)
     except Refusal as refusal:
         context["cannot_rerun"] = refusal
     return context
@@ -148,12 +145,6 @@ def compare(request: Request, item_id: int) -> HttpResponse:
         after = runs.get(request.GET.get("b", ""), latest)
         context |= describe_comparison(request, before, after)
     return render(request, "scoring/compare.html", context)
-
-
-def _estimate(item: Item, choices: list[ModelChoice], *, afresh: bool = False) -> CostEstimate:
-    if not choices[0].is_language_model:
-        return CostEstimate([])
-    return estimate_run(Setup.current(item, choices), item.responses.labelled(), afresh=afresh)
 
 
 def _results(request: Request, run: Run) -> dict[str, Any]:

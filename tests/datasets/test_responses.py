@@ -4,9 +4,9 @@ from django.urls import reverse
 
 from datasets.balance import balance_of
 from datasets.content import Content, FollowUp
+from datasets.finding import find_responses
 from datasets.models import Origin
 from datasets.responses import add_responses
-from datasets.views.filters import find_responses
 from tests.factories import add, fill, make_item
 
 
