@@ -4,10 +4,17 @@ from django.db import models
 
 from cdp.accounts.models import User
 from criteria.models import Version
-from datasets.content import LABELS, Content, FollowUp
+from datasets.content import LABELS, Content, FollowUp, digest
 from items.models import MAX_ID_CHARACTERS, Item
 
 LABEL_CHOICES = [(label, label.capitalize()) for label in LABELS]
+# What a response keeps of an import's optional columns.
+OPTIONAL_FIELDS = ("external_id", "label_credit", "rater_labels", "criterion_labels", "groups")
+
+
+def id_key(external_id: str) -> str:
+    """What an erased response keeps of its own id."""
+    return digest(["own id", external_id]) if external_id else ""
 
 
 class Origin(models.TextChoices):
@@ -71,7 +78,7 @@ class Response(StoredContent):
     intended_label = models.CharField(max_length=10, choices=LABEL_CHOICES, blank=True)
     label = models.CharField(max_length=10, choices=LABEL_CHOICES, blank=True)
     labelled_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
-    # For a label that came in a bundle, from someone with no account here.
+    # For a label from someone with no account here: one that came in a bundle, or was imported with a credit.
     labeller_name = models.CharField(max_length=100, blank=True)
     labelled_under = models.ForeignKey(Version, models.PROTECT, null=True, related_name="+", db_index=False)
     # The optional columns of an import. The first is the id that the team's own sheets know it by.
@@ -81,6 +88,9 @@ class Response(StoredContent):
     rater_labels = models.JSONField(default=dict, blank=True)
     # {rater: {criterion id: whether it is met}}, as datasets/columns/votes.py reads it.
     criterion_labels = models.JSONField(default=dict, blank=True)
+    criteria_labelled_under = models.ForeignKey(
+        Version, models.PROTECT, null=True, related_name="+", db_index=False
+    )
     # {heading: value}. No model or rater is ever shown them.
     groups = models.JSONField(default=dict, blank=True)
     # A digest of an erased response's own id, so that importing its sheet again does not bring it back.
@@ -123,9 +133,20 @@ class Response(StoredContent):
         self.fingerprint = content.fingerprint
         self.first_fingerprint = self.first_fingerprint or self.fingerprint
 
+    def reword(self, content: Content) -> None:
+        """Replaces the text. Raters never saw the new one, so their labels go, unless it is only respaced."""
+        if content.fingerprint != self.fingerprint:
+            if self.label_credit:
+                self.labeller_name = ""
+            self.label_credit = ""
+            self.rater_labels = {}
+            self.criterion_labels = {}
+            self.criteria_labelled_under = None
+        self.set_content(content)
+
     @property
     def labeller(self) -> str:
-        return self.labelled_by.name if self.labelled_by else self.labeller_name
+        return self.labeller_name or (self.labelled_by.name if self.labelled_by else "")
 
     @property
     def provenance(self) -> str:

@@ -58,10 +58,15 @@ def add_responses(
 
 @transaction.atomic
 def store_responses(
-    item: Item, responses: list[Response], *, deed: Deed = Deed.IMPORTED, by: User | None = None
+    item: Item,
+    responses: list[Response],
+    *,
+    deed: Deed = Deed.IMPORTED,
+    check: bool = True,
+    by: User | None = None,
 ) -> None:
     """Saves new responses, and has them compared with the others."""
-    if responses:
+    if responses and check:
         request_check(item)
     Response.objects.bulk_create(responses, batch_size=1000)
     record_responses(item, deed, [response.pk for response in responses], by=by)
@@ -94,7 +99,7 @@ def change_response(
         deed = Deed.RELABELLED if response.label else Deed.LABELLED
         record_responses(response.item, deed, [response.pk], by=by)
 
-    response.set_content(content)
+    response.reword(content)
     if changed:
         response.edition += 1
     # Mending the text is not labelling it, whereas giving the same label again confirms it.

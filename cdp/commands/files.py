@@ -24,16 +24,19 @@ from cdp.refusal import Refusal
 from cdp.stats.metrics import Estimate
 from cdp.text.decoding import decode
 from cdp.transfer.item_files import MAX_ITEM_FILE_BYTES, create_item, read_item_file
+from datasets.columns.choices import OPTIONAL_ROLES, OptionalColumns
 from datasets.importing.headings import ROLES
-from datasets.importing.layout import DATE_READINGS, HIDDEN_ROW_CHOICES, guess_layout
+from datasets.importing.layout import DATE_READINGS, HIDDEN_ROW_CHOICES, Layout, guess_layout, position_of
 from datasets.importing.responses import SheetResponse, read_responses
-from datasets.sheets.errors import SheetError
-from datasets.sheets.table import MAX_UPLOAD_BYTES, read_table
+from datasets.importing.several_items import for_one_item
+from datasets.sheets.errors import SheetError, quoted
+from datasets.sheets.table import MAX_UPLOAD_BYTES, Table, read_table
 from items.models import Item
 from scoring.engines.local import local_choices
 
 MAX_REPORT_BYTES = 200 * 2**20
 BAD_INPUT = 2
+_OPTIONAL_ROLE_NAMES = "id, rater, group, credit, criteria (as in 1;0;1), criterion_1 to criterion_7"
 
 
 class FileCommand(BaseCommand):
@@ -91,8 +94,14 @@ def add_sheet_options(parser: CommandParser) -> None:
         default=[],
         type=_role_and_heading,
         metavar="ROLE=HEADING",
-        help=f"the heading or letter of the column for one of {', '.join(ROLES)}; nothing if there is none",
+        help=f"the heading or letter of the column for one of {', '.join(ROLES)} (nothing if there is none), "
+        f"or for any number of {_OPTIONAL_ROLE_NAMES}",
     )
+    which_rows = parser.add_mutually_exclusive_group()
+    which_rows.add_argument(
+        "--item-id", default="", help="read only the rows with this in the item id column"
+    )
+    which_rows.add_argument("--all-items", action="store_true", help="read every row, whatever its item id")
     parser.add_argument("--encoding", default="", help="a text file's encoding, such as cp1252")
     parser.add_argument(
         "--hidden-rows", choices=HIDDEN_ROW_CHOICES, default="", help="for a workbook's hidden rows"
@@ -104,8 +113,10 @@ def add_sheet_options(parser: CommandParser) -> None:
 
 def _role_and_heading(option: str) -> tuple[str, str]:
     role, equals, heading = option.partition("=")
-    if not equals or role not in ROLES:
-        raise ArgumentTypeError(f"write ROLE=HEADING, where ROLE is one of {', '.join(ROLES)}")
+    if not equals or role not in (*ROLES, *OPTIONAL_ROLES):
+        raise ArgumentTypeError(
+            f"write ROLE=HEADING, where ROLE is one of {', '.join(ROLES)}, {_OPTIONAL_ROLE_NAMES}"
+        )
     return role, heading
 
 
@@ -145,22 +156,35 @@ def load_item(path: Path) -> Item:
 def load_sheet(options: Mapping[str, Any]) -> list[SheetResponse]:
     """The responses in the sheet that the options of `add_sheet_options` describe."""
     path = options["sheet"]
-    named = dict(options["column"])
-    if len(named) < len(options["column"]):
-        raise Refusal("Give --column once for each role.", "bad_option")
+    parts = [(role, heading) for role, heading in options["column"] if role in ROLES]
+    if len(dict(parts)) < len(parts):
+        raise Refusal(f"Give --column once for each of {', '.join(ROLES)}.", "bad_option")
 
     data = read_bytes(path, MAX_UPLOAD_BYTES + 1)
     try:
         table = read_table(data, options["tab"], options["encoding"])
         if table.warning:
             print(f"{path}: {table.warning}", file=sys.stderr)
-        layout = guess_layout(table, named=named)
-        return read_responses(
-            table, layout.settled(dates=options["dates"], hidden_rows=options["hidden_rows"])
-        )
+        layout = guess_layout(table, named=dict(parts))
+        layout = layout.settled(dates=options["dates"], hidden_rows=options["hidden_rows"])
+        layout = layout.with_optional(_optional_columns(table, layout, options["column"]))
+        if not options["all_items"]:
+            layout = for_one_item(table, layout, options["item_id"])
+        return read_responses(table, layout)
     except SheetError as error:
         remedy = f" Here, use {error.option}." if error.option else ""
         raise Refusal(f"{path}: {error}{remedy}", "bad_sheet") from None
+
+
+def _optional_columns(table: Table, layout: Layout, named: list[tuple[str, str]]) -> OptionalColumns:
+    roles: dict[int, str] = {}
+    for role, heading in named:
+        position = position_of(table, layout.header_row, heading) if role in OPTIONAL_ROLES else None
+        if position in roles:
+            raise SheetError(f"You chose the column {quoted(heading)} more than once.")
+        if position is not None:
+            roles[position] = role
+    return OptionalColumns(roles)
 
 
 def choose_model(name: str) -> ModelChoice:

@@ -1,9 +1,9 @@
 """Agreement among people."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import product
 
-from cdp.stats.clusters import clustered
+from cdp.stats.clusters import clustered, from_counts
 from cdp.stats.metrics import Estimate, Floats
 
 
@@ -11,15 +11,30 @@ def fleiss_kappa(ratings: Sequence[Sequence[str]], clusters: Sequence[Hashable] 
     """Fleiss (1971): agreement beyond chance, over the subjects that have two ratings or more."""
     categories = sorted({value for subject in ratings if len(subject) > 1 for value in subject})
     if len(categories) < 2:
-        reason = (
-            "everyone gave the same one label" if categories else "nothing has been labelled by two people"
-        )
-        return Estimate(undefined_because=reason)
+        return _undefined(categories)
 
     subjects = zip(clusters or range(len(ratings)), ratings, strict=True)
     cases = ((cluster, _terms(subject, categories)) for cluster, subject in subjects if len(subject) > 1)
-    every_pair_of_labels = [_terms(pair, categories) for pair in product(categories, repeat=2)]
-    return clustered(cases, _kappa, imagined=every_pair_of_labels)
+    return clustered(cases, _kappa, imagined=_every_pair(categories))
+
+
+def fleiss_kappa_of_counts(counts: Mapping[tuple[str, ...], int]) -> Estimate:
+    """The same, given how many subjects have each sorted tuple of two ratings or more."""
+    categories = sorted({value for subject in counts for value in subject})
+    if len(categories) < 2:
+        return _undefined(categories)
+
+    alike = {tuple(_terms(subject, categories)): count for subject, count in sorted(counts.items())}
+    return from_counts(alike, _kappa, imagined=_every_pair(categories))
+
+
+def _undefined(categories: list[str]) -> Estimate:
+    reason = "everyone gave the same one label" if categories else "nothing has been labelled by two people"
+    return Estimate(undefined_because=reason)
+
+
+def _every_pair(categories: list[str]) -> list[list[float]]:
+    return [_terms(pair, categories) for pair in product(categories, repeat=2)]
 
 
 def _terms(subject: Sequence[str], categories: list[str]) -> list[float]:

@@ -1,7 +1,7 @@
 """Intervals for cases that come in clusters: a conversation's cases are not independent."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from operator import add
 
 import numpy as np
@@ -30,7 +30,15 @@ def clustered(
         return Estimate(undefined_because="there are no such cases")
 
     # Clusters with the same totals share a row, so that the draws do not grow with the data.
-    alike = Counter(totals.values())
+    return from_counts(Counter(totals.values()), statistic, imagined)
+
+
+def from_counts(
+    alike: Mapping[tuple[float, ...], int],
+    statistic: Callable[..., Floats],
+    imagined: Sequence[Sequence[float]] | None = None,
+) -> Estimate:
+    """As `clustered`, given how many clusters have each row of totals."""
     seen = np.array(list(alike), dtype=float)
     counts = np.array(list(alike.values()), dtype=float)
     seen_totals = counts @ seen

@@ -72,6 +72,7 @@ _REQUESTS = {
 _SECOND_PERSON = re.compile(r"\b(?:you|your|yourself|self)\b")
 # How Microsoft Forms and Google Forms head the marks for one question.
 _QUESTIONS_POINTS = re.compile(r"^Points - |\[Score\]$")
+_ITEM = re.compile(r"(?:item|question|problem|task|prompt|q(?=id))(id|no|num|number|code|key|ref)?")
 _MARKUP = re.compile(r"</?[a-z][^<>]*>|&\w+;")
 _FIRST_PERSON = re.compile(r"\bI [a-z]|\b[Mm]y answer is\b")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
@@ -103,6 +104,12 @@ def read_heading(heading: str) -> HeadingRole:
         if name.fullmatch(text.replace(" ", "")):
             return HeadingRole(role, exact=True)
     return HeadingRole(next((role for role, mention in _MENTIONS if mention.search(text)), ""))
+
+
+def names_item_ids(heading: str, values: Sequence[str]) -> bool:
+    """True for a column that says which item each row answers. A bare "Item" may only number the rows."""
+    named = _ITEM.fullmatch(words(heading).replace(" ", ""))
+    return bool(named and (named[1] or len(set(values)) < max(len(values), 2)))
 
 
 def asks_for(role: str, heading: str) -> bool:

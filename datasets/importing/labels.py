@@ -36,6 +36,11 @@ def is_label_word(value: str) -> bool:
     return len(value) < 40 and _plain(value) in _WORDS
 
 
+def is_blank(value: str) -> bool:
+    """True for an empty cell, or for how statistics packages and people write that a rater gave nothing."""
+    return value.strip().casefold() in ("", "na", "n/a", "#n/a", "nan", "null", "-", "–", "—")
+
+
 def is_score(value: str) -> bool:
     return bool(_SCORE.fullmatch(_plain(value)))
 

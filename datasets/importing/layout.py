@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from datasets.columns.choices import OptionalColumns
 from datasets.content import LABELS
 from datasets.importing.headings import (
     ANSWER,
@@ -17,6 +18,7 @@ from datasets.importing.headings import (
     find_heading_row,
     is_survey_subheading,
     is_survey_tools_own,
+    names_item_ids,
     read_heading,
     words,
 )
@@ -51,6 +53,24 @@ class Layout:
     # The columns that may be a part which the guess left as None. Without this, "could not tell"
     # would read as "there is none". A layout that the creator chose has nothing undecided.
     undecided: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    optional: OptionalColumns = field(default_factory=OptionalColumns)
+    # The column that says which item each row answers, and the one value of it to read, if not all.
+    item_column: int | None = None
+    only_item: str = ""
+
+    @property
+    def parts(self) -> dict[str, int]:
+        """The position of each part that has a column."""
+        positions = zip(ROLES, (self.initial_answer, self.explanation, self.label), strict=True)
+        return {role: position for role, position in positions if position is not None}
+
+    def with_optional(self, optional: OptionalColumns) -> "Layout":
+        """A copy that stores these columns too. They are no longer candidates for a part."""
+        left = {
+            role: tuple(position for position in positions if position not in optional.roles)
+            for role, positions in self.undecided.items()
+        }
+        return replace(self, optional=optional, undecided={role: at for role, at in left.items() if at})
 
     def settled(self, *, dates: str, hidden_rows: str) -> "Layout":
         """A copy with the answers given, from DATE_READINGS and HIDDEN_ROW_CHOICES. Others are ignored."""
@@ -87,37 +107,45 @@ def guess_layout(
     named = named or {}
     if header_row is None:
         header_row = _row_with_headings(table, named) or _guess_header_row(table)
-    chosen = {role: _position(table, header_row, name) for role, name in named.items()}
-    found = claims(_evidence(table, header_row), chosen)
+    chosen = {role: position_of(table, header_row, name) for role, name in named.items()}
+    evidence = _evidence(table, header_row)
+    item_columns = [each.position for each in evidence if names_item_ids(each.heading, each.values)]
+    found = claims(evidence, chosen)
 
     positions = {role: tuple(column.position for column in found[role].columns) for role in ROLES}
     sure = {role: positions[role][0] for role in ROLES if found[role].is_sure and positions[role]}
     undecided = {role: positions[role] for role in ROLES if role not in sure and positions[role]}
-    return Layout(header_row, sure.get(ANSWER), sure.get(EXPLANATION), sure.get(LABEL), undecided=undecided)
+    item_column = next((position for position in item_columns if position not in sure.values()), None)
+    parts = (sure.get(ANSWER), sure.get(EXPLANATION), sure.get(LABEL))
+    return Layout(header_row, *parts, undecided=undecided, item_column=item_column)
 
 
 def columns(table: Table, header_row: int) -> list[Column]:
     """Every column that holds anything, with its first value as a sample."""
     headings = heading_row(table, header_row)
-    samples = _samples(table, header_row)
     return [
         Column(position, column_letter(position), headings.cell(position).strip(), shortened(sample))
-        for position, values in enumerate(samples)
+        for position, values in enumerate(samples(table, header_row))
         if (sample := values[0] if values else "") or headings.cell(position).strip()
     ]
 
 
 def label_values(table: Table, layout: Layout) -> list[LabelValue]:
     """Each value in the label column, in order of first appearance."""
-    counts = Counter(label_value(row, layout) for row in wanted_rows(table, layout))
+    counts = Counter(row.line(layout.label) for row in wanted_rows(table, layout))
     del counts[""]
+    return meanings_of(counts, layout.label_meanings)
+
+
+def meanings_of(counts: Mapping[str, int], told: Mapping[str, str]) -> list[LabelValue]:
     meanings = guess_meanings(counts)
-    meanings |= {value: label for value, label in layout.label_meanings.items() if label in (*LABELS, "")}
+    meanings |= {value: label for value, label in told.items() if label in (*LABELS, "")}
     return [LabelValue(value, count, meanings[value]) for value, count in counts.items()]
 
 
-def label_value(row: Row, layout: Layout) -> str:
-    return " ".join(row.cell(layout.label).split())
+def column_name(position: int, headings: Row) -> str:
+    heading = headings.cell(position).strip()
+    return f"column {column_letter(position)}" + (f" ({quoted(heading)})" if heading else "")
 
 
 def heading_row(table: Table, header_row: int) -> Row:
@@ -137,9 +165,14 @@ def body_rows(table: Table, header_row: int) -> list[Row]:
 
 
 def wanted_rows(table: Table, layout: Layout) -> list[Row]:
-    """The body's rows, less the hidden ones if the creator leaves those out."""
+    """The body's rows, less the hidden ones and other items' if the creator leaves those out."""
     skipped = table.hidden_rows if layout.hidden_rows == "skip" else frozenset()
-    return [row for row in body_rows(table, layout.header_row) if row.number not in skipped]
+    rows = [row for row in body_rows(table, layout.header_row) if row.number not in skipped]
+    return (
+        [row for row in rows if row.line(layout.item_column) == layout.only_item]
+        if layout.only_item
+        else rows
+    )
 
 
 def _spelling(row: Row) -> str:
@@ -166,14 +199,14 @@ def _guess_header_row(table: Table) -> int:
     return first.number
 
 
-def _samples(table: Table, header_row: int) -> list[list[str]]:
+def samples(table: Table, header_row: int) -> list[list[str]]:
     """Each column's first few values."""
-    samples: list[list[str]] = [[] for _ in range(table.width)]
+    found: list[list[str]] = [[] for _ in range(table.width)]
     for row in body_rows(table, header_row):
-        for values, cell in zip(samples, row.cells, strict=False):
+        for values, cell in zip(found, row.cells, strict=False):
             if len(values) < _SAMPLE_ROWS and cell.strip():
                 values.append(cell)
-    return samples
+    return found
 
 
 def _row_with_headings(table: Table, named: Mapping[str, str]) -> int:
@@ -185,7 +218,7 @@ def _row_with_headings(table: Table, named: Mapping[str, str]) -> int:
     return next((row.number for row in top if wanted <= set(map(_plain, row.cells))), 0)
 
 
-def _position(table: Table, header_row: int, name: str) -> int | None:
+def position_of(table: Table, header_row: int, name: str) -> int | None:
     """The column with this heading, or else with this letter."""
     if not name:
         return None
@@ -212,7 +245,7 @@ def _evidence(table: Table, header_row: int) -> list[ColumnEvidence]:
     block = _heading_block(table, heading_row(table, header_row)) if header_row else []
     return [
         ColumnEvidence(position, *_clearest([row.cell(position) for row in block]), values)
-        for position, values in enumerate(_samples(table, header_row))
+        for position, values in enumerate(samples(table, header_row))
     ]
 
 

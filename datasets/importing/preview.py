@@ -8,16 +8,31 @@ from django.http import QueryDict
 
 from cdp.refusal import Refusal
 from cdp.text.decoding import ENCODINGS
+from datasets.columns.choices import OWN_ID
+from datasets.columns.offers import MOST_LABEL_VALUES, ColumnOffers
 from datasets.importing.importer import check_sealable
-from datasets.importing.layout import Column, LabelValue, Layout, columns, guess_layout, label_values
+from datasets.importing.layout import (
+    Column,
+    LabelValue,
+    Layout,
+    columns,
+    guess_layout,
+    label_values,
+    wanted_rows,
+)
+from datasets.importing.planning import ImportPlan, plan_import
 from datasets.importing.responses import SheetResponse, read_responses
+from datasets.importing.several_items import for_one_item, item_counts
+from datasets.models import LABEL_CHOICES
 from datasets.sheets.errors import DateError, HiddenRowsError, SeveralSheetsError
 from datasets.sheets.table import Table, read_table
 from datasets.sheets.workbook import WORKBOOK_STARTS
+from items.models import Item
 
 PARTS = {"initial_answer": "Initial answer", "explanation": "Explanation", "label": "Label"}
-MOST_LABEL_VALUES = 30
 UNDECIDED = "?"
+# One item's rows are chosen as "=" and its id, so that no id can be taken for this.
+ALL_ITEMS = "all"
 
 
 class ColumnChoice(NamedTuple):
@@ -31,9 +46,23 @@ class ColumnChoice(NamedTuple):
 
 
 class Preview:
-    """A sheet as read with the creator's choices, which hold only for one file, sheet and heading row."""
+    """A sheet as read with the creator's choices, which hold only for one file, sheet and heading row.
 
-    def __init__(self, data: bytes, posted: QueryDict, *, sealed: bool = False) -> None:
+    With no `item` it keeps every item's rows, and plans nothing. A `table` is `data` already read.
+    """
+
+    labels = LABEL_CHOICES
+
+    def __init__(
+        self,
+        data: bytes,
+        posted: QueryDict,
+        *,
+        item: Item | None = None,
+        sealed: bool = False,
+        table: Table | None = None,
+    ) -> None:
+        self.item = item
         self.sealed = sealed
         self.again = bool(posted.get("again"))
         self.file_key = hashlib.blake2b(data, digest_size=8).hexdigest()
@@ -47,6 +76,10 @@ class Preview:
         self.columns: list[Column] = []
         self.label_values: list[LabelValue] = []
         self.responses: list[SheetResponse] = []
+        self.plan = ImportPlan()
+        self.offers: ColumnOffers | None = None
+        self.item_counts: list[tuple[str, int]] = []
+        self.rows_of = ""
 
         self.dates = self.posted.get("dates", "")
         self.asks_about_dates = bool(self.dates)
@@ -58,13 +91,16 @@ class Preview:
         self.warning = ""
 
         try:
-            self._read(read_table(data, self.sheet, self.encoding if self.encoding in ENCODINGS else ""))
+            encoding = self.encoding if self.encoding in ENCODINGS else ""
+            self._read(table or read_table(data, self.sheet, encoding))
         except Refusal as error:
             self.error = str(error)
             self.asks_about_dates |= isinstance(error, DateError)
             self.asks_about_hidden_rows |= isinstance(error, HiddenRowsError)
             if isinstance(error, SeveralSheetsError):
                 self.sheet_names = list(error.sheet_names)
+        if table:
+            self.sheet_names = []
 
     @property
     def was_seen(self) -> bool:
@@ -104,12 +140,48 @@ class Preview:
         self.asks_about_hidden_rows = bool(self.hidden_rows)
 
         self.layout = self._as_chosen(layout) if self.was_seen else layout
+        self.layout = self._for_this_item(table, self.layout)
+        self.offers = self._offers(table, self.layout)
+        self.layout = self.layout.with_optional(self.offers.chosen)
         self.label_values = label_values(table, self.layout)[:MOST_LABEL_VALUES]
 
         responses = read_responses(table, self.layout)
         if self.sealed:
             check_sealable(responses)
+        if self.item:
+            self.plan = plan_import(self.item, responses, again=self.again, sealed=self.sealed)
         self.responses = responses
+
+    def _for_this_item(self, table: Table, layout: Layout) -> Layout:
+        counts = item_counts(table, layout) if self.item else {}
+        if len(counts) < 2:
+            return layout
+
+        self.item_counts = list(counts.items())
+        self.rows_of = self.posted.get("rows_of", "") if self.was_seen else ""
+        if self.rows_of == ALL_ITEMS:
+            return layout
+        return for_one_item(table, layout, self.rows_of.removeprefix("="))
+
+    def _offers(self, table: Table, layout: Layout) -> ColumnOffers:
+        offers = ColumnOffers(table, layout, self.posted)
+        if (
+            not offers.was_shown
+            and offers.id_column is not None
+            and self._knows_ids(table, layout, offers.id_column)
+        ):
+            offers.ticked.append(OWN_ID)
+        return offers
+
+    def _knows_ids(self, table: Table, layout: Layout, position: int) -> bool:
+        """Whether the item was filled from this sheet. Another class's may well use the same numbers."""
+        if self.item is None:
+            return False
+        stored = dict(self.item.responses.exclude(external_id="").values_list("external_id", "explanation"))
+        shared = [row for row in wanted_rows(table, layout) if row.line(position) in stored] if stored else []
+        return sum(stored[row.line(position)] == row.cell(layout.explanation) for row in shared) * 2 > len(
+            shared
+        )
 
     def _as_chosen(self, guess: Layout) -> Layout:
         positions = {column.position for column in self.columns}
@@ -125,6 +197,7 @@ class Preview:
             explanation,
             label,
             label_meanings=meanings,
+            item_column=guess.item_column,
             undecided={
                 name: at for name, at in guess.undecided.items() if self.posted.get(name) == UNDECIDED
             },

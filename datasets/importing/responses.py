@@ -5,13 +5,17 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from datasets.columns.votes import CriterionLabels
+from datasets.columns.choices import MAX_NAME_CHARACTERS, RATER
+from datasets.columns.reading import OptionalReader
+from datasets.columns.ticks import Ticks
+from datasets.columns.votes import CriterionLabels, majority
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
-from datasets.importing.headings import ANSWER, EXPLANATION, LABEL, ROLES, words
+from datasets.importing.headings import ANSWER, EXPLANATION, LABEL, words
 from datasets.importing.labels import is_label_word, is_score
-from datasets.importing.layout import Layout, heading_row, label_value, label_values, wanted_rows
+from datasets.importing.layout import Layout, column_name, heading_row, label_values, wanted_rows
 from datasets.importing.sources import ResponseSource, read_source, source_columns
-from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, DateCell, ErrorCell, Row, column_letter
+from datasets.models import OPTIONAL_FIELDS
+from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, DateCell, ErrorCell, Row
 from datasets.sheets.errors import ColumnError, DateError, HiddenRowsError, SheetError, quoted
 from datasets.sheets.table import Table
 
@@ -32,6 +36,22 @@ class SheetResponse(NamedTuple):
     rater_labels: Mapping[str, str] = {}
     criterion_labels: CriterionLabels = {}
     groups: Mapping[str, str] = {}
+    # A sheet's labels for criteria go by position. Importing turns them into `criterion_labels`.
+    ticks: tuple[Ticks, ...] = ()
+    # The sheet has no label column, so `label` is the raters' majority, or "" for a tie.
+    by_majority: bool = False
+    # What the sheet's item column says.
+    item_id: str = ""
+
+    @property
+    def has_optional_columns(self) -> bool:
+        return any(getattr(self, name) for name in (*OPTIONAL_FIELDS, "ticks"))
+
+    @property
+    def labeller(self) -> str:
+        """Who is credited with the label. In our own export, it may have been changed since they gave it."""
+        credit = self.label_credit[:MAX_NAME_CHARACTERS]
+        return credit if self.source.labelled_by in ("", credit) or not self.source.lineage else ""
 
 
 def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
@@ -53,13 +73,19 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
     turns = _turn_columns(layout, headings)
     sources = source_columns(headings)
     meanings = {value.value: value.meaning for value in label_values(table, layout)}
+    optional = OptionalReader(rows, layout, headings)
+    by_majority = layout.label is None and bool(layout.optional.raters)
+
     responses = []
     for row in rows:
         content = _content(row, layout, turns)
-        label = _label(row, layout, meanings)
+        more = optional.fields(row) | {"item_id": row.line(layout.item_column), "by_majority": by_majority}
+        label = (
+            majority(more["rater_labels"].values()) or "" if by_majority else _label(row, layout, meanings)
+        )
         # A row with neither text nor label is a student who handed nothing in.
         if label or any(part.strip() for part in content.parts):
-            responses.append(SheetResponse(row.number, content, label, read_source(row, sources)))
+            responses.append(SheetResponse(row.number, content, label, read_source(row, sources), **more))
 
     if not responses:
         raise SheetError(_NO_RESPONSES)
@@ -88,22 +114,12 @@ def refuse_hidden_rows(table: Table, rows: list[Row], remedy: str) -> None:
     )
 
 
-def _chosen(layout: Layout) -> dict[str, int]:
-    positions = zip(ROLES, (layout.initial_answer, layout.explanation, layout.label), strict=True)
-    return {role: position for role, position in positions if position is not None}
-
-
-def _column_name(position: int, headings: Row) -> str:
-    heading = headings.cell(position).strip()
-    return f"column {column_letter(position)}" + (f" ({quoted(heading)})" if heading else "")
-
-
 def _check_columns(table: Table, layout: Layout, headings: Row) -> None:
-    chosen = _chosen(layout)
+    chosen = layout.parts
     for role in (EXPLANATION, ANSWER, LABEL):
         possible = layout.undecided.get(role, ())
         if role not in chosen and (possible or role == EXPLANATION):
-            names = " or ".join(_column_name(position, headings) for position in possible[:6])
+            names = " or ".join(column_name(position, headings) for position in possible[:6])
             error = ColumnError(
                 f"It is not clear which column holds the {_PARTS[role]}"
                 + (f": it may be {names}. " if names else ". ")
@@ -112,12 +128,14 @@ def _check_columns(table: Table, layout: Layout, headings: Row) -> None:
             if_none = "" if role == EXPLANATION else f" (--column {role}= if there is none)"
             error.option = f"--column {role}=HEADING{if_none}"
             raise error
-    for position, uses in Counter(chosen.values()).items():
+    # One rater's labels may also be the labels.
+    others = [at for at, role in layout.optional.roles.items() if (at, role) != (layout.label, RATER)]
+    for position, uses in Counter([*chosen.values(), *others]).items():
         if not 0 <= position < table.width:
             raise SheetError("The sheet has no such column. Choose the columns again.")
         if uses > 1:
             raise SheetError(
-                f"You chose {_column_name(position, headings)} more than once. Choose a column for each part."
+                f"You chose {column_name(position, headings)} more than once. Choose a column for each part."
             )
 
 
@@ -137,7 +155,7 @@ def _check_nothing_is_above_headings(table: Table, layout: Layout) -> None:
 def _check_widths(rows: list[Row], layout: Layout, headings: Row) -> None:
     """Refuses a text file in which an unquoted comma or line break has moved text to the wrong column."""
     usual = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    width = max(len(headings.cells) or usual, max(_chosen(layout).values()) + 1)
+    width = max(len(headings.cells) or usual, max(layout.parts.values()) + 1)
     for row in rows:
         length = len(row.cells)
         if length > width:
@@ -160,7 +178,7 @@ def _turn_columns(layout: Layout, headings: Row) -> list[tuple[int | None, int |
     found: dict[tuple[int, bool], int] = {}
     for position, heading in enumerate(headings.cells):
         match = _TURN_HEADING.fullmatch(words(heading))
-        if match and position not in _chosen(layout).values():
+        if match and position not in layout.parts.values():
             key = (int(match[2]), match[1] == "reply")
             if key in found:
                 raise SheetError(
@@ -208,7 +226,7 @@ def _text(row: Row, position: int | None, layout: Layout) -> str:
 
 
 def _label(row: Row, layout: Layout, meanings: dict[str, str | None]) -> str:
-    value = label_value(row, layout)
+    value = row.line(layout.label)
     label = meanings[value] if value else ""
     if label is not None:
         return label

@@ -46,6 +46,10 @@ class Row(NamedTuple):
     def cell(self, position: int | None) -> str:
         return self.cells[position] if position is not None and 0 <= position < len(self.cells) else ""
 
+    def line(self, position: int | None) -> str:
+        """The cell on one line, with single spaces."""
+        return " ".join(self.cell(position).split())
+
 
 def filled_rows(grid: Iterable[list[str]]) -> list[Row]:
     """The rows that hold anything, numbered as a spreadsheet shows them. Stops reading at a limit."""

@@ -9,12 +9,12 @@ from django.views.decorators.http import require_POST
 from cdp.accounts.access import Request
 from cdp.refusal import StaleEdit
 from cdp.ui.paging import page_of, search_text
+from criteria.versions import current_version
 from datasets import label_age
 from datasets.access import get_response
 from datasets.balance import balance_of
-from datasets.exporting import responses_download
+from datasets.exporting import response_sheet, sheet_download
 from datasets.finding import find_responses
-from datasets.importing.sources import SOURCE_HEADINGS
 from datasets.models import Origin, Response
 from datasets.responses import add_responses, change_response, put_back_response, remove_response
 from datasets.views.forms import RelabelForm, ResponseForm
@@ -130,9 +130,7 @@ def export_responses(request: Request, item_id: int) -> HttpResponse:
     """Downloads every response that the list's filter and search find."""
     item = get_item(request, item_id)
     found = find_responses(item, request.GET.get("show", ""), search_text(request))
-    rows = [
-        (each.content, [each.label, each.origin, each.drafted_by, each.labeller, str(each.lineage)])
-        for each in found.prefetch_related("labelled_by").order_by("pk")
-    ]
-    headings = ["label", *SOURCE_HEADINGS]
-    return responses_download(f"{item.title} responses", request.GET.get("as", "csv"), headings, rows)
+    version = current_version(item)
+    responses = list(found.prefetch_related("labelled_by").order_by("pk"))
+    headings, rows = response_sheet(responses, {item.pk: version.criterion_ids} if version else {})
+    return sheet_download(f"{item.title} responses", request.GET.get("as", "csv"), headings, rows)

@@ -32,7 +32,9 @@ class Command(FileCommand):
     def handle(self, *, threshold: float, as_json: bool, **options: Any) -> None:
         if not 0 < threshold <= 1:
             raise Refusal("The threshold is a number above 0 and at most 1.", "bad_option")
-        rows = load_sheet(options)
+        # Likeness needs no item, so several items' responses may be compared, and criteria mean nothing.
+        sheet = load_sheet(options | {"all_items": not options["item_id"]})
+        rows = [row._replace(ticks=(), external_id="") for row in sheet]
 
         workspace = scratch_workspace()
         workspace.similarity_threshold = threshold
