@@ -30,14 +30,14 @@ class CriterionHistory:
 
     def note(self, criteria: Sequence[str], ids: Sequence[int]) -> None:
         self.latest = dict(zip(ids, criteria, strict=True))
-        self.by_wording |= {_plain(text): each for each, text in self.latest.items()}
+        self.by_wording |= {plain(text): each for each, text in self.latest.items()}
         self.highest = max([self.highest, *ids])
 
     def guess(self, criteria: Sequence[str]) -> list[int | None]:
         """Each criterion's id, by the same words in any version or like words in the latest. None if new."""
         ids: list[int | None] = []
-        for wording in map(_plain, criteria):
-            current = [each for each, text in self.latest.items() if _plain(text) == wording]
+        for wording in map(plain, criteria):
+            current = [each for each, text in self.latest.items() if plain(text) == wording]
             ids.append(
                 next((each for each in [*current, self.by_wording.get(wording)] if each not in ids), None)
             )
@@ -57,7 +57,7 @@ class CriterionHistory:
         return ids
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 

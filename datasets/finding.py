@@ -1,5 +1,7 @@
 """The responses that an item's list shows."""
 
+from django.db.models import Q
+
 from cdp.ui.search import JsonText, contains
 from datasets.content import LABELS
 from datasets.label_age import labelled_under_older_criteria
@@ -11,7 +13,8 @@ def find_responses(item: Item, shown: str, query: str) -> ResponseQuerySet:
     responses = _in_view(item, shown)
     if not query:
         return responses
-    return responses.filter(contains(query, "explanation", "initial_answer", JsonText("follow_ups")))
+    in_text = contains(query, "explanation", "initial_answer", JsonText("follow_ups"))
+    return responses.filter(in_text | Q(external_id=query))
 
 
 def _in_view(item: Item, shown: str) -> ResponseQuerySet:

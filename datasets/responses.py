@@ -81,7 +81,7 @@ def change_response(
 ) -> None:
     """Sets a response's label, and its text if that is given. `edition` is the one that was edited."""
     require_role(by, response.item.workspace_id)
-    _lock_and_reload(response)
+    lock_and_reload(response)
 
     content = content or response.content
     reworded = content != response.content
@@ -116,7 +116,7 @@ def change_response(
 def remove_response(response: Response, *, by: User | None) -> None:
     """Takes the response out of the working set. Doing so a second time changes nothing."""
     require_role(by, response.item.workspace_id)
-    _lock_and_reload(response)
+    lock_and_reload(response)
     if response.archived_at:
         return
 
@@ -131,7 +131,7 @@ def remove_response(response: Response, *, by: User | None) -> None:
 def put_back_response(response: Response, *, by: User | None) -> None:
     """Returns a removed response to the working set. Doing so a second time changes nothing."""
     require_role(by, response.item.workspace_id)
-    _lock_and_reload(response)
+    lock_and_reload(response)
     if not response.archived_at:
         return
 
@@ -145,7 +145,7 @@ def put_back_response(response: Response, *, by: User | None) -> None:
     request_check(response.item)
 
 
-def _lock_and_reload(response: Response) -> None:
+def lock_and_reload(response: Response) -> None:
     lock(response.item)
     response.refresh_from_db()
     if response.sealed or response.erased:

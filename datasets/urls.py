@@ -1,6 +1,6 @@
 from django.urls import path
 
-from datasets.views import checks, generation, importing, responses, review, second_labels
+from datasets.views import checks, columns, generation, importing, responses, review, second_labels
 
 urlpatterns = [
     path("items/<int:item_id>/responses/", responses.response_list, name="responses"),
@@ -30,6 +30,9 @@ urlpatterns = [
     path("items/<int:item_id>/responses/check/", checks.start_check, name="start_check"),
     path("items/<int:item_id>/responses/second-labels/", second_labels.second_labels, name="second_labels"),
     path("responses/<int:response_id>/", responses.edit_response, name="response"),
+    path("workspaces/<int:workspace_id>/groups/", columns.show_groups, name="group_columns"),
+    path("workspaces/<int:workspace_id>/groups/drop/", columns.drop_group, name="drop_group"),
+    path("responses/<int:response_id>/columns/", columns.edit_columns, name="response_columns"),
     path("responses/<int:response_id>/label/", responses.label_response, name="label_response"),
     path("responses/<int:response_id>/remove/", responses.remove, name="remove_response"),
     path("responses/<int:response_id>/put-back/", responses.put_back, name="put_back_response"),

@@ -127,6 +127,7 @@ class Deed(models.TextChoices):
     RELABELLED = "relabelled", "Relabelled {responses}"
     LABELS_KEPT = "labels_kept", "Confirmed the labels of {responses}"
     REWORDED = "reworded", "Edited the text of {responses}"
+    CORRECTED = "corrected", "Edited the other labels or details of {responses}"
     REMOVED = "removed", "Removed {responses}"
     PUT_BACK = "put_back", "Put back {responses}"
     ERASED = "erased", "Erased {responses}"

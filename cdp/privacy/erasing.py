@@ -16,7 +16,7 @@ from cdp.refusal import Refusal
 from criteria.models import Version
 from critique.models import Case, Judgement
 from datasets.content import digest
-from datasets.models import Response
+from datasets.models import Response, id_key
 from datasets.responses import forget_likeness
 from items.editing import mark_revised
 from proctor.models import Conversation, Reply, Turn
@@ -27,6 +27,13 @@ WITHDRAWN = "This advice was withdrawn, because a response that the model may ha
 # These look whether a text is still there before they store anything about it.
 _CAREFUL_JOBS = ("check", "reasons", "turn_reasons")
 _NO_TEXT = {"initial_answer": "", "explanation": "", "follow_ups": [], "text_key": ""}
+_NO_COLUMNS = {
+    "external_id": "",
+    "label_credit": "",
+    "rater_labels": {},
+    "criterion_labels": {},
+    "groups": {},
+}
 
 
 @dataclass
@@ -110,10 +117,17 @@ def _erase_wording(trial: Run) -> None:
 def _erase_responses(responses: QuerySet[Response]) -> None:
     for response in responses:
         forget_likeness(response)
+        if response.external_id:
+            responses.filter(pk=response.pk).update(erased_id_key=id_key(response.external_id))
         if response.label and not response.sealed and not response.archived_at:
             mark_revised(response.item)
     responses.update(
-        **_NO_TEXT, fingerprint="", first_fingerprint="", erased=True, archived_at=timezone.now()
+        **_NO_TEXT,
+        **_NO_COLUMNS,
+        fingerprint="",
+        first_fingerprint="",
+        erased=True,
+        archived_at=timezone.now(),
     )
 
 

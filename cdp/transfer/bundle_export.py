@@ -49,6 +49,7 @@ def _response(response: Response, numbers: dict[int, int]) -> ResponsePart:
     part = ResponsePart.model_validate(response)
     part.labeller_name = response.labeller
     part.labelled_under_version = numbers.get(response.labelled_under_id or 0)
+    part.criteria_labelled_under_version = numbers.get(response.criteria_labelled_under_id or 0)
     return part
 
 

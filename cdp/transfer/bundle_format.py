@@ -23,7 +23,7 @@ from cdp.connections.choices import LOCAL
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.models import Origin
-from items.models import text_fields
+from items.models import MAX_ID_CHARACTERS, text_fields
 from scoring.engines.scorers import ENGINES, engine_named
 from scoring.engines.verdicts import Flag
 
@@ -44,6 +44,9 @@ Text: Any = text(LONGEST_TEXT)
 Name: Any = text(100)
 Title: Any = text(200)
 Criterion: Any = text(MAX_CRITERION_CHARACTERS)
+OwnId: Any = text(MAX_ID_CHARACTERS)
+CriterionId = Annotated[int, Field(ge=1, le=MOST_VERSIONS * MOST_CRITERIA)]
+CriterionKey = Annotated[str, StringConstraints(pattern=r"^[1-9][0-9]{0,4}$")]
 Label = Literal["", "correct", "partial", "incorrect"]
 Share = Annotated[float, Field(gt=0, lt=1)]
 
@@ -51,6 +54,7 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 Member = TypeVar("Member")
 # Pydantic would otherwise describe every faulty member, which takes far more memory than the file.
 Many = Annotated[list[Member], FailFast()]
+ByName = Annotated[dict[Name, Member], FailFast()]
 
 
 class Part(BaseModel):
@@ -66,14 +70,24 @@ _ItemText: Any = create_model("ItemText", __base__=Part, **_item_fields)
 
 class ItemPart(_ItemText):
     picture: bytes | None = None
+    external_id: OwnId = ""
 
 
 class VersionPart(Part):
     criteria: Annotated[Many[Criterion], Field(min_length=1, max_length=MOST_CRITERIA)]
+    # Earlier bundles lack them, and their criteria are matched by their words.
+    criterion_ids: Many[CriterionId] = []
     guidance: Text = ""
     note: Title = ""
     author_name: Name = ""
     created_at: AwareDatetime
+
+    @model_validator(mode="after")
+    def _has_an_id_for_each(self) -> Self:
+        ids = self.criterion_ids
+        if ids and not len(ids) == len(set(ids)) == len(self.criteria):
+            raise ValueError("each criterion needs an id of its own")
+        return self
 
 
 class ContentPart(Part):
@@ -104,6 +118,14 @@ class ResponsePart(ContentPart):
     archived_at: AwareDatetime | None = None
     # A copy shares it with its original, so that erasing one in a workspace erases both.
     lineage: UUID = Field(default_factory=uuid4)
+
+    external_id: OwnId = ""
+    erased_id_key: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{0,32}$")] = ""
+    label_credit: Title = ""
+    rater_labels: ByName[Literal["correct", "partial", "incorrect"]] = {}
+    criterion_labels: ByName[Annotated[dict[CriterionKey, bool], FailFast()]] = {}
+    criteria_labelled_under_version: int | None = None
+    groups: ByName[Name] = {}
 
 
 class VerdictPart(Part):
@@ -174,6 +196,18 @@ class Bundle(Part):
                 for each in run.results
             ):
                 raise ValueError("a result does not fit the responses or the criteria")
+        return self
+
+    @model_validator(mode="after")
+    def _columns_fit(self) -> Self:
+        own_ids = [response.external_id for response in self.responses if response.external_id]
+        if len(set(own_ids)) < len(own_ids):
+            raise ValueError("two responses have the same own id")
+
+        known = {str(each) for version in self.versions for each in version.criterion_ids}
+        for response in self.responses:
+            if not all(known.issuperset(ticks) for ticks in response.criterion_labels.values()):
+                raise ValueError("a response has a label for a criterion that no version has")
         return self
 
     @property

@@ -13,6 +13,7 @@ from cdp.refusal import Refusal
 from cdp.text.decoding import decode
 from cdp.transfer.bundle_format import Bundle, ResponsePart, ResultPart, RunPart
 from cdp.transfer.bundle_size import is_hollow, unpack
+from criteria.identity import CriterionHistory
 from criteria.models import Version
 from criteria.rubric import Rubric
 from datasets.models import Response
@@ -76,11 +77,19 @@ def import_bundle(workspace: Workspace, bundle: Bundle, *, by: User) -> Item:
     fields = bundle.item.model_dump(exclude={"picture"})
     if workspace.items.filter(title=bundle.item.title).exists():
         fields["title"] = f"{bundle.item.title[:189]} (imported)"
+    # An own id names one item in a workspace, and the one that is here keeps it.
+    workspace.lock()
+    if workspace.items.filter(external_id=bundle.item.external_id).exists():
+        fields["external_id"] = ""
     item = workspace.items.create(**fields, figure=figure, created_by=by)
 
     versions = {}
+    history = CriterionHistory()
     for number, described in enumerate(bundle.versions, 1):
-        versions[number] = item.versions.create(number=number, **described.model_dump())
+        ids = history.add(described.criteria, described.criterion_ids or None)
+        versions[number] = item.versions.create(
+            number=number, **described.model_dump() | {"criterion_ids": ids}
+        )
         item.versions.filter(number=number).update(created_at=described.created_at)
 
     tested = {result.response_index for run in bundle.runs for result in run.results}
@@ -96,9 +105,11 @@ def import_bundle(workspace: Workspace, bundle: Bundle, *, by: User) -> Item:
 
 
 def _response(item: Item, part: ResponsePart, versions: dict[int, Version], was_tested: bool) -> Response:
-    response = Response(item=item, **part.model_dump(exclude={"labelled_under_version"}))
+    fields = part.model_dump(exclude={"labelled_under_version", "criteria_labelled_under_version"})
+    response = Response(item=item, **fields)
     response.set_content(part.content)
     response.labelled_under = versions.get(part.labelled_under_version or 0)
+    response.criteria_labelled_under = versions.get(part.criteria_labelled_under_version or 0)
     response.exposed |= was_tested
     if part.archived_at and not part.content.length:
         response.erased = True

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from io import BytesIO
 
 from cdp.refusal import Refusal
+from criteria.models import MOST_CRITERIA
 
 MAX_UNPACKED_BYTES = 200 * 2**20
 # Text with its numbers and dates shrinks far less, even where every verdict has the same words.
@@ -16,6 +17,8 @@ MAX_UNPACKED_RATIO = 500
 
 # A version, a response, a run, a result and a verdict each have one of these.
 _RECORD_KEYS = (b'"criteria"', b'"origin"', b'"purpose"', b'"response_index"', b'"met"')
+# A response's optional columns are objects too. Each rater's labels for criteria end in one of the last two.
+_COLUMN_MARKS = (b'"rater_labels"', b'"groups"', b'"criterion_labels"', b"true}", b"false}")
 # A run also has its settings, and a result may have its earlier text.
 _OBJECTS_A_RECORD = 2
 _VALUES_A_RECORD = 200
@@ -41,8 +44,9 @@ def unpack(data: bytes) -> bytes:
 def is_hollow(text: bytes) -> bool:
     """Whether the JSON has far more parts than its records account for. Parsing takes memory for each."""
     records = sum(text.count(key) for key in _RECORD_KEYS)
-    objects_left = _SPARE + _OBJECTS_A_RECORD * records
-    values_left = _SPARE + _VALUES_A_RECORD * records
+    columns = sum(text.count(mark) for mark in _COLUMN_MARKS)
+    objects_left = _SPARE + _OBJECTS_A_RECORD * records + columns
+    values_left = _SPARE + _VALUES_A_RECORD * records + MOST_CRITERIA * columns
 
     for stretch in _outside_strings(text):
         objects_left -= stretch.count(b"{")

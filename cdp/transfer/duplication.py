@@ -7,6 +7,7 @@ from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from criteria.models import Version
 from criteria.versions import current_version, save_version
+from datasets.columns.votes import CriterionLabels
 from datasets.label_age import labelled_under_older_criteria
 from datasets.models import Response, ResponseQuerySet
 from datasets.similarity.checks import request_check
@@ -52,9 +53,26 @@ def duplicate_item(item: Item, *, with_untested: bool | None, by: User) -> Item:
 def _copy_exposed_responses(item: Item, copy: Item, version: Version | None) -> None:
     older = set(labelled_under_older_criteria(item).values_list("pk", flat=True))
     responses = list(item.responses.kept().filter(exposed=True).order_by("pk"))
+    original = current_version(item)
+    new_ids = (
+        dict(zip(original.criterion_ids, version.criterion_ids, strict=True)) if original and version else {}
+    )
+    alike = {each.pk for each in item.versions.all() if original and each.criteria == original.criteria}
+
     for response in responses:
         is_current = response.label and response.pk not in older
         response.labelled_under = version if is_current else None
+        response.criterion_labels = _renumbered(response.criterion_labels, new_ids)
+        response.criteria_labelled_under = version if response.criteria_labelled_under_id in alike else None
         response.pk = None
         response.item = copy
     Response.objects.bulk_create(responses, batch_size=1000)
+
+
+def _renumbered(labels: CriterionLabels, new_ids: dict[int, int]) -> CriterionLabels:
+    """The labels for the criteria that the copy has, under the ids that they have there."""
+    by_rater = {
+        rater: {str(new): ticks[str(old)] for old, new in new_ids.items() if str(old) in ticks}
+        for rater, ticks in labels.items()
+    }
+    return {rater: ticks for rater, ticks in by_rater.items() if ticks}

@@ -73,7 +73,7 @@ def import_responses(
     _expose_originals(item, plan.lineages)
     store_updates(item, plan.updates, version, by)
     added = [new_response(item, row, version, sealed=sealed, by=by) for row in plan.new]
-    store_responses(item, added, check=check)
+    store_responses(item, added, check=check, by=by)
 
     for label in set(plan.first_labels.values()):
         mark_revised(item)

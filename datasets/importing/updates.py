@@ -12,7 +12,8 @@ from datasets.models import OPTIONAL_FIELDS, Embedding, Response
 from datasets.sheets.errors import SheetError, quoted
 from datasets.similarity.checks import request_check
 from items.editing import mark_revised
-from items.models import Item
+from items.events import record_responses
+from items.models import Deed, Item
 
 ROWS_AT_ONCE = 1000
 _UPDATED_FIELDS = [
@@ -125,6 +126,7 @@ def store_updates(
         update_fields=_UPDATED_FIELDS,
     )
 
+    record_responses(item, Deed.UPDATED, [update.response.pk for update in updates], by=by)
     _forget_likeness(item, [update.response.pk for update in updates if update.is_reworded])
     if any(each.is_relabelled or (each.is_reworded and each.response.label) for each in updates):
         mark_revised(item)

@@ -13,6 +13,7 @@ from criteria.versions import current_version
 from datasets import label_age
 from datasets.access import get_response
 from datasets.balance import balance_of
+from datasets.columns.showing import stored_columns
 from datasets.exporting import response_sheet, sheet_download
 from datasets.finding import find_responses
 from datasets.models import Origin, Response
@@ -69,6 +70,7 @@ def edit_response(request: Request, response_id: int) -> HttpResponse:
             return redirect(back)
 
     context = {"item": response.item, "response": response, "form": form, "stale": stale, "back": back}
+    context["stored"] = stored_columns(response)
     return render(request, "datasets/edit.html", context)
 
 

@@ -4,6 +4,7 @@ from django.shortcuts import redirect, render
 from cdp.accounts.access import Request
 from cdp.rating.forms import RoundForm
 from cdp.stats.metrics import estimate, kappa
+from datasets.columns.agreement import rater_agreement
 from datasets.second_labels import human_agreement, rounds_of, start_second_labels
 from items.access import get_item
 
@@ -20,6 +21,7 @@ def second_labels(request: Request, item_id: int) -> HttpResponse:
         "form": form,
         "rounds": rounds_of(item),
         "cells": cells,
+        "imported": rater_agreement(item.responses.kept()),
         "kappa": estimate(kappa, cells),
     }
     return render(request, "datasets/second_labels.html", context)

@@ -49,6 +49,7 @@ WHO_MAY = {
         load_demo new_item preview_item item edit_item archive_item duplicate_item
         criteria version restore_version
         responses import_sheet response label_response remove_response put_back_response
+        response_columns
         preview_import confirm_import generation_estimate start_check restore_item export_with_sealed
         next_in_review label_in_review reject_in_review undo_in_review
         export_responses generate review duplicates set_health confirm_labels second_labels round
@@ -69,6 +70,7 @@ WHO_MAY = {
     """,
     WORKSPACE_ADMINS: """
         workspace_settings members change_member remove_member revoke_invitation
+        group_columns drop_group
         erase_response erase_conversation erase_case retention set_retention remove_retention
     """,
     SITE_ADMINS: """
