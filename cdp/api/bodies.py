@@ -1,14 +1,21 @@
 """What callers send."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from django.forms import BaseForm
 from django.http import HttpRequest
+from django.utils.text import normalize_newlines
 from ninja.parser import Parser
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 from pydantic_core import from_json
 
 from cdp.api.errors import invalid
+
+# As the pages store it, or opening and saving it there would count as an edit.
+PLAIN_NEWLINES = AfterValidator(lambda text: normalize_newlines(text))
+Edition = Annotated[
+    int, Field(ge=0, description="The `edition` that you read. If it has changed since, the edit is refused.")
+]
 
 
 class StrictJson(Parser):

@@ -1,5 +1,6 @@
 """Lists come a page at a time."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
@@ -23,6 +24,10 @@ class Pages(PaginationBase):
         next: str | None = Field(description="The address of the next page, or null on the last.")
         results: list[Any]
 
+    def __init__(self, prepare: Callable[[list[Any]], list[Any]] = list) -> None:
+        super().__init__()
+        self.prepare = prepare
+
     def paginate_queryset(
         self, queryset: QuerySet, pagination: Input, request: HttpRequest, **params: Any
     ) -> dict[str, Any]:
@@ -33,8 +38,13 @@ class Pages(PaginationBase):
         return {
             "count": count,
             "next": request.build_absolute_uri(f"?{query.urlencode()}") if end < count else None,
-            "results": queryset[pagination.offset : end],
+            "results": self.prepare(list(queryset[pagination.offset : end])),
         }
 
 
-paged = paginate(Pages)
+def paged_with(prepare: Callable[[list[Any]], list[Any]]) -> Callable[..., Any]:
+    """Pages a route's rows. `prepare` is given a page of them, to fetch what they need all at once."""
+    return paginate(Pages, prepare=prepare)
+
+
+paged = paged_with(list)
