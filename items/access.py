@@ -1,7 +1,8 @@
+from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 
 from cdp.accounts.access import Request, get_workspace
-from cdp.accounts.models import Role
+from cdp.accounts.models import Role, Workspace
 from items.models import Item
 
 
@@ -9,3 +10,9 @@ def get_item(request: Request, item_id: int, role: Role = Role.CREATOR) -> Item:
     item = get_object_or_404(Item, pk=item_id)
     item.workspace = get_workspace(request, item.workspace_id, role)
     return item
+
+
+def chosen_ids(sent: QueryDict, workspace: Workspace) -> list[int]:
+    """The workspace's items among those that a form ticked. One box may stand for many, as in "3,4,7"."""
+    ticked = {part for value in sent.getlist("item") for part in value.split(",")}
+    return [pk for pk in workspace.items.order_by("pk").values_list("pk", flat=True) if str(pk) in ticked]

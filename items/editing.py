@@ -40,6 +40,7 @@ def add_item(workspace: Workspace, *, figure: Figure | None, by: User, **fields:
     for earlier in workspace.items.filter(created_by=by, archived_at=None, **fields):
         if _is_same_picture(earlier.figure, figure):
             return earlier, False
+    _refuse_if_id_is_taken(workspace, fields.get("external_id", ""))
     return _store(Item(workspace=workspace, created_by=by), figure, fields), True
 
 
@@ -49,6 +50,8 @@ def save_item(
 ) -> Item:
     """Saves an edit. One that changes nothing, as when it is sent twice, is never stale."""
     require_role(by, item.workspace_id)
+    if fields.get("external_id"):
+        item.workspace.lock()
     item = lock(item)
     before = {name: getattr(item, name) for name in fields}
     changed = {name: [before[name], value] for name, value in fields.items() if before[name] != value}
@@ -60,6 +63,8 @@ def save_item(
     refuse_if_archived(item)
     if item.edition != edition:
         raise StaleEdit
+    if "external_id" in changed:
+        _refuse_if_id_is_taken(item.workspace, fields["external_id"])
 
     item.edition += 1
     if changed.keys() & SEEN_BY_MODELS:
@@ -76,6 +81,13 @@ def archive_item(item: Item, *, by: User | None) -> bool:
 def restore_item(item: Item, *, by: User | None) -> bool:
     """Brings an archived item back into use. False if it already was in use."""
     return bool(restore_items(item.workspace, [item.pk], by=by))
+
+
+def _refuse_if_id_is_taken(workspace: Workspace, external_id: str) -> None:
+    """Call it under the workspace's lock."""
+    if external_id and (holder := workspace.items.filter(external_id=external_id).first()):
+        archived = ", which is archived," if holder.archived_at else ""
+        raise Refusal(f"“{holder}”{archived} already has the id “{external_id}”.", "id_taken")
 
 
 def _store(item: Item, figure: Figure | None, fields: dict[str, Any]) -> Item:

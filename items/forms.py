@@ -5,8 +5,9 @@ from django.db import models
 
 from cdp.refusal import Refusal
 from cdp.ui.forms import EditionForm, TextField
+from cdp.ui.once import OnceForm
 from items.figures import MAX_FIGURE_BYTES, pack_figure, read_figure, unpack_figure
-from items.models import TEXT_FIELDS, Figure, Item, text_fields
+from items.models import MAX_ID_CHARACTERS, TEXT_FIELDS, Figure, Item, text_fields
 
 # How each of an item's text fields is asked for, beyond what the model says of it.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -38,6 +39,12 @@ def _form_field(field: models.Field) -> forms.CharField:
 
 
 class ItemForm(EditionForm):
+    external_id = forms.CharField(
+        label="Your own id",
+        required=False,
+        max_length=MAX_ID_CHARACTERS,
+        help_text="Optional. Imports match by it.",
+    )
     figure = forms.FileField(
         required=False, widget=forms.FileInput({"accept": "image/png,image/jpeg,image/gif,image/webp"})
     )
@@ -45,7 +52,9 @@ class ItemForm(EditionForm):
 
     def __init__(self, data: Any, files: Any, item: Item) -> None:
         super().__init__(
-            data, files, initial={name: getattr(item, name) for name in ("edition", *TEXT_FIELDS)}
+            data,
+            files,
+            initial={name: getattr(item, name) for name in ("edition", "external_id", *TEXT_FIELDS)},
         )
         self.fields |= {field.name: _form_field(field) for field in text_fields()}
         self.item = item
@@ -79,3 +88,11 @@ class ItemForm(EditionForm):
             cleaned["figure_description"] = ""
         if cleaned["figure"] and cleaned.get("figure_description") == "":
             self.add_error("figure_description", "Describe the figure: the scorer cannot see it.")
+
+
+class CommentForm(OnceForm):
+    text = TextField(
+        rows=2,
+        label="Add a comment",
+        help_text="Every creator here can read it, and it goes into the item's bundle. Do not name students.",
+    )

@@ -21,7 +21,12 @@ def new_item(request: Request, workspace_id: int) -> HttpResponse:
         return render(request, "items/form.html", {"form": form})
 
     del form.cleaned_data["edition"]
-    item, is_new = editing.add_item(workspace, by=request.user, **form.cleaned_data)
+    try:
+        item, is_new = editing.add_item(workspace, by=request.user, **form.cleaned_data)
+    except Refusal as refusal:
+        form.add_error(None, str(refusal))
+        return render(request, "items/form.html", {"form": form})
+
     if not is_new:
         messages.info(request, "You had already saved this item, so no second one was made.")
     return redirect("criteria", item.pk)

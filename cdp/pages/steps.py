@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
+from cdp.accounts.models import User
 from criteria.versions import current_version
 from datasets.balance import Balance
 from datasets.sealing import has_enough_to_seal
@@ -13,6 +14,7 @@ from items.models import Item
 from proctor.collecting import real_conversations
 from scoring.models import Readiness, Run
 from scoring.runs import latest_in_view, working_runs
+from scoring.signoff.second_person import signatories_of
 from scoring.signoff.standing import Stage, Standing
 
 
@@ -35,7 +37,7 @@ class Steps:
     next_action: Action | None
 
 
-def steps_of(item: Item, balance: Balance, standing: Standing) -> Steps:
+def steps_of(item: Item, balance: Balance, standing: Standing, viewer: User) -> Steps:
     version = current_version(item)
     run = latest_in_view(working_runs(item))
     stage = standing.stage
@@ -65,6 +67,10 @@ def steps_of(item: Item, balance: Balance, standing: Standing) -> Steps:
     ]
 
     text, page = _next_action(item, balance, run, stage) if version else ("Write the criteria", "criteria")
+    if page == "approval" and standing.run and item.workspace.needs_second_person:
+        signatories = signatories_of(standing.run)
+        if viewer in signatories.writers:
+            text = f"Ask {signatories.waits_for} to approve"
     if page == "links" and conversations:
         return Steps(steps, None)
     if page == "workbench" and run:
@@ -109,6 +115,7 @@ _BY_STAGE = {
 
 # The pages within a step: URL name and title.
 TABS = {
+    "item": [("item", "Overview"), ("item_history", "History")],
     "responses": [
         ("responses", "All"),
         ("import_sheet", "Import"),

@@ -1,17 +1,19 @@
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
-from cdp.accounts.access import Request, get_workspace
-from cdp.accounts.models import Role
-from cdp.pages.bank import search_items
-from cdp.rating.queues import queues_of
-from cdp.ui.paging import page_of, search_text
+from cdp.accounts.access import Request
+from cdp.pages.history import history_of, list_responses
+from cdp.refusal import Refusal
+from cdp.ui.paging import page_of
 from criteria.versions import current_version
 from datasets.sealing import all_sealed
+from items import comments
 from items.access import get_item
-from proctor.models import Conversation
-from scoring.engines.verdicts import Flag
-from scoring.signoff.standing import Stage, standings_of
+from items.forms import CommentForm
+from items.models import Comment
+from items.shelving import creators_of, tags_in
 
 
 def home(request: Request) -> HttpResponse:
@@ -21,46 +23,43 @@ def home(request: Request) -> HttpResponse:
     return redirect("workspace", membership.workspace_id)
 
 
-def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
-    workspace = get_workspace(request, workspace_id, Role.RATER)
-    queues = queues_of(request.user, workspace)
-    if not request.membership.may_create:
-        return render(request, "pages/rater_home.html", {"queues": queues})
-
-    grades = sorted(
-        set(workspace.items.values_list("grade", flat=True)), key=lambda grade: (len(grade), grade)
-    )
-    grade = request.GET.get("grade", "")
-    wanted = {
-        "query": search_text(request),
-        "state": request.GET.get("state", ""),
-        "grade": grade if grade in grades else "",
-    }
-
-    page = page_of(request, search_items(workspace, **wanted))
-    standings = standings_of(list(page))
-    in_distress = Conversation.objects.filter(
-        bot__item__workspace=workspace, link__isnull=False, flag=Flag.DISTRESS, flag_seen=False
-    )
+def item_overview(request: Request, item_id: int) -> HttpResponse:
+    """Shows the item. Posting adds a comment."""
+    item = get_item(request, item_id)
+    form = CommentForm(request.POST or None)
+    if form.is_valid():
+        try:
+            comments.add_comment(item, form.cleaned_data["text"], key=form.key, by=request.user)
+            messages.success(request, "Your comment is posted.")
+            return redirect(item)
+        except Refusal as refusal:
+            form.add_error("text", str(refusal))
 
     context = {
-        "workspace": workspace,
-        "page": page,
-        "rows": [(item, standings[item.pk]) for item in page],
-        "queues": queues,
-        "in_distress": page_of(request, in_distress.select_related("bot__item"), 5, name="alerts"),
-        "outdated": any(each.doubts.about_the_model and not each.is_archived for each in standings.values()),
-        "states": dict(Stage.choices),
-        "grades": grades,
-        **wanted,
+        "item": item,
+        "version": current_version(item),
+        "sealed_rows": all_sealed(item).count(),
+        "creators": list(creators_of(item.workspace)),
+        "tags": tags_in(item.workspace),
+        "form": form,
+        "page": page_of(request, item.comments.exclude(text="").select_related("author"), 20),
     }
-    return render(request, "pages/bank.html", context)
+    return render(request, "pages/item.html", context)
 
 
-def item_overview(request: Request, item_id: int) -> HttpResponse:
+@require_POST
+def remove_comment(request: Request, comment_id: int) -> HttpResponse:
+    comment = get_object_or_404(Comment, pk=comment_id)
+    comment.item = get_item(request, comment.item_id)
+    if comments.remove_comment(comment, by=request.user):
+        messages.success(request, "The comment is removed.")
+    else:
+        messages.info(request, "That comment was already removed.")
+    return redirect(comment.item)
+
+
+def item_history(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    return render(
-        request,
-        "pages/item.html",
-        {"item": item, "version": current_version(item), "sealed_rows": all_sealed(item).count()},
-    )
+    page = page_of(request, history_of(item), 30)
+    list_responses(item, page)
+    return render(request, "pages/history.html", {"item": item, "page": page})

@@ -1,5 +1,6 @@
 """Erasing removes a student's text from wherever it was copied, and leaves the counts."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
@@ -12,6 +13,7 @@ from cdp.accounts.access import require_role
 from cdp.accounts.models import Role, User, Workspace
 from cdp.jobs.models import Job, Unit, UnitState
 from cdp.privacy.copies import Copy, find_copies
+from cdp.privacy.quotations import erase_quotations
 from cdp.refusal import Refusal
 from criteria.models import Version
 from critique.models import Case, Judgement
@@ -19,6 +21,8 @@ from datasets.content import digest
 from datasets.models import Response, id_key
 from datasets.responses import forget_likeness
 from items.editing import mark_revised
+from items.events import record_responses
+from items.models import Deed
 from proctor.models import Conversation, Reply, Turn
 from scoring.engines.verdicts import Verdict
 from scoring.models import Proposal, Result, Run, StoredReading
@@ -59,18 +63,20 @@ def erase_listed(
     if listed != copies.key or len(chosen) != len(set(ticked)):
         raise Refusal("The list has changed, so nothing was erased. Check it again.", "stale")
 
-    erase(workspace, lineage, *(copy.lineage for copy in chosen))
+    erase(workspace, lineage, *(copy.lineage for copy in chosen), by=by)
     left = [copy for copy in copies.guessed if copy.key not in ticked]
     return Erasure([copies.certain, *chosen], left, copies.quoting_versions)
 
 
 @transaction.atomic
-def erase(workspace: Workspace, *lineages: UUID) -> None:
+def erase(workspace: Workspace, *lineages: UUID, by: User | None = None) -> None:
     """Erases the conversations, responses and cases of these lineages, and what models said about them."""
     conversations = Conversation.objects.filter(lineage__in=lineages, bot__item__workspace=workspace)
     responses = Response.with_sealed.filter(lineage__in=lineages, item__workspace=workspace, erased=False)
     _refuse_while_in_use(workspace, responses, conversations)
 
+    erase_quotations(workspace, lineages)
+    _record_erasing(responses, by)
     _erase_conversations(conversations)
     _erase_cases(workspace.cases.filter(lineage__in=lineages))
     _erase_from_runs(responses)
@@ -88,6 +94,14 @@ def _refuse_while_in_use(
     on_their_items = Q(item__in=responses.values("item")) | Q(item__in=conversations.values("bot__item"))
     if busy.filter(on_their_items | Q(item=None)).exists():
         raise Refusal("A job is using this text. Let it finish, or cancel it and wait a moment.", "busy")
+
+
+def _record_erasing(responses: QuerySet[Response], by: User | None) -> None:
+    by_item = defaultdict(list)
+    for response in responses.prefetch_related("item"):
+        by_item[response.item].append(response.pk)
+    for item, response_ids in by_item.items():
+        record_responses(item, Deed.ERASED, response_ids, by=by)
 
 
 def _erase_from_runs(responses: QuerySet[Response]) -> None:

@@ -4,7 +4,15 @@ import gzip
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.transfer.bundle_format import Bundle, ItemPart, ResponsePart, ResultPart, RunPart, VersionPart
+from cdp.transfer.bundle_format import (
+    Bundle,
+    CommentPart,
+    ItemPart,
+    ResponsePart,
+    ResultPart,
+    RunPart,
+    VersionPart,
+)
 from datasets.models import Response
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from items.models import Item
@@ -33,6 +41,8 @@ def export_bundle(item: Item, *, with_runs: bool = True) -> tuple[bytes, str]:
         versions=[VersionPart.model_validate(version) for version in versions],
         responses=[_response(response, numbers) for response in responses],
         runs=[_run(run, places) for run in runs.order_by("pk") if with_runs and not run.is_sealed],
+        tags=[tag.name for tag in item.tags.all()],
+        comments=_comments(item),
     )
     data = bundle.model_dump_json(exclude_defaults=True).encode()
     return (data, "json") if len(data) <= MAX_UPLOAD_BYTES else (gzip.compress(data, 6), "json.gz")
@@ -43,6 +53,13 @@ def reveal_and_export(item: Item, *, sealed_seen: int, by: User) -> tuple[bytes,
     require_role(by, item.workspace_id)
     reveal(item, sealed_seen=sealed_seen, by=by)
     return export_bundle(item)
+
+
+def _comments(item: Item) -> list[CommentPart]:
+    return [
+        CommentPart(text=comment.text, author_name=comment.writer, created_at=comment.created_at)
+        for comment in item.comments.exclude(text="").select_related("author").reverse()
+    ]
 
 
 def _response(response: Response, numbers: dict[int, int]) -> ResponsePart:

@@ -23,13 +23,14 @@ from cdp.connections.choices import LOCAL
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.models import Origin
-from items.models import MAX_ID_CHARACTERS, text_fields
+from items.models import MAX_ID_CHARACTERS, MAX_TAG_CHARACTERS, MOST_TAGS, text_fields
 from scoring.engines.scorers import ENGINES, engine_named
 from scoring.engines.verdicts import Flag
 
 MOST_RESPONSES = 500_000
 MOST_VERSIONS = 10_000
 MOST_RUNS = 10_000
+MOST_COMMENTS = 10_000
 LONGEST_TEXT = 200_000
 
 
@@ -47,6 +48,7 @@ Criterion: Any = text(MAX_CRITERION_CHARACTERS)
 OwnId: Any = text(MAX_ID_CHARACTERS)
 CriterionId = Annotated[int, Field(ge=1, le=MOST_VERSIONS * MOST_CRITERIA)]
 CriterionKey = Annotated[str, StringConstraints(pattern=r"^[1-9][0-9]{0,4}$")]
+TagName: Any = text(MAX_TAG_CHARACTERS)
 Label = Literal["", "correct", "partial", "incorrect"]
 Share = Annotated[float, Field(gt=0, lt=1)]
 
@@ -88,6 +90,12 @@ class VersionPart(Part):
         if ids and not len(ids) == len(set(ids)) == len(self.criteria):
             raise ValueError("each criterion needs an id of its own")
         return self
+
+
+class CommentPart(Part):
+    text: Text
+    author_name: Name = ""
+    created_at: AwareDatetime
 
 
 class ContentPart(Part):
@@ -184,6 +192,8 @@ class Bundle(Part):
     versions: Annotated[Many[VersionPart], Field(max_length=MOST_VERSIONS)]
     responses: Annotated[Many[ResponsePart], Field(max_length=MOST_RESPONSES)]
     runs: Annotated[Many[RunPart], Field(max_length=MOST_RUNS)]
+    tags: Annotated[Many[TagName], Field(max_length=MOST_TAGS)] = []
+    comments: Annotated[Many[CommentPart], Field(max_length=MOST_COMMENTS)] = []
 
     @model_validator(mode="after")
     def _runs_fit(self) -> Self:

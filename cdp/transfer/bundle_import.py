@@ -19,8 +19,10 @@ from criteria.rubric import Rubric
 from datasets.models import Response
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from datasets.similarity.checks import request_check
+from items.events import record, record_responses
 from items.figures import read_figure
-from items.models import Item
+from items.models import Comment, Deed, Item
+from items.shelving import add_tags
 from scoring.engines.verdicts import Verdict
 from scoring.models import Purpose, Result, Run
 from scoring.results.tally import Tally
@@ -82,6 +84,10 @@ def import_bundle(workspace: Workspace, bundle: Bundle, *, by: User) -> Item:
     if workspace.items.filter(external_id=bundle.item.external_id).exists():
         fields["external_id"] = ""
     item = workspace.items.create(**fields, figure=figure, created_by=by)
+    record(item, Deed.UNBUNDLED, by=by)
+    Comment.objects.bulk_create(Comment(item=item, **each.model_dump()) for each in bundle.comments)
+    if bundle.tags:
+        add_tags(workspace, [item.pk], bundle.tags, by=by)
 
     versions = {}
     history = CriterionHistory()
@@ -97,6 +103,7 @@ def import_bundle(workspace: Workspace, bundle: Bundle, *, by: User) -> Item:
         _response(item, each, versions, index in tested) for index, each in enumerate(bundle.responses)
     ]
     Response.objects.bulk_create(responses, batch_size=1000)
+    record_responses(item, Deed.IMPORTED, [response.pk for response in responses], by=by)
 
     for run in bundle.runs:
         _add_run(item, run, versions[run.version_number], responses)

@@ -12,7 +12,8 @@ from datasets.label_age import labelled_under_older_criteria
 from datasets.models import Response, ResponseQuerySet
 from datasets.similarity.checks import request_check
 from items.editing import lock
-from items.models import TEXT_FIELDS, Item
+from items.events import record, record_responses
+from items.models import TEXT_FIELDS, Deed, Item, Tag
 
 
 def untested(item: Item) -> ResponseQuerySet:
@@ -22,7 +23,7 @@ def untested(item: Item) -> ResponseQuerySet:
 
 @transaction.atomic
 def duplicate_item(item: Item, *, with_untested: bool | None, by: User) -> Item:
-    """Copies the item, its current criteria and its working responses, but not its history.
+    """Copies the item, its tags, current criteria and working responses, but not its history or comments.
 
     If there are untested responses, it refuses until `with_untested` says whether to copy them.
     """
@@ -34,6 +35,8 @@ def duplicate_item(item: Item, *, with_untested: bool | None, by: User) -> Item:
     text = {name: getattr(item, name) for name in TEXT_FIELDS}
     text["title"] = f"{item.title[:193]} (copy)"
     copy = item.workspace.items.create(**text, figure_id=item.figure_id, created_by=by)
+    record(copy, Deed.COPIED, by=by, name=item.title)
+    Tag.objects.bulk_create(Tag(item=copy, name=tag.name) for tag in item.tags.all())
 
     version = current_version(item)
     if version:
@@ -46,6 +49,7 @@ def duplicate_item(item: Item, *, with_untested: bool | None, by: User) -> Item:
         # Either item could otherwise seal what the other is revised against.
         untested(item).update(exposed=True)
     _copy_exposed_responses(item, copy, version)
+    record_responses(copy, Deed.ADDED, copy.responses.values_list("pk", flat=True), by=by)
     request_check(copy)
     return copy
 

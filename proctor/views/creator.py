@@ -38,7 +38,7 @@ def link_list(request: Request, item_id: int) -> HttpResponse:
 
     form = LinkForm(request.POST or None)
     standing = standing_of(item)
-    if not standing.has_unapproved_work:
+    if not standing.has_unapproved_work or item.workspace.needs_second_person:
         del form.fields["use_draft"]
     if form.is_valid():
         try:

@@ -14,6 +14,7 @@ from scoring.checks import stability
 from scoring.engines.scorers import choices_of
 from scoring.models import Approval, Purpose, Run
 from scoring.runs import lock_for_scoring, require_latest
+from scoring.signoff.second_person import signatories_of
 from scoring.signoff.standing import standing_of
 
 
@@ -30,18 +31,28 @@ def approve(run: Run, *, reason: str, by: User) -> Approval:
     # A revealed set changes the working set, but not what it confirmed.
     if standing.changes and not standing.confirmation:
         raise Refusal(f"Test again first: {standing.changes}.", "out_of_date")
+    signatories = signatories_of(run)
+    if item.workspace.needs_second_person and by in signatories.writers:
+        message = (
+            f"You wrote these criteria or the item's wording, so {signatories.waits_for} must approve it."
+        )
+        raise Refusal(message, "needs_second_person")
     # This refuses if students could not be scored by it.
     choices_of(run)
     if not standing.confirmation and not reason:
         message = "This is not confirmed on a sealed set. Say why you are approving it all the same."
         raise Refusal(message, "needs_reason")
 
+    people = {
+        "written_by": signatories.written_by,
+        "by_second_person": bool(signatories.writers) and by not in signatories.writers,
+    }
     return item.approvals.create(
         run=run,
         confirmation=standing.confirmation,
         reason="" if standing.confirmation else reason,
         default_scorer=default_model(ModelRole.SCORER).key,
-        evidence=_evidence(run),
+        evidence=_evidence(run) | people,
         approved_by=by,
     )
 

@@ -24,6 +24,7 @@ from scoring.runs import estimate_run
 from scoring.signoff import confirmation
 from scoring.signoff.approval import approve
 from scoring.signoff.confirmation import sealed_seen_in
+from scoring.signoff.second_person import signatories_of
 from scoring.signoff.standing import Standing, standing_of
 from scoring.views.access import get_run, render_result, with_latest_result
 from scoring.views.forms import ApprovalForm, SealForm
@@ -116,4 +117,7 @@ def approval(request: Request, run: Run, standing: Standing) -> HttpResponse:
             form.add_error(None, str(refusal))
 
     page = page_of(request, run.item.approvals.select_related("run__version", "approved_by"), 20)
-    return render_result(request, "scoring/approval.html", standing, form=form, page=page)
+    signatories = signatories_of(run) if run.item.workspace.needs_second_person else None
+    return render_result(
+        request, "scoring/approval.html", standing, form=form, page=page, signatories=signatories
+    )

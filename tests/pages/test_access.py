@@ -47,6 +47,7 @@ WHO_MAY = {
     ONLY_THEIR_OWN: "revoke_token label_blind undo_label",
     CREATORS: """
         load_demo new_item preview_item item edit_item archive_item duplicate_item
+        archive_items restore_items set_owner add_tags remove_tags item_history
         criteria version restore_version
         responses import_sheet response label_response remove_response put_back_response
         response_columns
@@ -71,6 +72,7 @@ WHO_MAY = {
     WORKSPACE_ADMINS: """
         workspace_settings members change_member remove_member revoke_invitation
         group_columns drop_group
+        remove_comment
         erase_response erase_conversation erase_case retention set_retention remove_retention
     """,
     SITE_ADMINS: """
@@ -98,6 +100,7 @@ def arguments(workspace, owner, colleague, item, model, provider):
         "membership_id": colleague.memberships.get().pk,
         "invitation_id": Invitation.objects.get().pk,
         "item_id": item.pk,
+        "comment_id": item.comments.create(author=owner, text="On take 0").pk,
         "round_id": start_second_labels(item, [owner], 3, by=owner).pk,
         "approval_id": approve(run, reason="For a pilot", by=owner).pk,
         "conversation_id": conversation.pk,

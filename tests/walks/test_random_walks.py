@@ -230,6 +230,14 @@ class Creator(RuleBasedStateMachine):
         self.press(self.url("item"), "Restore")
 
     @action()
+    def tag_or_untag(self):
+        self.press(self.url("item"), self.dice.choice(["Add tag", "Pilot"]), tag="Pilot")
+
+    @action()
+    def comment(self):
+        self.press(self.url("item"), "Post the comment", text="Is the second criterion too vague?")
+
+    @action()
     def switch_the_connection_off_and_on(self):
         url = self.url("edit_connection", self.connection.pk)
         open_form(self.client, url, "Save", is_active="", let_stop="on").send(self.client)

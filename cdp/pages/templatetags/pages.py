@@ -20,7 +20,7 @@ def item_header(context: template.Context, current: str, swap: bool = False, tab
     item.refresh_from_db(fields=["revision"])
     balance = context.get("balance") or balance_of(item)
     standing = context.get("standing") or standing_of(item)
-    progress = steps_of(item, balance, standing)
+    progress = steps_of(item, balance, standing, request.user)
 
     page = (request.htmx.current_url_abs_path or request.path).partition("?")[0]
     page = reverse(tab, args=[item.pk]) if tab else page

@@ -1,0 +1,37 @@
+"""Ticking items across the bank's pages."""
+
+from playwright.sync_api import expect
+
+
+def add_sums(page, count):
+    workspace_id = int(page.url.split("/")[-2])
+    page.get_by_role("button", name="Try the demo").click()
+    page.goto(f"/workspaces/{workspace_id}/")
+    for number in range(count):
+        token = page.locator("[name=csrfmiddlewaretoken]").first.input_value()
+        fields = {"title": f"Sum {number}", "problem": "Add them.", "csrfmiddlewaretoken": token}
+        page.request.post(f"/workspaces/{workspace_id}/items/new/", form=fields, max_redirects=0)
+    page.reload()
+
+
+def test_ticks_cross_pages_but_not_filters(page, site):
+    add_sums(page, 52)
+    count = page.locator("[data-tick-count]")
+
+    page.get_by_label("Tick Sum 51").check()
+    page.get_by_role("link", name="Next", exact=True).click()
+    page.get_by_label("Tick Sum 0").check()
+    expect(count).to_have_text("2 ticked, 1 on other pages")
+
+    page.locator("summary", has_text="Tag").click()
+    page.get_by_label("Tags", exact=True).fill("Pilot")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Tagged 2 items.")).to_be_visible()
+
+    page.get_by_label("Search").fill("sum")
+    expect(count).to_be_hidden()
+    page.get_by_label("Tick this page").check()
+    page.get_by_role("button", name="Tick all 52 that match").click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Archive").click()
+    expect(page.get_by_text("Archived 52 items.")).to_be_visible()
