@@ -1,8 +1,9 @@
 """Reading an item's criteria, and adding versions of them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.db import transaction
+from django.db.models import Max
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
@@ -16,6 +17,13 @@ from items.models import Item
 
 def current_version(item: Item) -> Version | None:
     return item.versions.first()
+
+
+def current_versions(item_ids: Collection[int]) -> dict[int, Version]:
+    """The current version of each of these items that has one, in one query."""
+    of_items = Version.objects.filter(item__in=item_ids).order_by()
+    newest = of_items.values("item").annotate(last=Max("pk")).values("last")
+    return {version.item_id: version for version in Version.objects.filter(pk__in=newest)}
 
 
 @transaction.atomic

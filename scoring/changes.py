@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Exists, F, Max, OuterRef
+from django.db.models import Exists, F, OuterRef
 from django.utils.text import get_text_list
 
 from cdp.connections.choices import connections_in_use, is_reachable
-from criteria.models import Version
+from criteria.versions import current_versions
 from datasets.models import Response
 from items.editing import SEEN_BY_MODELS
 from scoring.models import Result, Run
@@ -53,7 +53,7 @@ def changes_since(run: Run) -> Changes:
 
 def changes_since_each(runs: Sequence[Run]) -> dict[int, Changes]:
     """What has changed since each working run, in a fixed number of queries. Load their items and jobs."""
-    versions = _current_versions(runs)
+    versions = current_versions({run.item_id for run in runs})
     on_other_responses = _on_other_responses(runs)
     connections = connections_in_use([pin for run in runs for pin in run.job.pins])
 
@@ -69,12 +69,6 @@ def changes_since_each(runs: Sequence[Run]) -> dict[int, Changes]:
             model_is_gone=not all(is_reachable(pin, connections) for pin in run.job.pins),
         )
     return found
-
-
-def _current_versions(runs: Sequence[Run]) -> dict[int, Version]:
-    of_items = Version.objects.filter(item__in={run.item_id for run in runs}).order_by()
-    newest = of_items.values("item").annotate(last=Max("pk")).values("last")
-    return {version.item_id: version for version in Version.objects.filter(pk__in=newest)}
 
 
 def _on_other_responses(runs: Sequence[Run]) -> set[int]:

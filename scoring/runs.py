@@ -206,11 +206,14 @@ def estimate_run(setup: Setup, texts: QuerySet, *, afresh: bool = False, times: 
         reused = count - new.count()
         count = new.order_by().values("text_key").distinct().count()
 
-    typical = typical_length(texts)
+    return CostEstimate(calls_to_score(setup, count * times, typical_length(texts)), reused)
+
+
+def calls_to_score(setup: Setup, count: int, typical: int) -> list[Calls]:
+    """What each of a set-up's models is asked, for so many responses of this typical length."""
     sent = len(setup.prompt) + typical
     local_seconds = reading_seconds(typical) * len(setup.rubric.criteria)
     reply_tokens = VERDICT_TOKENS * len(setup.rubric.criteria)
 
-    shares = zip(setup.members, setup.calls_for(count * times), strict=True)
-    parts = [Calls(member, calls, sent, reply_tokens, local_seconds) for member, calls in shares]
-    return CostEstimate(parts, reused)
+    shares = zip(setup.members, setup.calls_for(count), strict=True)
+    return [Calls(member, calls, sent, reply_tokens, local_seconds) for member, calls in shares]

@@ -1,8 +1,12 @@
 from django.urls import path
 
-from scoring.views import advice, checks, reasons, runs, signoff
+from scoring.views import advice, bank, checks, reasons, runs, signoff
 
 urlpatterns = [
+    path("workspaces/<int:workspace_id>/run/", bank.bank_run, name="bank_run"),
+    path("workspaces/<int:workspace_id>/run/start/", bank.start, name="start_bank_run"),
+    path("bank-runs/<int:bank_run_id>/", bank.results, name="bank_run_results"),
+    path("bank-runs/<int:bank_run_id>/progress/", bank.progress, name="bank_run_progress"),
     path("items/<int:item_id>/result/", runs.latest_run, name="latest_run"),
     path("items/<int:item_id>/runs/", runs.run_list, name="runs"),
     path("items/<int:item_id>/runs/estimate/", runs.run_estimate, name="run_estimate"),

@@ -22,6 +22,7 @@ from datasets.second_labels import start_second_labels
 from items.models import Item
 from proctor.models import Conversation, Turn
 from proctor.pinning import current_setup, pin_bot
+from scoring.bank.running import start_bank_run
 from scoring.engines.scorers import Setup
 from scoring.engines.verdicts import Verdict
 from scoring.models import Purpose, Result, Run
@@ -81,6 +82,8 @@ def seed(name: str, size: Size, connection: Connection) -> dict[str, int | str]:
     start_second_labels(item, [colleague], 60, by=owner)
     link_token, conversation = _hold_conversations(dice, item, size.conversations, owner)
     lab = seed_lab(dice, item, size.cases, [owner, colleague])
+    bank_run = start_bank_run(workspace, list(workspace.items.all()), [ModelChoice()], by=owner)
+    bank_run.bank_items.filter(item=item).update(run=run)
     Job.objects.filter(workspace=workspace).update(state=Job.State.DONE, finished_at=timezone.now())
     Unit.objects.filter(job__workspace=workspace).update(state=UnitState.DONE)
     return lab | {
@@ -92,6 +95,7 @@ def seed(name: str, size: Size, connection: Connection) -> dict[str, int | str]:
         "run_id": run.pk,
         "result_id": run.results.earliest("pk").pk,
         "job_id": run.job_id,
+        "bank_run_id": bank_run.pk,
         "approval_id": approve(run, reason="For a pilot", by=owner).pk,
         "conversation_id": conversation.pk,
         "turn_id": conversation.turns.earliest("pk").pk,

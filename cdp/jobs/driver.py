@@ -100,6 +100,7 @@ class Driver:
             self._halt()
 
         try:
+            self.work.look_at_progress()
             with self.work.budget.settling():
                 self._save_finished()
             if time.monotonic() - self.checked_at > CHECK_SECONDS:

@@ -47,6 +47,9 @@ class Work(ABC):
     def save(self, results: dict[int, Any]) -> dict[int, UnitState]:
         """Store results, inside a transaction, and return each unit's new state."""
 
+    def look_at_progress(self) -> None:  # noqa: B027
+        """Called at every tick, for work whose units end elsewhere and must be looked for."""
+
     def halt(self) -> None:  # noqa: B027
         """Begin nothing more."""
 

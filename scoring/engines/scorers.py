@@ -41,6 +41,7 @@ _KEYED_FIELDS = ("problem", "answer", "criteria", "guidance", "figure_descriptio
 # The share of responses that each member is asked about. A panel's third is asked where the others differ.
 _SHARES = (1, 1, 0.15)
 _LENGTH_SAMPLE = 200
+TEXT_LENGTH = Length("initial_answer") + Length("explanation") + Length(Cast("follow_ups", TextField()))
 
 
 class Scorer(ABC):
@@ -208,8 +209,7 @@ def choices_of(run: Run) -> list[ModelChoice]:
 
 def typical_length(texts: QuerySet) -> int:
     """The mean characters in a sample of these responses or results."""
-    length = Length("initial_answer") + Length("explanation") + Length(Cast("follow_ups", TextField()))
-    return int(texts.order_by()[:_LENGTH_SAMPLE].aggregate(typical=Avg(length, default=0))["typical"])
+    return int(texts.order_by()[:_LENGTH_SAMPLE].aggregate(typical=Avg(TEXT_LENGTH, default=0))["typical"])
 
 
 def _identity(member: ModelChoice) -> list[Any]:
