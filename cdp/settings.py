@@ -126,6 +126,8 @@ MIDDLEWARE = [
 UPLOAD_PAGES = {
     "preview_import",
     "confirm_import",
+    "preview_bank_import",
+    "confirm_bank_import",
     "import_cases",
     "import_item",
     "new_item",
@@ -220,6 +222,7 @@ CHORES = [
 # Each kind of job, and what takes such a job and returns its Work.
 JOB_KINDS = {
     "advice": "scoring.checks.adviser.AdviceWork",
+    "bank_run": "scoring.bank.running.BankRunWork",
     "check": "datasets.similarity.work.CheckWork",
     "experiment": "proctor.lab.experiment_work.ExperimentWork",
     "judging": "critique.lab.validation.JudgingWork",

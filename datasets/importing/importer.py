@@ -10,16 +10,13 @@ from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from criteria.models import Version
 from criteria.versions import current_version
-from datasets.importing.planning import ImportPlan, in_workspace, plan_import
+from datasets.importing.planning import VALUES_AT_ONCE, ImportPlan, in_workspace, plan_import
 from datasets.importing.responses import SheetResponse
 from datasets.importing.updates import store_updates
 from datasets.models import OPTIONAL_FIELDS, Origin, Response
 from datasets.responses import store_responses
 from items.editing import lock, mark_revised
 from items.models import Item
-
-# Fewer than SQLite allows in one statement.
-VALUES_AT_ONCE = 10_000
 
 
 def check_sealable(incoming: list[SheetResponse]) -> None:

@@ -16,6 +16,9 @@ from datasets.importing.updates import ResponseUpdate, check_ids, plan_update
 from datasets.models import Response, ResponseQuerySet, id_key
 from items.models import Item
 
+# Fewer than SQLite allows in one statement.
+VALUES_AT_ONCE = 10_000
+
 
 class Stored(NamedTuple):
     pk: int
@@ -103,7 +106,7 @@ class _Planner:
         self.plan = ImportPlan()
         self.again = again
         self.ids_in_sheet = {row.external_id for row in incoming} - {""}
-        self.out_of_reach = _out_of_reach(item) if any(row.source.lineage for row in incoming) else set()
+        self.out_of_reach = _out_of_reach(item.workspace_id, incoming)
 
         self.by_id: dict[str, Stored] = {}
         self.by_text: dict[str, list[Stored]] = defaultdict(list)
@@ -175,12 +178,30 @@ def in_workspace(item: Item) -> ResponseQuerySet:
     return Response.with_sealed.filter(item__workspace=item.workspace_id)
 
 
-def _out_of_reach(item: Item) -> set[UUID]:
+def plan_for_new_item(workspace_id: int, incoming: list[SheetResponse]) -> ImportPlan:
+    """What `plan_import` will say once the item exists."""
+    check_ids(incoming)
+    out_of_reach = _out_of_reach(workspace_id, incoming)
+    new = [row for row in incoming if row.source.lineage not in out_of_reach]
+    return ImportPlan(new=new, withheld=len(incoming) - len(new))
+
+
+def _out_of_reach(workspace_id: int, incoming: list[SheetResponse]) -> set[UUID]:
     """The lineages whose text an old export must not bring back into view."""
-    responses = in_workspace(item).filter(Q(erased=True) | Q(sealed=True))
+    lineages = [row.source.lineage for row in incoming if row.source.lineage]
+    if not lineages:
+        return set()
+
+    # Found by their lineage alone, or each item of a bank would have the whole workspace read.
+    hidden = Response.with_sealed.filter(Q(erased=True) | Q(sealed=True))
+    found: list[tuple[UUID, int]] = []
+    for start in range(0, len(lineages), VALUES_AT_ONCE):
+        some = hidden.filter(lineage__in=lineages[start : start + VALUES_AT_ONCE])
+        found += some.values_list("lineage", "item__workspace")
+
     is_withheld = Q(bots__conversations__erased=True) | Q(bots__conversations__flag__gt="")
-    items = Item.objects.filter(is_withheld, workspace=item.workspace_id)
+    items = Item.objects.filter(is_withheld, workspace=workspace_id)
     return {
-        *responses.values_list("lineage", flat=True),
+        *(lineage for lineage, workspace in found if workspace == workspace_id),
         *items.values_list("bots__conversations__lineage", flat=True),
     }

@@ -10,6 +10,7 @@ from cdp.refusal import Refusal
 from cdp.text.decoding import ENCODINGS
 from datasets.columns.choices import OWN_ID
 from datasets.columns.offers import MOST_LABEL_VALUES, ColumnOffers
+from datasets.importing.headings import words
 from datasets.importing.importer import check_sealable
 from datasets.importing.layout import (
     Column,
@@ -17,6 +18,7 @@ from datasets.importing.layout import (
     Layout,
     columns,
     guess_layout,
+    heading_row,
     label_values,
     wanted_rows,
 )
@@ -101,6 +103,7 @@ class Preview:
                 self.sheet_names = list(error.sheet_names)
         if table:
             self.sheet_names = []
+            self.encodings = {}
 
     @property
     def was_seen(self) -> bool:
@@ -175,8 +178,10 @@ class Preview:
 
     def _knows_ids(self, table: Table, layout: Layout, position: int) -> bool:
         """Whether the item was filled from this sheet. Another class's may well use the same numbers."""
+        # A bank keeps its ids, and its own preview looks out for those that are used again.
+        # A bare "ID" may be the student's, and so is stored only when chosen.
         if self.item is None:
-            return False
+            return words(heading_row(table, layout.header_row).cell(position)) != "id"
         stored = dict(self.item.responses.exclude(external_id="").values_list("external_id", "explanation"))
         shared = [row for row in wanted_rows(table, layout) if row.line(position) in stored] if stored else []
         return sum(stored[row.line(position)] == row.cell(layout.explanation) for row in shared) * 2 > len(
@@ -197,12 +202,18 @@ class Preview:
             explanation,
             label,
             label_meanings=meanings,
-            item_column=guess.item_column,
+            item_column=self._item_column(guess, positions),
             undecided={
                 name: at for name, at in guess.undecided.items() if self.posted.get(name) == UNDECIDED
             },
         )
         return layout.settled(dates=self.dates, hidden_rows=self.hidden_rows)
+
+    def _item_column(self, guess: Layout, positions: set[int]) -> int | None:
+        if "item_column" not in self.posted:
+            return guess.item_column
+        chosen = self._number("item_column")
+        return chosen if chosen in positions else None
 
     def _number(self, name: str) -> int | None:
         with suppress(ValueError):

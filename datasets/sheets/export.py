@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import xlsxwriter
 
@@ -42,20 +42,26 @@ def to_csv(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
 
 
 def to_xlsx(headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
+    return to_workbook({"Sheet1": [headings, *rows]})
+
+
+def to_workbook(sheets: Mapping[str, Iterable[Sequence[Cell]]]) -> bytes:
+    """Writes xlsx. Each sheet is given by its name, with its headings as its first row."""
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
-        sheet = book.add_worksheet()
         # The text format stops Excel making a formula or a date of a cell once someone edits it.
         text = book.add_format({"num_format": "@"})
         bold = book.add_format({"num_format": "@", "bold": True})
-        sheet.freeze_panes(1, 0)
-        for number, row in enumerate([headings, *rows]):
-            for position, cell in enumerate(row):
-                if isinstance(cell, str):
-                    safe = _OVERLAPPING_ESCAPE.sub("\0", cell)
-                    sheet.write_string(number, position, safe, text if number else bold)
-                elif cell is not None:
-                    sheet.write_number(number, position, cell)
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            for number, row in enumerate(rows):
+                for position, cell in enumerate(row):
+                    if isinstance(cell, str):
+                        safe = _OVERLAPPING_ESCAPE.sub("\0", cell)
+                        sheet.write_string(number, position, safe, text if number else bold)
+                    elif cell is not None:
+                        sheet.write_number(number, position, cell)
     return file.getvalue()
 
 

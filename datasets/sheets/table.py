@@ -41,18 +41,33 @@ class Table:
 
 def read_table(data: bytes, sheet: str = "", encoding: str = "") -> Table:
     """Read the named sheet, or else the one that holds responses. The content decides the format."""
+    _check_file(data)
+    if not data.startswith(WORKBOOK_STARTS):
+        return _read_text(data, encoding)
+    return run_contained(partial(_read_workbook, data, sheet), cpu_seconds=_cpu_seconds(data))
+
+
+def read_tables(data: bytes, encoding: str = "") -> list[Table]:
+    """Every visible sheet that holds anything. `encoding` is for a text file that is not in Unicode."""
+    _check_file(data)
+    if data.startswith(WORKBOOK_STARTS):
+        return run_contained(partial(_read_every_sheet, data), cpu_seconds=_cpu_seconds(data))
+    table = _read_text(data, "" if encoding and detect_encoding(data).startswith("utf") else encoding)
+    return [table] if table.rows else []
+
+
+def _check_file(data: bytes) -> None:
     if len(data) > MAX_UPLOAD_BYTES:
         raise SheetError(
             f"The file is larger than {MAX_UPLOAD_BYTES // 2**20} MB. Split it into smaller files."
         )
     if data.startswith(_OTHER_DOCUMENT_STARTS):
         raise SheetError("This file is not a spreadsheet. Send a CSV, xlsx, xls or ods file.")
-    if not data.startswith(WORKBOOK_STARTS):
-        return _read_text(data, encoding)
 
+
+def _cpu_seconds(data: bytes) -> int:
     # A small file that takes long is unfolding, whereas a large one may just be large.
-    cpu_seconds = min(3 + len(data) // 100_000, 60)
-    return run_contained(partial(_read_workbook, data, sheet), cpu_seconds=cpu_seconds)
+    return min(3 + len(data) // 100_000, 60)
 
 
 def _read_text(data: bytes, chosen_encoding: str) -> Table:
@@ -70,12 +85,27 @@ def _read_text(data: bytes, chosen_encoding: str) -> Table:
 def _read_workbook(data: bytes, sheet: str) -> Table:
     book = Workbook(data)
     table = _read_sheet(book, sheet) if sheet else _sheet_with_responses(book)
-    if sum(len(cell) for row in table.rows for cell in row.cells) > _MAX_TEXT_RATIO * len(data):
+    _refuse_repeats(table.rows, data)
+    return table
+
+
+def _read_every_sheet(data: bytes) -> list[Table]:
+    tables = _filled_sheets(Workbook(data))
+    _refuse_repeats([row for table in tables for row in table.rows], data)
+    return tables
+
+
+def _filled_sheets(book: Workbook) -> list[Table]:
+    visible = (_read_sheet(book, name) for name in book.sheet_names if name not in book.hidden_names)
+    return [table for table in visible if table.rows]
+
+
+def _refuse_repeats(rows: list[Row], data: bytes) -> None:
+    if sum(len(cell) for row in rows for cell in row.cells) > _MAX_TEXT_RATIO * len(data):
         raise SheetError(
             f"The sheet's text is over {_MAX_TEXT_RATIO:,} times the size of its file, so it is nearly all "
             "repeats. Delete the repeated cells, or save the sheet as CSV."
         )
-    return table
 
 
 def _read_sheet(book: Workbook, name: str) -> Table:
@@ -86,8 +116,7 @@ def _read_sheet(book: Workbook, name: str) -> Table:
 
 def _sheet_with_responses(book: Workbook) -> Table:
     """The one visible sheet that holds responses, or failing that the one that holds anything."""
-    visible = (_read_sheet(book, name) for name in book.sheet_names if name not in book.hidden_names)
-    filled = [table for table in visible if table.rows]
+    filled = _filled_sheets(book)
     likely = [table for table in filled if _holds_responses(table.rows)]
     if not likely:
         for name in book.hidden_names:

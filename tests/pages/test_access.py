@@ -9,6 +9,7 @@ from django.urls import get_resolver, reverse
 
 from cdp.accounts.joining import invite
 from cdp.accounts.models import Invitation, Role
+from cdp.connections.choices import ModelChoice
 from cdp.jobs.control import create_job
 from critique.in_use import judge_in_use
 from critique.judge_prompts import current_prompts
@@ -17,6 +18,7 @@ from datasets.second_labels import start_second_labels
 from items.models import Figure, Item
 from proctor.links import make_link
 from proctor.pinning import current_setup, pin_bot
+from scoring.bank.running import start_bank_run
 from scoring.signoff.approval import approve
 from tests.factories import fill, run_now
 from tests.proctor.lab.steps import cases, experiment
@@ -58,6 +60,8 @@ WHO_MAY = {
         try_as_student links conversations export_conversations conversation
         lab_cases lab_labels lab_judge lab_experiments export_cases validation judge_prompt
         experiment export_experiment
+        bank_import preview_bank_import confirm_bank_import bank_export bank_notices bank_agreement
+        bank_run start_bank_run bank_run_results bank_run_progress
         dashboard recheck import_item export_item
         export_results runs run_estimate run job_progress cancel_job resume_job pause_job dismiss_job
         trial_estimate reasons ask_reasons turn_reasons ask_turn_reasons
@@ -118,6 +122,7 @@ def arguments(workspace, owner, colleague, item, model, provider):
         ).pk,
         "link_id": make_link(item, days=1, most_turns=4, most_conversations=1, name="7B", by=owner).pk,
         "job_id": run.job_id,
+        "bank_run_id": start_bank_run(workspace, [item], [ModelChoice()], by=owner).pk,
         "connection_id": model.connection.pk,
         "provider": "compatible",
         "token": token,

@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("digests", models.JSONField()),
+                ("response_editions", models.JSONField(default=dict)),
                 (
                     "item",
                     models.OneToOneField(

@@ -1,0 +1,1 @@
+"""A bank of items and their responses, as sheets."""
