@@ -26,7 +26,7 @@ OPERATIONS = {
     "check_one_more": "Check one more",
 }
 # The system reports peak memory in bytes on macOS, and in kilobytes elsewhere.
-_UNITS_PER_MB = 1024**2 if sys.platform == "darwin" else 1024
+UNITS_PER_MB = 1024**2 if sys.platform == "darwin" else 1024
 
 
 def measure(name: str, rows: int) -> str:
@@ -39,7 +39,7 @@ def measure(name: str, rows: int) -> str:
         started, cpu_started = time.perf_counter(), time.process_time()
         operation()
         seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _UNITS_PER_MB
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / UNITS_PER_MB
     return f"{seconds:.2f} | {cpu_seconds:.2f} | {peak:,.0f}"
 
 

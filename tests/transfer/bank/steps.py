@@ -4,10 +4,11 @@ import csv
 import io
 import json
 import re
-from html.parser import HTMLParser
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+
+from tests.reading import form_fields
 
 ITEMS = [
     ["item_id", "problem", "answer", "rubric"],
@@ -39,27 +40,6 @@ def changed(rows, row, heading, value):
     copy = [list(each) for each in rows]
     copy[row - 1][rows[0].index(heading)] = value
     return copy
-
-
-class _Fields(HTMLParser):
-    """What a browser would send of a preview's named fields."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.sent = {}
-        self.menu = []
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        given = dict(attributes)
-        if tag == "select":
-            self.menu = self.sent.setdefault(given["name"], [])
-            self.is_first = True
-        elif tag == "option" and (self.is_first or "selected" in given):
-            self.menu[len(self.menu) - (not self.is_first) :] = [given["value"]]
-            self.is_first = False
-        elif tag == "input" and "name" in given and (given.get("type") != "checkbox" or "checked" in given):
-            self.sent.setdefault(given["name"], []).append(given.get("value", "on"))
 
 
 class ImportPage:
@@ -100,5 +80,5 @@ class ImportPage:
         assert reply.status_code == 200, reply.text
         if "HX-Redirect" not in reply:
             self.text = reply.text
-            self.fields = _Fields(reply.content.decode()).sent
+            self.fields = form_fields(reply.content.decode())
         return reply

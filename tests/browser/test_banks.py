@@ -1,0 +1,38 @@
+"""A bank from its sheets to its results."""
+
+from playwright.sync_api import expect
+
+from tests.browser.steps import follow, press
+from tests.transfer.bank.steps import ITEMS, RESPONSES, as_csv
+
+
+def choose_files(page):
+    for label, rows in (("Items, or a workbook", ITEMS), ("Responses", RESPONSES)):
+        file = {"name": f"{label[:5]}.csv", "mimeType": "text/csv", "buffer": as_csv(rows)}
+        page.get_by_label(label).first.set_input_files(file)
+    expect(page.get_by_text("2 new items and 4 new responses")).to_be_visible()
+
+
+def test_a_bank_is_corrected_imported_and_run(site, page):
+    follow(page, "Import a bank")
+    page.wait_for_load_state()
+    choose_files(page)
+    page.get_by_label("Find an item").fill("equation")
+    page.get_by_text("Correct the criteria").locator("visible=true").click()
+    page.get_by_label("Criteria", exact=True).last.fill("Is never true")
+
+    # What was typed outlasts a reload.
+    page.reload()
+    choose_files(page)
+    expect(page.locator("ol li").last).to_have_text("Is never true")
+    page.get_by_label("Raters' labels").check()
+    expect(page.get_by_label("Who gave these labels?")).to_be_visible()
+    press(page, "Import")
+    expect(page.get_by_text("Fleiss' kappa")).to_contain_text("0.467")
+
+    page.get_by_text("Run all").click()
+    press(page, "Run 2 items")
+    expect(page.locator("#results .badge")).to_have_count(2, timeout=120_000)
+    expect(page.locator(".job")).to_have_count(0)
+    follow(page, "Write an equation with no solution")
+    expect(page.get_by_label("Criterion 1")).to_have_value("Is never true")
