@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST, require_safe
 from cdp.accounts.access import Request, get_workspace
 from cdp.jobs.models import Job
 from cdp.ui.paging import page_of
-from items.chosen import chosen_items
+from items.access import chosen_items
 from scoring.bank.planning import plan_bank_run
 from scoring.bank.progress import bank_progress, bank_results, readiness_counts, scorer_name
 from scoring.bank.running import KIND, bank_runs, start_bank_run

@@ -26,6 +26,8 @@ form.addEventListener("input", ({ target }) => {
 // Typing in a box does not send the files again, or the next box would be replaced while it is being used.
 form.addEventListener("change", (event) => {
   if (event.target.matches("[data-correction], [data-find]")) event.stopPropagation();
+  // Another file cannot be imported until its own preview has been seen.
+  if (event.target.matches("[type=file]")) form.querySelector(".confirm")?.remove();
 }, true);
 
 // Enter in the search box would send the form.

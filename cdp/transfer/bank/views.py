@@ -17,7 +17,7 @@ from cdp.transfer.bank.summary import shown_items, what_changes, what_stays
 from cdp.transfer.bank.uploads import ITEMS, RESPONSES, Upload
 from cdp.ui.paging import page_of
 from datasets.sheets.table import MAX_UPLOAD_BYTES
-from items.chosen import chosen_items
+from items.access import chosen_items
 from scoring.bank.running import bank_runs
 
 
