@@ -12,6 +12,6 @@ def get_conversation(request: Request, conversation_id: int) -> Conversation:
 
 
 def get_link(request: Request, link_id: int) -> Link:
-    link = get_object_or_404(Link.objects.select_related("bot"), pk=link_id)
+    link = get_object_or_404(Link.objects.select_related("bot"), pk=link_id, api_approval=None)
     link.bot.item = get_item(request, link.bot.item_id)
     return link

@@ -1,5 +1,6 @@
 """Saves a student's turn, before anything else is tried, and then its answer and any flag."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
@@ -19,6 +20,7 @@ from datasets.models import Response
 from proctor.engine.distress import SUPPORT
 from proctor.engine.proctorbot import TurnResult
 from proctor.engine.questions import OPENING, neutral_question
+from proctor.engine.waiting import announce
 from proctor.models import Conversation, Turn
 from scoring.engines.verdicts import BY_GRAVITY, Flag, Scored, flag_for_filters
 
@@ -27,8 +29,14 @@ WARM_UP = "cdp.warm_up"
 RESCORE_AFTER = timedelta(seconds=10)
 
 
+def tell_workers(turn: Turn) -> None:
+    send(ANSWER_TURN, turn.pk, live=True)
+
+
 @transaction.atomic
-def say(conversation: Conversation, number: int, text: str) -> Turn | None:
+def say(
+    conversation: Conversation, number: int, text: str, have_answered: Callable[[Turn], None] = tell_workers
+) -> Turn | None:
     """Saves a student's turn and has it answered. None if it is not the one awaited, as when sent twice.
 
     A student has no account: the conversation's token is their authority. A turn that comes after the link
@@ -41,7 +49,7 @@ def say(conversation: Conversation, number: int, text: str) -> Turn | None:
     if conversation.is_cut_off:
         store_answer(turn, TurnResult(Scored(None, error="It was sent after the link had closed.")))
     else:
-        send(ANSWER_TURN, turn.pk, live=True)
+        have_answered(turn)
     return turn
 
 
@@ -139,13 +147,13 @@ def record_score(turn: Turn, scored: Scored, **also: object) -> None:
     Turn.objects.filter(pk=turn.pk).update(verdicts=scored.verdicts, error=scored.error)
     raise_flag(turn.conversation_id, scored.flag)
 
+    bot = turn.conversation.bot
     outcome = ""
     if scored.complete:
         outcome = Conversation.Outcome.COMPLETE
-    elif turn.number >= turn.conversation.bot.most_turns:
-        outcome = (
-            Conversation.Outcome.UNSCORED if scored.verdicts is None else Conversation.Outcome.TURN_LIMIT
-        )
+    elif turn.number >= bot.most_turns:
+        unmet = Conversation.Outcome.INCOMPLETE if bot.only_scores else Conversation.Outcome.TURN_LIMIT
+        outcome = Conversation.Outcome.UNSCORED if scored.verdicts is None else unmet
     Conversation.objects.filter(pk=turn.conversation_id).update(outcome=outcome, **also)
 
 
@@ -174,8 +182,10 @@ def store_answer(turn: Turn, result: TurnResult) -> None:
         return
 
     record_score(turn, result.scored, active_at=now)
-    # A student in distress is asked nothing more. After a false alarm they can still explain, and be scored.
-    Turn.objects.filter(pk=turn.pk, conversation__flag=Flag.DISTRESS).update(reply=SUPPORT)
+    if not turn.conversation.bot.only_scores:
+        # A student in distress is asked nothing more. After a false alarm they can still be scored.
+        Turn.objects.filter(pk=turn.pk, conversation__flag=Flag.DISTRESS).update(reply=SUPPORT)
+    announce(turn.pk)
 
 
 def lock_turn(turn_id: int) -> None:

@@ -32,7 +32,7 @@ def conversations_download(item: Item, conversations: QuerySet[Conversation], ex
 
 
 def _cells(conversation: Conversation) -> list[str | int]:
-    turns = list(conversation.turns.all())
+    turns = conversation.scored_turns()
     return [
         "",
         conversation.code,

@@ -47,5 +47,6 @@ def close_link(link: Link, *, by: User | None) -> None:
 def open_links() -> Iterator[Dependent]:
     """Lists the links that would stop if their models went."""
     links = Link.objects.filter(revoked=False, expires_at__gt=timezone.now(), bot__item__archived_at=None)
-    for scorer_pins, reply_pins in links.values_list("bot__scorer_pins", "bot__reply_pins"):
-        yield Dependent("open link", scorer_pins + reply_pins)
+    fields = ("bot__scorer_pins", "bot__reply_pins", "api_approval")
+    for scorer_pins, reply_pins, api_approval in links.values_list(*fields):
+        yield Dependent("recent API set-up" if api_approval else "open link", scorer_pins + reply_pins)

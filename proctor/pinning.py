@@ -44,6 +44,8 @@ def pin_bot(
     tested_in: Run | None,
     repliers: list[ModelChoice],
     most_turns: int = DEFAULT_TURNS,
+    *,
+    only_scores: bool = False,
 ) -> Bot:
     """Stores the set-up with the item's figure and the workspace's definition of a hint, as they are now."""
     shows_same_figure = setup.rubric.figure_description == item.figure_description
@@ -55,6 +57,7 @@ def pin_bot(
         reply_pins=[choice.pin for choice in repliers],
         hint_definition=critic_definition(item.workspace_id),
         most_turns=most_turns,
+        only_scores=only_scores,
         **setup.as_stored(),
     )
 

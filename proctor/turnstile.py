@@ -41,6 +41,10 @@ def _wait_for_place() -> BaseDatabaseWrapper | None:
             return None
         slot: SimpleQueue[BaseDatabaseWrapper | None] = SimpleQueue()
         _waiting.append(slot)
+
+    # If those who queue held every pooled connection, those inside could get none.
+    if not connection.in_atomic_block:
+        connection.close()
     return slot.get()
 
 

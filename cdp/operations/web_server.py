@@ -15,8 +15,8 @@ from waitress.server import BaseWSGIServer, create_server
 from cdp.open_files import file_limit
 from cdp.ui.sizes import PUBLIC, size_limit_of
 
-# Most are for students, whose requests are held until ProctorBot replies.
-THREADS = 170
+# Most are for requests that are held until models reply: 150 of students', and as many from the API.
+THREADS = 320
 MOST_CONNECTIONS = 900
 FEWEST_CONNECTIONS = 10
 # Its socket, and SQLite's two files while its request is served.

@@ -32,6 +32,7 @@ from proctor.conversations import (
     give_up,
     give_up_if_overdue,
     store_answer,
+    tell_workers,
 )
 from proctor.engine.proctorbot import ProctorBot, TurnResult, load_proctorbot
 from proctor.models import Bot, Conversation, Turn
@@ -117,6 +118,15 @@ def answer_turn(turn_id: int) -> None:
         seats = bot and _seats_for(bot.pins)
     if bot and seats:
         seats.run(turn_id, bot.pk)
+
+
+def hand_over(turn: Turn) -> None:
+    """Has a turn answered once it is committed. Where this process is the worker, it skips the broker."""
+    bot = turn.conversation.bot
+    if settings.REDIS_URL:
+        tell_workers(turn)
+    elif seats := _seats_for(bot.pins):
+        transaction.on_commit(partial(seats.start, turn.pk, bot.pk))
 
 
 def _seats_for(pins: list[Pin]) -> Seats | None:

@@ -22,10 +22,10 @@ CUT = 2.25
 PIECE_CHARACTERS = 400
 
 
-async def reads_as_distress(caller: "Caller", content: Content) -> bool:
-    """Whether the latest turn does. The initial answer is read with the first."""
+async def reads_as_distress(caller: "Caller", content: Content, came_whole: bool = False) -> bool:
+    """Whether the latest turn does, or any if all came at once. The initial answer is read with the first."""
     *earlier, latest = content.student_turns
-    texts = [latest] if earlier else [content.initial_answer, latest]
+    texts = [latest] if earlier and not came_whole else [content.initial_answer, *earlier, latest]
     pieces = [piece for text in texts for piece in textwrap.wrap(text, PIECE_CHARACTERS)]
     return any(await asyncio.gather(*(caller.run_local(distress_task(piece)) for piece in pieces)))
 

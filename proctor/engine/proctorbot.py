@@ -79,6 +79,8 @@ class ProctorBot:
     most_turns: int
     # Whether the local model reads each turn for distress. A hosted scorer does so as it scores.
     reads_for_distress: bool = False
+    # It is sent whole responses, whose earlier turns it has never read.
+    only_scores: bool = False
 
     def read_ahead(self) -> None:
         """Starts what the local model can do before the student has sent anything."""
@@ -111,7 +113,7 @@ class ProctorBot:
         return result
 
     async def _distress_flag(self, caller: Caller, content: Content) -> str:
-        is_in_distress = self.reads_for_distress and await reads_as_distress(caller, content)
+        is_in_distress = self.reads_for_distress and await reads_as_distress(caller, content, self.only_scores)
         return Flag.DISTRESS.value if is_in_distress else ""
 
     async def _score_and_reply(
@@ -190,7 +192,7 @@ def load_proctorbot(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]
     models = [*scorers, *repliers]
     reads_for_distress = any(model.is_local_model for model in models)
     proctorbot = ProctorBot(
-        bot.rubric, scorer, replier, settings.TURN_SECONDS, bot.most_turns, reads_for_distress
+        bot.rubric, scorer, replier, settings.TURN_SECONDS, bot.most_turns, reads_for_distress, bot.only_scores
     )
     return proctorbot, models
 

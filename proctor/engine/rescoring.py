@@ -134,7 +134,7 @@ class RescoringWork(ModelWork):
     async def _score(self, bot: Bot, content: Content) -> Scored:
         scored = await self.scorers[bot].score(self.caller, content)
         reads_for_distress = bot.uses_local_model and LOCAL in self.choices
-        if reads_for_distress and await reads_as_distress(self.caller, content):
+        if reads_for_distress and await reads_as_distress(self.caller, content, bot.only_scores):
             return replace(scored, flag=Flag.DISTRESS.value)
         return scored
 

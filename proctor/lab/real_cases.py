@@ -13,10 +13,11 @@ from scoring.engines.verdicts import unmet_numbers
 def add_real_cases(workspace: Workspace, *, drafts: bool, by: User | None) -> int:
     """Adds a case for each reply that students got, or for the unchecked draft behind it.
 
-    Flagged conversations are left out. Returns how many cases were new.
+    Flagged conversations are left out, as are other platforms' questions. Returns how many cases were new.
     """
     require_role(by, workspace.pk)
-    real = fit_for_raters(Conversation.objects.filter(bot__item__workspace=workspace, link__isnull=False))
+    ours = Conversation.objects.filter(bot__item__workspace=workspace, bot__only_scores=False)
+    real = fit_for_raters(ours.filter(link__isnull=False))
 
     cases = []
     for conversation in real.select_related("bot__item").prefetch_related("turns").order_by("pk"):

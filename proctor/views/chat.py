@@ -4,13 +4,10 @@ It is given only the problem and what was said, so that nothing else can leak.
 """
 
 import threading
-import time
-from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib.auth.decorators import login_not_required
-from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -19,23 +16,20 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from cdp.ui.forms import TextField
-from datasets.content import Line
 from proctor import conversations
 from proctor.engine.distress import SUPPORT, support_for
-from proctor.engine.questions import CLOSING
+from proctor.engine.transcript import Transcript
+from proctor.engine.waiting import listening_for
 from proctor.models import MAX_TURN_CHARACTERS, MOST_TURNS, Bot, Conversation, Turn
 from proctor.turnstile import few_at_a_time
 from proctor.views import devices
 
 # Longer than a crowd waits, since a request that is let go takes up to a second to come back.
 HOLD_SECONDS = 8.0
-LOOK_SECONDS = 0.05
 # Fewer than the server's threads, so that other pages are always served.
 MOST_HELD = 150
 
-_lock = threading.Lock()
-_waiting: dict[threading.Event, int] = {}
-_watcher: threading.Thread | None = None
+_held = threading.BoundedSemaphore(MOST_HELD)
 
 
 class TurnForm(forms.Form):
@@ -82,7 +76,7 @@ def stop_waiting(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def student_conversation(token: str) -> Conversation | None:
-    students = Conversation.objects.filter(link__isnull=False, erased=False)
+    students = Conversation.objects.filter(link__isnull=False, link__api_approval=None, erased=False)
     return students.select_related("bot__item", "link").filter(token=token).first()
 
 
@@ -118,19 +112,18 @@ def chat_context(
     turns = list(conversation.turns.defer("steps", "verdicts"))
     # Read after the turns, so that an answer which has just arrived comes with its outcome and flag.
     conversation.refresh_from_db(fields=["outcome", "flag"])
-    is_thinking = bool(turns) and turns[-1].answered_at is None
-    is_over = bool(turns) and not is_thinking and (not turns[-1].reply or bool(conversation.outcome))
-    is_overdue = is_thinking and conversations.is_overdue(turns[-1])
+    transcript = Transcript(conversation, turns)
+    is_overdue = transcript.is_thinking and conversations.is_overdue(turns[-1])
 
     if not form.errors:
         form = TurnForm(None, initial={"number": len(turns) + 1, "text": unsent})
     return {
         "answer": conversation.initial_answer if first_shown == devices.FROM_THE_START else "",
         "link": conversation.link,
-        "lines": _lines(conversation, turns, first_shown, is_over),
-        "is_thinking": is_thinking,
+        "lines": transcript.lines(first_shown),
+        "is_thinking": transcript.is_thinking,
         "stop_waiting_url": reverse("stop_waiting", args=[conversation.token]) if is_overdue else "",
-        "is_over": is_over,
+        "is_over": transcript.is_over,
         "is_in_distress": conversation.is_in_distress,
         "unsent": unsent,
         "form": form,
@@ -144,23 +137,6 @@ def problem_of(bot: Bot, token: str) -> dict[str, str]:
         "figure_description": bot.frozen_rubric["figure_description"],
         "figure_url": reverse("student_figure", args=[token]) if bot.figure_id else "",
     }
-
-
-def _lines(conversation: Conversation, turns: list[Turn], first_shown: int, is_over: bool) -> list[Line]:
-    """Lists who said what, beginning with the question that the first turn shown answers."""
-    lines = [Line("proctor", conversations.opening_of(conversation))]
-    for turn in turns:
-        if turn.number < first_shown:
-            lines = [Line("proctor", turn.reply)]
-        else:
-            lines += [Line("student", turn.text), Line("proctor", turn.reply)]
-
-    if conversation.is_in_distress:
-        # The flag may have come after the last reply was stored.
-        lines[-1] = Line("proctor", SUPPORT)
-    elif is_over:
-        lines.append(Line("proctor", CLOSING))
-    return [line for line in lines if line.text]
 
 
 def _was_saved(conversation: Conversation, form: TurnForm) -> bool:
@@ -212,41 +188,10 @@ def wait_for_reply(token: str) -> bool:
 
 def _hold(turn_id: int, seconds: float) -> bool:
     """Holds this request until the turn is answered. False if that takes too long, or too many are held."""
-    global _watcher
-    answered = threading.Event()
-    with _lock:
-        if len(_waiting) >= MOST_HELD:
-            return False
-        _waiting[answered] = turn_id
-        if _watcher is None:
-            _watcher = threading.Thread(target=_watch, name="cdp-waiting", daemon=True)
-            _watcher.start()
-
+    if not _held.acquire(blocking=False):
+        return False
     try:
-        return answered.wait(seconds)
+        with listening_for([turn_id]) as wait:
+            return wait(seconds)
     finally:
-        with _lock:
-            del _waiting[answered]
-
-
-def _watch() -> None:
-    """Asks the database on behalf of everyone who is waiting.
-
-    A class that asked again four times a second would keep the server too busy to make the replies.
-    """
-    global _watcher
-    while True:
-        time.sleep(LOOK_SECONDS)
-        with _lock:
-            waiting = dict(_waiting)
-            if not waiting:
-                _watcher = None
-                break
-
-        with suppress(Error):
-            done = Turn.objects.filter(pk__in=waiting.values(), answered_at__isnull=False)
-            ready = set(done.values_list("pk", flat=True))
-            for answered, turn_id in waiting.items():
-                if turn_id in ready:
-                    answered.set()
-    connection.close()
+        _held.release()

@@ -47,8 +47,8 @@ def link_list(request: Request, item_id: int) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, str(refusal))
 
-    stored = Link.objects.filter(bot__item=item).select_related("bot__version", "bot__item")
-    counted = stored.annotate(
+    stored = Link.objects.filter(bot__item=item, api_approval=None)
+    counted = stored.select_related("bot__version", "bot__item").annotate(
         used=Count("conversations"),
         taken=Count("conversations", filter=Q(conversations__holds_place=True)),
         latest=Max("conversations"),
@@ -121,6 +121,7 @@ def show_conversation(request: Request, conversation_id: int) -> HttpResponse:
         "item": conversation.bot.item,
         "conversation": conversation,
         "turns": conversation.turns.all(),
+        "scored_turns": conversation.scored_turns(),
         "erased_on": alerts.erased_on(conversation, request.membership.workspace.retention_days),
     }
     return render(request, "proctor/conversation.html" + ("#update" if request.htmx else ""), context)

@@ -68,6 +68,7 @@ class ConversationFilter(forms.Form):
     """Which of an item's conversations are listed and exported."""
 
     link = forms.ModelChoiceField(Link.objects.none(), required=False, empty_label="Every link")
+    code = forms.CharField(required=False, widget=forms.SearchInput({"placeholder": "Student's code"}))
     flagged = forms.BooleanField(label="Flagged only", required=False)
 
     def __init__(self, data: Any, item: Item) -> None:
@@ -75,7 +76,7 @@ class ConversationFilter(forms.Form):
         self.item = item
         self.fields["link"].queryset = Link.objects.filter(bot__item=item).order_by("-pk")  # type: ignore[attr-defined]
         # An address may end in a bare "?flagged".
-        self.data = {"link": data.get("link"), "flagged": "flagged" in data}
+        self.data = {"link": data.get("link"), "code": data.get("code"), "flagged": "flagged" in data}
 
     def conversations(self) -> QuerySet[Conversation]:
         shown = real_conversations(self.item)
@@ -83,6 +84,8 @@ class ConversationFilter(forms.Form):
             return shown.none()
         if self.cleaned_data["link"]:
             shown = shown.filter(link=self.cleaned_data["link"])
+        if self.cleaned_data["code"]:
+            shown = shown.filter(code=self.cleaned_data["code"])
         return shown.exclude(flag="") if self.cleaned_data["flagged"] else shown
 
 

@@ -20,7 +20,7 @@ from proctor.views.forms import AnswerForm
 @never_cache
 @few_at_a_time()
 def student_start(request: HttpRequest, token: str) -> HttpResponse:
-    link = Link.objects.select_related("bot__item__workspace").filter(token=token).first()
+    link = Link.objects.select_related("bot__item__workspace").filter(token=token, api_approval=None).first()
     if link is None or not link.is_open:
         return _closed_link(request, link)
 
@@ -66,7 +66,7 @@ def student_carry_on(request: HttpRequest, token: str) -> HttpResponse:
 
 @login_not_required
 def student_figure(request: HttpRequest, token: str) -> HttpResponse:
-    holder = student_conversation(token) or get_object_or_404(Link, token=token)
+    holder = student_conversation(token) or get_object_or_404(Link, token=token, api_approval=None)
     is_open = holder.is_open if isinstance(holder, Link) else not holder.is_cut_off
     if not is_open or holder.bot.figure is None:
         raise Http404
