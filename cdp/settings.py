@@ -86,6 +86,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "template_partials",
     "cdp.pages",
+    "cdp.api",
     "cdp.commands",
     "cdp.operations",
     "cdp.transfer",
@@ -134,7 +135,7 @@ UPLOAD_PAGES = {
     "edit_item",
     "preview_item",
 }
-BULK_API_ROUTES = {"import_responses"}
+BULK_API_ROUTES = {"score_batch", "import_responses"}
 ROOT_URLCONF = "cdp.urls"
 TEMPLATES = [
     {
@@ -216,6 +217,7 @@ CHORES = [
     "cdp.privacy.retention.erase_overdue",
     "cdp.operations.expiry.clear_old_sign_ins",
     "cdp.operations.expiry.clear_done_units",
+    "cdp.api.idempotency.clear_old_receipts",
     "scoring.engines.local_model.stored.clear_unused_readings",
 ]
 

@@ -21,7 +21,7 @@ from critique.in_use import critic_definition
 from datasets.content import Content
 from items.editing import lock
 from items.models import Item
-from proctor.conversations import WARM_UP, give_up_if_overdue, listen, say, seconds_until_overdue
+from proctor.conversations import WARM_UP, give_up_if_overdue, say, seconds_until_overdue
 from proctor.engine.answering import hand_over
 from proctor.engine.proctorbot import callable_models
 from proctor.engine.transcript import Transcript
@@ -91,7 +91,6 @@ def relay_turn(conversation: Conversation, number: int, text: str, *, by: User) 
     if turn := same.first():
         return turn
     if conversation.is_cut_off:
-        listen(conversation, text)
         _refuse_if_archived(conversation.bot.item)
         raise Refusal("This conversation was left too long. Start another.", "over")
 
@@ -121,7 +120,9 @@ def _patience_for(turn_ids: Sequence[int]) -> list[float]:
     return [seconds_until_overdue(turn) for turn in unanswered if not give_up_if_overdue(turn)]
 
 
-def _link_for(item: Item, by: User, repliers: list[ModelChoice], *, only_scores: bool, most_turns: int) -> Link:
+def _link_for(
+    item: Item, by: User, repliers: list[ModelChoice], *, only_scores: bool, most_turns: int
+) -> Link:
     """This person's link to the item's approval. Refuses if its scorer cannot be used now."""
     _refuse_if_archived(item)
     approval = item.approvals.defer("evidence").first()
@@ -138,7 +139,9 @@ def _link_for(item: Item, by: User, repliers: list[ModelChoice], *, only_scores:
     if link is None:
         # A crowd's first calls must make only one.
         lock(item)
-        link = _with_repliers(own, repliers) or _new_link(item, approval, by, repliers, only_scores, most_turns)
+        link = _with_repliers(own, repliers) or _new_link(
+            item, approval, by, repliers, only_scores, most_turns
+        )
 
     pins = link.bot.scorer_pins
     callable_models(pins, connections_in_use(pins), room_of(item.workspace_id))

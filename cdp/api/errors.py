@@ -46,7 +46,7 @@ class ApiError(Exception):
         response = JsonResponse(self.problem.model_dump(exclude_none=True), status=self.status)
         if self.status == 401:
             response["WWW-Authenticate"] = "Bearer"
-        if self.status == 503:
+        if self.status in (429, 503):
             response["Retry-After"] = RETRY_SECONDS
         return response
 

@@ -16,6 +16,8 @@ from cdp.api.errors import Problem, answer_failure
 # In the order of the reference page.
 ROUTERS = [
     "workspaces",
+    "scoring",
+    "conversations",
 ]
 _PROBLEM = {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
 FAILURES = {

@@ -69,6 +69,19 @@ def erase_listed(
 
 
 @transaction.atomic
+def erase_conversations(workspace: Workspace, conversations: QuerySet[Conversation], *, by: User) -> int:
+    """Erases those that are the workspace's, with what was made from them. Returns how many it erased."""
+    require_role(by, workspace.pk, Role.ADMIN)
+    workspace.lock()
+
+    stored = conversations.filter(bot__item__workspace=workspace, erased=False)
+    lineages = list(stored.values_list("lineage", flat=True))
+    if lineages:
+        erase(workspace, *lineages, by=by)
+    return len(lineages)
+
+
+@transaction.atomic
 def erase(workspace: Workspace, *lineages: UUID, by: User | None = None) -> None:
     """Erases the conversations, responses and cases of these lineages, and what models said about them."""
     conversations = Conversation.objects.filter(lineage__in=lineages, bot__item__workspace=workspace)

@@ -113,7 +113,9 @@ class ProctorBot:
         return result
 
     async def _distress_flag(self, caller: Caller, content: Content) -> str:
-        is_in_distress = self.reads_for_distress and await reads_as_distress(caller, content, self.only_scores)
+        is_in_distress = self.reads_for_distress and await reads_as_distress(
+            caller, content, self.only_scores
+        )
         return Flag.DISTRESS.value if is_in_distress else ""
 
     async def _score_and_reply(
@@ -192,7 +194,13 @@ def load_proctorbot(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]
     models = [*scorers, *repliers]
     reads_for_distress = any(model.is_local_model for model in models)
     proctorbot = ProctorBot(
-        bot.rubric, scorer, replier, settings.TURN_SECONDS, bot.most_turns, reads_for_distress, bot.only_scores
+        bot.rubric,
+        scorer,
+        replier,
+        settings.TURN_SECONDS,
+        bot.most_turns,
+        reads_for_distress,
+        bot.only_scores,
     )
     return proctorbot, models
 

@@ -1,0 +1,65 @@
+from collections.abc import Sequence
+from typing import Any
+
+from ninja import Router
+
+from cdp.api.auth import ANY_TOKEN, ApiRequest
+from cdp.api.idempotency import TAKES_KEY, once
+from cdp.api.students.crowding import room_for
+from cdp.api.students.scores import ScoreBatchOut, ScoreOut, scored_response_of, warnings_about
+from cdp.api.students.sent import ScoreBatchIn, ScoreIn
+from items.access import get_item
+from proctor import platforms
+from proctor.models import Link, Turn
+from proctor.turnstile import few_at_a_time
+from scoring.signoff.standing import standing_of
+
+router = Router(tags=["Scoring"], auth=ANY_TOKEN)
+
+
+@router.post("/items/{item_id}/score", response=ScoreOut, summary="Score a response", openapi_extra=TAKES_KEY)
+def score_response(request: ApiRequest, item_id: int, body: ScoreIn) -> dict[str, Any]:
+    """Scores with the item's approval, and waits for the verdicts. With no approval it refuses.
+
+    The response is stored among the item's conversations.
+    """
+    approved_by, [result] = _score(request, item_id, [body])
+    return approved_by | result
+
+
+@router.post(
+    "/items/{item_id}/score-batch", response=ScoreBatchOut, summary="Score a batch", openapi_extra=TAKES_KEY
+)
+def score_batch(request: ApiRequest, item_id: int, body: ScoreBatchIn) -> dict[str, Any]:
+    """Scores several responses at once. One that cannot be scored is null, and the others still count."""
+    approved_by, results = _score(request, item_id, body.responses)
+    return approved_by | {"results": results}
+
+
+def _score(
+    request: ApiRequest, item_id: int, responses: Sequence[ScoreIn]
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The fields that say which approval scored them, and each one's result."""
+    submissions = [each.submission for each in responses]
+
+    with room_for(len(submissions)):
+        with few_at_a_time():
+            item = get_item(request, item_id)
+            turn_ids = once(
+                request,
+                lambda: [
+                    turn.pk for turn in platforms.submit_for_scoring(item, submissions, by=request.user)
+                ],
+            )
+
+        link, standing = platforms.wait_for_answers(turn_ids, lambda: (_link_of(turn_ids), standing_of(item)))
+        with few_at_a_time():
+            turns = Turn.objects.select_related("conversation").in_bulk(turn_ids)
+
+    approval_id = link.api_approval_id
+    approved_by = {"approval": approval_id, "warnings": warnings_about(approval_id, standing)}
+    return approved_by, [scored_response_of(turns[turn_id], link.bot) for turn_id in turn_ids]
+
+
+def _link_of(turn_ids: list[int]) -> Link:
+    return Link.objects.select_related("bot").get(conversations__turns=turn_ids[0])
