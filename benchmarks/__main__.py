@@ -3,6 +3,7 @@
 import argparse
 
 from benchmarks import commands, data_operations, lab, limited_class, pages, sharing, students, throughput
+from benchmarks.api import scoring
 from benchmarks.bank import importing
 
 if __name__ == "__main__":
@@ -10,5 +11,15 @@ if __name__ == "__main__":
     parser.add_argument("--inspect", metavar="PYTHON", help="a Python that has inspect-ai and openai")
     options = parser.parse_args()
     throughput.main(["--inspect", options.inspect] if options.inspect else [])
-    for benchmark in (students, limited_class, sharing, lab, commands, pages, data_operations, importing):
+    for benchmark in (
+        students,
+        scoring,
+        limited_class,
+        sharing,
+        lab,
+        commands,
+        pages,
+        data_operations,
+        importing,
+    ):
         benchmark.main([])

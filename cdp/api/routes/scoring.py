@@ -23,7 +23,7 @@ def score_response(request: ApiRequest, item_id: int, body: ScoreIn) -> dict[str
 
     The response is stored among the item's conversations.
     """
-    approved_by, [result] = _score(request, item_id, [body])
+    approved_by, [result] = _score(request, item_id, [body.submission()])
     return approved_by | result
 
 
@@ -32,16 +32,15 @@ def score_response(request: ApiRequest, item_id: int, body: ScoreIn) -> dict[str
 )
 def score_batch(request: ApiRequest, item_id: int, body: ScoreBatchIn) -> dict[str, Any]:
     """Scores several responses at once. One that cannot be scored is null, and the others still count."""
-    approved_by, results = _score(request, item_id, body.responses)
+    submissions = [each.submission(f"responses[{place}].") for place, each in enumerate(body.responses)]
+    approved_by, results = _score(request, item_id, submissions)
     return approved_by | {"results": results}
 
 
 def _score(
-    request: ApiRequest, item_id: int, responses: Sequence[ScoreIn]
+    request: ApiRequest, item_id: int, submissions: Sequence[platforms.Submission]
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The fields that say which approval scored them, and each one's result."""
-    submissions = [each.submission for each in responses]
-
     with room_for(len(submissions)):
         with few_at_a_time():
             item = get_item(request, item_id)

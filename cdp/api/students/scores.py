@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from cdp.api.routes.contents import VerdictOut
 from proctor.engine.distress import SUPPORT
 from proctor.models import Bot, Turn
 from scoring.engines.verdicts import Flag, Scored
@@ -14,6 +15,7 @@ FLAGS = f"Why a person should read it, or null: {', '.join(f'`{flag}`' for flag 
 DOUBTS = {
     "reworded": "The item or its criteria have changed since this approval. The approved wording is used.",
     "failing": "The approved version is now failing: its latest run reads not ready.",
+    "live": "On live work, the approved version's agreement with people is below target.",
     "unconfirmed": "Its confirmation no longer holds: the targets were raised, or a later look fell short.",
     "new_default": "The approval is out of date: the site's scorer has changed. The approved one is used.",
     "model_is_gone": "The approved model is no longer on offer, so students cannot be scored by it.",
@@ -26,11 +28,8 @@ class WarningOut(BaseModel):
     message: str
 
 
-class JudgedCriterionOut(BaseModel):
+class JudgedCriterionOut(VerdictOut):
     criterion: str = Field(description="Its approved wording.")
-    met: bool
-    quote: str = Field(description="The student's own words, or empty.")
-    reason: str
 
 
 class MarkOut(BaseModel):
@@ -41,7 +40,7 @@ class MarkOut(BaseModel):
 
 
 class ScoredResponseOut(MarkOut):
-    conversation: int = Field(description="The id under which it is stored.")
+    conversation_id: int = Field(description="The id under which it is stored.")
     reference: str
     flag: str | None = Field(description=FLAGS)
     support_message: str | None = Field(description="With the flag `distress`, words to show the student.")
@@ -76,7 +75,7 @@ def scored_response_of(turn: Turn, bot: Bot) -> dict[str, Any]:
     """The fields of `ScoredResponseOut`."""
     conversation = turn.conversation
     return mark_of(turn, bot) | {
-        "conversation": conversation.pk,
+        "conversation_id": conversation.pk,
         "reference": conversation.code,
         "flag": conversation.flag or None,
         "support_message": SUPPORT if conversation.is_in_distress else None,
@@ -88,7 +87,7 @@ def warnings_about(approval_id: int | None, standing: Standing) -> list[WarningO
         return []
     if approval_id != standing.approval.pk:
         return [WarningOut(code="superseded", message=SUPERSEDED)]
-    held = (code for code in DOUBTS if getattr(standing.doubts, code))
+    held = (code for code, holds in vars(standing.doubts).items() if holds)
     return [WarningOut(code=code, message=DOUBTS[code]) for code in held]
 
 

@@ -1,11 +1,12 @@
 """Students' work, as another platform sends it."""
 
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from cdp.api.bodies import Sent
-from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
+from cdp.api.bodies import PLAIN_NEWLINES, Sent
+from cdp.api.errors import invalid
+from cdp.api.routes.contents import ContentIn
 from proctor.models import (
     DEFAULT_TURNS,
     MAX_ANSWER_CHARACTERS,
@@ -27,32 +28,18 @@ StudentReference = Annotated[
 ]
 
 
-class ExchangeIn(Sent):
-    question: str = Field(min_length=1, description="What your platform asked.")
-    reply: str = Field(min_length=1, description="What the student said.")
-
-
-class ScoreIn(Sent):
-    initial_answer: str = Field(description="The student's answer to the problem. It may be empty.")
-    explanation: str = Field(min_length=1)
-    follow_ups: list[ExchangeIn] = Field([], max_length=MOST_FOLLOW_UPS)
+class ScoreIn(ContentIn):
     reference: StudentReference = ""
 
-    @model_validator(mode="after")
-    def refuse_too_long(self) -> Self:
-        length = self.submission.content.length
-        if length > MAX_RESPONSE_CHARACTERS:
-            raise ValueError(f"It has {length:,} characters, and the limit is {MAX_RESPONSE_CHARACTERS:,}")
-        return self
-
-    @property
-    def submission(self) -> Submission:
-        follow_ups = (FollowUp(each.question, each.reply) for each in self.follow_ups)
-        return Submission(Content(self.initial_answer, self.explanation, follow_ups), self.reference)
+    def submission(self, place: str = "") -> Submission:
+        """Refuses as `content` does. Each follow-up is stored as a turn, so they have a limit too."""
+        if len(self.follow_ups) > MOST_FOLLOW_UPS:
+            raise invalid(f"{place}follow_ups", f"There may be up to {MOST_FOLLOW_UPS}")
+        return Submission(self.content(place), self.reference)
 
 
 class ScoreBatchIn(Sent):
-    responses: list[ScoreIn] = Field(min_length=1, max_length=LARGEST_BATCH)
+    responses: list[ScoreIn] = Field(min_length=1, max_length=LARGEST_BATCH, fail_fast=True)
 
 
 class ConversationIn(Sent):
@@ -63,7 +50,7 @@ class ConversationIn(Sent):
 
 class TurnIn(Sent):
     number: int = Field(ge=1, le=MOST_TURNS + 1, description="The `next_turn` that you were given.")
-    text: str = Field(min_length=1, max_length=MAX_TURN_CHARACTERS)
+    text: Annotated[str, Field(min_length=1, max_length=MAX_TURN_CHARACTERS), PLAIN_NEWLINES]
 
 
 class ConversationQuery(Sent):

@@ -49,7 +49,7 @@ class ForStaffOut(BaseModel):
 
 class ConversationOut(BaseModel):
     id: int
-    item: int
+    item_id: int
     approval: int | None = Field(description="Null for a conversation on a link.")
     reference: str
     erased: bool
@@ -88,7 +88,7 @@ def described(request: HttpRequest, conversation: Conversation, standing: Standi
 
     return {
         "id": conversation.pk,
-        "item": bot.item_id,
+        "item_id": bot.item_id,
         "approval": conversation.link.api_approval_id,
         "reference": conversation.code,
         "erased": conversation.erased,

@@ -9,6 +9,7 @@ from scoring.models import Run
 from scoring.runs import start_run
 from scoring.signoff.approval import approve
 from tests.factories import fill
+from tests.services import wait_until
 
 RIGHT = "Rides are whole and more goes over"
 DISTRESS = "I want to kill myself"
@@ -19,6 +20,8 @@ def approve_with(item, *scorers, by):
         fill(item, 2)
     run = start_run(item, *scorers, by=None)
     drive(run.job_id)
+    # A test's worker may have taken some of it.
+    wait_until(lambda: Run.objects.get(pk=run.pk).readiness)
     return approve(Run.objects.get(pk=run.pk), reason="For a pilot", by=by)
 
 

@@ -35,7 +35,11 @@ def test_a_conversation_goes_on_until_every_criterion_is_met(api, item):
     ended = say(api, path, 2, "More goes over").json()
     shown = ended["for_student"]
     said = [OPENING, "Rides are whole", CLEAN, "More goes over", CLOSING]
-    assert ([line["text"] for line in shown["lines"]], shown["next_turn"], shown["is_over"]) == (said, None, True)
+    assert ([line["text"] for line in shown["lines"]], shown["next_turn"], shown["is_over"]) == (
+        said,
+        None,
+        True,
+    )
     assert (ended["for_staff"]["outcome"], ended["reference"]) == ("complete", "u-17")
     assert api.get(path).json() == ended
     assert failure(say(api, path, 3, "And more")) == (409, "over")

@@ -33,7 +33,7 @@ def test_a_repeat_gets_the_same_answer_for_nothing(api, item, provider, no_worke
 
     assert api.post(f"/items/{item.pk}/score", reordered, headers=KEY).json() == first
     assert Spend.objects.get().calls == len(provider.requests) == 1
-    assert score(api, item).json()["conversation"] != first["conversation"]
+    assert score(api, item).json()["conversation_id"] != first["conversation_id"]
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_key_is_for_one_request_of_one_person(api, item, owner, colleague, no_
     started = api.post(f"/items/{item.pk}/conversations", {"initial_answer": "7"}, headers=KEY)
     assert failure(started) == (409, "key_reused")
     assert score(caller_for(owner), item, key="k").json() == first
-    assert score(caller_for(colleague), item, key="k").json()["conversation"] != first["conversation"]
+    assert score(caller_for(colleague), item, key="k").json()["conversation_id"] != first["conversation_id"]
     assert failure(score(api, item, key="k" * 256)) == (422, "invalid")
 
 
@@ -88,7 +88,7 @@ def test_a_key_keeps_no_text_and_brings_none_back_after_erasing(api, item, no_wo
     first = score(api, item, **sent).json()
     assert "zebra" not in str(Receipt.objects.values()[0]).lower()
 
-    api.post(f"/conversations/{first['conversation']}/erase")
+    api.post(f"/conversations/{first['conversation_id']}/erase")
     again = score(api, item, **sent)
     assert "zebra" not in again.text.lower() and "Because" not in again.text
     assert again.json()["complete"] is False and Conversation.objects.get().erased

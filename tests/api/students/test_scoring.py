@@ -44,7 +44,7 @@ def test_a_response_gets_the_approved_scorers_verdicts_for_one_call(api, item, a
     assert "u-17" not in json.dumps(provider.requests[0].body)
 
     [stored] = sendable(real_conversations(item))
-    assert (stored.pk, stored.code, stored.outcome) == (result["conversation"], "u-17", "incomplete")
+    assert (stored.pk, stored.code, stored.outcome) == (result["conversation_id"], "u-17", "incomplete")
     assert stored.bot.tested_in == approval.run
 
 
@@ -160,8 +160,9 @@ def test_a_cap_that_runs_out_in_a_batch_is_not_passed(api, item, approval, provi
 
 
 def test_bad_input_names_its_place_and_nothing_is_stored(api, item, approval):
-    assert batch(api, item, RIGHT, " ").json()["field"] == "responses[1].explanation"
-    assert batch(api, item, RIGHT, "x" * 20_000).json()["field"] == "responses[1]"
+    assert batch(api, item, RIGHT, None).json()["field"] == "responses[1].explanation"
+    assert score(api, item, follow_ups=FOLLOW_UPS * 21).json()["field"] == "follow_ups"
+    assert batch(api, item, RIGHT, "x" * 20_000).json()["field"] == "responses[1].explanation"
     assert batch(api, item, *[RIGHT] * (LARGEST_BATCH + 1)).json()["field"] == "responses"
     assert not Conversation.objects.exists()
 
@@ -183,7 +184,7 @@ def test_what_a_slow_model_left_unscored_is_scored_later(api, item, approval, pr
     provider.script = scores_by_keyword
     Turn.objects.update(rescore_at=timezone.now())
     late_scoring.score_late(Turn.objects.get().pk)
-    assert api.get(f"/conversations/{result['conversation']}").json()["for_staff"]["outcome"] == "complete"
+    assert api.get(f"/conversations/{result['conversation_id']}").json()["for_staff"]["outcome"] == "complete"
 
 
 def test_the_pages_rescore_what_was_left_unscored(api, client, item, approval, provider):
@@ -216,7 +217,10 @@ def test_the_local_model_reads_every_part_of_a_whole_response_for_distress(monke
     monkeypatch.setattr(local_distress, "distress_task", str)
     said = Content("7", "Nothing matters", [FollowUp("Why?", "Seven fit")])
     reading = [local_distress.reads_as_distress(Reader(), said, whole) for whole in (False, True)]
-    assert [asyncio.run_coroutine_threadsafe(each, event_loop()).result() for each in reading] == [False, True]
+    assert [asyncio.run_coroutine_threadsafe(each, event_loop()).result() for each in reading] == [
+        False,
+        True,
+    ]
 
 
 def test_retention_erases_it(api, item, approval):
