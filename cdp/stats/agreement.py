@@ -15,7 +15,7 @@ def fleiss_kappa(ratings: Sequence[Sequence[str]], clusters: Sequence[Hashable] 
 
     subjects = zip(clusters or range(len(ratings)), ratings, strict=True)
     cases = ((cluster, _terms(subject, categories)) for cluster, subject in subjects if len(subject) > 1)
-    return clustered(cases, _kappa, imagined=_every_pair(categories))
+    return clustered(cases, fleiss, imagined=_every_pair(categories))
 
 
 def fleiss_kappa_of_counts(counts: Mapping[tuple[str, ...], int]) -> Estimate:
@@ -25,7 +25,7 @@ def fleiss_kappa_of_counts(counts: Mapping[tuple[str, ...], int]) -> Estimate:
         return _undefined(categories)
 
     alike = {tuple(_terms(subject, categories)): count for subject, count in sorted(counts.items())}
-    return from_counts(alike, _kappa, imagined=_every_pair(categories))
+    return from_counts(alike, fleiss, imagined=_every_pair(categories))
 
 
 def _undefined(categories: list[str]) -> Estimate:
@@ -38,14 +38,18 @@ def _every_pair(categories: list[str]) -> list[list[float]]:
 
 
 def _terms(subject: Sequence[str], categories: list[str]) -> list[float]:
+    return fleiss_terms([subject.count(category) for category in categories])
+
+
+def fleiss_terms(counts: Sequence[int]) -> list[float]:
     """One subject, the share of its pairs of raters who agree, and its count in each category."""
-    counts = [subject.count(category) for category in categories]
-    pairs = len(subject) * (len(subject) - 1)
+    pairs = sum(counts) * (sum(counts) - 1)
     agreeing_pairs = sum(count * (count - 1) for count in counts)
     return [1, agreeing_pairs / pairs, *counts]
 
 
-def _kappa(subjects: Floats, agreeing: Floats, *counts: Floats) -> Floats:
+def fleiss(subjects: Floats, agreeing: Floats, *counts: Floats) -> Floats:
+    """Fleiss' kappa from the totals of `fleiss_terms`."""
     observed = agreeing / subjects
     chance = sum(count**2 for count in counts) / sum(counts) ** 2
     return (observed - chance) / (1 - chance)
