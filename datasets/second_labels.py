@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
@@ -13,8 +13,11 @@ from cdp.accounts.models import User
 from cdp.rating.kinds import RoundKind
 from cdp.rating.models import Card, Rating, Round
 from cdp.rating.queues import cards_given_to, open_round
+from cdp.rating.ticking import TickList
 from cdp.refusal import Refusal, StaleEdit
 from cdp.stats.metrics import Confusion
+from criteria.models import Version
+from criteria.versions import current_version
 from datasets.content import CORRECT
 from datasets.models import LABEL_CHOICES, Response
 from datasets.responses import change_response
@@ -64,6 +67,12 @@ class SecondLabels(ResponseLabels):
     def source_url(self, round_: Round) -> str:
         return reverse("second_labels", args=[round_.source_id])
 
+    def tick_list(self, round_: Round) -> TickList | None:
+        version = Version.objects.filter(item=round_.source_id).first() if round_.has_ticks else None
+        if version is None:
+            return None
+        return TickList(version.pk, dict(zip(version.criterion_ids, version.criteria, strict=True)), CORRECT)
+
     def decided_by(self, cards: list[Card]) -> QuerySet[Response]:
         """The sampled responses and those identical to them, since a sample holds only one of each."""
         sampled = super().decided_by(cards)
@@ -86,11 +95,15 @@ def rounds_of(item: Item) -> QuerySet[Round]:
     return Round.objects.filter(kind=SecondLabels.name, source_id=item.pk).prefetch_related("raters")
 
 
-def start_second_labels(item: Item, raters: Collection[User], size: int, *, by: User) -> Round:
-    """Sends a random sample of distinct responses that are new to these people."""
+def start_second_labels(
+    item: Item, raters: Collection[User], size: int, *, has_ticks: bool = False, by: User
+) -> Round:
+    """Sends a random sample of distinct responses that are new to these people, who may tick criteria too."""
     require_role(by, item.workspace_id)
     if item.archived_at:
         raise Refusal("This item is archived. Restore it to ask for second labels.", "archived")
+    if has_ticks and not current_version(item):
+        raise Refusal("Write the criteria first, or there is nothing to tick.", "no_criteria")
 
     given = cards_given_to(raters, SecondLabels.name, item.pk)
     responses = item.responses.labelled().exclude(fingerprint__in=given.values("fingerprint"))
@@ -116,6 +129,7 @@ def start_second_labels(item: Item, raters: Collection[User], size: int, *, by: 
         kind=SecondLabels.name,
         source_id=item.pk,
         title=title,
+        has_ticks=has_ticks,
         created_by=by,
     )
 
@@ -132,3 +146,42 @@ def human_agreement(item: Item) -> Confusion:
     return Confusion(
         *(pairs.count(cell) for cell in [(True, True), (True, False), (False, True), (False, False)])
     )
+
+
+class BlindLabel(NamedTuple):
+    rater_id: int
+    label: str
+    ticks: tuple[tuple[str, bool], ...]
+    ticked_under: int | None
+
+
+class BlindLabels(NamedTuple):
+    # The label that it had before any round, if that was a person's and they are not among the raters.
+    first_label: str
+    ratings: tuple[BlindLabel, ...]
+
+
+def blind_labels(item_id: int) -> dict[int, BlindLabels]:
+    """By response, what each person said of its present text at their first look. It includes sealed ones."""
+    unchanged = Response.with_sealed.filter(
+        pk=OuterRef("card__target_id"), fingerprint=OuterRef("card__fingerprint")
+    )
+    ratings = Rating.objects.filter(
+        Exists(unchanged), card__round__kind=SecondLabels.name, card__round__source_id=item_id
+    )
+    card = ("card__target_id", "card__earlier_labeller", "card__earlier_label")
+    rows = ratings.order_by("card", "pk").values_list(*card, "rater", "label", "ticks", "ticked_under")
+
+    # A later round's card may hold a label that was settled, which is nobody's own opinion.
+    earliest: dict[int, tuple[int | None, str]] = {}
+    given: dict[int, dict[int, BlindLabel]] = defaultdict(dict)
+    for target, labeller, earlier, rater, label, ticks, version in rows:
+        earliest.setdefault(target, (labeller, earlier))
+        given[target].setdefault(rater, BlindLabel(rater, label, tuple(ticks.items()), version))
+
+    return {
+        target: BlindLabels(
+            earlier if labeller and labeller not in given[target] else "", tuple(given[target].values())
+        )
+        for target, (labeller, earlier) in earliest.items()
+    }

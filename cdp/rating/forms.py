@@ -4,11 +4,13 @@ from typing import Any
 from django import forms
 from django.db import transaction
 from django.db.models import BigIntegerField
+from django.http import QueryDict
 
 from cdp.accounts.models import User, Workspace
 from cdp.rating.kinds import RoundKind
 from cdp.rating.models import Round
 from cdp.rating.queues import MOST_CARDS
+from cdp.rating.ticking import Ticked
 from cdp.refusal import Refusal
 from cdp.ui.once import OnceForm
 
@@ -59,6 +61,15 @@ class LabelForm(forms.Form):
         if not self.is_valid():
             raise Refusal("Choose one of the labels.", "no_label")
         return self.cleaned_data["card"], self.cleaned_data["label"]
+
+
+def ticked_in(posted: QueryDict) -> Ticked:
+    """Reads a labelling form's ticks. Anything but an id is passed over."""
+
+    def ids(name: str) -> list[int]:
+        return [int(each) for each in posted.getlist(name) if each.isdecimal() and len(each) < 19]
+
+    return Ticked(next(iter(ids("version")), None), ids("met"))
 
 
 class CloseForm(forms.Form):

@@ -9,6 +9,7 @@ from django.utils.module_loading import import_string
 
 from cdp.accounts.models import User
 from cdp.rating.models import Card, Round
+from cdp.rating.ticking import TickList
 
 
 class RoundKind(ABC):
@@ -41,6 +42,10 @@ class RoundKind(ABC):
 
     def item(self, round_: Round) -> Any:
         """The item whose problem and figure the cards show, if they all show one."""
+        return None
+
+    def tick_list(self, round_: Round) -> TickList | None:
+        """The criteria that raters tick beside each label, if the round asks for that."""
         return None
 
     def labels_now(self, cards: list[Card]) -> dict[int, list[str]]:

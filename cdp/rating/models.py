@@ -18,6 +18,8 @@ class Round(models.Model):
     title = models.CharField(max_length=300)
     protocol = models.CharField(max_length=10, choices=Protocol.choices, default=Protocol.ALL)
     is_stratified = models.BooleanField(default=False)
+    # Whether raters also tick the criteria that are met.
+    has_ticks = models.BooleanField(default=False)
     raters = models.ManyToManyField(User, related_name="rounds")
     # Those who have been shown other labels, or the outcome, and so can no longer change their own.
     unblinded = models.ManyToManyField(User, related_name="+")
@@ -66,6 +68,9 @@ class Rating(models.Model):
     rater = models.ForeignKey(User, models.PROTECT, related_name="+")
     label = models.CharField(max_length=10)
     is_tie_break = models.BooleanField(default=False)
+    # In a round that has them: {criterion id: whether it is met}, and the id of the version that was shown.
+    ticks = models.JSONField(default=dict, blank=True)
+    ticked_under = models.PositiveBigIntegerField(null=True, blank=True)
 
     class Meta:
         ordering = ["pk"]
@@ -73,3 +78,7 @@ class Rating(models.Model):
 
     def __str__(self) -> str:
         return f"{self.rater}: {self.label}"
+
+    @property
+    def ticked_ids(self) -> set[int]:
+        return {int(each) for each, is_met in self.ticks.items() if is_met}

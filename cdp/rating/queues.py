@@ -12,6 +12,7 @@ from cdp.accounts.access import require_role
 from cdp.accounts.models import Role, User, Workspace
 from cdp.rating.kinds import RoundKind, kind_of
 from cdp.rating.models import Card, Rating, Round
+from cdp.rating.ticking import Ticked
 from cdp.refusal import Refusal
 
 MOST_CARDS = 2000
@@ -83,13 +84,16 @@ def lock(round_: Round) -> None:
 
 
 @transaction.atomic
-def rate(round_: Round, card_id: int, by: User, label: str) -> None:
-    """Saves a person's label, or refuses it with the reason. A double press is harmless."""
+def rate(round_: Round, card_id: int, by: User, label: str, ticked: Ticked | None = None) -> None:
+    """Saves a person's label and ticks, or refuses them with the reason. A double press is harmless."""
     require_role(by, round_.workspace_id, Role.RATER)
     lock(round_)
     own = Rating.objects.filter(card__round=round_, card=card_id, rater=by).first()
+    ticked = ticked or Ticked()
     if own and own.label == label:
-        return
+        if all(own.ticks.values()) or own.ticked_ids == set(ticked.ids):
+            return
+        raise Refusal("You had already labelled that one, with other ticks.", "already_labelled")
     if own:
         name = kind_of(round_).name_of(own.label).lower()
         raise Refusal(f"You had already labelled that one as {name}.", "already_labelled")
@@ -101,13 +105,17 @@ def rate(round_: Round, card_id: int, by: User, label: str) -> None:
         raise Refusal("That one has since been edited, removed or decided by others.", "not_waiting")
 
     breaks_tie = round_.protocol == Round.Protocol.TIE_BREAK and card.ratings.count() >= 2
-    card.ratings.create(rater=by, label=label, is_tie_break=breaks_tie)
+    rating = Rating(card=card, rater=by, label=label, is_tie_break=breaks_tie)
+    if tick_list := kind_of(round_).tick_list(round_):
+        rating.ticks = tick_list.ticks(label, ticked)
+        rating.ticked_under = tick_list.version
+    rating.save()
     _conclude(round_, card)
 
 
 @transaction.atomic
-def undo(round_: Round, by: User) -> Card:
-    """Takes back a person's latest label, and returns its card."""
+def undo(round_: Round, by: User) -> Rating:
+    """Takes back a person's latest label, and returns it."""
     require_role(by, round_.workspace_id, Role.RATER)
     lock(round_)
     rating = Rating.objects.filter(card__round=round_, rater=by).last()
@@ -125,7 +133,7 @@ def undo(round_: Round, by: User) -> Card:
 
     rating.delete()
     _conclude(round_, card)
-    return card
+    return rating
 
 
 @transaction.atomic

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from urllib.parse import urlencode
 
 from django.contrib import messages
@@ -9,7 +10,7 @@ from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
 from cdp.rating import queues, settling, unblinding
 from cdp.rating.agreement import Agreement
-from cdp.rating.forms import CloseForm, LabelForm
+from cdp.rating.forms import CloseForm, LabelForm, ticked_in
 from cdp.rating.kinds import kind_of
 from cdp.rating.models import Card, Rating, Round
 from cdp.refusal import Refusal
@@ -34,11 +35,14 @@ def get_own_round(request: Request, round_id: int) -> Round:
 def label_blind(request: Request, round_id: int) -> HttpResponse:
     round_ = get_own_round(request, round_id)
     if request.method == "POST":
+        card_id = None
+        ticked = ticked_in(request.POST)
         try:
             card_id, label = LabelForm(request.POST, kind_of(round_)).chosen()
-            queues.rate(round_, card_id, request.user, label)
+            queues.rate(round_, card_id, request.user, label, ticked)
         except Refusal as refusal:
-            return _screen(request, round_, refusal=f"Your label was not saved. {refusal}")
+            said = f"Your label was not saved. {refusal}"
+            return _screen(request, round_, again=card_id, ticked=ticked.ids, refusal=said)
     return _screen(request, round_)
 
 
@@ -46,25 +50,34 @@ def label_blind(request: Request, round_id: int) -> HttpResponse:
 def undo_label(request: Request, round_id: int) -> HttpResponse:
     round_ = get_own_round(request, round_id)
     try:
-        card = queues.undo(round_, request.user)
+        undone = queues.undo(round_, request.user)
     except Refusal as refusal:
         return _screen(request, round_, refusal=str(refusal))
-    return _screen(request, round_, undone=card)
+    return _screen(request, round_, again=undone.card_id, ticked=undone.ticked_ids)
 
 
 def _screen(
-    request: Request, round_: Round, *, undone: Card | None = None, refusal: str = ""
+    request: Request,
+    round_: Round,
+    *,
+    again: int | None = None,
+    ticked: Collection[int] = (),
+    refusal: str = "",
 ) -> HttpResponse:
+    """Shows the next card, or the card `again` with its ticks if that is still waiting."""
     kind = kind_of(round_)
     stopped = queues.why_stopped(round_)
     waiting = queues.cards_for(round_, request.user)
-    card = waiting.filter(pk=undone.pk).first() if undone else None
+    card = waiting.filter(pk=again).first() if again else None
     card = None if stopped else card or waiting.first()
     done = Rating.objects.filter(card__round=round_, rater=request.user).count()
+    tick_list = kind.tick_list(round_)
 
     context = {
         "round": round_,
         "kind": kind,
+        "tick_list": tick_list,
+        "boxes": tick_list and tick_list.boxes(ticked if card and card.pk == again else ()),
         "card": card,
         "target": card and kind.targets([card])[card.target_id],
         "outcome_url": kind.outcome_url(round_),

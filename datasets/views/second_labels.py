@@ -1,3 +1,4 @@
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -9,9 +10,17 @@ from datasets.second_labels import human_agreement, rounds_of, start_second_labe
 from items.access import get_item
 
 
+class SecondLabelsForm(RoundForm):
+    has_ticks = forms.BooleanField(
+        label="Also tick each criterion",
+        required=False,
+        help_text="It takes a little longer, and shows which criterion the scorer gets wrong.",
+    )
+
+
 def second_labels(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    form = RoundForm(request.POST or None, item.workspace)
+    form = SecondLabelsForm(request.POST or None, item.workspace)
     if form.is_valid() and (round_ := form.start_once(start_second_labels, item, by=request.user)):
         return redirect(round_)
 

@@ -4,7 +4,8 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import follow, invite, key, press
+from tests.browser.steps import follow, import_rows, invite, key, press, write_item
+from tests.factories import CRITERIA
 
 LAPTOP = {"width": 1280, "height": 800}
 SENTENCE = "I took the cost of the crates away from what the stall earned, and shared out the rest. "
@@ -81,3 +82,26 @@ def test_labels_cannot_be_undone_once_the_disagreements_have_been_seen(site, pag
 
     key(creator, "u")
     expect(creator.get_by_text("cannot be undone")).to_be_visible()
+
+
+def test_a_rater_ticks_criteria_by_keyboard(site, page):
+    rater = invite(site, page, "Rater", "Ticking Reader")
+    write_item(page)
+    import_rows(page, 1)
+    follow(page, "Second labels")
+    page.get_by_label("Ticking Reader").check()
+    page.get_by_label("Also tick each criterion").check()
+    press(page, "Send a random sample")
+    expect(page.get_by_text("Nothing to settle yet")).to_be_visible()
+
+    start_labelling(rater)
+    rater.keyboard.press("b")
+    key(rater, "1")
+    expect(rater.get_by_role("alert").first).to_contain_text("Tick them all")
+    key(rater, "2")
+    expect(rater.get_by_text("1 of 3")).to_be_visible()
+    expect(rater.get_by_label(CRITERIA[1])).not_to_be_checked()
+
+    key(rater, "u")
+    expect(rater.get_by_label(CRITERIA[1])).to_be_checked()
+    expect(rater.get_by_label(CRITERIA[0])).not_to_be_checked()
