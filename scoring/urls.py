@@ -1,6 +1,6 @@
 from django.urls import path
 
-from scoring.views import advice, bank, checks, reasons, runs, signoff
+from scoring.views import advice, bank, checks, evidence, reasons, runs, signoff
 
 urlpatterns = [
     path("workspaces/<int:workspace_id>/run/", bank.bank_run, name="bank_run"),
@@ -15,6 +15,7 @@ urlpatterns = [
     path("runs/<int:run_id>/export/", runs.export_results, name="export_results"),
     path("results/<int:result_id>/reasons/", reasons.show_reasons, name="reasons"),
     path("results/<int:result_id>/reasons/ask/", reasons.ask_reasons, name="ask_reasons"),
+    path("items/<int:item_id>/evidence/", evidence.show_evidence, name="evidence"),
     path("items/<int:item_id>/advice/", advice.advice, name="advice"),
     path("proposals/<int:proposal_id>/try/", advice.try_proposal, name="try_proposal"),
     path("proposals/<int:proposal_id>/accept/", advice.accept_proposal, name="accept_proposal"),

@@ -1,6 +1,7 @@
 """Pages that look across a workspace, and an approved item's report."""
 
 from collections import Counter
+from typing import Any
 
 from django.db.models import Sum
 from django.http import HttpResponse
@@ -16,7 +17,9 @@ from cdp.ui.paging import page_of
 from items.access import get_item
 from proctor.lab.findings import cautions, findings
 from scoring.checks import recheck
-from scoring.models import Approval
+from scoring.evidence.checklist import Checklist
+from scoring.evidence.counts import counts_kept
+from scoring.models import Approval, Run
 from scoring.results import summary
 from scoring.results.tally import Tally
 from scoring.signoff.confirmation import looks
@@ -73,6 +76,8 @@ def report(request: Request, approval_id: int) -> HttpResponse:
         ("Sealed set", approval.confirmation, stands),
         ("Working set", approval.run, stands and standing.rests_on(approval.run)),
     ]
+    described = [_describe_test(approval, title, run, holds=holds) for title, run, holds in tests if run]
+    checklists = [each["checklist"] for each in described if each["checklist"]]
     taken = looks(item).filter(job__created_at__lte=approval.created_at).order_by("pk")
     human = Confusion(*approval.evidence["human_cells"])
 
@@ -85,11 +90,10 @@ def report(request: Request, approval_id: int) -> HttpResponse:
         "rubric": approval.run.rubric,
         "standing": standing,
         "stands": stands,
-        "tests": [
-            {"title": title, "run": run, **summary.describe(Tally(run), holds=holds)}
-            for title, run, holds in tests
-            if run
-        ],
+        "tests": described,
+        "has_checklist": bool(checklists),
+        "has_raters": human.total or any(each.raters.responses for each in checklists),
+        "has_fairness": any(each.fairness_was_assessed for each in checklists),
         "looks": [(look, stands and look == approval.confirmation) for look in taken],
         "experiment": experiment,
         "arms": experiment and findings(experiment, item),
@@ -98,3 +102,9 @@ def report(request: Request, approval_id: int) -> HttpResponse:
         "human_kappa": estimate(kappa, human),
     }
     return render(request, "pages/report.html", context)
+
+
+def _describe_test(approval: Approval, title: str, run: Run, *, holds: bool) -> dict[str, Any]:
+    counts = counts_kept(approval, run)
+    checklist = counts and Checklist(counts, holds)
+    return {"title": title, "run": run, "checklist": checklist, **summary.describe(Tally(run), holds=holds)}

@@ -127,6 +127,7 @@ TABS = {
     ],
     "results": [
         ("latest_run", "Result"),
+        ("evidence", "Evidence"),
         ("runs", "Runs"),
         ("compare", "Compare"),
         ("advice", "Ask a model"),

@@ -3,6 +3,7 @@
 from typing import Any
 
 from cdp.stats.metrics import METRICS, estimate
+from scoring.evidence.as_json import evidence_json
 from scoring.results import summary
 from scoring.results.tally import Tally
 
@@ -25,4 +26,5 @@ def figures_json(tally: Tally) -> dict[str, Any]:
         "usage": {
             name: getattr(run.job, name) for name in ("calls", "input_tokens", "output_tokens", "cost")
         },
+        **evidence_json(run),
     }

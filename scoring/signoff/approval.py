@@ -12,6 +12,7 @@ from cdp.refusal import Refusal
 from datasets.second_labels import human_agreement
 from scoring.checks import stability
 from scoring.engines.scorers import choices_of
+from scoring.evidence.counts import counts_to_keep
 from scoring.models import Approval, Purpose, Run
 from scoring.runs import lock_for_scoring, require_latest
 from scoring.signoff.second_person import signatories_of
@@ -52,14 +53,15 @@ def approve(run: Run, *, reason: str, by: User) -> Approval:
         confirmation=standing.confirmation,
         reason="" if standing.confirmation else reason,
         default_scorer=default_model(ModelRole.SCORER).key,
-        evidence=_evidence(run) | people,
+        evidence=_evidence(run, standing.confirmation) | people,
         approved_by=by,
     )
 
 
-def _evidence(run: Run) -> dict[str, Any]:
+def _evidence(run: Run, confirmation: Run | None) -> dict[str, Any]:
     """The counts behind the report, as they stand."""
     evidence: dict[str, Any] = {"human_cells": human_agreement(run.item)}
+    evidence["checklists"] = {each.purpose: counts_to_keep(each) for each in (run, confirmation) if each}
     if repeats := stability.checks_of(run, Purpose.REPEAT).exclude(readiness="").first():
         scored, split = stability.splits(repeats, run)
         evidence["stability"] = {"scored": scored, "flipped": len(split)}

@@ -1,0 +1,118 @@
+"""What people have said about a run's responses beyond their labels: raters, criteria and groups."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from django.db.models import F, Q, TextField
+from django.db.models.functions import Cast
+
+from datasets.columns.votes import SETTLED, criterion_votes, settled_label
+from datasets.models import Origin
+from datasets.second_labels import BlindLabels, blind_labels
+from scoring.models import Run
+
+# A creator may write a response by hand to stand for anyone, so only these are evidence of fairness.
+FROM_STUDENTS = (Origin.IMPORTED, Origin.CONVERSATION)
+_OPTIONAL = ("rater_labels", "criterion_labels", "groups")
+_IS_UNCHANGED = Q(response__text_key=F("text_key")) & ~Q(text_key="")
+
+
+@dataclass
+class Rated:
+    """Scored results that are alike in every way that the evidence counts, and where they are in the run."""
+
+    label: str
+    origin: str
+    unmet: str
+    # One for each person who labelled it on their own.
+    opinions: list[str]
+    criterion_labels: dict[str, dict[str, bool]]
+    # The criteria versions that those were given under, by their ids.
+    versions: set[int]
+    groups: dict[str, str]
+    positions: list[int] = field(repr=False)
+
+    @property
+    def size(self) -> int:
+        return len(self.positions)
+
+    @property
+    def accepted(self) -> bool:
+        return not self.unmet
+
+    def met(self, number: int) -> bool:
+        """The scorer's verdict on the criterion at this place."""
+        return str(number) not in self.unmet
+
+    def settled(self, criterion_id: int) -> bool | None:
+        return settled_label(self.criterion_labels, criterion_id)
+
+    def votes(self, criterion_id: int) -> list[bool]:
+        """Each rater's own label for a criterion. A settled one is a rater's only where no other came in."""
+        votes = criterion_votes(self.criterion_labels, criterion_id)
+        agreed = self.criterion_labels.get(SETTLED, {}).get(str(criterion_id))
+        stands_alone = agreed is not None and all(rater.startswith(_HERE) for rater in votes)
+        return [*votes.values(), *([bool(agreed)] if stands_alone else [])]
+
+
+# Marks a rater who labelled in CDP. No heading of a sheet has it, since PostgreSQL could not store it.
+_HERE = "\0"
+
+
+def rated_results(run: Run) -> list[Rated]:
+    """The run's scored results, less repeats and any whose response no longer has the text that was scored.
+
+    They are for counting: a sealed run's are among them.
+    """
+    results = run.all_results.filter(_IS_UNCHANGED, is_repeat=False, complete__isnull=False)
+    # As text, so that each distinct value is parsed once.
+    optional = [Cast(f"response__{name}", TextField()) for name in _OPTIONAL]
+    rows = results.order_by().values_list(
+        "position", "response", "label", "origin", "unmet", "response__criteria_labelled_under", *optional
+    )
+    blind = blind_labels(run.item_id)
+
+    positions = defaultdict(list)
+    for position, response_id, *rest in rows:
+        positions[blind.get(response_id), *rest].append(position)
+
+    parse = cache(json.loads)
+    return [
+        _rated(given, *stored[:4], *map(parse, stored[4:]), positions=found)  # type: ignore[misc]
+        for (given, *stored), found in positions.items()
+    ]
+
+
+def _rated(
+    blind: BlindLabels | None,
+    label: str,
+    origin: str,
+    unmet: str,
+    version_id: int | None,
+    rater_labels: dict[str, str],
+    criterion_labels: dict[str, Any],
+    groups: dict[str, str],
+    *,
+    positions: list[int],
+) -> Rated:
+    opinions = list(rater_labels.values())
+    versions = {version_id} if criterion_labels and version_id else set()
+    ticks = dict(criterion_labels)
+
+    # Beside imported raters, a response's own label is their majority or their agreement, and no opinion.
+    if blind and blind.first_label and not rater_labels:
+        opinions.append(blind.first_label)
+    for rating in blind.ratings if blind else ():
+        opinions.append(rating.label)
+        if rating.ticked_under:
+            ticks[f"{_HERE}{rating.rater_id}"] = dict(rating.ticks)
+            versions.add(rating.ticked_under)
+    return Rated(label, origin, unmet, opinions, ticks, versions, groups, positions)
+
+
+def count_changed(run: Run) -> int:
+    """How many of the results that would count have since had their response reworded or erased."""
+    return run.all_results.filter(~_IS_UNCHANGED, is_repeat=False, complete__isnull=False).count()
