@@ -23,7 +23,6 @@ from cdp.local.needs import gigabytes
 from cdp.refusal import Refusal
 from cdp.stats.metrics import Estimate
 from cdp.text.decoding import decode
-from cdp.transfer.item_files import MAX_ITEM_FILE_BYTES, create_item, read_item_file
 from datasets.columns.choices import OPTIONAL_ROLES, OptionalColumns
 from datasets.importing.headings import ROLES
 from datasets.importing.layout import DATE_READINGS, HIDDEN_ROW_CHOICES, Layout, guess_layout, position_of
@@ -31,7 +30,6 @@ from datasets.importing.responses import SheetResponse, read_responses
 from datasets.importing.several_items import for_one_item
 from datasets.sheets.errors import SheetError, quoted
 from datasets.sheets.table import MAX_UPLOAD_BYTES, Table, read_table
-from items.models import Item
 from scoring.engines.local import local_choices
 
 MAX_REPORT_BYTES = 200 * 2**20
@@ -84,9 +82,14 @@ def add_model_option(parser: CommandParser) -> None:
     )
 
 
-def add_sheet_options(parser: CommandParser) -> None:
+def add_sheet_options(parser: CommandParser, *, optional: bool = False) -> None:
     """Adds the sheet, and the choices that the import preview offers. `load_sheet` reads them."""
-    parser.add_argument("sheet", type=Path, help="a CSV file or workbook of responses")
+    parser.add_argument(
+        "sheet", type=Path, nargs="?" if optional else None, help="a CSV file or workbook of responses"
+    )
+    if optional:
+        # Or an option between the item and the sheet would be taken to mean that there is no sheet.
+        parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign,assignment]
     parser.add_argument("--tab", default="", help="which sheet of a workbook to read")
     parser.add_argument(
         "--column",
@@ -141,16 +144,6 @@ def read_text(path: Path, most: int = MAX_REPORT_BYTES) -> str:
     if len(data) > most:
         raise Refusal(f"{path}: The file is larger than {most // 2**20} MB.", "too_large")
     return decode(data)
-
-
-def load_item(path: Path) -> Item:
-    """Stores an item file's item in a new scratch workspace."""
-    text = read_text(path, MAX_ITEM_FILE_BYTES)
-    try:
-        described = read_item_file(text)
-    except Refusal as error:
-        raise Refusal(f"{path}: {error}", error.code) from None
-    return create_item(scratch_workspace(), described, by=None)
 
 
 def load_sheet(options: Mapping[str, Any]) -> list[SheetResponse]:

@@ -67,7 +67,7 @@ def _parse(text: bytes) -> Bundle:
 
 
 @transaction.atomic
-def import_bundle(workspace: Workspace, bundle: Bundle, *, by: User) -> Item:
+def import_bundle(workspace: Workspace, bundle: Bundle, *, by: User | None) -> Item:
     """Stores the bundle as a new item, with its versions, responses and runs."""
     require_role(by, workspace.pk)
 

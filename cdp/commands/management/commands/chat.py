@@ -6,7 +6,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from cdp.commands.files import FileCommand, add_model_option, choose_model, load_item
+from cdp.commands.files import FileCommand, add_model_option, choose_model
+from cdp.commands.item_argument import add_item_argument, load_item
 from cdp.refusal import Refusal
 from cdp.text.decoding import TERMINAL_ENCODINGS, decode
 from critique.scene import to_history
@@ -24,7 +25,7 @@ class Command(FileCommand):
     help = "Talk to ProctorBot as a student, one turn for each line of standard input."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("item", type=Path, help="a JSON file with problem, answer and criteria")
+        add_item_argument(parser)
         parser.add_argument("--answer", required=True, help="the student's answer to the problem")
         parser.add_argument("--turns", type=int, default=DEFAULT_TURNS, choices=range(1, MOST_TURNS + 1))
         add_model_option(parser)

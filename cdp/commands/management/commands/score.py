@@ -4,18 +4,22 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from cdp.commands.evidence_lines import evidence_lines
 from cdp.commands.files import (
     FileCommand,
     add_model_option,
     add_sheet_options,
     choose_model,
     describe_estimate,
-    load_item,
     load_sheet,
     run_to_end,
 )
+from cdp.commands.item_argument import add_item_argument, load_item
 from datasets.importing.importer import import_responses
+from datasets.importing.responses import SheetResponse
 from scoring.engines.scorers import Setup
+from scoring.evidence.checklist import Checklist
+from scoring.evidence.counts import count_evidence
 from scoring.models import Run
 from scoring.reasons import explain_results
 from scoring.results import summary
@@ -28,21 +32,22 @@ class Command(FileCommand):
     help = "Score a sheet of responses against an item's criteria. Exits 1 if any response is unscored."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("item", type=Path, help="a JSON file with problem, answer and criteria")
-        add_sheet_options(parser)
+        add_item_argument(parser)
+        add_sheet_options(parser, optional=True)
         add_model_option(parser)
         parser.add_argument(
             "--reasons", action="store_true", help="have the local model write its reasons too, which is slow"
         )
 
     def handle(self, *, item: Path, model: str, as_json: bool, **options: Any) -> None:
-        stored = load_item(item)
-        rows = load_sheet(options)
+        stored = load_item(item, with_responses=not options["sheet"])
+        rows = load_sheet(options) if options["sheet"] else []
         choice = choose_model(model)
 
         import_responses(stored, rows, by=None)
-        run = create_run(stored, Setup.current(stored, [choice]), freeze(stored.responses.all()), by=None)
-        self.stderr.write(f"Scoring {len(rows):,} responses with {run.scorer_name}.", str)
+        results = freeze(stored.responses.all())
+        run = create_run(stored, Setup.current(stored, [choice]), results, by=None)
+        self.stderr.write(f"Scoring {len(results):,} responses with {run.scorer_name}.", str)
         run_to_end(run.job)
         run.refresh_from_db(fields=["learned"])
         if options["reasons"] and (reasons := explain_results(run, run.results.all())):
@@ -56,9 +61,13 @@ class Command(FileCommand):
 
         if tally.unscored:
             example = run.results.exclude(error="").first()
-            why = f" Row {rows[example.position].row}: {example.error}" if example else ""
+            why = f" {_place(example.position, rows)}: {example.error}" if example else ""
             self.stderr.write(f"{tally.unscored:,} of {tally.total:,} responses are unscored.{why}")
             sys.exit(1)
+
+
+def _place(position: int, rows: list[SheetResponse]) -> str:
+    return f"Row {rows[position].row}" if rows else f"Response {position + 1}"
 
 
 def _as_json(run: Run, tally: Tally) -> dict[str, Any]:
@@ -85,4 +94,4 @@ def _as_lines(run: Run, tally: Tally) -> list[str]:
         lines.append("That is the figure which proves the wording.")
     elif alone and tally.scored:
         lines.append("There were too few labels to learn from, so it read the criteria alone.")
-    return lines
+    return lines + evidence_lines(Checklist(count_evidence(run)))
