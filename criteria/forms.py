@@ -7,8 +7,8 @@ from django.utils.text import Truncator
 from cdp.accounts.models import User
 from cdp.refusal import Refusal, StaleEdit
 from cdp.ui.forms import EditionForm, TextField
-from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA, Version
 from criteria.rewording import NEW_IDEA, Rewording
+from criteria.models import MAX_CRITERION_CHARACTERS, MAX_NOTE_CHARACTERS, MOST_CRITERIA, Version
 from criteria.versions import current_version, save_version
 from items.models import Item
 
@@ -23,7 +23,7 @@ class CriteriaForm(EditionForm):
         max_length=MAX_CRITERION_CHARACTERS,
         help_text="Optional. Accepted alternatives and notes for the scorer; not a requirement.",
     )
-    note = forms.CharField(label="What changed", max_length=200, required=False)
+    note = forms.CharField(label="What changed", max_length=MAX_NOTE_CHARACTERS, required=False)
 
     def __init__(self, data: Any, current: Version | None) -> None:
         initial: dict[str, Any] = {}

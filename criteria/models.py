@@ -7,6 +7,7 @@ from items.models import Item
 
 MOST_CRITERIA = 7
 MAX_CRITERION_CHARACTERS = 4000
+MAX_NOTE_CHARACTERS = 200
 
 
 class Version(models.Model):
@@ -18,7 +19,7 @@ class Version(models.Model):
     # One for each criterion. It is unique in the item, and follows its criterion from version to version.
     criterion_ids = models.JSONField(default=list)
     guidance = models.TextField(blank=True)
-    note = models.CharField(max_length=200, blank=True)
+    note = models.CharField(max_length=MAX_NOTE_CHARACTERS, blank=True)
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     # For a version that came in a bundle, whose author has no account here.
     author_name = models.CharField(max_length=100, blank=True)

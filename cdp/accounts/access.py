@@ -1,7 +1,8 @@
 """Fetching and authorising are one call: outsiders get 404, and members whose role is too low 403."""
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest
+from django.db.models import BigIntegerField
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django_htmx.middleware import HtmxDetails
 
@@ -30,6 +31,9 @@ def require_role(by: User | None, workspace_id: int, role: Role = Role.CREATOR) 
 
 
 def _membership_of(user: User, workspace_id: int) -> Membership:
+    # Django finds nothing for an impossible primary key, but passes a foreign key on to SQLite, which fails.
+    if abs(workspace_id) > BigIntegerField.MAX_BIGINT:
+        raise Http404
     return get_object_or_404(
         Membership.objects.select_related("workspace"), workspace=workspace_id, user=user
     )

@@ -1,15 +1,24 @@
 """What callers send."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from django.forms import BaseForm
 from django.http import HttpRequest
 from django.utils.text import normalize_newlines
 from ninja.parser import Parser
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import from_json
 
 from cdp.api.errors import invalid
+from cdp.api.paging import Pages
 
 # As the pages store it, or opening and saving it there would count as an edit.
 PLAIN_NEWLINES = AfterValidator(lambda text: normalize_newlines(text))
@@ -36,6 +45,17 @@ class Sent(BaseModel):
         if _holds_nul(value):
             raise ValueError("Null characters are not allowed")
         return value
+
+    @model_validator(mode="after")
+    def refuse_unknown_filters(self, info: ValidationInfo) -> Self:
+        """The library passes on only the parts of a query that it knows."""
+        request = (info.context or {}).get("request")
+        is_query = request is not None and request.method == "GET"
+        if is_query and (
+            unknown := request.GET.keys() - {*type(self).model_fields, *Pages.Input.model_fields}
+        ):
+            raise invalid(min(unknown)[:200], f"The filters are {', '.join(type(self).model_fields)}")
+        return self
 
 
 def checked(form: BaseForm) -> dict[str, Any]:

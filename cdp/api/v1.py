@@ -16,6 +16,12 @@ from cdp.api.errors import Problem, answer_failure
 # In the order of the reference page.
 ROUTERS = [
     "workspaces",
+    "items",
+    "criteria",
+    "responses",
+    "runs",
+    "results",
+    "approvals",
     "scoring",
     "conversations",
 ]
