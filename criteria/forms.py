@@ -7,8 +7,8 @@ from django.utils.text import Truncator
 from cdp.accounts.models import User
 from cdp.refusal import Refusal, StaleEdit
 from cdp.ui.forms import EditionForm, TextField
-from criteria.rewording import NEW_IDEA, Rewording
 from criteria.models import MAX_CRITERION_CHARACTERS, MAX_NOTE_CHARACTERS, MOST_CRITERIA, Version
+from criteria.rewording import NEW_IDEA, Rewording
 from criteria.versions import current_version, save_version
 from items.models import Item
 

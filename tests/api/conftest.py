@@ -3,6 +3,8 @@ from django.db import transaction
 
 from tests.api.calling import caller_for
 from tests.api.routes import methods_by_name, path_of, stock
+from tests.api.students.steps import answer_in_the_request
+from tests.proctor.scripts import CLEAN, models
 
 
 @pytest.fixture
@@ -11,14 +13,15 @@ def api(owner, workspace):
 
 
 @pytest.fixture
-def ids(item, model, owner):
+def ids(item, model, provider, owner):
+    provider.script = models(CLEAN)
     return stock(item, model, owner)
 
 
 @pytest.fixture
 def attempt(ids, monkeypatch):
     """Calls a route and undoes it, so that every call meets the same site."""
-    pass  # HOOK
+    answer_in_the_request(monkeypatch)
     methods = methods_by_name()
 
     def attempt(caller, name, route, **other_ids):

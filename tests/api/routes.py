@@ -6,6 +6,8 @@ from django.urls import reverse
 
 from cdp.api.urls import routes
 from cdp.api.v1 import api
+from items.models import Figure, Item
+from proctor.platforms import start_conversation
 from scoring.signoff.approval import approve
 from tests.factories import fill, run_now
 
@@ -15,6 +17,8 @@ YES = "allowed"
 ANYONE = (YES, YES, YES, YES, 403, 403)
 CREATORS = (YES, YES, 403, 404, 403, 403)
 CREATORS_EVEN_SCORING = (YES, YES, 403, 404, YES, 403)
+# A scoring token finds only the conversations that its own person began.
+CREATORS_AND_ITS_OWN = (YES, YES, 403, 404, YES, 404)
 ADMINS = (YES, 403, 403, 404, 403, 403)
 PUBLIC = {"openapi-json", "api-root"}
 
@@ -39,6 +43,7 @@ FULL_RESPONSE = RESPONSE | {
     "groups": {"Home language": "Spanish"},
 }
 ITEM = {"title": "Fares", "problem": "How many fares?", "answer": "3", "external_id": "q-1"}
+STUDENT = {"reference": "s-1"}
 PAGE = {"limit": 5, "offset": 0}
 
 
@@ -72,15 +77,31 @@ def every_route(ids):
         "list_results": Route(CREATORS, query={"show": "tp"}),
         "read_approval": Route(CREATORS),
         "approve_item": Route(CREATORS, {"run_id": ids["run_id"], "reason": "For a pilot"}),
+        "score_response": Route(CREATORS_EVEN_SCORING, RESPONSE | STUDENT),
+        "score_batch": Route(CREATORS_EVEN_SCORING, {"responses": [RESPONSE | STUDENT]}),
+        "start_conversation": Route(
+            CREATORS_EVEN_SCORING, STUDENT | {"initial_answer": "7", "most_turns": 2}
+        ),
+        "list_conversations": Route(CREATORS_EVEN_SCORING, query=STUDENT | {"flagged": False}),
+        "send_turn": Route(CREATORS_AND_ITS_OWN, {"number": 1, "text": "Rides are whole"}),
+        "get_conversation": Route(CREATORS_AND_ITS_OWN),
+        "get_conversation_figure": Route(CREATORS_AND_ITS_OWN),
+        "erase_conversation": Route(ADMINS),
+        "erase_student": Route(ADMINS, STUDENT),
     }
 
 
 def stock(item, model, owner):
     """Gives the item something for every route to find, and returns the ids."""
+    figure = Figure.objects.create(content=b"", media_type="image/png")
+    Item.objects.filter(pk=item.pk).update(figure=figure, figure_description="A map")
+    item.refresh_from_db()
     response = fill(item, 1)[0]
     run = run_now(item, model)
     approve(run, reason="For a pilot", by=owner)
+    conversation = start_conversation(item, answer="7", reference="s-1", most_turns=4, by=owner)
     return {
+        "conversation_id": conversation.pk,
         "workspace_id": item.workspace_id,
         "item_id": item.pk,
         "number": 1,

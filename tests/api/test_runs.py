@@ -61,6 +61,13 @@ def test_starting_twice_makes_one_run_and_an_edit_ends_its_claim(api, item, runs
     assert [run["is_current"] for run in api.get(runs).json()["results"]] == [False]
 
 
+def test_a_run_afresh_is_paid_for_once_for_each_idempotency_key(api, runs):
+    def start(key):
+        return finished(api, api.post(runs, {"afresh": True}, headers={"Idempotency-Key": key}).json())["id"]
+
+    assert start("a") == start("a") != start("b")
+
+
 def test_a_scorer_is_chosen_from_those_on_offer(api, workspace, runs):
     scorers = api.get(f"/workspaces/{workspace.pk}/scorers").json()["results"]
     default, other, builtin = (each["id"] for each in scorers)

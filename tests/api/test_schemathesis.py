@@ -14,7 +14,7 @@ from tests.factories import make_item
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 # These get an item of their own, or the other routes would soon find nothing but refusals.
-SPOILERS = ["archive_item", "edit_item", "add_version"]
+SPOILERS = ["archive_item", "edit_item", "add_version", "erase_conversation"]
 
 
 def as_toml(ids):

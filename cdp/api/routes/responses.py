@@ -9,6 +9,7 @@ from pydantic import Field
 from cdp.api.auth import ApiRequest
 from cdp.api.bodies import Edition, Sent
 from cdp.api.errors import invalid
+from cdp.api.idempotency import TAKES_KEY, once
 from cdp.api.paging import paged
 from cdp.api.routes.contents import ContentIn, ContentOut
 from cdp.api.routes.sheet_rows import Label, ResponseIn, sheet_rows
@@ -17,6 +18,7 @@ from datasets import responses as actions
 from datasets.access import get_response
 from datasets.finding import find_responses
 from datasets.importing import importer
+from datasets.importing.planning import ImportPlan
 from datasets.models import Origin, Response
 from datasets.sheets.cells import MAX_ROWS
 from items.access import get_item
@@ -107,7 +109,12 @@ def add_response(request: ApiRequest, item_id: int, body: ResponseIn) -> Status[
     return Status(201 if plan.new else 200, stored)
 
 
-@router.post("/items/{item_id}/responses/import", response=ImportOut, summary="Import many responses")
+@router.post(
+    "/items/{item_id}/responses/import",
+    response=ImportOut,
+    summary="Import many responses",
+    openapi_extra=TAKES_KEY,
+)
 def import_responses(request: ApiRequest, item_id: int, body: ImportIn) -> dict[str, object]:
     """Works as importing a sheet does: all or nothing, and nothing twice.
 
@@ -115,13 +122,19 @@ def import_responses(request: ApiRequest, item_id: int, body: ImportIn) -> dict[
     """
     item = get_item(request, item_id)
     rows = sheet_rows(item, body.responses, "responses[{}].")
-    plan = importer.import_responses(item, rows, sealed=body.sealed, by=request.user)
 
+    def act() -> dict[str, object]:
+        return _counts(importer.import_responses(item, rows, sealed=body.sealed, by=request.user), len(rows))
+
+    return once(request, act)
+
+
+def _counts(plan: ImportPlan, sent: int) -> dict[str, object]:
     updated = len(plan.updates) + len(plan.first_labels)
     return {
         "added": len(plan.new),
         "updated": updated,
-        "unchanged": len(rows) - len(plan.new) - updated - plan.withheld,
+        "unchanged": sent - len(plan.new) - updated - plan.withheld,
         "withheld": plan.withheld,
         "other_labels": [row - 1 for row in plan.other_label_rows],
     }

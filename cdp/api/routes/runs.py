@@ -9,6 +9,7 @@ from cdp.accounts.access import get_workspace
 from cdp.api.auth import ApiRequest
 from cdp.api.bodies import Sent
 from cdp.api.errors import invalid
+from cdp.api.idempotency import TAKES_KEY, once
 from cdp.api.paging import paged, paged_with
 from cdp.connections.choices import ModelChoice, default_model
 from cdp.connections.estimates import CostEstimate
@@ -130,15 +131,18 @@ def estimate_run(request: ApiRequest, item_id: int, wanted: Query[RunIn]) -> Cos
     return actions.estimate_working_run(item, choices, afresh=wanted.afresh and has_chance)
 
 
-@router.post("/items/{item_id}/runs", response={202: WatchedRunOut}, summary="Start a run")
+@router.post(
+    "/items/{item_id}/runs", response={202: WatchedRunOut}, summary="Start a run", openapi_extra=TAKES_KEY
+)
 def start_run(request: ApiRequest, item_id: int, body: RunIn = RunIn()) -> Run:  # noqa: B008
     """Scores the labelled responses in the background. Read the run until its `state` is `done`.
 
     If nothing has changed since the latest run, that run is the answer, and is resumed if it had stopped.
     """
     item = get_item(request, item_id)
-    run = actions.start_run(item, *body.choices(), afresh=body.afresh, by=request.user)
-    return _watched(request, run.pk)
+    choices = body.choices()
+    run_id = once(request, lambda: actions.start_run(item, *choices, afresh=body.afresh, by=request.user).pk)
+    return _watched(request, run_id)
 
 
 @router.get("/items/{item_id}/runs", response=list[RunOut], summary="List runs")
