@@ -9,7 +9,7 @@ from tests.proctor.scripts import lab_models
 LOOKS = [("light", 1280), ("dark", 375)]
 RULES = {"runOnly": ["wcag2a", "wcag2aa", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
 ITEM_PAGES = """
-    edit criteria criteria/2 responses responses/import responses/generate responses/review
+    history edit criteria criteria/2 responses responses/import responses/generate responses/review
     responses/duplicates responses/health runs compare advice stability models sealed approval conversations
 """
 WORKSPACE_PAGES = "dashboard members settings lab lab/labels lab/judge"

@@ -1,5 +1,7 @@
 """Ticking items across the bank's pages."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -30,6 +32,12 @@ def test_ticks_cross_pages_but_not_filters(page, site):
 
     page.get_by_label("Search").fill("sum")
     expect(count).to_be_hidden()
+    page.get_by_label("Tick Sum 7").check()
+    page.locator("summary", has_text="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="The items (CSV)").click()
+    assert re.findall(r"Sum \d+", download.value.path().read_text()) == ["Sum 7"]
+
     page.get_by_label("Tick this page").check()
     page.get_by_role("button", name="Tick all 52 that match").click()
     page.once("dialog", lambda dialog: dialog.accept())

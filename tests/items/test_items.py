@@ -53,7 +53,7 @@ def test_the_bank_searches_and_filters(client, workspace, item, model):
     run_now(item, model)
 
     def found(**query):
-        return list(client.get(workspace.get_absolute_url(), query).context["page"])
+        return [row[0] for row in client.get(workspace.get_absolute_url(), query).context["rows"]]
 
     assert found(q="8.f.b") == found(grade="8") == found(state="draft") == [slope]
     assert found(state="ready") == [item]

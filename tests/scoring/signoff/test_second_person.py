@@ -53,7 +53,7 @@ def test_the_writer_is_refused_and_the_report_names_both(may_approve, client, ow
     assert may_approve(colleague)
 
     report = text_of(client, "report", item.approvals.get().pk)
-    assert "<dt>Written by</dt> <dd> Owner </dd> <dt>Approved by</dt> <dd> Colleague," in report
+    assert "<dt>Written by</dt><dd>Owner</dd><dt>Approved by</dt><dd>Colleague," in report
     assert "A second person" in report
 
 
@@ -112,6 +112,7 @@ def test_the_pages_say_whom_a_confirmed_item_waits_for(client, client_of, collea
     steps.add_sealed(item)
     run_now(item, model)
     steps.confirm(client, item)
+    assert steps.stage(item) == "confirmed"
     second = client_of(colleague)
     approval = reverse("approval", args=[item.pk])
     mine = workspace.get_absolute_url() + "?state=to_approve"
