@@ -215,6 +215,8 @@ TASK_MODULES = [
 # What every worker does by itself, every few minutes.
 CHORES = [
     "cdp.privacy.retention.erase_overdue",
+    "proctor.monitoring.sampling.tend_samples",
+    "proctor.monitoring.mailing.send_alerts",
     "cdp.operations.expiry.clear_old_sign_ins",
     "cdp.operations.expiry.clear_done_units",
     "cdp.api.idempotency.clear_old_receipts",
@@ -243,6 +245,7 @@ NEW_WORKSPACE_STEPS = ["critique.judge_prompts.add_built_in_prompts"]
 RATING_KINDS = {
     "audit": "proctor.lab.audit.Audit",
     "hints": "critique.lab.labels.HintLabels",
+    "live": "proctor.monitoring.labelling.LiveLabels",
     "mistakes": "scoring.checks.mistakes.Mistakes",
     "second_labels": "datasets.second_labels.SecondLabels",
 }

@@ -13,6 +13,7 @@ urlpatterns = [
     path("", include("cdp.operations.urls")),
     path("", include("proctor.urls")),
     path("", include("proctor.lab.urls")),
+    path("", include("proctor.monitoring.urls")),
     path("", include("scoring.urls")),
     path("", include("datasets.urls")),
     path("", include("criteria.urls")),

@@ -30,6 +30,7 @@ from scoring.results.tally import Tally
 from scoring.runs import create_run, freeze
 from scoring.signoff.approval import approve
 from tests.factories import CRITERIA, make_item
+from tests.proctor.monitoring.seeding import seed_live
 from tests.seeding_lab import seed_lab
 from tests.writing import labelled_responses, paragraph, sentence
 
@@ -86,6 +87,8 @@ def seed(name: str, size: Size, connection: Connection) -> dict[str, int | str]:
     bank_run.bank_items.filter(item=item).update(run=run)
     Job.objects.filter(workspace=workspace).update(state=Job.State.DONE, finished_at=timezone.now())
     Unit.objects.filter(job__workspace=workspace).update(state=UnitState.DONE)
+    approval = approve(run, reason="For a pilot", by=owner)
+    seed_live(dice, item, owner)
     return lab | {
         "user_id": owner.pk,
         "workspace_id": workspace.pk,
@@ -96,7 +99,7 @@ def seed(name: str, size: Size, connection: Connection) -> dict[str, int | str]:
         "result_id": run.results.earliest("pk").pk,
         "job_id": run.job_id,
         "bank_run_id": bank_run.pk,
-        "approval_id": approve(run, reason="For a pilot", by=owner).pk,
+        "approval_id": approval.pk,
         "conversation_id": conversation.pk,
         "turn_id": conversation.turns.earliest("pk").pk,
         "link_token": link_token,

@@ -16,6 +16,7 @@ from cdp.stats.metrics import Confusion, estimate, kappa
 from cdp.ui.paging import page_of
 from items.access import get_item
 from proctor.lab.findings import cautions, findings
+from proctor.monitoring.overview import live_overview
 from scoring.checks import recheck
 from scoring.evidence.checklist import Checklist
 from scoring.evidence.counts import counts_kept
@@ -34,6 +35,7 @@ def dashboard(request: Request, workspace_id: int) -> HttpResponse:
     context = {
         "workspace": workspace,
         "stages": [(stage.value, stage.label, counts[stage]) for stage in Stage if counts[stage]],
+        "live": live_overview(request, workspace, standings.values()),
         "analysis": analyse(workspace),
         "spent": page_of(request, spent.select_related("item").order_by("-cost", "-calls", "pk"), 20),
         "total": spent.aggregate(

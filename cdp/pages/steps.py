@@ -67,6 +67,8 @@ def steps_of(item: Item, balance: Balance, standing: Standing, viewer: User) -> 
     ]
 
     text, page = _next_action(item, balance, run, stage) if version else ("Write the criteria", "criteria")
+    if stage == Stage.APPROVAL_FAILING and standing.doubts.live and run and run.is_done:
+        text, page = _after_live_alert(standing) or (text, page)
     if page == "approval" and standing.run and item.workspace.needs_second_person:
         signatories = signatories_of(standing.run)
         if viewer in signatories.writers:
@@ -100,6 +102,18 @@ def _next_action(item: Item, balance: Balance, run: Run | None, stage: Stage) ->
     if stage == Stage.UNCERTAIN and balance.missing:
         return "Add more responses", "generate"
     return _BY_STAGE.get(stage, ("", ""))
+
+
+def _after_live_alert(standing: Standing) -> tuple[str, str] | None:
+    """The way from an alert to a new approval. None while the criteria still need improving."""
+    assert standing.approval and standing.run
+    if standing.changes:
+        return "Test again", "runs"
+    if standing.run == standing.approval.run:
+        return "Read the live disagreements", "live_agreement"
+    if not standing.is_refuted_live and standing.run.readiness == Readiness.READY:
+        return _BY_STAGE[Stage.CONFIRMED if standing.confirmation else Stage.READY]
+    return None
 
 
 _BY_STAGE = {
@@ -141,5 +155,6 @@ TABS = {
         ("try_as_student", "Try as a student"),
         ("links", "Links"),
         ("conversations", "Conversations"),
+        ("live_agreement", "Live agreement"),
     ],
 }

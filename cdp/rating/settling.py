@@ -45,7 +45,7 @@ def settle_dispute(round_: Round, card_id: int, label: str, *, seen: str, by: Us
 
 
 @transaction.atomic
-def close(round_: Round, *, warned_of: int, by: User) -> None:
+def close(round_: Round, *, warned_of: int, by: User | None) -> None:
     """Stops waiting for anyone who has not finished: cards are concluded on the labels given.
 
     `warned_of` is how many labels the page said would become final on one person's word.

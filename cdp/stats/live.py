@@ -11,6 +11,7 @@ from cdp.stats.readiness import meets
 
 # Older labels are dropped, or a long healthy past would hide a fall.
 LATEST_LABELS = 100
+# Chosen by simulation: a higher bar misses too many falls where few responses are accepted, or most.
 CREDIBLE = 0.85
 # Where nearly every response is of one kind, MCC is vague enough to look low with hardly an error.
 FEWEST_DISAGREEMENTS = 6

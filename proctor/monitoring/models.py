@@ -1,6 +1,7 @@
 """Samples of live work. They point at the text and hold none."""
 
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -11,7 +12,27 @@ from cdp.stats.live import LATEST_LABELS
 from cdp.stats.metrics import Confusion
 from scoring.models import Approval
 
+FEWEST_A_WEEK = 5
 OPEN_FOR = timedelta(days=14)
+
+
+class WorkCounts(NamedTuple):
+    """Conversations that can be drawn, and those that cannot, each under its first reason."""
+
+    drawn_from: int
+    erased: int
+    flagged: int
+    unscored: int
+
+    @property
+    def left_out(self) -> int:
+        return self.erased + self.flagged + self.unscored
+
+    @property
+    def left_out_in_words(self) -> str:
+        reasons = {"flagged": self.flagged, "unscored": self.unscored, "erased": self.erased}
+        listed = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
+        return listed and f"Left out: {listed}."
 
 
 class SamplingPlan(models.Model):
@@ -22,7 +43,7 @@ class SamplingPlan(models.Model):
     weekly_size = models.PositiveSmallIntegerField(
         "responses a week, for each item",
         default=20,
-        validators=[MinValueValidator(5), MaxValueValidator(LATEST_LABELS)],
+        validators=[MinValueValidator(FEWEST_A_WEEK), MaxValueValidator(LATEST_LABELS)],
     )
     # With none, every creator labels: they can already read students' conversations.
     raters = models.ManyToManyField(User, related_name="+", blank=True)
@@ -52,6 +73,10 @@ class LiveSample(models.Model):
 
     def __str__(self) -> str:
         return f"Live sample {self.pk}"
+
+    @property
+    def work(self) -> WorkCounts:
+        return WorkCounts(self.drawn_from, self.erased, self.flagged, self.unscored)
 
     @property
     def confusion(self) -> Confusion:

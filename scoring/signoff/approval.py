@@ -29,6 +29,11 @@ def approve(run: Run, *, reason: str, by: User) -> Approval:
     if standing.approval and standing.has_nothing_to_approve:
         return standing.approval
 
+    if standing.is_refuted_live:
+        raise Refusal(
+            "This scorer is below target on live work. Change the criteria or the scorer, and test again.",
+            "failing_live",
+        )
     # A revealed set changes the working set, but not what it confirmed.
     if standing.changes and not standing.confirmation:
         raise Refusal(f"Test again first: {standing.changes}.", "out_of_date")

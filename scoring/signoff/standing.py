@@ -8,6 +8,7 @@ from django.db.models import F, Max, QuerySet, TextChoices
 
 from cdp.connections.choices import ModelChoice, default_model
 from cdp.connections.models import ModelRole
+from cdp.stats.live import is_credibly_below
 from cdp.stats.readiness import Targets, assess
 from items.models import Item
 from scoring.changes import Changes, changes_since_each
@@ -34,13 +35,19 @@ class Doubts:
     reworded: bool = False
     # The latest run of what was approved, if it has begun to fail.
     failing: Run | None = None
+    # Blind labels of its live work put it credibly below today's target.
+    live: bool = False
     # Its sealed set has since read otherwise, or does not meet targets that were raised.
     unconfirmed: bool = False
     model_is_gone: bool = False
     new_default: ModelChoice | None = None
 
     def __bool__(self) -> bool:
-        return self.reworded or bool(self.failing) or self.unconfirmed or self.about_the_model
+        return self.reworded or self.is_failing or self.unconfirmed or self.about_the_model
+
+    @property
+    def is_failing(self) -> bool:
+        return bool(self.failing) or self.live
 
     @property
     def about_the_model(self) -> bool:
@@ -66,7 +73,7 @@ class Standing:
         if self.is_archived:
             return Stage.ARCHIVED
         if self.approval and not self.doubts.reworded:
-            if self.doubts.failing:
+            if self.doubts.is_failing:
                 return Stage.APPROVAL_FAILING
             if not self.doubts:
                 return Stage.APPROVED
@@ -90,6 +97,13 @@ class Standing:
         if self.approval is None or self.doubts or self.approval.run != self.run:
             return False
         return self.confirmation is None or self.confirmation.pk == self.approval.confirmation_id
+
+    @property
+    def is_refuted_live(self) -> bool:
+        """Whether the latest run is by the very scorer that live work has shown to be below target."""
+        if not (self.doubts.live and self.run and self.approval):
+            return False
+        return self.run.scorer_key == self.approval.run.scorer_key
 
     @property
     def has_unapproved_work(self) -> bool:
@@ -146,6 +160,7 @@ def standings_of(items: Sequence[Item]) -> dict[int, Standing]:
             doubts = Doubts(
                 reworded=changes[approval.run_id].wording,
                 failing=failing.get(item.pk),
+                live=is_credibly_below(approval.live_confusion, item.workspace.mcc_target),
                 unconfirmed=approval.confirmation_id is not None and still_confirmed is None,
                 model_is_gone=changes[approval.run_id].model_is_gone,
                 new_default=default if _is_new_default(default, approval) else None,

@@ -11,8 +11,9 @@ RULES = {"runOnly": ["wcag2a", "wcag2aa", "wcag21aa", "wcag22aa"], "resultTypes"
 ITEM_PAGES = """
     history edit criteria criteria/2 responses responses/import responses/generate responses/review
     responses/duplicates responses/health runs compare advice stability models sealed approval conversations
+    live
 """
-WORKSPACE_PAGES = "dashboard members settings lab lab/labels lab/judge"
+WORKSPACE_PAGES = "dashboard members settings settings/live lab lab/labels lab/judge"
 
 
 def test_the_main_pages_have_no_serious_findings_and_fit_a_phone(site, page):

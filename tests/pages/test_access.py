@@ -72,12 +72,14 @@ WHO_MAY = {
         import_cases add_real_cases guess_cases exclude_topic include_topic label_case
         use_judge give_critic_prompt export_judge_tests export_validation
         export_quality audited_replies export_audit
+        live_agreement draw_live_sample close_live_sample add_live_responses
         simulation_estimate judge_test_estimate experiment_estimate
     """,
     WORKSPACE_ADMINS: """
         workspace_settings members change_member remove_member revoke_invitation
         group_columns drop_group
         remove_comment
+        sampling_settings
         erase_response erase_conversation erase_case retention set_retention remove_retention
     """,
     SITE_ADMINS: """
