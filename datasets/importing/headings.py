@@ -69,6 +69,9 @@ _REQUESTS = {
     ANSWER: re.compile(r"\b(?:what is|what s|give|enter|write|type) (?:your|the) (?:final )?answer\b"),
     EXPLANATION: re.compile(r"\b(?:explain|justify|why$|how (?:do|did) you|your (?:work|reason|thinking))"),
 }
+_PART_OF_AN_ITEM = re.compile(
+    r"(?:item|question)?(?:id|title|prompt|stem)|(?:problem|question)(?:text)?|rubric|criteria|markscheme"
+)
 _SECOND_PERSON = re.compile(r"\b(?:you|your|yourself|self)\b")
 # How Microsoft Forms and Google Forms head the marks for one question.
 _QUESTIONS_POINTS = re.compile(r"^Points - |\[Score\]$")
@@ -153,6 +156,12 @@ def heading_score(cells: Sequence[str]) -> int:
 
 def names_a_role(cells: Sequence[str]) -> bool:
     return any(read_heading(cell).exact for cell in cells)
+
+
+def heads_items(cells: Sequence[str]) -> bool:
+    """True for the headings of a sheet of items, whose long cells hold lines that could pass for anything."""
+    named = {words(cell).replace(" ", "") for cell in cells}
+    return sum(bool(_PART_OF_AN_ITEM.fullmatch(name)) for name in named) > 1
 
 
 def find_heading_row(rows: Sequence[Row]) -> Row | None:

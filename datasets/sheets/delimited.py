@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from datasets.content import MAX_RESPONSE_CHARACTERS
-from datasets.importing.headings import find_heading_row, heading_score, names_a_role
+from datasets.importing.headings import find_heading_row, heading_score, heads_items, names_a_role
 from datasets.sheets.cells import MAX_HEADING_ROWS, ErrorCell, Row, filled_rows, storable
 from datasets.sheets.dates import saved_date
 from datasets.sheets.errors import SheetError, quoted
@@ -65,6 +65,9 @@ def _sample(text: str, separator: str) -> list[Row]:
 def _fit(text: str, separator: str) -> tuple[float, ...]:
     """Ranks a separator: best if it reveals named headings, then tabs in most rows, then other evidence."""
     rows = _sample(text, separator)
+    if any(heads_items(row.cells) for row in rows):
+        return (4,)
+
     headings = find_heading_row(rows)
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     share = max(widths.values(), default=0) / max(len(rows), 1)
@@ -79,7 +82,8 @@ def _fit(text: str, separator: str) -> tuple[float, ...]:
 
 def _is_spaced(text: str, separator: str) -> bool:
     """True if the headings are typed as "a, b, c": that space is then no part of any cell."""
-    headings = find_heading_row(_sample(text, separator))
+    rows = _sample(text, separator)
+    headings = next((row for row in rows if heads_items(row.cells)), None) or find_heading_row(rows)
     later = headings.cells[1:] if headings and separator != "\t" else []
     return bool(later) and all(cell.startswith(" ") for cell in later)
 

@@ -57,6 +57,12 @@ def test_a_second_sheet_of_responses_is_never_dropped_unasked(client, workspace)
     assert "2 new items and 1 new response." in page.choose(responses_sheet="items/7B").confirm()
 
 
+def test_a_problem_of_many_lines_does_not_hide_the_separator(client, workspace):
+    problem = 'Read this.\n"Seven," she said, "is enough."\nAnswer:\nExplanation:\nIs she right?'
+    ImportPage(client, workspace, changed(ITEMS, 2, "problem", problem)).confirm()
+    assert workspace.items.get(external_id="A1").problem == problem
+
+
 def test_responses_may_follow_their_items(client, workspace):
     assert "Choose the sheet of items too" in ImportPage(client, workspace, responses=RESPONSES).text
     assert "Imported 2 new items." in ImportPage(client, workspace, ITEMS).confirm()
