@@ -148,6 +148,7 @@ def _erase_responses(responses: QuerySet[Response]) -> None:
             responses.filter(pk=response.pk).update(erased_id_key=id_key(response.external_id))
         if response.label and not response.sealed and not response.archived_at:
             mark_revised(response.item)
+    responses.exclude(label_credit="").update(labeller_name="")
     responses.update(
         **_NO_TEXT,
         **_NO_COLUMNS,

@@ -5,6 +5,7 @@ import threading
 from playwright.sync_api import expect
 
 from tests.browser.steps import follow, import_rows, key, press, write_item
+from tests.datasets.columns.sheets import SHEET
 from tests.factories import scores_by_keyword
 
 
@@ -60,3 +61,36 @@ def test_the_export_follows_the_search_as_it_is_typed(site, page):
     with page.expect_download() as download:
         follow(page, "CSV")
     assert len(download.value.path().read_text().splitlines()) == 3
+
+
+def test_optional_columns_are_ticked_corrected_and_follow_a_reworded_criterion(page):
+    write_item(page)
+    follow(page, "Import")
+    page.wait_for_load_state()
+    page.get_by_label("Choose a file").set_input_files(
+        {"name": "a.csv", "mimeType": "text/csv", "buffer": SHEET.encode()}
+    )
+    for offer in ("Your own ids", "Raters' labels", "Labels for each criterion", "Group:"):
+        with page.expect_response(lambda response: response.request.method == "POST"):
+            page.get_by_label(offer).check()
+        page.locator(".htmx-request").first.wait_for(state="detached")
+    # The first click on Import must count, though it also ends the typing.
+    page.get_by_label("Who gave these labels?").fill("Two markers")
+    page.get_by_role("button", name="Import").click(delay=300)
+    expect(page.get_by_text("Id a3 · Imported, labelled by Two markers")).to_be_visible()
+
+    page.locator(".response").first.get_by_role("link", name="Edit").click()
+    follow(page, "Correct or remove")
+    page.get_by_label("Home language").fill("Polish")
+    press(page, "Save")
+    expect(page.get_by_role("cell", name="Polish")).to_be_visible()
+    response_page = page.url
+
+    follow(page, "Criteria")
+    page.get_by_label("Criterion 1").fill("Explains why part of a turn cannot be bought.")
+    press(page, "Save as a new version")
+    page.get_by_label("A rewording of").check()
+    press(page, "Save as a new version")
+    expect(page.get_by_text("Saved as version 2")).to_be_visible()
+    page.goto(response_page)
+    expect(page.get_by_role("rowheader", name="Criterion 1")).to_be_visible()

@@ -53,3 +53,15 @@ def test_an_oversized_item_file_is_refused(files):
     files[0].write_text(json.dumps({"problem": "x" * 2**20, "criteria": ["Divides"]}))
     done = cdp("score", *files)
     assert done.returncode == 2 and "larger than 1 MB" in done.stderr
+
+
+@pytest.mark.slow
+def test_score_takes_one_items_rows_only_when_told_and_labels_by_majority(files, provider):
+    files[1].write_text("item_id,explanation,A1,A2,A3\nQ1,One,1,1,0\nQ2,Two,1,1,1\nQ1,Three,0,0,1\n")
+    options = [*(f"--column=rater=A{number}" for number in (1, 2, 3)), "--model=test-model", "--json"]
+
+    refused = cdp("score", *files, *options, OPENAI_BASE_URL=provider.url)
+    assert refused.returncode == 2 and "--item-id ID or --all-items" in refused.stderr
+
+    done = cdp("score", *files, *options, "--item-id=Q1", OPENAI_BASE_URL=provider.url)
+    assert [row["label"] for row in json.loads(done.stdout)["results"]] == ["correct", "incorrect"]

@@ -28,10 +28,10 @@ class ImportPage:
         url = reverse(to, args=[self.item.pk]) + self.query
         posted = self.fields | changes | {"file": SimpleUploadedFile("sheet", self.data)}
         page = BeautifulSoup(self.client.post(url, posted).text, "html.parser")
-        self.text, self.fields = page.text, {}
-        for field in page.select("input[name]:not([type=checkbox]), select"):
+        self.text, self.fields = " ".join(page.text.split()), {}
+        for field in page.select("input[name]:not([type=checkbox]), [name=take][checked], select"):
             chosen = (field.find(selected=True) or field.option) if field.name == "select" else field
-            self.fields.setdefault(field["name"], []).append(chosen["value"])
+            self.fields.setdefault(field["name"], []).append(chosen.get("value", ""))
         return self
 
     def confirm(self, **changes):
