@@ -8,8 +8,10 @@ from cdp.api.urls import routes
 from cdp.api.v1 import api
 from items.models import Figure, Item
 from proctor.platforms import start_conversation
+from scoring.runs import latest_result
 from scoring.signoff.approval import approve
 from tests.factories import fill, run_now
+from tests.services import wait_until
 
 CALLERS = ("admin", "creator", "rater", "outsider", "scoring token", "rater's scoring token")
 YES = "allowed"
@@ -98,6 +100,8 @@ def stock(item, model, owner):
     item.refresh_from_db()
     response = fill(item, 1)[0]
     run = run_now(item, model)
+    # A worker may have taken the job.
+    wait_until(lambda: latest_result(item))
     approve(run, reason="For a pilot", by=owner)
     conversation = start_conversation(item, answer="7", reference="s-1", most_turns=4, by=owner)
     return {
