@@ -12,11 +12,14 @@ from cdp.rating.models import Card
 from cdp.rating.queues import cards_for, queues_of
 from cdp.refusal import Refusal
 from criteria.versions import save_version
+from datasets.content import Content, FollowUp
 from items.models import Item
+from proctor.engine.answering import answer
 from proctor.models import Conversation, Turn
 from proctor.monitoring import sampling
 from proctor.monitoring.models import LiveSample
 from proctor.monitoring.sampling import draw_now, save_plan, tend_samples
+from proctor.platforms import Submission, submit_for_scoring
 from scoring.signoff.approval import approve
 from tests.factories import fill, make_item, run_now
 from tests.proctor.monitoring.steps import label, labelled_week, link_to, live_cells, pass_days, work
@@ -84,6 +87,19 @@ def test_every_conversation_and_each_of_its_turns_can_be_drawn_whatever_the_verd
         ("turn_limit", 1, "rejected"),
     }
     assert 30 <= shapes.count(("turn_limit", 1, "rejected")) <= 70
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_response_scored_through_the_api_is_drawn_whole_and_without_its_reference(
+    client, approval, item, owner
+):
+    content = Content("7", "Rides are whole", [FollowUp("And then?", "More goes over")])
+    (turn,) = submit_for_scoring(item, [Submission(content, "pupil-17")], by=owner)
+    answer(turn.pk)
+
+    screen = client.post(reverse("draw_live_sample", args=[item.pk]), follow=True).text
+    assert "More goes over" in screen and "pupil-17" not in screen
+    assert Card.objects.get().earlier_label == "accepted"
 
 
 def test_what_cannot_be_drawn_is_counted_on_the_page(client, link, item, owner):
