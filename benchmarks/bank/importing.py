@@ -21,6 +21,12 @@ from tests.reading import form_fields
 from tests.writing import labelled_responses
 
 IMPORT = "/workspaces/1/import/"
+PAGES = {
+    "The raters' kappa": "/workspaces/1/notices/",
+    "Kappa by item": "/workspaces/1/agreement/",
+    "The estimate of Run all": "/workspaces/1/run/",
+    "Export the workbook": "/workspaces/1/export/",
+}
 RATERS = 3
 SAVE_EVERY_SECONDS = 0.2
 
@@ -69,6 +75,10 @@ def longest_save(creator: Creator, item: str, finished: threading.Event) -> floa
     return longest
 
 
+def seconds_to_get(creator: Creator, path: str) -> float:
+    return creator.get(path).raise_for_status().elapsed.total_seconds()
+
+
 def measure(mode: str, files: dict[str, bytes], responses: int) -> list[str]:
     finished = threading.Event()
     with installation(mode) as creator, ThreadPoolExecutor(1) as pool:
@@ -81,7 +91,9 @@ def measure(mode: str, files: dict[str, bytes], responses: int) -> list[str]:
         longest = saving.result()
         assert f"of {responses:,} responses" in " ".join(creator.get("/workspaces/1/notices/").text.split())
         again = import_bank(creator, files)
+        pages = {name: seconds_to_get(creator, path) for name, path in PAGES.items()}
 
+    print(mode, *(f"{name}: {seconds:.2f} s" for name, seconds in pages.items()), sep="\n", end="\n\n")
     # The server has ended, so it counts among the children. It is the largest of them.
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / UNITS_PER_MB
     return [mode, *(f"{each:.1f} s" for each in (*first, sum(first), longest, again[-1])), f"{peak:,.0f} MB"]

@@ -123,7 +123,8 @@ class BankRunWork(Work):
         self.looked_at = time.monotonic()
 
         jobs = list(Job.objects.filter(pk__in=self.awaited).select_related("run"))
-        self.waiting_because = next((job.cause for job in jobs if job.is_active and job.cause), "")
+        # While one of its runs is getting on, the others are only waiting their turn.
+        self.waiting_because = min((job.cause for job in jobs if job.is_active), default="")
         for job in jobs:
             if not job.is_active:
                 self.awaited.pop(job.pk).set_result(self._outcome_of(job))

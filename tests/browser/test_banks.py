@@ -25,7 +25,7 @@ def test_a_bank_is_corrected_imported_and_run(site, page):
     page.reload()
     choose_files(page)
     expect(page.locator("ol li").last).to_have_text("Is never true")
-    page.get_by_label("Raters' labels").check()
+    page.get_by_label("Raters' labels:").check()
     expect(page.get_by_label("Who gave these labels?")).to_be_visible()
     press(page, "Import")
     expect(page.get_by_text("Fleiss' kappa")).to_contain_text("0.467")

@@ -84,6 +84,13 @@ class BankPreview:
         return {name for name in ("join_extra", "use_answers", "skip_orphans") if self.posted.get(name)}
 
     @property
+    def unticked(self) -> list[str]:
+        """The kinds of optional column that the responses have, and that will not be stored."""
+        offers = self.responses.offers if self.responses else None
+        titles = [each.title for each in offers.offers if each.key not in offers.ticked] if offers else []
+        return list(dict.fromkeys(titles))
+
+    @property
     def item_menus(self) -> list[Menu]:
         assert self.item_layout
         positions = self.item_layout.positions

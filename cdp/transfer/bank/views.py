@@ -10,7 +10,7 @@ from cdp.jobs.models import Job
 from cdp.refusal import Refusal
 from cdp.transfer.bank.agreement import bank_agreement, item_agreements, rated_items
 from cdp.transfer.bank.exporting import bank_download
-from cdp.transfer.bank.planning import plan_items
+from cdp.transfer.bank.planning import CRITERIA, plan_items
 from cdp.transfer.bank.preview import BankPreview
 from cdp.transfer.bank.storing import import_bank
 from cdp.transfer.bank.summary import shown_items, what_changes, what_stays
@@ -75,6 +75,7 @@ def _show(request: Request, preview: BankPreview | None, refusal: str = "") -> H
         "faulty": sum(bool(plan.fault) for plan in plans),
         "edited": sum(plan.has_edits for plan in plans),
         "replaces_all": all(plan.is_replaced for plan in plans if plan.has_edits),
+        "without_criteria": sum(not plan.after(CRITERIA) for plan in plans),
         "copies": sum(len(plan.responses.lineages) for plan in plans),
     }
     return render(request, "bank/preview.html", context)
