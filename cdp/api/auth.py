@@ -27,7 +27,8 @@ class BearerToken(HttpBearer):
 
         note_use(found)
         if found.scoring_only and not self.admits_scoring_tokens:
-            raise ApiError(403, "scoring_only", "This token may only score and hold conversations.")
+            message = "This token is limited to scoring and conversations. For more, make one with no limit."
+            raise ApiError(403, "scoring_only", message)
         request.user = found.user
         return found
 

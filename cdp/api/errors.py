@@ -19,12 +19,19 @@ RETRY_SECONDS = 5
 # The code and message of each status, where there is no more to say.
 USUAL = {
     400: ("bad_request", "The request could not be read."),
-    401: ("bad_token", "Send a working token, in the header “Authorization: Bearer TOKEN”."),
+    401: ("bad_token", "Send a working token, in the header 'Authorization: Bearer TOKEN'."),
     403: ("forbidden", "Your role in this workspace does not allow that."),
     404: ("not_found", "There is no such thing in your workspaces."),
     405: ("wrong_method", "This address does not take that method. The Allow header lists those it takes."),
     500: ("server_error", "Something went wrong on the server. Its log says where."),
     503: ("unavailable", "The server cannot store or fetch data just now. Try again shortly."),
+}
+# For the validator's faults whose own words are about Python.
+_PLAINER = {
+    "dict_type": "This must be a JSON object",
+    "model_type": "This must be a JSON object",
+    "extra_forbidden": "There is no such field",
+    "missing": "This is required",
 }
 
 
@@ -73,7 +80,8 @@ def _as_api_error(error: Exception) -> ApiError:
             return ApiError(409, error.code, str(error))
         case ValidationError():
             first = error.errors[0]
-            return invalid(_field_at(first["loc"]), first["msg"].removeprefix("Value error, "))
+            fault = _PLAINER.get(first["type"]) or first["msg"].removeprefix("Value error, ")
+            return invalid(_field_at(first["loc"]), fault)
         case HttpError(status_code=400):
             return ApiError(400, "bad_json", f"The body is not JSON in UTF-8: {error.__cause__}.")
         case HttpError():

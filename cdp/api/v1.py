@@ -1,5 +1,6 @@
 """The API, put together from its routers."""
 
+from functools import cached_property
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -37,8 +38,12 @@ class DescribedApi(NinjaAPI):
         return operation.view_func.__name__
 
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        return self.document
+
+    @cached_property
+    def document(self) -> OpenAPISchema:
         """Adds what every route has in common: its failures, and whether a scoring token may call it."""
-        document = super().get_openapi_schema(**options)
+        document = super().get_openapi_schema()
         document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
         for_scoring = {
             self.get_openapi_operation_id(operation)

@@ -84,7 +84,7 @@ def test_the_main_pages_have_no_serious_findings_and_fit_a_phone(site, page):
     for address in (
         *(f"{item}{path}/" for path in ITEM_PAGES.split()),
         *(f"{workspace}{path}/" for path in WORKSPACE_PAGES.split()),
-        *(item, workspace, "/models/", "/sign-in/", "/nothing-here/"),
+        *(item, workspace, "/models/", "/tokens/", "/api/v1/docs", "/sign-in/", "/nothing-here/"),
     ):
         check(address)
     assert findings == []

@@ -151,7 +151,7 @@ def edit_item(request: ApiRequest, item_id: int, body: ItemChangeIn) -> Item:
 
 @router.post("/items/{item_id}/archive", response=ItemOut, summary="Archive an item")
 def archive_item(request: ApiRequest, item_id: int) -> Item:
-    """Nothing in it is lost, but it cannot be changed, run or scored with until it is restored."""
+    """Nothing in it is lost. Until it is restored, it cannot be reworded, run or scored with."""
     item = get_item(request, item_id)
     editing.archive_item(item, by=request.user)
     return _as_it_stands(item)
