@@ -102,15 +102,7 @@ class InvitationAdmin(ReadOnlyAdmin):
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(ReadOnlyAdmin):
-    fields = list_display = [
-        "name",
-        "user",
-        "ending",
-        "scoring_only",
-        "created_at",
-        "last_used_at",
-        "revoked_at",
-    ]
+    list_display = ["name", "user", "ending", "scoring_only", "created_at", "last_used_at", "revoked_at"]
     list_select_related = ["user"]
     search_fields = ["name", "ending", "user__name", "user__email"]
     actions = ["revoke"]

@@ -50,10 +50,10 @@ class Sent(BaseModel):
     def refuse_unknown_filters(self, info: ValidationInfo) -> Self:
         """The library passes on only the parts of a query that it knows."""
         request = (info.context or {}).get("request")
-        is_query = request is not None and request.method == "GET"
-        if is_query and (
-            unknown := request.GET.keys() - {*type(self).model_fields, *Pages.Input.model_fields}
-        ):
+        if request is None or request.method != "GET":
+            return self
+
+        if unknown := request.GET.keys() - {*type(self).model_fields, *Pages.Input.model_fields}:
             raise invalid(min(unknown)[:200], f"The filters are {', '.join(type(self).model_fields)}")
         return self
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
@@ -67,7 +68,7 @@ def invalid(field: str, fault: str) -> ApiError:
     return ApiError(422, "invalid", f"{field}: {fault.removesuffix('.')}.", field)
 
 
-def answer_failure(request: HttpRequest, error: Exception) -> HttpResponse:
+def answer_failure(request: HttpRequest, error: Any) -> HttpResponse:
     return _as_api_error(error).as_response()
 
 

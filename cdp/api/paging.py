@@ -16,7 +16,9 @@ class Pages(PaginationBase):
     items_attribute = "results"
 
     class Input(Schema):
-        limit: int = Field(USUAL_PAGE, ge=1, le=LARGEST_PAGE, description=f"How many to give, up to {LARGEST_PAGE:,}.")
+        limit: int = Field(
+            USUAL_PAGE, ge=1, le=LARGEST_PAGE, description=f"How many to give, up to {LARGEST_PAGE:,}."
+        )
         offset: int = Field(0, ge=0, le=2**31, description="How many to skip.")
 
     class Output(Schema):

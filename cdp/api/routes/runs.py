@@ -30,12 +30,12 @@ router = Router(tags=["Runs"])
 
 class RunIn(Sent):
     scorers: list[str] = Field(
-        [],
+        default=[],
         max_length=3,
         description="One scorer's `id`, or three for a panel. By default, the site's scorer.",
     )
     afresh: bool = Field(
-        False, description="Ask a connected model again, even where a verdict could be reused."
+        default=False, description="Ask a connected model again, even where a verdict could be reused."
     )
 
     def choices(self) -> list[ModelChoice]:
