@@ -16,7 +16,9 @@ def get_item(request: Request, item_id: int, role: Role = Role.CREATOR) -> Item:
 def chosen_ids(sent: QueryDict, workspace: Workspace) -> list[int]:
     """The workspace's items among those that a form ticked. One box may stand for many, as in "3,4,7"."""
     ticked = {part for value in sent.getlist("item") for part in value.split(",")}
-    return [pk for pk in workspace.items.order_by("pk").values_list("pk", flat=True) if str(pk) in ticked]
+    if chosen := [pk for pk in workspace.items.values_list("pk", flat=True) if str(pk) in ticked]:
+        return chosen
+    raise Refusal("Tick at least one item first.", "none_chosen")
 
 
 def chosen_items(request: Request, workspace: Workspace) -> list[Item]:
@@ -25,7 +27,4 @@ def chosen_items(request: Request, workspace: Workspace) -> list[Item]:
     items = workspace.items.order_by("pk")
     if "item" not in sent and "chosen" not in sent:
         return list(items.filter(archived_at=None))
-
-    if chosen := chosen_ids(sent, workspace):
-        return list(items.filter(pk__in=chosen))
-    raise Refusal("Tick at least one item first.", "none_chosen")
+    return list(items.filter(pk__in=chosen_ids(sent, workspace)))

@@ -8,7 +8,6 @@ from django.views.decorators.http import require_POST
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Workspace
-from cdp.refusal import Refusal
 from cdp.ui.errors import page_of_origin
 from items import shelving
 from items.access import chosen_ids
@@ -53,9 +52,7 @@ def remove_tags(request: Request, workspace_id: int) -> HttpResponse:
 
 def _get_chosen(request: Request, workspace_id: int) -> tuple[Workspace, list[int]]:
     workspace = get_workspace(request, workspace_id)
-    if chosen := chosen_ids(request.POST, workspace):
-        return workspace, chosen
-    raise Refusal("Tick some items first.", "nothing_chosen")
+    return workspace, chosen_ids(request.POST, workspace)
 
 
 def _report(request: Request, done: str, changed: int, chosen: list[int], why_not: str) -> HttpResponse:

@@ -62,7 +62,7 @@ class HistoryEntry:
 
 def history_of(item: Item) -> list[HistoryEntry]:
     """Newest first."""
-    added = HistoryEntry(item.created_at, item.created_by and item.created_by.name, "Added the item")
+    added = HistoryEntry(item.created_at, item.created_by.name if item.created_by else None, "Added the item")
     entries = [added, *_versions(item), *_events(item), *_runs(item), *_approvals(item)]
     return _folded(sorted(entries, key=lambda entry: entry.at))[::-1]
 
@@ -124,7 +124,7 @@ def _runs(item: Item) -> Iterator[HistoryEntry]:
         else:
             sentence, url = f"Started run {run.number}", run.get_absolute_url()
         note = f"{run.version}, scored by {run.scorer_name}"
-        yield HistoryEntry(run.job.created_at, starter and starter.name, sentence, url, note)
+        yield HistoryEntry(run.job.created_at, starter.name if starter else None, sentence, url, note)
 
 
 def _approvals(item: Item) -> Iterator[HistoryEntry]:

@@ -1,8 +1,10 @@
-"""Ticking items across the bank's pages."""
+"""Ticking items across the bank's pages, and commenting on one."""
 
 import re
 
 from playwright.sync_api import expect
+
+from tests.browser.steps import press, write_item
 
 
 def add_sums(page, count):
@@ -43,3 +45,17 @@ def test_ticks_cross_pages_but_not_filters(page, site):
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Archive").click()
     expect(page.get_by_text("Archived 52 items.")).to_be_visible()
+
+
+def test_a_comment_is_kept_until_it_is_posted(page):
+    write_item(page)
+    page.goto(page.url.removesuffix("responses/"))
+    box = page.get_by_label("Add a comment")
+    box.fill("Too vague?")
+    page.reload()
+    expect(box).to_have_value("Too vague?")
+
+    with page.expect_navigation():
+        press(page, "Post the comment")
+    expect(page.locator(".comment")).to_contain_text("Too vague?")
+    expect(box).to_have_value("")

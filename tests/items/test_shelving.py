@@ -53,7 +53,7 @@ def test_another_workspaces_items_are_never_touched(name, client, owner, workspa
 @pytest.mark.parametrize("ticked", ["", "x,-1", "9" * 40])
 def test_with_nothing_ticked_nothing_is_archived(ticked, client, workspace, item):
     page = client.post(reverse("archive_items", args=[workspace.pk]), {"item": ticked}, follow=True)
-    assert "Tick some items first." in page.text
+    assert "Tick at least one item first." in page.text
     assert workspace.items.get().archived_at is None
 
 

@@ -107,11 +107,12 @@ def test_no_link_leads_to_unapproved_criteria(may_approve, owner, colleague, ite
 
 
 @pytest.mark.slow
+@pytest.mark.django_db(transaction=True)
 def test_the_pages_say_whom_a_confirmed_item_waits_for(client, client_of, colleague, workspace, item, model):
     fill(item, 30, start=2)
     steps.add_sealed(item)
     run_now(item, model)
-    steps.confirm(client, item)
+    assert "notice error" not in steps.confirm(client, item).text
     assert steps.stage(item) == "confirmed"
     second = client_of(colleague)
     approval = reverse("approval", args=[item.pk])
