@@ -187,10 +187,10 @@ def _cards_for(conversation_ids: list[int]) -> list[Card]:
 
     A conversation stops when it is accepted, so its whole length would tell a rater the verdict.
     """
-    scored = Turn.objects.filter(conversation__in=conversation_ids, verdicts__isnull=False)
-    turns = list(scored.values_list("conversation", "pk", "verdicts"))
+    theirs = Turn.objects.filter(conversation__in=conversation_ids)
+    turns = list(theirs.values_list("conversation", "pk", "verdicts"))
     random.shuffle(turns)
-    one_each = {conversation: (pk, verdicts) for conversation, pk, verdicts in turns}
+    one_each = {conversation: (pk, verdicts) for conversation, pk, verdicts in turns if verdicts}
     return [
         Card(target_id=pk, earlier_label=ACCEPTED if is_complete(verdicts) else REJECTED)
         for pk, verdicts in one_each.values()

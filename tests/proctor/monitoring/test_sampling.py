@@ -111,7 +111,7 @@ def test_what_cannot_be_drawn_is_counted_on_the_page(client, link, item, owner):
 
     assert drawn(draw_now(item, by=owner)) == {fit}
     page = client.get(reverse("live_agreement", args=[item.pk])).text
-    assert "From 1. Left out: 2 flagged, 1 unscored, 1 erased." in page
+    assert "Drawn from 1. Left out: 2 flagged, 1 unscored, 1 erased." in page
 
 
 def test_a_conversation_under_way_waits_for_the_next_sample_and_is_drawn_only_once(link, item, owner):
