@@ -43,15 +43,20 @@ def margins_on_unseen_items(
 def _regress(states: np.ndarray, answers: np.ndarray, freedom: float) -> tuple[np.ndarray, float]:
     centre = states.mean(axis=0)
     spread = states.std(axis=0)
-    # The last token's state comes last.
-    leaning = np.pad(towards_yes(), (states.shape[1] - len(towards_yes()), 0))
-    leaning *= LEANING_SCALE / (states @ leaning).std()
+    leaning = leaning_to_yes(states, LEANING_SCALE)
 
     features = np.column_stack([(states - centre) / spread, (states - centre) @ leaning])
     regression = LogisticRegression(C=freedom, class_weight="balanced", max_iter=1000).fit(features, answers)
     [learnt] = regression.coef_
     weights = learnt[:-1] / spread + learnt[-1] * leaning
     return weights.astype(np.float32), float(regression.intercept_[0] - weights @ centre)
+
+
+def leaning_to_yes(states: np.ndarray, spread: float) -> np.ndarray:
+    """Weights that read the model's own leaning to Yes, with this standard deviation over these states."""
+    # The last token's state comes last.
+    weights = np.pad(towards_yes(), (states.shape[1] - len(towards_yes()), 0))
+    return weights * (spread / (states @ weights).std())
 
 
 @cache

@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from benchmarks.harness import in_installation
-from benchmarks.training.heads import states_of, towards_yes
+from benchmarks.training.heads import leaning_to_yes, states_of
 from cdp.local.prompts import Prompt
 from cdp.local.readouts import Head
 from cdp.local.tasks import open_network
@@ -68,9 +68,7 @@ def learn() -> None:
     spread = states.std(axis=0) * states.shape[1] ** 0.5
     learnt = Ridge(RIDGE, fit_intercept=False).fit(differences / spread, targets).coef_ / spread
 
-    # The last token's state comes last.
-    leaning = np.pad(towards_yes(), (states.shape[1] - len(towards_yes()), 0))
-    leaning /= 2 * (states @ leaning).std()
+    leaning = leaning_to_yes(states, spread=0.5)
     weights = ((1 - LEANING_SHARE) * learnt + LEANING_SHARE * leaning).astype(np.float32)
 
     for readout, cut in ((READOUT, CUT), (READOUT_WITH_NOTES, CUT_WITH_NOTES)):
