@@ -1,6 +1,7 @@
 """Time every page, export and common click at the usual size and at multiples of it, then a crowd.
 
 python -m benchmarks.pages [--scales 1 10 100] [--creators 50] [--keep FOLDER]
+python -m benchmarks.pages --scales 100 --creators 0 --database sqlite --only "erase_*" "click: *"
 """
 
 import argparse
@@ -8,6 +9,7 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +23,8 @@ from tests.provider import Provider
 from tests.services import Postgres
 from tests.visits import clicks, count_queries, page_urls
 
+DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
+
 
 class Timing(NamedTuple):
     seconds: float
@@ -31,7 +35,7 @@ class Timing(NamedTuple):
         return f"{self.seconds * 1000:,.0f} | {self.cpu_seconds * 1000:,.0f} | {self.queries}"
 
 
-def time_pages(scale: int, record: Path, visits: int) -> dict[str, Timing]:
+def time_pages(scale: int, record: Path, visits: int, only: list[str]) -> dict[str, Timing]:
     # Models can be imported only once Django is set up.
     from cdp.accounts.models import User
     from tests.factories import scores_by_keyword
@@ -41,15 +45,17 @@ def time_pages(scale: int, record: Path, visits: int) -> dict[str, Timing]:
         with Provider(scores_by_keyword) as provider:
             record.write_text(json.dumps(seed("maths", Size().times(scale), connect(provider.url))))
     arguments = json.loads(record.read_text())
-    client, timings = signed_in(User.objects.get(pk=arguments["user_id"])), {}
+    client = signed_in(User.objects.get(pk=arguments["user_id"]))
     if connection.vendor == "postgresql":
         # A live database has had time to gather its statistics.
         connection.cursor().execute("VACUUM ANALYZE")
-    for name, url in page_urls(arguments).items():
-        timings[name] = _time(partial(client.get, url), 1 if name.startswith("export") else visits)
-    for name, post in clicks(client, arguments).items():
-        timings[name] = _time(post, visits)
-    return timings
+
+    pages = {name: partial(client.get, url) for name, url in page_urls(arguments).items()}
+    return {
+        name: _time(visit, 1 if name.startswith("export") else visits)
+        for name, visit in (pages | clicks(client, arguments)).items()
+        if any(fnmatch(name, pattern) for pattern in only)
+    }
 
 
 def _time(visit: Callable[[], Any], visits: int) -> Timing:
@@ -62,13 +68,15 @@ def _time(visit: Callable[[], Any], visits: int) -> Timing:
     return Timing(percentile_95(seconds), percentile_95(cpu_seconds), count)
 
 
-def report_pages(folder: Path, scales: list[int], visits: int, *, on_postgresql: bool) -> None:
-    columns, headings = [], ["Page, on PostgreSQL" if on_postgresql else "Page, on SQLite"]
+def report_pages(folder: Path, database: str, scales: list[int], visits: int, only: list[str]) -> None:
+    columns = []
+    headings = [f"Page, on {DATABASES[database]}"]
     for scale in scales:
-        with Postgres() if on_postgresql else nullcontext() as postgres:
-            url, site = postgres.url if postgres else "", folder / f"times-{scale}"
+        site = folder / f"times-{scale}"
+        with Postgres() if database == "postgresql" else nullcontext() as postgres:
+            url = postgres.url if postgres else ""
             columns.append(
-                in_installation(site, time_pages, scale, site / "seed.json", visits, database_url=url)
+                in_installation(site, time_pages, scale, site / "seed.json", visits, only, database_url=url)
             )
         headings += [f"{scale}x: p95 ms", "CPU ms", "Queries"]
     print_table(headings, ([name, *(column[name] for column in columns)] for name in columns[0]))
@@ -80,11 +88,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--visits", type=int, default=20, help="to each page; an export is timed once")
     parser.add_argument("--creators", type=int, default=50, help="at once on PostgreSQL; 0 skips this")
     parser.add_argument("--keep", type=Path, help="a folder in which seeded SQLite files are kept and reused")
+    parser.add_argument("--database", choices=DATABASES, help="time the pages on this one alone")
+    parser.add_argument("--only", nargs="+", default=["*"], metavar="PAGE", help="names, with * for any text")
     options = parser.parse_args(argv)
+
     with TemporaryDirectory(prefix="cdp-benchmark-") as scratch:
-        if options.scales:
-            report_pages(options.keep or Path(scratch), options.scales, options.visits, on_postgresql=False)
-            report_pages(Path(scratch) / "postgresql", options.scales, options.visits, on_postgresql=True)
+        folders = {"sqlite": options.keep or Path(scratch), "postgresql": Path(scratch) / "postgresql"}
+        for database, folder in folders.items():
+            if options.scales and options.database in (None, database):
+                report_pages(folder, database, options.scales, options.visits, options.only)
         if options.creators:
             report_crowd(Path(scratch) / "crowd", options.creators)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from typing import Any
 
+from django.apps import apps
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -46,15 +47,18 @@ def takes_only_posts(pattern: URLPattern) -> bool:
 
 def clicks(client: Client, arguments: Mapping[str, int | str]) -> dict[str, Callable[[], Any]]:
     """The posts that a creator makes over and over. Each call changes something."""
-    editions, numbers, item = count(1), count(), [arguments["item_id"]]
+    # A kept workspace has been clicked on before, and a stale edition would change nothing.
+    response = apps.get_model("datasets", "Response").objects.get(pk=arguments["response_id"])
+    editions = count(response.edition)
+    numbers = count()
 
     def relabel() -> Any:
         fields = {"edition": (edition := next(editions)), "label": ("partial", "incorrect")[edition % 2]}
-        return client.post(reverse("label_response", args=[arguments["response_id"]]), fields)
+        return client.post(reverse("label_response", args=[response.pk]), fields)
 
     def write() -> Any:
         fields = {"explanation": f"I counted up to {next(numbers)}", "label": "partial"}
-        return client.post(reverse("responses", args=item), fields)
+        return client.post(reverse("responses", args=[arguments["item_id"]]), fields)
 
     return {"click: relabel a response": relabel, "click: write a response": write}
 
