@@ -2,25 +2,21 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from cdp.accounts.models import Workspace
 from cdp.privacy.records import Record, records_of
+from cdp.privacy.wordings import DISTINCTIVE, Wording, wordings_near
 from criteria.models import Version
 from critique.lab.cases import guess_conversation
 from critique.models import Case
 from datasets.content import digest
-from datasets.models import Response
-from proctor.models import Conversation, Turn
 from scoring.models import Result
 
-# Two students seldom write the same text of this many characters by chance.
-DISTINCTIVE = 40
 # Text that more lineages than this share is a stock phrase, however long.
 MOST_LIKELY_COPIES = 10
 QUOTED_WORDS = 6
@@ -81,78 +77,26 @@ def find_copies(workspace: Workspace, lineage: UUID) -> Copies:
     return Copies(certain, guessed, _quoting_versions(workspace, wordings))
 
 
-@dataclass(frozen=True)
-class _Wording:
-    """A student's answer and turns, without case or spacing."""
-
-    answer: str
-    turns: tuple[str, ...]
-
-    @classmethod
-    def of(cls, answer: str, turns: list[str]) -> "_Wording":
-        said = tuple(filter(None, map(_plain, turns)))
-        return cls(_plain(answer), said or (_plain(answer),))
-
-    def shared_with(self, other: "_Wording") -> int:
-        """The characters in common, if one is the other or an earlier stage of it. Otherwise 0."""
-        # A sheet may have been imported without its column of answers.
-        if self.answer and other.answer and self.answer != other.answer:
-            return 0
-        shorter, longer = sorted([self.turns, other.turns], key=len)
-        return sum(map(len, shorter)) if longer[: len(shorter)] == shorter else 0
-
-    def is_quoted_in(self, other: "_Wording") -> bool:
-        return any(
-            len(mine) >= DISTINCTIVE and mine in theirs for mine in self.turns for theirs in other.turns
-        )
-
-
-def _wordings(workspace: Workspace, copy: Copy) -> set[_Wording]:
+def _wordings(workspace: Workspace, copy: Copy) -> set[Wording]:
     """The text as it stands, and as runs froze it before any edit. A match must not give sealed text away."""
     frozen = Result.objects.filter(
         response__lineage=copy.lineage, response__item__workspace=workspace, variation=""
     )
     found = {
-        _Wording.of(record.answer, record.turns) for record in copy.records if record.kind != Record.SEALED
+        Wording.of(record.answer, record.turns) for record in copy.records if record.kind != Record.SEALED
     }
-    found |= {wording for _, wording in _stored_wordings(frozen.exclude(text_key=""), "response__lineage")}
-    return found
+    texts = frozen.exclude(text_key="").values_list("initial_answer", "explanation", "follow_ups")
+    return found | {Wording.of_response(*text) for text in texts}
 
 
-def _shared_characters(workspace: Workspace, wordings: set[_Wording]) -> Counter[UUID]:
+def _shared_characters(workspace: Workspace, wordings: set[Wording]) -> Counter[UUID]:
     """For each lineage that holds the same words, how many characters. A mere quotation counts as none."""
     shared: Counter[UUID] = Counter()
-    for lineage, other in _every_wording(workspace) if wordings else ():
+    for lineage, other in wordings_near(workspace, wordings) if wordings else ():
         length = max(wording.shared_with(other) for wording in wordings)
         if length or any(wording.is_quoted_in(other) for wording in wordings):
             shared[lineage] = max(shared[lineage], length)
     return shared
-
-
-def _every_wording(workspace: Workspace) -> Iterator[tuple[UUID, _Wording]]:
-    responses = Response.with_sealed.filter(item__workspace=workspace, erased=False)
-    yield from _stored_wordings(responses, "lineage")
-
-    # A copy that was edited after a run still has its first text in that run.
-    edited = Result.with_sealed.filter(response__in=responses.filter(edition__gt=1), variation="")
-    yield from _stored_wordings(edited, "response__lineage")
-
-    cases = workspace.cases.filter(erased=False)
-    for lineage, answer, history in cases.values_list("lineage", "initial_answer", "history").iterator():
-        yield lineage, _Wording.of(answer, [line["text"] for line in history if line["role"] == "student"])
-
-    conversations = Conversation.objects.filter(bot__item__workspace=workspace, erased=False)
-    turns = defaultdict(list)
-    for pk, text in Turn.objects.filter(conversation__in=conversations).values_list("conversation", "text"):
-        turns[pk].append(text)
-    for pk, lineage, answer in conversations.values_list("pk", "lineage", "initial_answer"):
-        yield lineage, _Wording.of(answer, turns[pk])
-
-
-def _stored_wordings(rows: QuerySet, lineage_field: str) -> Iterator[tuple[UUID, _Wording]]:
-    columns = rows.order_by().values_list(lineage_field, "initial_answer", "explanation", "follow_ups")
-    for lineage, answer, explanation, follow_ups in columns.iterator():
-        yield lineage, _Wording.of(answer, [explanation, *(reply for _, reply in follow_ups)])
 
 
 def _same_imported_conversation(workspace: Workspace, lineage: UUID) -> set[UUID]:
@@ -177,7 +121,7 @@ def _are_one_students(case: Case, other: Case) -> bool:
     return longer[: len(shorter)] == shorter
 
 
-def _quoting_versions(workspace: Workspace, wordings: set[_Wording]) -> list[Version]:
+def _quoting_versions(workspace: Workspace, wordings: set[Wording]) -> list[Version]:
     """Versions of criteria that share a phrase with the student, other than a phrase of the problem."""
     phrases = {phrase for wording in wordings for turn in wording.turns for phrase in _phrases(turn)}
     versions = Version.objects.filter(item__workspace=workspace).select_related("item")
@@ -196,10 +140,6 @@ def _phrases(turn: str) -> list[str]:
         return []
     starts = range(max(1, len(words) - QUOTED_WORDS + 1))
     return [f" {' '.join(words[start : start + QUOTED_WORDS])} " for start in starts]
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
 
 
 def _words(text: str) -> str:
