@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Q
 
 from cdp.accounts.models import Workspace
-from cdp.privacy.records import Record, records_of
+from cdp.privacy.records import Record, in_lineages, records_of
 from cdp.privacy.wordings import DISTINCTIVE, Wording, wordings_near
 from criteria.models import Version
 from critique.lab.cases import guess_conversation
@@ -101,7 +101,7 @@ def _shared_characters(workspace: Workspace, wordings: set[Wording]) -> Counter[
 
 def _same_imported_conversation(workspace: Workspace, lineage: UUID) -> set[UUID]:
     """The lineages of other cases from this one's conversation. Each imported case has its own."""
-    own = list(workspace.cases.filter(lineage=lineage, erased=False))
+    own = list(in_lineages(workspace.cases.all(), [lineage]))
     keys = {case.conversation_key for case in own}
     near = workspace.cases.filter(~Q(lineage=lineage), conversation_key__in=keys, erased=False)
     return {other.lineage for other in near if any(_are_one_students(case, other) for case in own)}
@@ -124,14 +124,15 @@ def _are_one_students(case: Case, other: Case) -> bool:
 def _quoting_versions(workspace: Workspace, wordings: set[Wording]) -> list[Version]:
     """Versions of criteria that share a phrase with the student, other than a phrase of the problem."""
     phrases = {phrase for wording in wordings for turn in wording.turns for phrase in _phrases(turn)}
-    versions = Version.objects.filter(item__workspace=workspace).select_related("item")
+    versions = Version.objects.filter(item__workspace=workspace)
+    texts = versions.values_list("pk", "criteria", "guidance", "note", "item__problem")
 
     found = []
-    for version in versions.order_by("item", "number") if phrases else ():
-        written = _words(" ".join([*version.criteria, version.guidance, version.note]))
-        if any(phrase in written and phrase not in _words(version.item.problem) for phrase in phrases):
-            found.append(version)
-    return found
+    for pk, criteria, guidance, note, problem in texts if phrases else ():
+        written = _words(" ".join([*criteria, guidance, note]))
+        if any(phrase in written and phrase not in _words(problem) for phrase in phrases):
+            found.append(pk)
+    return list(versions.filter(pk__in=found).select_related("item").order_by("item", "number"))
 
 
 def _phrases(turn: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
@@ -35,15 +36,21 @@ class Record:
 
 def records_of(workspace: Workspace, lineages: Collection[UUID]) -> list[Record]:
     """Every record of these lineages that is not yet erased."""
-    wanted = {"lineage__in": lineages, "erased": False}
-    conversations = Conversation.objects.filter(bot__item__workspace=workspace, **wanted)
+    conversations = in_lineages(Conversation.objects.filter(bot__item__workspace=workspace), lineages)
     conversations = conversations.select_related("link").prefetch_related("bot__item", "turns")
-    responses = Response.with_sealed.filter(item__workspace=workspace, **wanted).prefetch_related("item")
+    responses = in_lineages(Response.with_sealed.filter(item__workspace=workspace), lineages)
     return [
-        *map(_of_conversation, conversations.order_by("pk")),
-        *map(_of_response, responses.order_by("pk")),
-        *map(_of_case, workspace.cases.filter(**wanted).order_by("pk")),
+        *map(_of_conversation, conversations),
+        *map(_of_response, responses.prefetch_related("item")),
+        *map(_of_case, in_lineages(workspace.cases.all(), lineages)),
     ]
+
+
+def in_lineages(rows: QuerySet, lineages: Collection[UUID]) -> QuerySet:
+    """Those of these rows that have one of the lineages and are not yet erased, oldest first."""
+    # Given the lineages beside the workspace, SQLite would read the whole workspace.
+    ids = rows.model._base_manager.filter(lineage__in=lineages).values("pk")
+    return rows.filter(pk__in=ids, erased=False).order_by("pk")
 
 
 def counted(records: Iterable[Record]) -> str:

@@ -65,8 +65,16 @@ class _Sieve:
         # JSON may spell any letter as an escape.
         if "\\u" in stored:
             return True
-        has = stored.casefold().__contains__
-        return any(all(map(has, words)) for words in self.words_by_turn)
+
+        # Loops, as `any` and `all` take twice as long here.
+        folded = stored.casefold()
+        for words in self.words_by_turn:
+            for word in words:
+                if word not in folded:
+                    break
+            else:
+                return True
+        return False
 
 
 def wordings_near(workspace: Workspace, wordings: Collection[Wording]) -> Iterator[tuple[UUID, Wording]]:
