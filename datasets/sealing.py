@@ -37,7 +37,9 @@ def all_sealed(item: Item) -> ResponseQuerySet:
 def testable(item: Item) -> ResponseQuerySet:
     """The sealed responses, less any whose duplicate has been seen in a working run."""
     sealed = all_sealed(item).labelled()
-    return sealed.exclude(_duplicates_of(item, item.responses.filter(exposed=True)))
+    # Looking for these reads the whole working set, so it is done once, however often the rest are counted.
+    set_aside = sealed.filter(_duplicates_of(item, item.responses.filter(exposed=True)))
+    return sealed.exclude(pk__in=list(set_aside.values_list("pk", flat=True)))
 
 
 def sealable(item: Item) -> ResponseQuerySet:
