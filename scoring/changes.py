@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import GreaterThan
 from django.utils.text import get_text_list
 
 from cdp.connections.choices import connections_in_use, is_reachable
@@ -79,7 +80,15 @@ def _on_other_responses(runs: Sequence[Run]) -> set[int]:
     altered = Result.objects.filter(run=OuterRef("pk")).exclude(
         response__archived_at=None, response__label=F("label"), response__text_key=F("text_key")
     )
-    scored = Result.objects.filter(response=OuterRef("pk"), run=OuterRef(OuterRef("pk")))
-    added = Response.objects.labelled().filter(~Exists(scored), item=OuterRef("item"))
-    differing = Run.objects.filter(Exists(added) | Exists(altered), pk__in=revised)
+
+    # If none was altered, counting shows whether any was added. PostgreSQL would match them pair by pair.
+    labelled = Response.objects.labelled().filter(item=OuterRef("item"))
+    scored = Result.objects.filter(run=OuterRef("pk")).exclude(label="")
+    added = GreaterThan(_count_of(labelled), _count_of(scored))
+
+    differing = Run.objects.filter(Q(Exists(altered)) | Q(added), pk__in=revised)
     return set(differing.values_list("pk", flat=True))
+
+
+def _count_of(rows: QuerySet) -> Subquery:
+    return Subquery(rows.order_by().values(count=Func("pk", function="COUNT", output_field=IntegerField())))
