@@ -1,5 +1,6 @@
 """Reading the optional columns that were chosen, row by row."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -14,6 +15,7 @@ from datasets.columns.choices import (
     RATER,
 )
 from datasets.columns.names import GROUP_PREFIX, RATER_PREFIX, criterion_rater
+from datasets.columns.spelling import name_key
 from datasets.columns.ticks import Ticks, unpack
 from datasets.importing.labels import is_blank
 from datasets.importing.layout import LabelValue, Layout, column_name, meanings_of
@@ -30,12 +32,19 @@ def rater_values(rows: list[Row], layout: Layout) -> list[LabelValue]:
     return meanings_of(filled, layout.optional.rater_meanings)
 
 
+def _all_end_in_nought(rows: list[Row], position: int) -> bool:
+    return all(re.fullmatch(r"(?:\d+\.0)?", row.line(position)) for row in rows)
+
+
 class OptionalReader:
     def __init__(self, rows: list[Row], layout: Layout, headings: Row) -> None:
         self.chosen = layout.optional
         self.headings = headings
         self.column_names = {position: column_name(position, headings) for position in self.chosen.roles}
-        self.id_positions = self.chosen.positions(OWN_ID)
+        # Some tools save a column of whole numbers as 101.0, and it must still match 101.
+        self.id_endings = {
+            at: ".0" if _all_end_in_nought(rows, at) else "" for at in self.chosen.positions(OWN_ID)
+        }
         self.credit_position = next(iter(self.chosen.positions(CREDIT)), None)
 
         self.raters = self._named(RATER, RATER_PREFIX, choices.MOST_RATERS)
@@ -92,12 +101,12 @@ class OptionalReader:
     def _refuse_twins(self, names: dict[int, str], fault: str) -> None:
         first: dict[str, int] = {}
         for position, name in names.items():
-            if first.setdefault(name, position) != position:
-                both = f"{self.column_names[first[name]]} and {self.column_names[position]}"
+            if first.setdefault(name_key(name), position) != position:
+                both = f"{self.column_names[first[name_key(name)]]} and {self.column_names[position]}"
                 raise SheetError(f"Both {both} {fault}. Rename one, or leave it out.")
 
     def _own_id(self, row: Row) -> str:
-        parts = [row.line(position) for position in self.id_positions]
+        parts = [row.line(at).removesuffix(ending) for at, ending in self.id_endings.items()]
         own_id = "/".join(parts) if any(parts) else ""
         if len(own_id) > MAX_ID_CHARACTERS:
             raise SheetError(
@@ -129,7 +138,7 @@ class OptionalReader:
             return ""
 
         spellings = self.spellings[position]
-        value = spellings.setdefault(value.casefold(), value)
+        value = spellings.setdefault(name_key(value), value)
         if len(spellings) > choices.MOST_GROUP_VALUES:
             raise self._fault(
                 row,

@@ -9,6 +9,7 @@ from django.db.models import F, Q
 from django.db.models.lookups import Exact
 
 from criteria.versions import current_version
+from datasets.columns.spelling import StoredSpellings
 from datasets.columns.ticks import with_criterion_ids
 from datasets.content import digest
 from datasets.importing.responses import SheetResponse
@@ -117,6 +118,7 @@ class _Planner:
             may_update and (self.by_id or self.by_text) and any(row.has_optional_columns for row in incoming)
         )
         self.updatable = item.responses.kept().in_bulk() if is_needed else {}
+        self.spellings = StoredSpellings(self.updatable.values())
 
     def _index(self, item: Item) -> None:
         # Rows are matched from the end of each list: first those with no own id, and of those the oldest.
@@ -135,6 +137,13 @@ class _Planner:
                 self.by_text[fingerprint].append(stored)
 
     def place(self, row: SheetResponse, fingerprint: str) -> None:
+        if self.spellings.names:
+            row = row._replace(
+                rater_labels=self.spellings.renamed(row.rater_labels),
+                criterion_labels=self.spellings.renamed(row.criterion_labels),
+                groups=self.spellings.groups(row.groups),
+            )
+
         alike = self.by_text[fingerprint]
         # Two own ids are two students, even where they wrote the same.
         is_here = alike and not (row.external_id and alike[-1].external_id)

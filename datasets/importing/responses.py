@@ -76,6 +76,10 @@ def read_responses(table: Table, layout: Layout) -> list[SheetResponse]:
     optional = OptionalReader(rows, layout, headings)
     by_majority = layout.label is None and bool(layout.optional.raters)
 
+    # A row of totals would otherwise be reported as a fault in the raters' scale.
+    if None in optional.meanings.values() and not rows[-1].line(layout.label):
+        _refuse_totals(rows[-1])
+
     responses = []
     for row in rows:
         content = _content(row, layout, turns)

@@ -86,7 +86,7 @@ def test_optional_columns_are_ticked_corrected_and_follow_a_reworded_criterion(p
     expect(page.get_by_role("cell", name="Polish")).to_be_visible()
     response_page = page.url
 
-    follow(page, "Criteria")
+    page.locator("a[href$='/criteria/']").first.click()
     page.get_by_label("Criterion 1").fill("Explains why part of a turn cannot be bought.")
     press(page, "Save as a new version")
     page.get_by_label("A rewording of").check()

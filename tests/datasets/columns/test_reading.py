@@ -78,6 +78,7 @@ def test_columns_for_one_criterion_each_may_name_their_raters(client, item):
         ("a3,", "a1,", "Rows 2 and 4 both have the id “a1”"),
         ("a3,", "a" * 101 + ",", "Row 4 has the id"),
         ("English", "E" * 101, "Row 4 has"),
+        ("English\n", "English\nTotal,,,,1,2,,,\n", "Row 5 (“Total”) looks like a row of totals"),
         ("human_2", "human_1", "have the same heading"),
     ],
 )

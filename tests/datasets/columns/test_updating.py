@@ -120,6 +120,14 @@ def test_responses_that_came_without_their_columns_gain_them(client, item):
     assert all(each.rater_labels and each.criteria_labelled_under for each in responses)
 
 
+def test_a_sheet_saved_by_another_tool_names_the_same_ids_raters_and_groups(client, item):
+    take = ["id", "rater", "group-3"]
+    preview(client, item, "id,explanation,human_1,Language\n7,One,1,Español\n", take).confirm()
+    before = columns_of(item)
+    preview(client, item, "ID,explanation,HUMAN 1,LANGUAGE\n7.0,One,1.0,espan\u0303ol\n", take).confirm()
+    assert columns_of(item) == before
+
+
 def test_two_ids_are_two_responses_even_with_the_same_words(client, item):
     for own_id in ("1", "2"):
         preview(client, item, f"id,explanation,label\n{own_id},idk,incorrect\n", ["id"]).confirm()
