@@ -59,6 +59,7 @@ _MENTIONS = [
             OTHER,
             r"^(?:student|pupil|learner|teacher|question|problem|item|no|number|row|index)$|class|section"
             r"|period|group|school|submitted|attempt|notes?|comments?|remarks?|origin|source|domain|rater|human"
+            r"|^(?:(?:home |first )?language|gender|sex|ethnicity|ell|eal|iep|sen|fsm|cohort)$"
             r"|status|progress|duration|state|started|completed|finished"
             r"|ip address|sealed|verified|complete|apostrophes added",
         ),

@@ -13,8 +13,8 @@ def test_nothing_optional_is_stored_unless_it_is_chosen(client, item):
     assert "Raters' labels: human_1, human_2" in page.text
     page.confirm()
 
-    for row in columns_of(item):
-        assert [name for name, value in row.items() if value] == ["explanation", "label"]
+    filled = [[name for name, value in row.items() if value] for row in columns_of(item)]
+    assert filled == [["explanation", "label"]] * 3
 
 
 def test_the_chosen_columns_are_stored(client, item):

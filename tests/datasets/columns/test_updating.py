@@ -114,7 +114,7 @@ def test_a_sheet_for_the_sealed_set_puts_no_text_into_the_working_set(client, it
 
 
 def test_responses_that_came_without_their_columns_gain_them(client, item):
-    import_all(client, item, take=[])
+    assert len(import_all(client, item, take=[])) == 3
     responses = import_all(client, item)
     assert [each.external_id for each in responses] == ["a1", "a2", "a3"]
     assert all(each.rater_labels and each.criteria_labelled_under for each in responses)
