@@ -58,9 +58,7 @@ def count_evidence(run: Run, rated: list[Rated] | None = None) -> EvidenceCounts
     counts = EvidenceCounts(
         cells=tally.confusion,
         unscored=tally.unscored,
-        votes=_votes(
-            ([label == CORRECT for label in each.opinions], each.accepted, each.size) for each in rated
-        ),
+        votes=_votes((each.opinions, each.accepted, each.size) for each in rated),
         groups=_groups([each for each in grouped if each.origin in FROM_STUDENTS]),
         criteria=_criteria(run, [each for each in rated if each.criterion_labels]),
         changed=count_changed(run),

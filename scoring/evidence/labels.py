@@ -4,12 +4,13 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 from django.db.models import F, Q, TextField
 from django.db.models.functions import Cast
 
 from datasets.columns.votes import SETTLED, criterion_votes, settled_label
+from datasets.content import CORRECT
 from datasets.models import Origin
 from datasets.second_labels import BlindLabels, blind_labels
 from scoring.models import Run
@@ -18,6 +19,8 @@ from scoring.models import Run
 FROM_STUDENTS = (Origin.IMPORTED, Origin.CONVERSATION)
 _OPTIONAL = ("rater_labels", "criterion_labels", "groups")
 _IS_UNCHANGED = Q(response__text_key=F("text_key")) & ~Q(text_key="")
+# Marks a rater who labelled in CDP. No heading of a sheet has it, since PostgreSQL could not store it.
+_HERE = "\0"
 
 
 @dataclass
@@ -27,8 +30,8 @@ class Rated:
     label: str
     origin: str
     unmet: str
-    # One for each person who labelled it on their own.
-    opinions: list[str]
+    # Whether each person who labelled it on their own found it correct.
+    opinions: list[bool]
     criterion_labels: dict[str, dict[str, bool]]
     # The criteria versions that those were given under, by their ids.
     versions: set[int]
@@ -58,8 +61,14 @@ class Rated:
         return [*votes.values(), *([bool(agreed)] if stands_alone else [])]
 
 
-# Marks a rater who labelled in CDP. No heading of a sheet has it, since PostgreSQL could not store it.
-_HERE = "\0"
+class _Stored(NamedTuple):
+    label: str
+    origin: str
+    unmet: str
+    version_id: int | None
+    rater_labels: dict[str, str]
+    criterion_labels: dict[str, dict[str, bool]]
+    groups: dict[str, str]
 
 
 def rated_results(run: Run) -> list[Rated]:
@@ -68,12 +77,15 @@ def rated_results(run: Run) -> list[Rated]:
     They are for counting: a sealed run's are among them.
     """
     results = run.all_results.filter(_IS_UNCHANGED, is_repeat=False, complete__isnull=False)
+    blind = blind_labels(run.item_id)
+    if not blind:
+        results = results.exclude(**{f"response__{name}": {} for name in _OPTIONAL})
+
     # As text, so that each distinct value is parsed once.
     optional = [Cast(f"response__{name}", TextField()) for name in _OPTIONAL]
     rows = results.order_by().values_list(
         "position", "response", "label", "origin", "unmet", "response__criteria_labelled_under", *optional
     )
-    blind = blind_labels(run.item_id)
 
     positions = defaultdict(list)
     for position, response_id, *rest in rows:
@@ -81,36 +93,40 @@ def rated_results(run: Run) -> list[Rated]:
 
     parse = cache(json.loads)
     return [
-        _rated(given, *stored[:4], *map(parse, stored[4:]), positions=found)  # type: ignore[misc]
+        _rated(run, given, _Stored(*stored[:4], *map(parse, stored[4:])), found)
         for (given, *stored), found in positions.items()
     ]
 
 
-def _rated(
-    blind: BlindLabels | None,
-    label: str,
-    origin: str,
-    unmet: str,
-    version_id: int | None,
-    rater_labels: dict[str, str],
-    criterion_labels: dict[str, Any],
-    groups: dict[str, str],
-    *,
-    positions: list[int],
-) -> Rated:
-    opinions = list(rater_labels.values())
-    versions = {version_id} if criterion_labels and version_id else set()
-    ticks = dict(criterion_labels)
+def _rated(run: Run, blind: BlindLabels | None, stored: _Stored, positions: list[int]) -> Rated:
+    opinions = _imported_opinions(stored, run.version.criterion_ids)
+    versions = {stored.version_id} if stored.criterion_labels and stored.version_id else set()
+    ticks = dict(stored.criterion_labels)
 
     # Beside imported raters, a response's own label is their majority or their agreement, and no opinion.
-    if blind and blind.first_label and not rater_labels:
-        opinions.append(blind.first_label)
+    if blind and blind.first_label and not opinions:
+        opinions.append(blind.first_label == CORRECT)
     for rating in blind.ratings if blind else ():
-        opinions.append(rating.label)
+        opinions.append(rating.label == CORRECT)
         if rating.ticked_under:
             ticks[f"{_HERE}{rating.rater_id}"] = dict(rating.ticks)
             versions.add(rating.ticked_under)
-    return Rated(label, origin, unmet, opinions, ticks, versions, groups, positions)
+    return Rated(
+        stored.label, stored.origin, stored.unmet, opinions, ticks, versions, stored.groups, positions
+    )
+
+
+def _imported_opinions(stored: _Stored, criterion_ids: list[int]) -> list[bool]:
+    """Whether each imported rater found it correct: by their label, or else by their labels for criteria."""
+    if stored.rater_labels:
+        return [label == CORRECT for label in stored.rater_labels.values()]
+
+    by_rater = [
+        [ticks.get(str(each)) for each in criterion_ids]
+        for rater, ticks in stored.criterion_labels.items()
+        if rater != SETTLED
+    ]
+    return [all(met) for met in by_rater if None not in met]
 
 
 def count_changed(run: Run) -> int:

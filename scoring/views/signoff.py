@@ -17,6 +17,8 @@ from datasets.models import ResponseQuerySet
 from datasets.similarity.checks import pending_check
 from items.access import get_item
 from scoring.engines.scorers import Setup
+from scoring.evidence.checklist import Checklist
+from scoring.evidence.counts import count_evidence
 from scoring.models import LOOKS_THAT_COUNT, Run
 from scoring.results import summary
 from scoring.results.tally import Tally
@@ -118,6 +120,6 @@ def approval(request: Request, run: Run, standing: Standing) -> HttpResponse:
 
     page = page_of(request, run.item.approvals.select_related("run__version", "approved_by"), 20)
     signatories = signatories_of(run) if run.item.workspace.needs_second_person else None
-    return render_result(
-        request, "scoring/approval.html", standing, form=form, page=page, signatories=signatories
-    )
+    checklist = None if standing.has_nothing_to_approve else Checklist(count_evidence(run))
+    context = {"form": form, "page": page, "signatories": signatories, "checklist": checklist}
+    return render_result(request, "scoring/approval.html", standing, **context)

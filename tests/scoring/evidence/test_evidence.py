@@ -76,6 +76,7 @@ def test_a_group_that_is_wrongly_rejected_is_named_first(client, item, model):
 
     text = page(client, item).text
     assert "Flagged: higher" in text and "8 of 14; the rest, 2 of 44" in text and "Welsh" not in text
+    assert "wrongly rejects “Language: Spanish”" in steps.text_of(client, "approval", item.pk)
 
 
 def test_a_small_groups_mean_difference_is_inconclusive_and_flags_nothing(item, model):
@@ -160,6 +161,15 @@ def test_the_page_names_the_worst_criterion_and_pages_its_disagreements(client, 
     other = page(client, item, criterion=1).text
     assert "The raters are split" in other and "in a way" in other and "goes past" not in other
     assert page(client, item, criterion="x", page="y").context["chosen"].number == 2
+
+
+def test_raters_who_labelled_every_criterion_have_said_whether_it_is_correct(item, model):
+    add(item, ACCEPTED, "correct", criterion_labels=ticks(A=(1, 1), B=(1, 0)))
+    add(item, REJECTED, "incorrect", criterion_labels=ticks(A=(0, 0), B=(0, 1)))
+    add(item, ACCEPTED, "correct", criterion_labels={"A": {"1": True}, "B": {"1": True}})
+    add(item, ACCEPTED, "correct", criterion_labels=ticks(A=(1, 1), **{"": (1, 1)}))
+    found = evidence_json(run_now(item, model))["human"]
+    assert (found["count"], found["kappa"]["value"]) == (2, pytest.approx(-1 / 3))
 
 
 def test_labels_follow_a_criterion_that_is_moved_and_reworded(client, item, model, owner, by_criterion):
