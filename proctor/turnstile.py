@@ -19,6 +19,15 @@ _lock = threading.Lock()
 _inside = 0
 # Each waiting thread has a slot, through which it is let in, with or without an open connection.
 _waiting: deque[SimpleQueue[BaseDatabaseWrapper | None]] = deque()
+# Open connections that wait for whoever comes next, and how many may.
+_spares: list[BaseDatabaseWrapper] = []
+_most_spares = 0
+
+
+def keep_spare_connections() -> None:
+    """For a server on SQLite, which has no pool. A lone turn would open the database four times."""
+    global _most_spares
+    _most_spares = AT_ONCE
 
 
 @contextmanager
@@ -38,7 +47,7 @@ def _wait_for_place() -> BaseDatabaseWrapper | None:
     with _lock:
         if _inside < AT_ONCE:
             _inside += 1
-            return None
+            return _spares.pop() if _spares and connection.connection is None else None
         slot: SimpleQueue[BaseDatabaseWrapper | None] = SimpleQueue()
         _waiting.append(slot)
 
@@ -61,6 +70,8 @@ def _leave() -> None:
         next_slot = _waiting.popleft() if _waiting else None
         if next_slot is None:
             _inside -= 1
+            if len(_spares) < _most_spares and (spare := _give_up_connection()):
+                _spares.append(spare)
 
     if next_slot:
         # Opening SQLite takes longer than most of the work that is done here.

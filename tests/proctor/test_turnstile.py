@@ -44,3 +44,12 @@ def test_a_failure_lets_the_next_in_and_leaves_no_place_taken(monkeypatch):
     entered, kept = queue_up(monkeypatch, ["SELECT * FROM nowhere", "SELECT 1"])
     assert [number for number, _ in entered] == [0, 1]
     assert kept == [None, None] and turnstile._inside == 0
+
+
+def test_a_server_keeps_a_connection_for_whoever_comes_next(monkeypatch):
+    monkeypatch.setattr(turnstile, "_most_spares", 1)
+    monkeypatch.setattr(turnstile, "_spares", [])
+
+    (first, _), (second, kept) = (queue_up(monkeypatch, ["SELECT 1"]) for _ in range(2))
+    assert first == second and kept == [None]
+    turnstile._spares.pop().close()

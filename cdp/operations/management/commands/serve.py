@@ -17,6 +17,7 @@ from cdp.logs import log_thread_failures
 from cdp.open_files import file_limit
 from cdp.operations import web_server
 from cdp.outages import watch_database
+from proctor.turnstile import keep_spare_connections
 
 
 class Command(BaseCommand):
@@ -43,7 +44,9 @@ class Command(BaseCommand):
         url = settings.PUBLIC_URL or f"http://127.0.0.1:{getattr(server, 'effective_port', port)}"
         path = first_admin_path()
         # One SQLite connection stays open, or the last to close would rewrite the database from its log.
-        if connection.vendor != "sqlite":
+        if connection.vendor == "sqlite":
+            keep_spare_connections()
+        else:
             connection.close()
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)
