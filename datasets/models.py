@@ -96,7 +96,7 @@ class Response(StoredContent):
     # A digest of an erased response's own id, so that importing its sheet again does not bring it back.
     erased_id_key = models.CharField(max_length=32, blank=True, editable=False)
     # Shared with its copies in other items, and with the conversation that it came from, for erasing.
-    lineage = models.UUIDField(default=uuid4, db_index=True, editable=False)
+    lineage = models.UUIDField(default=uuid4, editable=False)
     erased = models.BooleanField(default=False)
     sealed = models.BooleanField(default=False)
     # It has been in a working run or was revealed, so it can never be sealed.
@@ -123,6 +123,8 @@ class Response(StoredContent):
         indexes = [
             models.Index(fields=["item", "sealed", "archived_at", "label", "origin", "fingerprint"]),
             models.Index(fields=["fingerprint", "item"]),
+            # With the lineage alone, SQLite may prefer to read all of an item's responses.
+            models.Index(fields=["lineage", "item"]),
         ]
 
     def __str__(self) -> str:

@@ -11,7 +11,9 @@ from cdp.connections.models import Connection, DefaultModel
 from cdp.jobs import control
 from criteria.versions import restore, save_version
 from datasets import sealing
-from datasets.responses import change_response, put_back_response, remove_response
+from datasets.content import Content
+from datasets.models import Origin
+from datasets.responses import add_responses, change_response, put_back_response, remove_response
 from items.editing import SEEN_BY_MODELS, save_item
 from items.models import Item
 from scoring.runs import start_run
@@ -143,6 +145,18 @@ def test_an_edit_that_is_put_back_is_no_change(client, item, model, owner):
     assert stage(item) == "out_of_date"
     put_back_response(response, by=None)
     assert run_now(item, model) == run
+
+
+def test_a_new_response_outdates_a_run_only_while_it_is_labelled_and_kept(item, model, owner):
+    fill(item, 30)
+    run_now(item, model)
+    [new] = add_responses(item, [(Content("7", "I drew it"), "")], origin=Origin.WRITTEN, by=owner)
+    assert stage(item) == "ready"
+
+    change_response(new, edition=new.edition, label="partial", by=owner)
+    assert stage(item) == "out_of_date"
+    remove_response(new, by=owner)
+    assert stage(item) == "ready"
 
 
 def test_no_target_is_met_under_an_uncertain_or_incomplete_verdict(client, item, model, provider):
