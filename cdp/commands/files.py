@@ -89,7 +89,7 @@ def add_sheet_options(parser: CommandParser, *, optional: bool = False) -> None:
     )
     if optional:
         # Or an option between the item and the sheet would be taken to mean that there is no sheet.
-        parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign,assignment]
+        parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
     parser.add_argument("--tab", default="", help="which sheet of a workbook to read")
     parser.add_argument(
         "--column",

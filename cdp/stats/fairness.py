@@ -51,7 +51,7 @@ class Errors(NamedTuple):
         """The chance of each count from 0 in the group, if errors fall at random (the hypergeometric)."""
         errors = self.made + self.made_in_rest
         fewest = max(0, errors - self.of_in_rest)
-        counts = np.arange(fewest, min(errors, self.of) + 1)
+        counts = np.arange(fewest, min(errors, self.of) + 1, dtype=np.float64)
         ways = _log_choose(self.of, counts) + _log_choose(self.of_in_rest, errors - counts)
         weights = np.exp(ways - ways.max())
         return np.concatenate([np.zeros(fewest), weights / weights.sum()])

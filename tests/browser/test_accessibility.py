@@ -11,6 +11,7 @@ RULES = {"runOnly": ["wcag2a", "wcag2aa", "wcag21aa", "wcag22aa"], "resultTypes"
 ITEM_PAGES = """
     history edit criteria criteria/2 responses responses/import responses/generate responses/review
     responses/duplicates responses/health runs compare advice stability models sealed approval conversations
+    evidence
     live
 """
 WORKSPACE_PAGES = "dashboard members settings settings/live lab lab/labels lab/judge"
