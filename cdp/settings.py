@@ -90,6 +90,7 @@ INSTALLED_APPS = [
     "cdp.commands",
     "cdp.operations",
     "cdp.transfer",
+    "cdp.classes",
     "proctor.monitoring",
     "proctor",
     "critique",

@@ -66,6 +66,8 @@ class Link(models.Model):
     bot = models.ForeignKey(Bot, models.PROTECT, related_name="links")
     # Set only for the API, whose links open no page.
     api_approval = models.ForeignKey(Approval, models.PROTECT, null=True, related_name="+")
+    # Its work belongs to a class's teachers, and pupils reach it only through their assignment.
+    is_for_class = models.BooleanField(default=False, editable=False)
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     name = models.CharField(max_length=100)
     asks_for_code = models.BooleanField(default=False)

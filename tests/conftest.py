@@ -66,6 +66,11 @@ def colleague(workspace):
 
 
 @pytest.fixture
+def teacher(workspace):
+    return workspace.memberships.create(user=make_user("teacher"), role=Role.TEACHER).user
+
+
+@pytest.fixture
 def rater(workspace):
     return workspace.memberships.create(user=make_user("rater"), role=Role.RATER).user
 

@@ -125,8 +125,9 @@ class Role(models.IntegerChoices):
     """Each role may do everything that the lower ones may."""
 
     RATER = 1
-    CREATOR = 2
-    ADMIN = 3, "Workspace admin"
+    TEACHER = 2
+    CREATOR = 3
+    ADMIN = 4, "Workspace admin"
 
 
 class MembershipQuerySet(models.QuerySet["Membership"]):
@@ -146,6 +147,10 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.workspace}"
+
+    @property
+    def may_teach(self) -> bool:
+        return self.role >= Role.TEACHER
 
     @property
     def may_create(self) -> bool:

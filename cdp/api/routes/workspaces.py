@@ -11,7 +11,7 @@ router = Router(tags=["Workspaces"])
 class WorkspaceOut(Schema):
     id: int = Field(validation_alias="workspace_id")
     name: str = Field(validation_alias="workspace.name")
-    role: str = Field(description="Your role there: `rater`, `creator` or `admin`.")
+    role: str = Field(description="Your role there: `rater`, `teacher`, `creator` or `admin`.")
 
     @staticmethod
     def resolve_role(membership: Membership) -> str:
