@@ -25,7 +25,6 @@ PAGES = {
     "The raters' kappa": "/workspaces/1/notices/",
     "Kappa by item": "/workspaces/1/agreement/",
     "The estimate of Run all": "/workspaces/1/run/",
-    "Export the workbook": "/workspaces/1/export/",
 }
 RATERS = 3
 SAVE_EVERY_SECONDS = 0.2

@@ -30,7 +30,7 @@ def test_a_bank_is_corrected_imported_and_run(site, page):
     press(page, "Import")
     expect(page.get_by_text("Fleiss' kappa")).to_contain_text("0.467")
 
-    page.get_by_text("Run all").click()
+    follow(page, "Run all")
     press(page, "Run 2 items")
     expect(page.locator("#results .badge")).to_have_count(2, timeout=120_000)
     expect(page.locator(".job")).to_have_count(0)
