@@ -3,14 +3,14 @@
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from criteria.models import Version
 from criteria.versions import current_version
-from datasets.importing.planning import VALUES_AT_ONCE, ImportPlan, in_workspace, plan_import
+from datasets.importing.planning import VALUES_AT_ONCE, ImportPlan, plan_import
 from datasets.importing.responses import SheetResponse
 from datasets.importing.updates import store_updates
 from datasets.models import OPTIONAL_FIELDS, Origin, Response
@@ -83,9 +83,12 @@ def import_responses(
 
 def _expose_originals(item: Item, lineages: list[UUID]) -> None:
     """Marks the originals as seen. Either item could otherwise seal what the other is revised against."""
-    unexposed = in_workspace(item).filter(sealed=False, exposed=False)
+    # Found by their lineage alone, or each item of a bank would have the whole workspace read.
+    unexposed = Response.objects.filter(exposed=False)
     for start in range(0, len(lineages), VALUES_AT_ONCE):
-        unexposed.filter(lineage__in=lineages[start : start + VALUES_AT_ONCE]).update(exposed=True)
+        found = unexposed.filter(lineage__in=lineages[start : start + VALUES_AT_ONCE])
+        is_here = Item.objects.filter(pk=OuterRef("item"), workspace=item.workspace_id)
+        found.filter(Exists(is_here)).update(exposed=True)
 
 
 def new_response(

@@ -14,7 +14,7 @@ from datasets.columns.ticks import with_criterion_ids
 from datasets.content import digest
 from datasets.importing.responses import SheetResponse
 from datasets.importing.updates import ResponseUpdate, check_ids, plan_update
-from datasets.models import Response, ResponseQuerySet, id_key
+from datasets.models import Response, id_key
 from items.models import Item
 
 # Fewer than SQLite allows in one statement.
@@ -181,10 +181,6 @@ class _Planner:
             self.plan.other_label_rows.append(row.row)
         elif not match.label and not is_updated:
             self.plan.first_labels[match.pk] = row.label
-
-
-def in_workspace(item: Item) -> ResponseQuerySet:
-    return Response.with_sealed.filter(item__workspace=item.workspace_id)
 
 
 def plan_for_new_item(workspace_id: int, incoming: list[SheetResponse]) -> ImportPlan:

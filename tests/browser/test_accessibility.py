@@ -14,7 +14,7 @@ ITEM_PAGES = """
     evidence
     live
 """
-WORKSPACE_PAGES = "dashboard members settings settings/live lab lab/labels lab/judge"
+WORKSPACE_PAGES = "dashboard members settings settings/live lab lab/labels lab/judge import run agreement"
 
 
 def test_the_main_pages_have_no_serious_findings_and_fit_a_phone(site, page):
