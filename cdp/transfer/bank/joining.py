@@ -1,7 +1,7 @@
 """Putting a sheet's items together with their responses and with the creator's corrections."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -56,6 +56,6 @@ def join(
 
 
 def _corrections(item: SheetItem, typed: Mapping[str, str]) -> dict[str, Any]:
-    readers = {CRITERIA: from_bullets, GUIDANCE: str.strip}
+    readers: dict[str, Callable[[str], Any]] = {CRITERIA: from_bullets, GUIDANCE: str.strip}
     texts = {part: typed.get(correction_key(item, part)) for part in readers}
     return {part: readers[part](storable(text)) for part, text in texts.items() if text is not None}
