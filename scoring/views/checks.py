@@ -14,6 +14,7 @@ from cdp.rating.queues import cards_for
 from cdp.rating.unblinding import still_blind
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
+from scoring.access import get_run
 from scoring.changes import changes_since
 from scoring.checks import mistakes, other_scorers, stability
 from scoring.engines.scorers import Setup
@@ -22,7 +23,7 @@ from scoring.results.comparison import CHANGES_A_PAGE
 from scoring.results.tally import Tally
 from scoring.runs import estimate_run, latest_in_view, rerun, working_runs
 from scoring.signoff.standing import Standing
-from scoring.views.access import get_run, render_result, with_latest_result
+from scoring.views.access import render_result, with_latest_result
 from scoring.views.forms import ScorerForm
 
 

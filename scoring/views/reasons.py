@@ -5,9 +5,9 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_POST
 
 from cdp.accounts.access import Request
+from scoring.access import get_run
 from scoring.models import Result
 from scoring.reasons import KIND, explain_result
-from scoring.views.access import get_run
 
 
 @require_GET

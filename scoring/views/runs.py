@@ -13,6 +13,7 @@ from cdp.ui.paging import page_of
 from criteria.forms import CriteriaForm
 from criteria.versions import current_version
 from items.access import get_item
+from scoring.access import get_run
 from scoring.changes import changes_since
 from scoring.engines.scorers import choices_of, engine_named, name_of_engine_for
 from scoring.models import COMPARED_PURPOSES, Purpose, Run
@@ -25,7 +26,6 @@ from scoring.results.tally import Tally
 from scoring.results.tips import advise
 from scoring.runs import estimate_working_run, latest_in_view, rerun, start_run, working_runs
 from scoring.signoff.standing import standing_of
-from scoring.views.access import get_run
 from scoring.views.forms import RunForm
 
 RESULTS_PER_PAGE = 25

@@ -16,6 +16,7 @@ from datasets import sealing
 from datasets.models import ResponseQuerySet
 from datasets.similarity.checks import pending_check
 from items.access import get_item
+from scoring.access import get_run
 from scoring.engines.scorers import Setup
 from scoring.evidence.checklist import Checklist
 from scoring.evidence.counts import count_evidence
@@ -28,7 +29,7 @@ from scoring.signoff.approval import approve
 from scoring.signoff.confirmation import sealed_seen_in
 from scoring.signoff.second_person import signatories_of
 from scoring.signoff.standing import Standing, standing_of
-from scoring.views.access import get_run, render_result, with_latest_result
+from scoring.views.access import render_result, with_latest_result
 from scoring.views.forms import ApprovalForm, SealForm
 
 

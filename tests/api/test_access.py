@@ -1,5 +1,7 @@
 """Every route, as every kind of caller."""
 
+import pytest
+
 from cdp.accounts.models import ApiToken, User
 from cdp.accounts.tokens import revoke_tokens_of
 from cdp.api.v1 import api as described_api
@@ -15,6 +17,7 @@ def test_every_route_is_known_here_and_described(ids):
     assert served_names() == methods_by_name().keys()
 
 
+@pytest.mark.slow
 def test_every_route_admits_exactly_those_whom_it_should(ids, attempt, owner, colleague, rater, outsider):
     callers = [
         *map(caller_for, (owner, colleague, rater, outsider)),

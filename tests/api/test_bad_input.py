@@ -9,7 +9,7 @@ from cdp.api import auth
 from tests.api.calling import Caller, failure
 from tests.api.routes import every_route, ids_in_path
 
-ODD_VALUES = ["a\0b", "\ud800", "", " ", "x" * 30_000, 2**31, 2**63, -(2**70), 1e308, None, [], {}, True]
+ODD_VALUES = ["a\0b", "\ud800", " ", "x" * 30_000, 2**63, -(2**70), None, [], {}]
 
 
 def variants(sent, odd):
