@@ -122,6 +122,7 @@ def test_the_figures_are_those_that_cdp_score_prints(api, item, runs, provider, 
 
 
 @pytest.mark.slow
+@pytest.mark.django_db(transaction=True)
 def test_a_look_at_the_sealed_set_gives_only_its_final_totals(api, item, runs, model, owner):
     add_sealed(item)
     working = run_now(item, model)
