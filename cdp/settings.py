@@ -108,6 +108,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "cdp.ui.translating.one_language_a_request",
     "cdp.api.middleware.json_errors",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -152,6 +153,7 @@ TEMPLATES = [
             "builtins": [
                 "cdp.ui.templatetags.ui",
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
                 "template_partials.templatetags.partials",
             ],
         },
@@ -163,6 +165,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 LANGUAGE_CODE = "en-gb"
+LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 TIME_ZONE = "UTC"
 
 DATABASES: dict[str, Any]

@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from cdp.text.languages import ENGLISH
+
 
 @dataclass(frozen=True)
 class Rubric:
@@ -11,6 +13,7 @@ class Rubric:
     criteria: tuple[str, ...]
     guidance: str = ""
     figure_description: str = ""
+    language: str = ENGLISH
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Rubric":

@@ -4,10 +4,11 @@ from django import forms
 from django.db import models
 
 from cdp.refusal import Refusal
+from cdp.text.languages import LANGUAGE_NAMES
 from cdp.ui.forms import EditionForm, TextField
 from cdp.ui.once import OnceForm
 from items.figures import MAX_FIGURE_BYTES, pack_figure, read_figure, unpack_figure
-from items.models import MAX_ID_CHARACTERS, TEXT_FIELDS, Figure, Item, text_fields
+from items.models import DESCRIBING_FIELDS, MAX_ID_CHARACTERS, Figure, Item, text_fields
 
 # How each of an item's text fields is asked for, beyond what the model says of it.
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -45,6 +46,11 @@ class ItemForm(EditionForm):
         max_length=MAX_ID_CHARACTERS,
         help_text="Optional. Imports match by it.",
     )
+    language = forms.ChoiceField(
+        choices=LANGUAGE_NAMES,
+        required=False,
+        help_text="Of the students' pages and ProctorBot's questions. The problem is shown as you write it.",
+    )
     figure = forms.FileField(
         required=False, widget=forms.FileInput({"accept": "image/png,image/jpeg,image/gif,image/webp"})
     )
@@ -54,7 +60,7 @@ class ItemForm(EditionForm):
         super().__init__(
             data,
             files,
-            initial={name: getattr(item, name) for name in ("edition", "external_id", *TEXT_FIELDS)},
+            initial={name: getattr(item, name) for name in ("edition", "external_id", *DESCRIBING_FIELDS)},
         )
         self.fields |= {field.name: _form_field(field) for field in text_fields()}
         self.item = item
@@ -64,6 +70,9 @@ class ItemForm(EditionForm):
     def carried_figure(self) -> str:
         """The picture that was chosen, to be sent with the form if it has to be shown again."""
         return pack_figure(self.new_figure) if self.new_figure else ""
+
+    def clean_language(self) -> str:
+        return self.cleaned_data["language"] or self.item.language
 
     def clean_figure(self) -> Figure | None:
         upload = self.cleaned_data["figure"]

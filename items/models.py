@@ -5,9 +5,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cdp.accounts.models import User, Workspace
+from cdp.text.languages import ENGLISH, LANGUAGE_NAMES
 
 # What a creator writes. The form, item files, bundles and copies all take their fields from this list.
 TEXT_FIELDS = ("title", "problem", "answer", "standard_code", "grade", "figure_description")
+# Those, and what a creator chooses.
+DESCRIBING_FIELDS = (*TEXT_FIELDS, "language")
 MAX_ID_CHARACTERS = 100
 MAX_TAG_CHARACTERS = 40
 MOST_TAGS = 20
@@ -35,6 +38,8 @@ class Item(models.Model):
     grade = models.CharField(max_length=20, blank=True)
     figure = models.ForeignKey(Figure, models.PROTECT, null=True, related_name="+")
     figure_description = models.TextField(blank=True)
+    # What its students read, and ProctorBot writes.
+    language = models.CharField(max_length=8, choices=LANGUAGE_NAMES, default=ENGLISH)
     demo_name = models.CharField(max_length=40, blank=True)
     # Counts saves of the item's own form, so that a stale form can be told.
     edition = models.PositiveIntegerField(default=1)

@@ -60,11 +60,11 @@ def changes_since_each(runs: Sequence[Run]) -> dict[int, Changes]:
 
     found = {}
     for run in runs:
-        frozen = run.frozen_rubric
+        frozen = run.rubric
         version = versions[run.item_id]
         found[run.pk] = Changes(
-            item=any(frozen[name] != getattr(run.item, name) for name in SEEN_BY_MODELS),
-            criteria=(list(frozen["criteria"]), frozen["guidance"]) != (version.criteria, version.guidance),
+            item=any(getattr(frozen, name) != getattr(run.item, name) for name in SEEN_BY_MODELS),
+            criteria=(list(frozen.criteria), frozen.guidance) != (version.criteria, version.guidance),
             responses=run.pk in on_other_responses,
             targets=not run.targets.decide_like(run.item.workspace.targets),
             model_is_gone=not all(is_reachable(pin, connections) for pin in run.job.pins),

@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from cdp.connections.choices import LOCAL
+from cdp.text.languages import ENGLISH, Language
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.models import Origin
@@ -72,6 +73,7 @@ _ItemText: Any = create_model("ItemText", __base__=Part, **_item_fields)
 
 class ItemPart(_ItemText):
     picture: bytes | None = None
+    language: Language = ENGLISH
     external_id: OwnId = ""
 
 
@@ -160,6 +162,7 @@ class RunPart(Part):
     problem: Text
     answer: Text = ""
     figure_description: Text = ""
+    language: Language = ENGLISH
 
     purpose: Literal["working", "sealed"]
     version_number: int

@@ -134,7 +134,12 @@ def _add_run(item: Item, part: RunPart, version: Version, responses: list[Respon
         _result(position, each, responses[each.response_index]) for position, each in enumerate(part.results)
     ]
     rubric = Rubric(
-        part.problem, part.answer, tuple(version.criteria), version.guidance, part.figure_description
+        part.problem,
+        part.answer,
+        tuple(version.criteria),
+        version.guidance,
+        part.figure_description,
+        part.language,
     )
     run = Run.objects.create(
         item=item,

@@ -13,7 +13,7 @@ from datasets.models import Response, ResponseQuerySet
 from datasets.similarity.checks import request_check
 from items.editing import lock
 from items.events import record, record_responses
-from items.models import TEXT_FIELDS, Deed, Item, Tag
+from items.models import DESCRIBING_FIELDS, Deed, Item, Tag
 
 
 def untested(item: Item) -> ResponseQuerySet:
@@ -32,7 +32,7 @@ def duplicate_item(item: Item, *, with_untested: bool | None, by: User) -> Item:
     if with_untested is None and untested(item).exists():
         raise Refusal("Say whether to copy the responses that have not been tested.", "undecided")
 
-    text = {name: getattr(item, name) for name in TEXT_FIELDS}
+    text = {name: getattr(item, name) for name in DESCRIBING_FIELDS}
     text["title"] = f"{item.title[:193]} (copy)"
     copy = item.workspace.items.create(**text, figure_id=item.figure_id, created_by=by)
     record(copy, Deed.COPIED, by=by, name=item.title)

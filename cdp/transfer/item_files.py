@@ -15,9 +15,10 @@ from pydantic import (
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
 from cdp.refusal import Refusal
+from cdp.text.languages import ENGLISH, Language
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from criteria.versions import save_version
-from items.models import TEXT_FIELDS, Item
+from items.models import DESCRIBING_FIELDS, TEXT_FIELDS, Item
 
 MAX_ITEM_FILE_BYTES = 2**20
 
@@ -38,6 +39,7 @@ class ItemFile(_ItemText):
     problem: Annotated[str, StringConstraints(min_length=1)]
     criteria: Annotated[list[Criterion], Field(min_length=1, max_length=MOST_CRITERIA, fail_fast=True)]
     guidance: Text = ""
+    language: Language = ENGLISH
 
 
 def read_item_file(text: str) -> ItemFile:
@@ -55,7 +57,7 @@ def read_item_file(text: str) -> ItemFile:
 def create_item(workspace: Workspace, described: ItemFile, *, note: str = "", by: User | None) -> Item:
     """Stores the described item, with its criteria as version 1."""
     require_role(by, workspace.pk)
-    item = workspace.items.create(created_by=by, **described.model_dump(include=set(TEXT_FIELDS)))
+    item = workspace.items.create(created_by=by, **described.model_dump(include=set(DESCRIBING_FIELDS)))
     save_version(
         item, criteria=described.criteria, guidance=described.guidance, note=note, edition=0, by=None
     )

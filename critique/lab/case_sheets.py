@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from cdp.text.languages import ENGLISH, language_named
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from criteria.rubric import Rubric
 from critique.lab.cases import case_of, guess_conversation
@@ -22,6 +23,7 @@ CASE_HEADINGS = [
     "answer",
     "criteria",
     "guidance",
+    "language",
     "conversation",
     "initial_answer",
     "history",
@@ -78,7 +80,7 @@ def case_cells(case: Case) -> list[str]:
     rubric = case.scene.rubric
     history = json.dumps(case.history, ensure_ascii=False)
     criteria = "\n".join(" ".join(criterion.split("\n")) for criterion in rubric.criteria)
-    wording = [rubric.problem, rubric.answer, criteria, rubric.guidance]
+    wording = [rubric.problem, rubric.answer, criteria, rubric.guidance, rubric.language]
     return [*wording, case.conversation_key, case.initial_answer, history, case.reply]
 
 
@@ -97,8 +99,12 @@ def _case(cells: dict[str, str], copy: int | str) -> Case:
         raise ValueError(f"has a cell of over {MAX_RESPONSE_CHARACTERS:,} characters.")
     if (label := cells.get("is_hint", "").strip().casefold()) not in _LABELS:
         raise ValueError(f"has {quoted(label)} under is_hint. Use 1 or 0, yes or no, or leave it empty.")
+    if not (language := language_named(cells.get("language", "").strip() or ENGLISH)):
+        raise ValueError(f"has {quoted(cells['language'])} under language. Use en or es, or leave it empty.")
 
-    rubric = Rubric(cells["problem"], cells.get("answer", ""), criteria, cells.get("guidance", ""))
+    rubric = Rubric(
+        cells["problem"], cells.get("answer", ""), criteria, cells.get("guidance", ""), language=language
+    )
     scene = Scene(rubric, Content(cells.get("initial_answer", ""), lines=_history(cells["history"].strip())))
     return case_of(
         scene,

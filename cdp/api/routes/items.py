@@ -13,17 +13,19 @@ from cdp.api.errors import invalid
 from cdp.api.paging import paged_with
 from cdp.api.routes.criteria import Criteria, Guidance
 from cdp.refusal import Refusal, StaleEdit
+from cdp.text.languages import ENGLISH, Language
 from criteria.models import Version
 from criteria.versions import save_version
 from items import editing
 from items.access import get_item
 from items.forms import ItemForm
-from items.models import MAX_ID_CHARACTERS, TEXT_FIELDS, Item
+from items.models import DESCRIBING_FIELDS, MAX_ID_CHARACTERS, TEXT_FIELDS, Item
 from scoring.signoff.standing import Stage, standings_of
 
 router = Router(tags=["Items"])
 
 OwnId = Annotated[str, Field(max_length=MAX_ID_CHARACTERS, description="Your own id for it.")]
+ItemLanguage = Annotated[Language, Field(description="What its students read, and ProctorBot writes.")]
 
 
 def _text_fields(*, may_be_required: bool) -> dict[str, Any]:
@@ -44,12 +46,14 @@ _ShownText: Any = create_model("ShownText", __base__=Schema, **dict.fromkeys(TEX
 
 
 class ItemIn(_NewText):
+    language: ItemLanguage = ENGLISH
     external_id: OwnId = ""
     criteria: Criteria | None = Field(None, description="Saved as version 1.")
     guidance: Guidance = ""
 
 
 class ItemChangeIn(_ChangedText):
+    language: ItemLanguage = ENGLISH
     external_id: OwnId = ""
     edition: Edition
 
@@ -63,6 +67,7 @@ class ItemOut(_ShownText):
     id: int
     workspace_id: int
     external_id: str
+    language: ItemLanguage
     edition: int = Field(description="Counts the saves of its text.")
     version: int | None = Field(description="The number of its current criteria.")
     state: Stage = Field(description="How far it has come, as on the bank's page.")
@@ -99,9 +104,9 @@ def _as_it_stands(item: Item) -> Item:
 
 def _checked_text(item: Item, sent: dict[str, Any]) -> dict[str, Any]:
     """The item's text with what was sent, if its form would accept that."""
-    typed = {name: sent.get(name, getattr(item, name)) for name in TEXT_FIELDS}
+    typed = {name: sent.get(name, getattr(item, name)) for name in DESCRIBING_FIELDS}
     cleaned = checked(ItemForm(typed, None, item))
-    return {name: cleaned[name] for name in TEXT_FIELDS}
+    return {name: cleaned[name] for name in DESCRIBING_FIELDS}
 
 
 @router.get("/workspaces/{workspace_id}/items", response=list[ItemOut], summary="List items")

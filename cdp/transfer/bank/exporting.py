@@ -18,7 +18,7 @@ from datasets.models import Response
 from datasets.sheets.cells import MAX_ROWS
 from datasets.sheets.export import to_csv, to_workbook
 from datasets.sheets.table import MAX_UPLOAD_BYTES
-from items.models import TEXT_FIELDS, Item, Tag
+from items.models import DESCRIBING_FIELDS, Item, Tag
 
 WORKBOOK = "xlsx"
 ID_HEADING = "item_id"
@@ -57,11 +57,11 @@ def _items(items: Sequence[Item], versions: Mapping[int, Version]) -> list[list[
         tags[item_id].append(name)
 
     numbered = [f"criterion_{number}" for number in range(1, MOST_CRITERIA + 1)]
-    rows = [[ID_HEADING, *TEXT_FIELDS, *numbered, "guidance", "tags"]]
+    rows = [[ID_HEADING, *DESCRIBING_FIELDS, *numbered, "guidance", "tags"]]
     for item in items:
         version = versions.get(item.pk, Version(criteria=[]))
         criteria = version.criteria + [""] * (MOST_CRITERIA - len(version.criteria))
-        texts = [getattr(item, name) for name in TEXT_FIELDS]
+        texts = [getattr(item, name) for name in DESCRIBING_FIELDS]
         rows.append([bank_id(item), *texts, *criteria, version.guidance, ", ".join(tags[item.pk])])
     return rows
 

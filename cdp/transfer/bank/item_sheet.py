@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
+from cdp.text.languages import language_named
 from cdp.transfer.bank.rubrics import split_rubric
 from datasets.content import digest
 from datasets.importing.headings import words
@@ -14,7 +15,14 @@ from datasets.sheets.cells import MAX_HEADING_ROWS, DateCell, ErrorCell, Row, co
 from datasets.sheets.errors import SheetError, quoted
 from datasets.sheets.table import Table
 from items.forms import ItemForm
-from items.models import MAX_ID_CHARACTERS, MAX_TAG_CHARACTERS, MOST_TAGS, TEXT_FIELDS, Item
+from items.models import (
+    DESCRIBING_FIELDS,
+    MAX_ID_CHARACTERS,
+    MAX_TAG_CHARACTERS,
+    MOST_TAGS,
+    TEXT_FIELDS,
+    Item,
+)
 
 MOST_ITEMS = 2000
 
@@ -38,6 +46,7 @@ ITEM_PARTS = {
     "standard_code": ("Standard", "standard(?:s|code)?|ccss"),
     "grade": ("Grade", "grade(?:level)?|year(?:group)?"),
     "figure_description": ("What the figure shows", "figuredescription|alttext"),
+    "language": ("Language", rf"{_ITEM}?(?:language|lang|locale)|idioma"),
     "tags": ("Tags", "tags?"),
 }
 _ONE_CRITERION = re.compile(r"criteri(?:on|a) (\d{1,2})")
@@ -58,7 +67,7 @@ class ItemLayout:
 class SheetItem:
     row: int
     external_id: str
-    # Those of TEXT_FIELDS that the row fills in.
+    # Those of DESCRIBING_FIELDS that the row fills in.
     texts: dict[str, str]
     criteria: list[str]
     guidance: str
@@ -137,6 +146,8 @@ def _item(row: Row, headings: Row, layout: ItemLayout, *, is_text_file: bool) ->
         raise SheetError(f"Row {row.number} has no problem. Write one, or delete the row.")
     if cells.get("id") == "":
         raise SheetError(f"Row {row.number} has no id. Give it one, or delete the row.")
+    if cells.get("language"):
+        cells["language"] = _language(row, cells["language"])
 
     # Not stripped, since the first line's indent says which lines are nested.
     rubric = split_rubric(row.cell(layout.positions.get("rubric")))
@@ -145,7 +156,7 @@ def _item(row: Row, headings: Row, layout: ItemLayout, *, is_text_file: bool) ->
     return SheetItem(
         row.number,
         cells.get("id") or f"item-{digest(cells['problem'])[:8]}",
-        {name: cells[name] for name in TEXT_FIELDS if cells.get(name)},
+        {name: cells[name] for name in DESCRIBING_FIELDS if cells.get(name)},
         [*filter(None, in_columns), *rubric.criteria],
         "\n".join(filter(None, [cells.get("guidance"), *rubric.notes])),
         _tags(row, cells.get("tags", "")),
@@ -175,6 +186,12 @@ def _limits() -> dict[str, int]:
     fields = ItemForm(None, None, Item()).fields
     limits = {name: getattr(fields[name], "max_length", 0) for name in TEXT_FIELDS}
     return limits | {"id": MAX_ID_CHARACTERS, "rubric": 40_000}
+
+
+def _language(row: Row, cell: str) -> str:
+    if language := language_named(cell):
+        return language
+    raise SheetError(f"Row {row.number} has the language {quoted(cell)}. Write English or Spanish.")
 
 
 def _tags(row: Row, cell: str) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from cdp.accounts.models import Workspace
 from cdp.refusal import Refusal
+from cdp.text.languages import ENGLISH
 from cdp.transfer.bank.ids import items_by_bank_id
 from cdp.transfer.bank.item_sheet import SheetItem
 from cdp.transfer.models import LastImport
@@ -153,7 +154,8 @@ def _plan_parts(plan: ItemPlan) -> None:
         stored = plan.stored(name)
         if value == stored:
             continue
-        was_edited = plan.last.digests.get(name, digest(type(stored)())) != digest(stored)
+        untouched = ENGLISH if plan.item and name == "language" else type(stored)()
+        was_edited = plan.last.digests.get(name, digest(untouched)) != digest(stored)
         plan.has_edits |= was_edited
         (plan.passed_over if was_edited and not plan.is_replaced else plan.changes)[name] = value
 

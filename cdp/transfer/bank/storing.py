@@ -19,7 +19,7 @@ from datasets.importing.importer import import_responses
 from datasets.sealing import all_sealed
 from datasets.sheets.errors import quoted
 from items.editing import save_item
-from items.models import TEXT_FIELDS, Item
+from items.models import DESCRIBING_FIELDS, Item
 from items.shelving import add_tags
 
 NOTE = "Imported from a sheet"
@@ -94,7 +94,7 @@ def _store_batch(
 
 
 def _store_item(workspace: Workspace, plan: ItemPlan, by: User | None) -> Item:
-    texts = {name: value for name, value in plan.changes.items() if name in TEXT_FIELDS}
+    texts = {name: value for name, value in plan.changes.items() if name in DESCRIBING_FIELDS}
     item = plan.item
     if item is None:
         item = workspace.items.create(external_id=plan.incoming.external_id, created_by=by, **texts)

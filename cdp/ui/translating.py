@@ -1,0 +1,36 @@
+"""A student reads the item's language, whatever their browser asks for. Staff read English."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils import translation
+
+from cdp.text.languages import ENGLISH
+
+
+def translated(text: str, language: str) -> str:
+    """Translates a text marked with `gettext_noop`. It needs no request, so workers can use it."""
+    with translation.override(_locale(language)):
+        return translation.gettext(text)
+
+
+def speak(language: str) -> None:
+    """Puts the rest of this request into the language: its page, form errors and refusals."""
+    translation.activate(_locale(language))
+
+
+def one_language_a_request(respond: Callable[[HttpRequest], HttpResponse]) -> Callable:
+    """Middleware. A thread serves many requests, so each must end in English, as it began."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        try:
+            return respond(request)
+        finally:
+            translation.deactivate()
+
+    return middleware
+
+
+def _locale(language: str) -> str:
+    return settings.LANGUAGE_CODE if language == ENGLISH else language
