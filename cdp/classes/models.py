@@ -138,3 +138,23 @@ class PupilWork(models.Model):
 
     def __str__(self) -> str:
         return f"Work {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("pupil_work", args=[self.pk])
+
+
+class Override(models.Model):
+    """A teacher's own verdict. It is kept apart from the scorer's, so that neither changes the other."""
+
+    work = models.ForeignKey(PupilWork, models.CASCADE, related_name="overrides", db_index=False)
+    # Its number among the pinned criteria, from 1.
+    criterion = models.PositiveSmallIntegerField()
+    met = models.BooleanField()
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["work", "criterion"], name="one_override_per_verdict")]
+
+    def __str__(self) -> str:
+        return f"Override of criterion {self.criterion} in work {self.work_id}"
