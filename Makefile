@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --constraint requirements.lock
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: install run test quick check lock
+.PHONY: install run test quick check lock translations
 
 install: .venv/installed
 
@@ -31,6 +31,11 @@ check: .venv/installed-dev
 lock:
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11.0 \
 		--excludes scripts/cuda-packages.txt --quiet --no-annotate --no-header -o requirements.lock $(ARGS)
+
+# Adds new students' strings to cdp/locale/es/LC_MESSAGES/django.po, and compiles it. Only this needs gettext.
+translations: .venv/installed
+	$(BIN)/python manage.py makemessages --locale es --no-location --no-obsolete --no-wrap --ignore tests --ignore build
+	$(BIN)/python manage.py compilemessages --locale es --ignore .venv
 
 $(BIN)/pip:
 	@$(PYTHON) scripts/supported.py

@@ -254,6 +254,9 @@ RATING_KINDS = {
     "second_labels": "datasets.second_labels.SecondLabels",
 }
 
+# Each takes the token in a student's address, and gives its language if the token is of its kind.
+LANGUAGE_FINDERS = ["proctor.access.language_behind"]
+
 # True for commands that run their own jobs on a scratch database.
 THROWAWAY = False
 

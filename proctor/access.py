@@ -15,3 +15,9 @@ def get_link(request: Request, link_id: int) -> Link:
     link = get_object_or_404(Link.objects.select_related("bot"), pk=link_id, api_approval=None)
     link.bot.item = get_item(request, link.bot.item_id)
     return link
+
+
+def language_behind(token: str) -> str | None:
+    """The language of the link or conversation that has this token."""
+    holder = Link.objects.filter(token=token).first() or Conversation.objects.filter(token=token).first()
+    return holder.bot.language if holder else None

@@ -14,10 +14,10 @@ from cdp.connections.local_model import holding
 from cdp.jobs.control import send
 from cdp.llm.types import Filtered
 from cdp.refusal import Refusal
+from cdp.ui.translating import translated
 from critique.lab.cases import hold_back
 from critique.scene import Scene
 from datasets.models import Response
-from proctor.engine.distress import SUPPORT
 from proctor.engine.proctorbot import TurnResult
 from proctor.engine.questions import OPENING, neutral_question
 from proctor.engine.waiting import announce
@@ -67,7 +67,9 @@ def has_said(conversation: Conversation, number: int, text: str) -> bool:
 
 def opening_of(conversation: Conversation) -> str:
     """What ProctorBot says first."""
-    return SUPPORT if conversation.states_distress(conversation.initial_answer) else OPENING
+    if conversation.states_distress(conversation.initial_answer):
+        return conversation.support
+    return translated(OPENING, conversation.bot.language)
 
 
 def _save_turn(conversation: Conversation, number: int, text: str) -> Turn | None:
@@ -184,7 +186,9 @@ def store_answer(turn: Turn, result: TurnResult) -> None:
     record_score(turn, result.scored, active_at=now)
     if not turn.conversation.bot.only_scores:
         # A student in distress is asked nothing more. After a false alarm they can still be scored.
-        Turn.objects.filter(pk=turn.pk, conversation__flag=Flag.DISTRESS).update(reply=SUPPORT)
+        Turn.objects.filter(pk=turn.pk, conversation__flag=Flag.DISTRESS).update(
+            reply=turn.conversation.support
+        )
     announce(turn.pk)
 
 

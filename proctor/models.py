@@ -10,6 +10,7 @@ from django.utils import timezone
 from cdp.accounts.models import User, Workspace
 from cdp.connections.choices import LOCAL, Pin
 from cdp.jobs.models import Job
+from cdp.ui.translating import translated
 from criteria.models import Version
 from critique.models import Case, JudgePrompt
 from datasets.content import Content, FollowUp
@@ -50,6 +51,10 @@ class Bot(StoredSetup):
     def __str__(self) -> str:
         model_names = [pin["model"] for pin in self.scorer_pins]
         return f"{self.version}, scored by {self.engine.name_in_sentence(model_names)}"
+
+    @property
+    def language(self) -> str:
+        return self.rubric.language
 
     @property
     def pins(self) -> list[Pin]:
@@ -140,6 +145,11 @@ class Conversation(models.Model):
 
     def states_distress(self, text: str) -> bool:
         return distress.states_distress(text, self.bot.frozen_rubric["problem"])
+
+    @property
+    def support(self) -> str:
+        """What its student is told once they are in distress."""
+        return translated(distress.SUPPORT, self.bot.language)
 
     @property
     def is_open_trial(self) -> bool:

@@ -9,6 +9,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
@@ -31,7 +32,9 @@ def start(
 ) -> Conversation:
     """Begins a conversation. The page makes the token, so sending it twice gives only one."""
     if link and not link.is_open:
-        raise Refusal("This link has expired or been closed. Ask your teacher for a new link.", "closed")
+        raise Refusal(
+            gettext("This link has expired or been closed. Ask your teacher for a new link."), "closed"
+        )
     if link:
         link = Link.objects.select_for_update(no_key=True).get(pk=link.pk)
 
@@ -80,12 +83,15 @@ def _holding_places(link: Link) -> QuerySet[Conversation]:
 def _check_room(link: Link) -> None:
     if _holding_places(link).count() >= link.most_conversations:
         raise Refusal(
-            "This link has been used as many times as your teacher allowed. Please tell them.", "full"
+            gettext("This link has been used as many times as your teacher allowed. Please tell them."),
+            "full",
         )
 
     recent = _holding_places(link).filter(created_at__gt=timezone.now() - timedelta(minutes=1))
     if recent.count() >= STARTS_A_MINUTE:
-        raise Refusal("Many people are starting at once. Wait a minute, then press Continue again.", "busy")
+        raise Refusal(
+            gettext("Many people are starting at once. Wait a minute, then press Continue again."), "busy"
+        )
 
 
 def _check_share(link: Link, browser: str) -> None:
@@ -93,12 +99,15 @@ def _check_share(link: Link, browser: str) -> None:
     share = min(LARGEST_CLASS, max(BROWSER_STARTS, link.most_conversations // 2))
     if own.count() >= share:
         raise Refusal(
-            "This computer has used its share of the link's places. Please tell your teacher.", "share_used"
+            gettext("This computer has used its share of the link's places. Please tell your teacher."),
+            "share_used",
         )
 
     if own.filter(created_at__gt=timezone.now() - BROWSER_PERIOD).count() >= BROWSER_STARTS:
         raise Refusal(
-            "This computer has just started several conversations. "
-            "Wait a few minutes, then press Continue again.",
+            gettext(
+                "This computer has just started several conversations. "
+                "Wait a few minutes, then press Continue again."
+            ),
             "too_fast",
         )

@@ -6,6 +6,7 @@ import sys
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
+from django.utils.translation import gettext
 
 from cdp import disk
 
@@ -19,7 +20,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
         return HttpResponse(render_to_string("500.html", {"cause": ""}), status=500)
 
     logger.error(trouble.advice)
-    cause = f"The server’s disk is {trouble.name}, so nothing can be saved. Tell whoever runs this site."
+    cause = gettext("The server’s disk is %(state)s, so nothing can be saved. Tell whoever runs this site.")
+    cause %= {"state": trouble.name}
     if request.headers.get("HX-Request"):
         # The page shows a refusal's sentence, and keeps what was typed.
         return HttpResponse(cause, "text/plain; charset=utf-8", status=409)

@@ -3,6 +3,8 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from cdp.ui.translating import speak_as_addressed
+
 
 def page_of_origin(request: HttpRequest, otherwise: str = "") -> str:
     """The address of our page that a form was sent from, or else `otherwise` or the home page."""
@@ -13,4 +15,5 @@ def page_of_origin(request: HttpRequest, otherwise: str = "") -> str:
 
 
 def expired_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    speak_as_addressed(request)
     return render(request, "ui/expired_form.html", {"back": page_of_origin(request)}, status=403)

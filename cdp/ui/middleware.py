@@ -3,10 +3,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext
 
 from cdp.refusal import Refusal
 from cdp.ui.errors import page_of_origin
 from cdp.ui.sizes import size_limit_of, stated_size
+from cdp.ui.translating import speak_as_addressed
 
 
 class SizeLimitMiddleware(MiddlewareMixin):
@@ -20,9 +22,11 @@ class SizeLimitMiddleware(MiddlewareMixin):
         if size <= limit.most_bytes:
             return None
 
+        speak_as_addressed(request)
+        refusal = gettext(limit.refusal)
         if getattr(request, "htmx", False):
-            return _as_toast(limit.refusal)
-        context = {"refusal": limit.refusal, "back": page_of_origin(request)}
+            return _as_toast(refusal)
+        context = {"refusal": refusal, "back": page_of_origin(request)}
         return render(request, "ui/too_large.html", context, status=413)
 
 

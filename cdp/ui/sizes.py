@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.http import HttpRequest
 from django.urls import Resolver404, resolve
+from django.utils.translation import gettext_noop
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class SizeLimit:
     refusal: str
 
 
-_TOO_LONG = "That is far too long, so nothing was saved. Shorten it, and send it again."
+_TOO_LONG = gettext_noop("That is far too long, so nothing was saved. Shorten it, and send it again.")
 
 # Each is well over what its forms accept, so that a form can hand back text that is only somewhat too long.
 PUBLIC = SizeLimit(256 * 2**10, _TOO_LONG)

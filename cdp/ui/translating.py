@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.urls import Resolver404, resolve
 from django.utils import translation
+from django.utils.module_loading import import_string
 
 from cdp.text.languages import ENGLISH
 
@@ -18,6 +20,16 @@ def translated(text: str, language: str) -> str:
 def speak(language: str) -> None:
     """Puts the rest of this request into the language: its page, form errors and refusals."""
     translation.activate(_locale(language))
+
+
+def speak_as_addressed(request: HttpRequest) -> None:
+    """Finds a student's language from the token in the address, for a request that reached no item."""
+    try:
+        token = resolve(request.path_info).kwargs.get("token")
+    except Resolver404:
+        return
+    found = (import_string(finder)(token) for finder in settings.LANGUAGE_FINDERS if token)
+    speak(next(filter(None, found), ENGLISH))
 
 
 def one_language_a_request(respond: Callable[[HttpRequest], HttpResponse]) -> Callable:

@@ -7,7 +7,9 @@ away and dice.
 import re
 import unicodedata
 
-SUPPORT = (
+from django.utils.translation import gettext, gettext_noop
+
+SUPPORT = gettext_noop(
     "Thank you for telling me. It sounds as if things may be hard just now, and you matter more than any "
     "maths problem. I am only a computer program, so please talk to a trusted adult now, such as your "
     "teacher, a school counsellor or anyone you feel safe with. If you are in danger, call your local "
@@ -102,8 +104,8 @@ def states_distress(text: str, problem: str = "") -> bool:
 
 
 def support_for(unsaved: str) -> str:
-    """The kind message, if a text that could not be saved calls for it."""
-    return SUPPORT if states_distress(unsaved) else ""
+    """The kind message, if a text that could not be saved calls for it. It is in the page's language."""
+    return gettext(SUPPORT) if states_distress(unsaved) else ""
 
 
 def _plain(text: str) -> str:

@@ -4,10 +4,12 @@ import random
 import re
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from string import Template
 from typing import Literal, TypedDict
 
+from django.utils.translation import gettext_noop
 from pydantic import BaseModel
 
 from cdp.connections.calling import Caller
@@ -16,6 +18,7 @@ from cdp.llm.types import ModelRequest, ShortText
 from cdp.local import batching
 from cdp.local.tasks import read, write
 from cdp.refusal import Refusal
+from cdp.ui.translating import translated
 from critique.guard.check import find_leak
 from critique.judging import Opinion, ask_critic, ask_guard
 from critique.local_judging import READOUT, hint_prompt
@@ -32,23 +35,23 @@ from scoring.engines.llm_scorer import describe_item
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "proctor.txt").read_text(encoding="utf-8"))
 LONGEST_REPLY = 450
-_ABOUT_MARKING = re.compile(r"criteri(on|a)|rubric", re.IGNORECASE)
+_ABOUT_MARKING = re.compile(r"criteri(on|a|o)|r[uú]bric", re.IGNORECASE)
 
-OPENING = "How did you get your answer? Explain your thinking in your own words."
-CLOSING = "Thank you for explaining your thinking. You have finished, and can close this page."
+OPENING = gettext_noop("How did you get your answer? Explain your thinking in your own words.")
+CLOSING = gettext_noop("Thank you for explaining your thinking. You have finished, and can close this page.")
 
 # Neutral questions, which give nothing away, whatever the item.
 QUESTIONS = (
-    "Thanks. Can you tell me more about why you did it that way?",
-    "How would you explain this to a classmate who has not seen it before?",
-    "What makes you sure of your answer?",
-    "Pick one step that you took. Why does it work?",
-    "Suppose that a friend disagreed with you. What would you say to convince them?",
-    "Is there anything that you thought about but have not written down yet?",
-    "Can you take me through it again, saying why as you go?",
-    "What was the most important thing that you noticed, and why did it matter?",
-    "How did you decide what to do first?",
-    "I am interested in your own thinking, even if you are unsure. What else can you tell me?",
+    gettext_noop("Thanks. Can you tell me more about why you did it that way?"),
+    gettext_noop("How would you explain this to a classmate who has not seen it before?"),
+    gettext_noop("What makes you sure of your answer?"),
+    gettext_noop("Pick one step that you took. Why does it work?"),
+    gettext_noop("Suppose that a friend disagreed with you. What would you say to convince them?"),
+    gettext_noop("Is there anything that you thought about but have not written down yet?"),
+    gettext_noop("Can you take me through it again, saying why as you go?"),
+    gettext_noop("What was the most important thing that you noticed, and why did it matter?"),
+    gettext_noop("How did you decide what to do first?"),
+    gettext_noop("I am interested in your own thinking, even if you are unsure. What else can you tell me?"),
 )
 
 StepCode = Literal[
@@ -157,8 +160,14 @@ def neutral_question(scene: Scene) -> str:
 def stock_questions(scene: Scene) -> list[str]:
     """Lists the neutral questions not yet asked, in an order that varies from student to student."""
     asked = scene.said_by("proctor")
-    fresh = [question for question in QUESTIONS if question not in asked] or QUESTIONS
+    questions = neutral_questions(scene.rubric.language)
+    fresh = [question for question in questions if question not in asked] or questions
     return random.Random(str(scene.student_texts)).sample(fresh, len(fresh))
+
+
+@cache
+def neutral_questions(language: str) -> tuple[str, ...]:
+    return tuple(translated(question, language) for question in QUESTIONS)
 
 
 def _check_step(code: StepCode, name: str, opinion: Opinion) -> ReplyStep:

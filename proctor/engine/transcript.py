@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from cdp.ui.translating import translated
 from datasets.content import Line
 from proctor.conversations import opening_of
-from proctor.engine.distress import SUPPORT
 from proctor.engine.questions import CLOSING
 from proctor.models import Conversation, Turn
 
@@ -35,7 +35,7 @@ class Transcript:
 
         if self.conversation.is_in_distress:
             # The flag may have come after the last reply was stored.
-            lines[-1] = Line("proctor", SUPPORT)
+            lines[-1] = Line("proctor", self.conversation.support)
         elif self.is_over:
-            lines.append(Line("proctor", CLOSING))
+            lines.append(Line("proctor", translated(CLOSING, self.conversation.bot.language)))
         return [line for line in lines if line.text]

@@ -11,13 +11,15 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from cdp.ui.forms import TextField
+from cdp.ui.translating import speak, speak_as_addressed
 from proctor import conversations
-from proctor.engine.distress import SUPPORT, support_for
+from proctor.engine.distress import support_for
 from proctor.engine.transcript import Transcript
 from proctor.engine.waiting import listening_for
 from proctor.models import MAX_TURN_CHARACTERS, MOST_TURNS, Bot, Conversation, Turn
@@ -35,11 +37,11 @@ _held = threading.BoundedSemaphore(MOST_HELD)
 class TurnForm(forms.Form):
     number = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=MOST_TURNS + 1)
     text = TextField(
-        label="Your explanation",
+        label=gettext_lazy("Your explanation"),
         max_length=MAX_TURN_CHARACTERS,
         error_messages={
-            "required": "Write something first.",
-            "max_length": "That is over 4,000 characters. Shorten it.",
+            "required": gettext_lazy("Write something first."),
+            "max_length": gettext_lazy("That is over 4,000 characters. Shorten it."),
         },
     )
 
@@ -55,6 +57,7 @@ def student_talk(request: HttpRequest, token: str) -> HttpResponse:
         if conversation is None or conversation.is_cut_off:
             return _closed_conversation(request, conversation)
 
+        speak(conversation.bot.language)
         first_shown = devices.first_shown(request, conversation)
         if first_shown is not None:
             return _talk(request, conversation, first_shown)
@@ -133,6 +136,7 @@ def chat_context(
 
 def problem_of(bot: Bot, token: str) -> dict[str, str]:
     return {
+        "language": bot.language,
         "problem": bot.frozen_rubric["problem"],
         "figure_description": bot.frozen_rubric["figure_description"],
         "figure_url": reverse("student_figure", args=[token]) if bot.figure_id else "",
@@ -148,6 +152,8 @@ def _closed_conversation(request: HttpRequest, conversation: Conversation | None
     typed = request.POST.get("text", "")
     if _is_fragment(request) and not typed:
         return HttpResponseClientRefresh()
+
+    speak_as_addressed(request)
     if conversation is None:
         return closed_page(request, typed=typed, support=support_for(typed))
 
@@ -156,7 +162,7 @@ def _closed_conversation(request: HttpRequest, conversation: Conversation | None
         conversations.say(conversation, **form.cleaned_data)
 
     is_theirs = bool(typed) or devices.first_shown(request, conversation) is not None
-    support = SUPPORT if is_theirs and conversation.is_in_distress else ""
+    support = conversation.support if is_theirs and conversation.is_in_distress else ""
     return closed_page(request, typed=typed, was_saved=_was_saved(conversation, form), support=support)
 
 

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.core import signing
 from django.db.models import QuerySet
+from django.utils.translation import gettext, gettext_lazy
 
 from cdp.ui.forms import TextField
 from items.models import Item
@@ -14,12 +15,16 @@ _signer = signing.Signer(salt="conversation")
 
 class AnswerForm(forms.Form):
     ticket = forms.CharField(widget=forms.HiddenInput, initial=lambda: _signer.sign(new_token()))
-    code = forms.CharField(label="The code from your teacher", max_length=20, help_text="Not your name.")
+    code = forms.CharField(
+        label=gettext_lazy("The code from your teacher"),
+        max_length=20,
+        help_text=gettext_lazy("Not your name."),
+    )
     answer = TextField(
         rows=1,
-        label="Your answer",
+        label=gettext_lazy("Your answer"),
         max_length=MAX_ANSWER_CHARACTERS,
-        error_messages={"required": "Give an answer first."},
+        error_messages={"required": gettext_lazy("Give an answer first.")},
     )
 
     def __init__(self, data: Any, asks_for_code: bool = False) -> None:
@@ -31,7 +36,7 @@ class AnswerForm(forms.Form):
         try:
             return _signer.unsign(self.cleaned_data["ticket"])
         except signing.BadSignature:
-            raise forms.ValidationError("Reload the page and try again.") from None
+            raise forms.ValidationError(gettext("Reload the page and try again.")) from None
 
 
 class ShownFlagForm(forms.Form):

@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from cdp.refusal import Refusal
+from cdp.ui.translating import speak, speak_as_addressed
 from proctor import places
 from proctor.engine.distress import support_for
 from proctor.models import Conversation, Link
@@ -24,6 +25,7 @@ def student_start(request: HttpRequest, token: str) -> HttpResponse:
     if link is None or not link.is_open:
         return _closed_link(request, link)
 
+    speak(link.bot.language)
     form = AnswerForm(request.POST or None, link.asks_for_code)
     if form.is_valid():
         try:
@@ -83,6 +85,7 @@ def _go_to_chat(conversation: Conversation, first_shown: int) -> HttpResponse:
 
 def _closed_link(request: HttpRequest, link: Link | None) -> HttpResponse:
     """Says that the link has closed. One who began before it expired is still offered their conversation."""
+    speak_as_addressed(request)
     answer = request.POST.get("answer", "")
     unfinished = devices.unfinished_in(request, link) if link else None
     response = closed_page(

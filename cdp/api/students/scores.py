@@ -5,7 +5,6 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from cdp.api.routes.contents import VerdictOut
-from proctor.engine.distress import SUPPORT
 from proctor.models import Bot, Turn
 from scoring.engines.verdicts import Flag, Scored
 from scoring.signoff.standing import Standing
@@ -78,7 +77,7 @@ def scored_response_of(turn: Turn, bot: Bot) -> dict[str, Any]:
         "conversation_id": conversation.pk,
         "reference": conversation.code,
         "flag": conversation.flag or None,
-        "support_message": SUPPORT if conversation.is_in_distress else None,
+        "support_message": conversation.support if conversation.is_in_distress else None,
     }
 
 

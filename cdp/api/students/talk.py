@@ -24,6 +24,7 @@ class LineOut(BaseModel):
 
 
 class ForStudentOut(BaseModel):
+    language: str = Field(description="`en` or `es`: the language of the item and of ProctorBot's lines.")
     problem: str
     figure_description: str
     figure_url: str | None = Field(description="Where your server can fetch the picture, with its token.")
@@ -114,6 +115,7 @@ def _for_student(request: HttpRequest, transcript: Transcript) -> ForStudentOut:
     is_over = transcript.is_over or conversation.is_cut_off
 
     return ForStudentOut(
+        language=bot.language,
         problem=bot.frozen_rubric["problem"],
         figure_description=bot.frozen_rubric["figure_description"],
         figure_url=request.build_absolute_uri(figure_path) if bot.figure_id else None,
