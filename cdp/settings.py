@@ -245,6 +245,9 @@ JOB_KINDS = {
 # What is called with each new workspace.
 NEW_WORKSPACE_STEPS = ["critique.judge_prompts.add_built_in_prompts"]
 
+# Who may act on a class's conversations. `proctor` asks, and is below the app that knows.
+CLASS_WORK_RULE = "cdp.classes.access.require_teacher_of_link"
+
 # Each kind of blind labelling round.
 RATING_KINDS = {
     "audit": "proctor.lab.audit.Audit",

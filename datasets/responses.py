@@ -128,7 +128,7 @@ def remove_response(response: Response, *, by: User | None) -> None:
 
 
 @transaction.atomic
-def put_back_response(response: Response, *, by: User | None) -> None:
+def put_back_response(response: Response, *, by: User | None, asked_by: User | None = None) -> None:
     """Returns a removed response to the working set. Doing so a second time changes nothing."""
     require_role(by, response.item.workspace_id)
     lock_and_reload(response)
@@ -137,7 +137,7 @@ def put_back_response(response: Response, *, by: User | None) -> None:
 
     response.archived_at = None
     response.save(update_fields=["archived_at"])
-    record_responses(response.item, Deed.PUT_BACK, [response.pk], by=by)
+    record_responses(response.item, Deed.PUT_BACK, [response.pk], by=by or asked_by)
     if response.label:
         mark_revised(response.item)
 

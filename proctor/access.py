@@ -1,6 +1,9 @@
+from django.conf import settings
 from django.shortcuts import get_object_or_404
+from django.utils.module_loading import import_string
 
-from cdp.accounts.access import Request
+from cdp.accounts.access import Request, require_role
+from cdp.accounts.models import User
 from items.access import get_item
 from proctor.models import Conversation, Link
 
@@ -9,6 +12,14 @@ def get_conversation(request: Request, conversation_id: int) -> Conversation:
     conversation = get_object_or_404(Conversation.objects.select_related("bot__version"), pk=conversation_id)
     conversation.bot.item = get_item(request, conversation.bot.item_id)
     return conversation
+
+
+def require_reader(by: User | None, conversation: Conversation) -> None:
+    """Authorises an action on a conversation: by a creator, or for class work by the class's teacher."""
+    if conversation.is_class_work:
+        import_string(settings.CLASS_WORK_RULE)(by, conversation.link)
+    else:
+        require_role(by, conversation.bot.item.workspace_id)
 
 
 def get_link(request: Request, link_id: int) -> Link:

@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from cdp.accounts.access import require_role
 from cdp.accounts.models import User
 from cdp.refusal import Refusal
 from critique.models import Case
 from datasets.models import Origin
 from datasets.responses import put_back_response
+from proctor.access import require_reader
 from proctor.models import Conversation
 from scoring.engines.verdicts import Flag
 
@@ -22,19 +22,19 @@ TIME_TO_ACT = timedelta(days=14)
 @transaction.atomic
 def mark_read(conversation: Conversation, *, flag: str, turns: int, by: User | None) -> None:
     """Notes that a flag was read, given the flag and turns that were shown. Anything newer stays unread."""
-    require_role(by, conversation.bot.item.workspace_id)
+    require_reader(by, conversation)
     conversation = _locked(conversation)
     if conversation.flag_seen or _has_changed(conversation, flag, turns):
         return
 
     kept_until = _kept_until_once_read(conversation)
-    Conversation.objects.filter(pk=conversation.pk).update(flag_seen=True, kept_until=kept_until)
+    Conversation.with_classes.filter(pk=conversation.pk).update(flag_seen=True, kept_until=kept_until)
 
 
 @transaction.atomic
 def clear_flag(conversation: Conversation, *, flag: str, turns: int, by: User | None) -> bool:
     """Undoes a false alarm, given the flag and turns that were read. True if it is queued again."""
-    require_role(by, conversation.bot.item.workspace_id)
+    require_reader(by, conversation)
     conversation = _locked(conversation)
     if conversation.erased:
         raise Refusal("This conversation was erased, so nothing was changed.", "erased")
@@ -43,13 +43,13 @@ def clear_flag(conversation: Conversation, *, flag: str, turns: int, by: User | 
     if not conversation.flag_seen or _has_changed(conversation, flag, turns):
         raise Refusal("This conversation has changed, so the flag stays. Read it again.", "stale")
 
-    Conversation.objects.filter(pk=conversation.pk).update(flag="", flag_seen=False)
+    Conversation.with_classes.filter(pk=conversation.pk).update(flag="", flag_seen=False)
     Case.objects.filter(lineage=conversation.lineage).update(held_back=False)
 
     sent = conversation.bot.item.responses.filter(lineage=conversation.lineage, origin=Origin.CONVERSATION)
     withdrawn = list(sent.filter(label="", erased=False, archived_at__isnull=False))
     for response in withdrawn:
-        put_back_response(response, by=by)
+        put_back_response(response, by=None, asked_by=by)
     return bool(withdrawn)
 
 
@@ -69,7 +69,7 @@ def _kept_until_once_read(conversation: Conversation) -> datetime | None:
 
 
 def _locked(conversation: Conversation) -> Conversation:
-    return Conversation.objects.select_for_update(no_key=True).get(pk=conversation.pk)
+    return Conversation.with_classes.select_for_update(no_key=True).get(pk=conversation.pk)
 
 
 def _has_changed(conversation: Conversation, flag: str, turns: int) -> bool:

@@ -58,13 +58,16 @@ def _is_a_response(**also: object) -> Exists:
     return Exists(responses.filter(**also))
 
 
-@transaction.atomic
 def send_to_queue(item: Item, chosen: QuerySet[Conversation], *, by: User | None) -> Sending:
     """Adds the sendable ones as responses, with no label or verdict, so that a rater's label is their own."""
     require_role(by, item.workspace_id)
-    lock(item)
+    return queue_for_labelling(item, chosen & real_conversations(item), asked_by=by)
 
-    chosen = chosen & real_conversations(item)
+
+@transaction.atomic
+def queue_for_labelling(item: Item, chosen: QuerySet[Conversation], *, asked_by: User | None) -> Sending:
+    """Sends some of the item's conversations. The caller has checked that `asked_by` may read them."""
+    lock(item)
     waiting = list(sendable(chosen).prefetch_related("turns").order_by("pk"))
     if not waiting:
         raise Refusal(
@@ -74,7 +77,9 @@ def send_to_queue(item: Item, chosen: QuerySet[Conversation], *, by: User | None
 
     # Their text and verdicts can be read on the conversation's own page, so they can never be sealed.
     unlabelled = [(each.content(), "") for each in waiting]
-    responses = add_responses(item, unlabelled, origin=Origin.CONVERSATION, by=by, exposed=True)
+    responses = add_responses(
+        item, unlabelled, origin=Origin.CONVERSATION, by=None, asked_by=asked_by, exposed=True
+    )
 
     for response, conversation in zip(responses, waiting, strict=True):
         response.lineage = conversation.lineage

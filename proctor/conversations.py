@@ -98,7 +98,7 @@ def raise_flag(conversation_id: int, flag: str) -> None:
     if not flag:
         return
 
-    conversation = Conversation.objects.filter(pk=conversation_id, erased=False)
+    conversation = Conversation.with_classes.filter(pk=conversation_id, erased=False)
     lesser = BY_GRAVITY[: BY_GRAVITY.index(flag)]
     conversation.filter(flag__in=lesser).update(flag=flag, flag_seen=False)
     if flag in (Flag.DISTRESS, Flag.FILTERED):
@@ -156,7 +156,7 @@ def record_score(turn: Turn, scored: Scored, **also: object) -> None:
     elif turn.number >= bot.most_turns:
         unmet = Conversation.Outcome.INCOMPLETE if bot.only_scores else Conversation.Outcome.TURN_LIMIT
         outcome = Conversation.Outcome.UNSCORED if scored.verdicts is None else unmet
-    Conversation.objects.filter(pk=turn.conversation_id).update(outcome=outcome, **also)
+    Conversation.with_classes.filter(pk=turn.conversation_id).update(outcome=outcome, **also)
 
 
 def give_up(turn: Turn, why: str, *, may_pass: bool = False) -> None:

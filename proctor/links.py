@@ -46,7 +46,8 @@ def close_link(link: Link, *, by: User | None) -> None:
 
 def open_links() -> Iterator[Dependent]:
     """Lists the links that would stop if their models went."""
-    links = Link.objects.filter(revoked=False, expires_at__gt=timezone.now(), bot__item__archived_at=None)
+    in_date = Link.with_classes.filter(expires_at__gt=timezone.now())
+    links = in_date.filter(revoked=False, bot__item__archived_at=None)
     fields = ("bot__scorer_pins", "bot__reply_pins", "api_approval")
     for scorer_pins, reply_pins, api_approval in links.values_list(*fields):
         yield Dependent("recent API set-up" if api_approval else "open link", scorer_pins + reply_pins)

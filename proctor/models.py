@@ -65,6 +65,20 @@ class Bot(StoredSetup):
         return LOCAL.pin in self.pins
 
 
+class PlainLinks(models.Manager["Link"]):
+    """Hides classes' links. It is the default, so that no creator's page can show one by mistake."""
+
+    def get_queryset(self) -> "models.QuerySet[Link]":
+        return super().get_queryset().filter(is_for_class=False)
+
+
+class OutsideClasses(models.Manager["Conversation"]):
+    """Hides classes' work. It is the default, so that no creator's page can show any by mistake."""
+
+    def get_queryset(self) -> "models.QuerySet[Conversation]":
+        return super().get_queryset().exclude(link__is_for_class=True)
+
+
 class Link(models.Model):
     """A way in for students' work: an address that they open, or one person's use of the API."""
 
@@ -80,6 +94,9 @@ class Link(models.Model):
     expires_at = models.DateTimeField()
     revoked = models.BooleanField(default=False)
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    objects = PlainLinks()
+    with_classes = models.Manager()  # noqa: DJ012
 
     def __str__(self) -> str:
         return self.name
@@ -120,6 +137,10 @@ class Conversation(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     active_at = models.DateTimeField(default=timezone.now)
 
+    objects = OutsideClasses()
+    # For answering, flagging, sampling and erasing, which must reach every conversation.
+    with_classes = models.Manager()  # noqa: DJ012
+
     class Meta:
         ordering = ["-pk"]
 
@@ -159,6 +180,10 @@ class Conversation(models.Model):
     @property
     def came_by_api(self) -> bool:
         return self.link is not None and self.link.api_approval_id is not None
+
+    @property
+    def is_class_work(self) -> bool:
+        return self.link is not None and self.link.is_for_class
 
     @property
     def is_in_distress(self) -> bool:

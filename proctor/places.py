@@ -36,9 +36,9 @@ def start(
             gettext("This link has expired or been closed. Ask your teacher for a new link."), "closed"
         )
     if link:
-        link = Link.objects.select_for_update(no_key=True).get(pk=link.pk)
+        link = Link.with_classes.select_for_update(no_key=True).get(pk=link.pk)
 
-    if existing := Conversation.objects.filter(token=token).first():
+    if existing := Conversation.with_classes.filter(token=token).first():
         if (existing.bot_id, existing.initial_answer, existing.code) == (bot.pk, answer, code):
             return existing
         # Somebody else has filled in the same page.

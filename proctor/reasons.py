@@ -1,8 +1,9 @@
-"""The local model's reasons for a turn's verdicts, which it writes only when a creator asks."""
+"""The local model's reasons for a turn's verdicts, which it writes only when its reader asks."""
 
 from django.db.models import QuerySet
 
 from cdp.accounts.models import User
+from proctor.access import require_reader
 from proctor.conversations import lock_turn
 from proctor.models import Turn
 from scoring.reasons import Marked, Reasons, ReasonsWork, ask_for_reasons, with_reasons
@@ -11,6 +12,7 @@ KIND = "turn_reasons"
 
 
 def explain_turn(turn: Turn, *, by: User) -> None:
+    require_reader(by, turn.conversation)
     bot = turn.conversation.bot
     ask_for_reasons(KIND, bot.item, turn.pk, turn.verdicts or [], bot.scorer_pins, by=by)
 

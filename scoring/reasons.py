@@ -124,6 +124,7 @@ def stop_explaining_disagreements(item: Item) -> None:
 def explain_result(result: Result, *, by: User) -> None:
     """Asks for one result's reasons."""
     run = result.run
+    require_role(by, run.item.workspace_id)
     ask_for_reasons(KIND, run.item, result.pk, result.verdicts, run.job.pins, by=by)
 
 
@@ -131,8 +132,10 @@ def explain_result(result: Result, *, by: User) -> None:
 def ask_for_reasons(
     kind: str, item: Item, record_id: int, verdicts: Sequence[Verdict], pins: list[Pin], *, by: User
 ) -> None:
-    """Starts a job for one record, unless it has its reasons or is about to. `pins` are its scorer's."""
-    require_role(by, item.workspace_id)
+    """Starts a job for one record, unless it has its reasons or is about to. `pins` are its scorer's.
+
+    The caller has checked that `by` may read the record.
+    """
     if lock(item).archived_at:
         raise Refusal("This item is archived. Restore it first.", "archived")
     if not any(map(lacks_reason, verdicts)):
@@ -142,7 +145,7 @@ def ask_for_reasons(
     if not choices:
         raise Refusal("That run was imported. Test the criteria again first.", "imported")
     if job := jobs_by_record(item.jobs.filter(kind=kind)).get(record_id):
-        control.resume(job, by=by)
+        control.resume(job, by=None)
     else:
         control.create_job(kind, item, [0], choices=choices, spec={"ids": [record_id]}, by=by)
 

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from cdp.accounts.access import Request
 from cdp.accounts.models import Membership, Role, User
 from cdp.classes.models import Assignment, Pupil, SchoolClass
+from proctor.models import Link
 
 
 def classes_of(membership: Membership) -> QuerySet[SchoolClass]:
@@ -38,6 +39,10 @@ def require_teacher_of(by: User | None, school_class: SchoolClass) -> None:
     """Authorises an action. With no user, CDP itself is acting."""
     if by is not None:
         _membership_for(by, school_class)
+
+
+def require_teacher_of_link(by: User | None, link: Link) -> None:
+    require_teacher_of(by, get_object_or_404(SchoolClass, assignments__set_items__link=link))
 
 
 def _admit(request: Request, school_class: SchoolClass) -> SchoolClass:

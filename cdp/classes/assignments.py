@@ -86,7 +86,7 @@ def close_assignment(assignment: Assignment, *, by: User | None) -> None:
 def _close_at(assignment: Assignment, moment: datetime) -> None:
     assignment.closes_at = moment
     assignment.save(update_fields=["closes_at"])
-    Link.objects.filter(set_item__assignment=assignment).update(expires_at=moment)
+    Link.with_classes.filter(set_item__assignment=assignment).update(expires_at=moment)
 
 
 def _check_closing(school_class: SchoolClass, closes_at: datetime) -> None:

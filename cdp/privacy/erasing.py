@@ -84,7 +84,7 @@ def erase_conversations(workspace: Workspace, conversations: QuerySet[Conversati
 @transaction.atomic
 def erase(workspace: Workspace, *lineages: UUID, by: User | None = None) -> None:
     """Erases the conversations, responses and cases of these lineages, and what models said about them."""
-    conversations = Conversation.objects.filter(lineage__in=lineages, bot__item__workspace=workspace)
+    conversations = Conversation.with_classes.filter(lineage__in=lineages, bot__item__workspace=workspace)
     responses = Response.with_sealed.filter(lineage__in=lineages, item__workspace=workspace, erased=False)
     _refuse_while_in_use(workspace, responses, conversations)
 

@@ -36,7 +36,7 @@ class Record:
 
 def records_of(workspace: Workspace, lineages: Collection[UUID]) -> list[Record]:
     """Every record of these lineages that is not yet erased."""
-    conversations = in_lineages(Conversation.objects.filter(bot__item__workspace=workspace), lineages)
+    conversations = in_lineages(Conversation.with_classes.filter(bot__item__workspace=workspace), lineages)
     conversations = conversations.select_related("link").prefetch_related("bot__item", "turns")
     responses = in_lineages(Response.with_sealed.filter(item__workspace=workspace), lineages)
     return [

@@ -48,7 +48,7 @@ class Overdue:
         cutoff = timezone.now() - timedelta(days=days)
         self.workspace = workspace
 
-        stored = Conversation.objects.filter(bot__item__workspace=workspace, erased=False)
+        stored = Conversation.with_classes.filter(bot__item__workspace=workspace, erased=False)
         old = stored.filter(link__isnull=False, active_at__lt=cutoff)
         spared = _UNREAD_ALERT | Q(kept_until__gt=timezone.now())
         self.conversations = old.exclude(spared)

@@ -107,7 +107,7 @@ def _in_cases(workspace: Workspace, sieve: _Sieve) -> Iterator[tuple[UUID, Wordi
 
 
 def _in_conversations(workspace: Workspace, sieve: _Sieve) -> Iterator[tuple[UUID, Wording]]:
-    conversations = Conversation.objects.filter(bot__item__workspace=workspace, erased=False)
+    conversations = Conversation.with_classes.filter(bot__item__workspace=workspace, erased=False)
     turns = defaultdict(list)
     for pk, text in Turn.objects.filter(conversation__in=conversations).values_list("conversation", "text"):
         turns[pk].append(text)

@@ -212,7 +212,7 @@ def _release(turn_id: int) -> None:
 
 
 def _begin(turn_id: int) -> Answering | None:
-    related = Conversation.objects.select_related("bot__item", "bot__version", "bot__tested_in")
+    related = Conversation.with_classes.select_related("bot__item", "bot__version", "bot__tested_in")
     conversation = related.prefetch_related("turns").get(turns=turn_id)
     *earlier, turn = conversation.turns.all()
     if turn.pk != turn_id:

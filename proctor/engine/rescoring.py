@@ -41,7 +41,7 @@ def last_turns_unscored(conversations: QuerySet[Conversation]) -> QuerySet[Turn]
 
 def unscored_conversations() -> Iterator[Dependent]:
     """Lists the conversations that could not be rescored if their models went."""
-    turns = last_turns_unscored(Conversation.objects.filter(link__isnull=False)).order_by()
+    turns = last_turns_unscored(Conversation.with_classes.filter(link__isnull=False)).order_by()
     for pins, count in turns.values_list("conversation__bot__scorer_pins").annotate(Count("pk")):
         yield Dependent("unscored conversation", pins, count)
 

@@ -49,7 +49,7 @@ def estimate_simulation(count: int, students: Sequence[ModelChoice]) -> CostEsti
 def borrow_response(item_id: int, labels: Sequence[str]) -> int | None:
     """Picks a labelled response for a simulated student to say. Once seen, it cannot be sealed."""
     # Raters read the cases that it becomes.
-    flagged = Conversation.objects.exclude(flag="").values("lineage")
+    flagged = Conversation.with_classes.exclude(flag="").values("lineage")
     responses = (
         Response.objects.labelled().filter(item=item_id, label__in=labels).exclude(lineage__in=flagged)
     )

@@ -81,8 +81,8 @@ def readable_turns() -> QuerySet[Turn]:
 
 
 def turns_of(cards: list[Card], turns: QuerySet[Turn]) -> dict[int, Turn]:
-    whole = turns.select_related("conversation__bot__item").prefetch_related("conversation__turns")
-    return whole.in_bulk([card.target_id for card in cards])
+    whole = turns.select_related("conversation__bot__item", "conversation__link")
+    return whole.prefetch_related("conversation__turns").in_bulk([card.target_id for card in cards])
 
 
 def cards_of_item(item_id: int) -> QuerySet[Card]:

@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from proctor.collecting import real_conversations
 from proctor.engine.rescoring import last_turns_unscored
 from proctor.models import IDLE, Bot, Conversation, Turn
 from proctor.monitoring.labelling import cards_of_item
@@ -29,7 +28,8 @@ class LiveWork:
         # A student may come back to a conversation that was drawn after they left it.
         drawn = Turn.objects.filter(pk__in=cards_of_item(approval.item_id).values("target_id"))
 
-        theirs = real_conversations(approval.item).filter(bot__in=_bots_of(approval))
+        # Classes' work is drawn too: a card is blind, and holds no name.
+        theirs = Conversation.with_classes.filter(bot__in=_bots_of(approval), link__isnull=False)
         new = theirs.filter(has_finished | was_left, has_turns, created_at__gte=approval.created_at)
         self.conversations = new.exclude(pk__in=drawn.values("conversation")).order_by()
         self._is_unscored = Q(pk__in=last_turns_unscored(self.conversations).values("conversation"))

@@ -124,7 +124,7 @@ def _tend_open_samples(workspace: Workspace) -> None:
 def _draw_those_due(workspace: Workspace) -> None:
     """Takes the items with recent work in turn, starting with the one that has waited longest."""
     now = timezone.now()
-    recent = Conversation.objects.filter(
+    recent = Conversation.with_classes.filter(
         bot__item=OuterRef("item"), link__isnull=False, active_at__gt=now - LOOKS_BACK
     )
     in_use = current_approvals().filter(Exists(recent), item__workspace=workspace)

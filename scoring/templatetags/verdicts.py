@@ -12,14 +12,15 @@ register = template.Library()
 
 
 @register.inclusion_tag("scoring/verdicts.html", takes_context=True)
-def verdicts_of(context: template.RequestContext, record: Any, kind: str) -> dict[str, Any]:
+def verdicts_of(context: template.RequestContext, record: Any, kind: str = "") -> dict[str, Any]:
     """A result's or a turn's verdicts, with a way to get the reasons that they lack.
 
     `kind` names the job that writes those, and the address that shows them. Its button posts to `ask_<kind>`.
+    With no kind there is no button.
     """
     verdicts = record.verdicts or []
     rows = [(verdict, lacks_reason(verdict)) for verdict in verdicts]
-    if not any(map(lacks_reason, verdicts)):
+    if not kind or not any(map(lacks_reason, verdicts)):
         return {"rows": rows, "ask_url": ""}
 
     job, cause = _unfinished(context.request, kind).get(record.pk, (None, ""))
