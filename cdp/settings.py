@@ -227,6 +227,9 @@ CHORES = [
     "scoring.engines.local_model.stored.clear_unused_readings",
 ]
 
+# The same, every few seconds.
+MAIL_CHORES = ["cdp.classes.alerts.email_alerts", "cdp.accounts.inviting.email_invitations"]
+
 # Each kind of job, and what takes such a job and returns its Work.
 JOB_KINDS = {
     "advice": "scoring.checks.adviser.AdviceWork",

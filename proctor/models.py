@@ -143,6 +143,8 @@ class Conversation(models.Model):
 
     class Meta:
         ordering = ["-pk"]
+        # Workers look for unread alerts every few seconds.
+        indexes = [models.Index(fields=["flag"], name="conversations_by_flag")]
 
     def __str__(self) -> str:
         return f"Conversation {self.pk}"

@@ -1,5 +1,7 @@
 """The standing cast: an owner, a colleague and a rater in one workspace, and an outsider in another."""
 
+import threading
+
 import pytest
 from django.conf import settings
 from django.test import Client
@@ -10,6 +12,7 @@ from cdp.connections.choices import LOCAL, ModelChoice
 from cdp.connections.models import Connection, LocalOffer, OfferState
 from cdp.jobs.models import Job
 from cdp.llm import sender
+from tests.accounts.mail_server import MailServer
 from tests.factories import PASSWORD, make_item, scores_by_keyword
 from tests.processes import database_url, running
 from tests.provider import Provider
@@ -107,6 +110,14 @@ def item(workspace):
 def provider():
     with Provider(scores_by_keyword) as server:
         yield server
+
+
+@pytest.fixture
+def smtp(settings):
+    with MailServer(settings) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture

@@ -47,6 +47,12 @@ class MakesAdmins(admin.ModelAdmin):
         withdraw_lapsed()
         super().save_model(request, obj, form, change)
 
+    def take_on_unmanaged(self, request: Any, workspaces: QuerySet[Workspace]) -> None:
+        """With no active admin, nobody could manage a workspace, or read the alerts of an untaught class."""
+        for workspace in workspaces.exclude(pk__in=Membership.objects.active_admins().values("workspace")):
+            workspace.memberships.update_or_create(user=request.user, defaults={"role": Role.ADMIN})
+            self.message_user(request, f"“{workspace}” had no active admin, so you are now its admin.")
+
 
 @admin.register(User)
 class UserAdmin(MakesAdmins):
@@ -74,6 +80,10 @@ class UserAdmin(MakesAdmins):
         if not obj.is_active:
             revoke_tokens_of(obj)
 
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        self.take_on_unmanaged(request, form.instance.workspaces)
+
     @admin.action(description="Make password reset links")
     def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> TemplateResponse:
         links = [(user, request.build_absolute_uri(password_reset_path(user))) for user in users]
@@ -89,14 +99,12 @@ class WorkspaceAdmin(MakesAdmins):
         super().save_related(request, form, formsets, change)
         if not change:
             set_up_workspace(form.instance)
-        # Otherwise nobody could open a workspace that was added with only a name.
-        if not form.instance.memberships.filter(role=Role.ADMIN).exists():
-            form.instance.memberships.update_or_create(user=request.user, defaults={"role": Role.ADMIN})
+        self.take_on_unmanaged(request, Workspace.objects.filter(pk=form.instance.pk))
 
 
 @admin.register(Invitation)
 class InvitationAdmin(ReadOnlyAdmin):
-    list_display = ["workspace", "note", "role", "created_by", "expires_at", "accepted_by"]
+    list_display = ["workspace", "note", "email", "role", "created_by", "expires_at", "accepted_by"]
     list_select_related = ["workspace", "created_by", "accepted_by"]
 
 

@@ -7,7 +7,9 @@ from django.contrib.auth.password_validation import validate_password
 from django.core import mail
 from django.template.defaultfilters import pluralize
 
+from cdp.accounts.inviting import can_email
 from cdp.accounts.models import Role, User, Workspace
+from cdp.accounts.people import Invitee, read_people
 from cdp.accounts.tokens import revoke_tokens_of, working_tokens
 from cdp.accounts.workspaces import SETTINGS
 from cdp.ui.forms import SettingsForm
@@ -101,8 +103,25 @@ class NewWorkspaceForm(forms.Form):
 
 
 class InvitationForm(OnceForm):
-    note = forms.CharField(label="Who it is for", max_length=100, required=False)
+    people = forms.CharField(
+        label="Who it is for",
+        max_length=50_000,
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 4, "spellcheck": "false"}),
+        help_text="Names or email addresses, one person a line. Paste from an email or a spreadsheet.",
+    )
     role = forms.TypedChoiceField(choices=Role.choices, coerce=int, initial=Role.CREATOR)
+    by_email = forms.BooleanField(label="Email each address its link", required=False, initial=True)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not can_email():
+            del self.fields["by_email"]
+
+    def clean_people(self) -> list[Invitee]:
+        """With nobody named, there is one link, for anyone."""
+        return read_people(self.cleaned_data["people"]) or [Invitee()]
 
 
 class RoleForm(forms.Form):

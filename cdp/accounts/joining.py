@@ -57,19 +57,20 @@ def set_up_workspace(workspace: Workspace) -> None:
         import_string(step)(workspace)
 
 
-def invite(*, workspace: Workspace, role: int, note: str, by: User, key: str = "") -> str:
+def invite(*, workspace: Workspace, role: int, note: str, by: User, key: str = "", **mailing: str) -> str:
     """Makes an invitation, and returns its link's path. The same `key` again makes no other."""
     require_role(by, workspace.pk, Role.ADMIN)
-    token = _token(key or secrets.token_hex(), by)
+    key = key or secrets.token_hex()
     fields = {
         "workspace": workspace,
         "role": role,
         "note": note,
         "created_by": by,
         "expires_at": timezone.now() + INVITATION_LIFE,
+        **mailing,
     }
-    Invitation.objects.get_or_create(token_hash=_hash(token), defaults=fields)
-    return reverse("join", args=[token])
+    Invitation.objects.get_or_create(token_hash=_hash(_token(key, by)), defaults=fields)
+    return link_path(key, by)
 
 
 def revoke(invitation: Invitation, *, by: User) -> None:
@@ -81,11 +82,15 @@ def revoke(invitation: Invitation, *, by: User) -> None:
         raise Refusal(f"{member} has already joined by that link. You can remove them here.", "used")
 
 
-def invitation_path(key: str, by: User) -> str | None:
-    """The link that this person made with this key, while it works. Neither key nor link is stored."""
-    token = _token(key, by)
-    is_open = open_invitations().filter(token_hash=_hash(token)).exists()
-    return reverse("join", args=[token]) if is_open else None
+def link_path(key: str, by: User) -> str:
+    return reverse("join", args=[_token(key, by)])
+
+
+def made_with(keys: list[str], by: User) -> dict[int, str]:
+    """The links that this person made with any of these keys, by their invitation's id. None is stored."""
+    by_hash = {_hash(_token(key, by)): key for key in keys}
+    made = Invitation.objects.filter(token_hash__in=by_hash).values_list("pk", "token_hash")
+    return {pk: link_path(by_hash[token_hash], by) for pk, token_hash in made}
 
 
 def open_invitations() -> QuerySet[Invitation]:

@@ -5,6 +5,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Lower
 from django.urls import reverse
+from django.utils import timezone
 
 from cdp.stats.readiness import Targets
 
@@ -165,6 +166,9 @@ class Invitation(models.Model):
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="invitations")
     role = models.PositiveSmallIntegerField(choices=Role.choices)
     note = models.CharField("for", max_length=100, blank=True)
+    email = models.EmailField(blank=True)
+    # With the site's secret key it gives the link, so it is kept only until that has been emailed.
+    key_to_email = models.CharField(max_length=80, blank=True, editable=False)
     token_hash = models.CharField(max_length=64, unique=True, editable=False)
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     expires_at = models.DateTimeField()
@@ -172,6 +176,27 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return f"Invitation to {self.workspace}"
+
+    @property
+    def topic(self) -> str:
+        return f"invitation {self.pk}"
+
+
+class Delivery(models.Model):
+    """Whether one email has gone to one address. Its words are not stored."""
+
+    topic = models.CharField(max_length=100)
+    address = models.EmailField()
+    # When it may next be tried.
+    due_at = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(null=True)
+    was_refused = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["topic", "address"], name="one_email_on_each_topic")]
+
+    def __str__(self) -> str:
+        return self.topic
 
 
 class ApiToken(models.Model):

@@ -43,7 +43,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if user and not joining.needs(invitation, user):
         return render(request, "accounts/already_a_member.html", {"invitation": invitation})
 
-    form = AccountForm(request.POST or None)
+    form = AccountForm(request.POST or None, initial={"email": invitation.email})
     if user is None and form.is_valid():
         user = User.objects.create_user(**form.cleaned_data)
         login(request, user, BACKEND)

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from cdp.accounts import joining, workspaces
+from cdp.accounts import inviting, joining, workspaces
 from cdp.accounts.access import Request, get_workspace, require_site_admin
 from cdp.accounts.forms import InvitationForm, NewWorkspaceForm, RoleForm, WorkspaceForm
 from cdp.accounts.models import Membership, Role
@@ -37,20 +37,36 @@ def member_list(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id, Role.ADMIN)
     form = InvitationForm(request.POST or None)
     if form.is_valid():
-        joining.invite(workspace=workspace, by=request.user, key=form.key, **form.answers)
-        return redirect(f"{request.path}?made={form.key}")
+        try:
+            _report(request, inviting.invite_many(workspace, by=request.user, key=form.key, **form.answers))
+            return redirect(f"{request.path}?made={form.key}")
+        except Refusal as refusal:
+            form.add_error("people", str(refusal))
 
-    made = request.GET.get("made", "")
-    path = joining.invitation_path(made, request.user) if made else None
+    made = request.GET.get("made", "") if request.method == "GET" else ""
+    paths = inviting.links_made(made, request.user) if made else []
+    invitations = joining.open_invitations().filter(workspace=workspace).order_by("pk")
     context = {
         "form": form,
         "made": made,
-        "link": path and request.build_absolute_uri(path),
+        "links": [(invitation, request.build_absolute_uri(path)) for invitation, path in paths],
         "roles": Role.choices,
         "memberships": workspace.memberships.select_related("user").order_by("user__name"),
-        "invitations": joining.open_invitations().filter(workspace=workspace).order_by("pk"),
+        "invitations": inviting.with_deliveries(list(invitations)),
     }
     return render(request, "accounts/members.html", context)
+
+
+def _report(request: Request, left_out: inviting.LeftOut) -> None:
+    if left_out.members:
+        messages.info(request, f"Not invited, as already members: {_some_of(left_out.members)}.")
+    if left_out.emailed_before:
+        messages.info(request, f"Not invited again, as already emailed: {_some_of(left_out.emailed_before)}.")
+
+
+def _some_of(addresses: list[str], most: int = 10) -> str:
+    others = f" and {len(addresses) - most} more" if len(addresses) > most else ""
+    return ", ".join(addresses[:most]) + others
 
 
 @require_POST

@@ -1,7 +1,6 @@
 """A class is for its teachers and the workspace's admins. Everyone else gets 404, creators too."""
 
-from django.db.models import QuerySet
-from django.http import Http404
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from cdp.accounts.access import Request
@@ -16,6 +15,13 @@ def classes_of(membership: Membership) -> QuerySet[SchoolClass]:
     if membership.may_manage:
         return classes
     return classes.filter(teachers=membership.user_id) if membership.may_teach else classes.none()
+
+
+def readers_of(school_class: SchoolClass) -> QuerySet[Membership]:
+    """The members who may open a class, and can sign in."""
+    teaches_it = Q(role__gte=Role.TEACHER, user__in=school_class.teachers.all())
+    members = Membership.objects.filter(workspace=school_class.workspace_id, user__is_active=True)
+    return members.filter(teaches_it | Q(role=Role.ADMIN)).order_by("role", "pk")
 
 
 def get_class(request: Request, class_id: int) -> SchoolClass:
@@ -52,8 +58,4 @@ def _admit(request: Request, school_class: SchoolClass) -> SchoolClass:
 
 
 def _membership_for(user: User, school_class: SchoolClass) -> Membership:
-    members = Membership.objects.filter(workspace=school_class.workspace_id, role__gte=Role.TEACHER)
-    membership = get_object_or_404(members.select_related("workspace"), user=user)
-    if not membership.may_manage and not school_class.teachers.filter(pk=user.pk).exists():
-        raise Http404
-    return membership
+    return get_object_or_404(readers_of(school_class).select_related("workspace"), user=user)

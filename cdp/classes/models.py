@@ -3,10 +3,12 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from django.db import models
+from django.db.models.signals import post_delete, post_save
+from django.dispatch import Signal, receiver
 from django.urls import reverse
 from django.utils import timezone
 
-from cdp.accounts.models import User, Workspace
+from cdp.accounts.models import Membership, User, Workspace
 from cdp.classes.codes import LENGTH, as_printed, new_code
 from proctor.models import Conversation, Link
 from scoring.models import Approval
@@ -158,3 +160,11 @@ class Override(models.Model):
 
     def __str__(self) -> str:
         return f"Override of criterion {self.criterion} in work {self.work_id}"
+
+
+@receiver([post_save, post_delete], sender=Membership)
+def _leave_classes(instance: Membership, signal: Signal, **_: object) -> None:
+    """A teacher who leaves or becomes a rater loses their classes for good, wherever that was done."""
+    if signal is post_delete or not instance.may_teach:
+        taught = SchoolClass.teachers.through.objects.filter(schoolclass__workspace=instance.workspace_id)
+        taught.filter(user=instance.user_id).delete()

@@ -11,10 +11,11 @@ logger = logging.getLogger(__name__)
 
 FIRST_AFTER_SECONDS = 30
 EVERY_SECONDS = 600
+MAIL_EVERY_SECONDS = 5
 
 
-def do_chores() -> None:
-    for name in settings.CHORES:
+def do_chores(names: list[str] | None = None) -> None:
+    for name in names or settings.CHORES:
         try:
             import_string(name)()
         except Exception:
@@ -28,3 +29,10 @@ def keep_doing_chores(stopping: threading.Event) -> None:
         do_chores()
         connection.close()
         pause = EVERY_SECONDS
+
+
+def keep_sending_mail(stopping: threading.Event) -> None:
+    """Repeats the chores that cannot wait behind the others."""
+    while not stopping.wait(MAIL_EVERY_SECONDS):
+        do_chores(settings.MAIL_CHORES)
+        connection.close()

@@ -16,7 +16,7 @@ from django.utils import timezone
 from cdp.connections.local_model import holding
 from cdp.connections.sharing import worker_name
 from cdp.jobs.celery import BULK_QUEUE, LIVE_QUEUE, app
-from cdp.jobs.chores import keep_doing_chores
+from cdp.jobs.chores import keep_doing_chores, keep_sending_mail
 from cdp.jobs.driver import shutting_down
 from cdp.jobs.models import Worker
 from cdp.jobs.seats import any_started
@@ -48,6 +48,7 @@ def running_worker() -> Iterator[None]:
     consumer.start()
     sweeper.start()
     threading.Thread(target=keep_doing_chores, args=[shutting_down], daemon=True).start()
+    threading.Thread(target=keep_sending_mail, args=[shutting_down], daemon=True).start()
     # The SDK takes most of a second to import, which the first run should not have to wait for.
     threading.Thread(target=import_module, args=["cdp.llm.server"], daemon=True).start()
 

@@ -1,24 +1,18 @@
 """Telling people by email, once, that an item has fallen below its target."""
 
-import logging
-
-from django.conf import settings
-from django.core.mail import send_mail
 from django.db.models import Q
-from django.template.loader import render_to_string
 
+from cdp.accounts import mail
 from cdp.accounts.models import Role
 from cdp.stats.live import is_credibly_below, is_on_target
 from proctor.monitoring.models import SentAlert
 from proctor.monitoring.sampling import current_approvals, open_samples
 from scoring.models import Approval
 
-logger = logging.getLogger(__name__)
-
 
 def send_alerts() -> None:
     """Sends each fall's email. Safe to do twice at once. One that cannot be sent is tried again."""
-    if not settings.EMAIL_HOST:
+    if not mail.is_set_up():
         return
 
     told = set(SentAlert.objects.values_list("approval", flat=True))
@@ -28,23 +22,18 @@ def send_alerts() -> None:
         latest, target = approval.live_confusion, approval.item.workspace.mcc_target
         if approval.pk in told and is_on_target(latest, target):
             SentAlert.objects.filter(approval=approval).delete()
-        elif approval.pk not in told and is_credibly_below(latest, target):
-            _send_once(approval)
+        elif is_credibly_below(latest, target):
+            _tell(approval)
 
 
-def _send_once(approval: Approval) -> None:
-    alert, is_mine = SentAlert.objects.get_or_create(approval=approval)
-    if not is_mine:
-        return
-
-    item = approval.item
-    subject = " ".join(f"Below target on live work: {item.title}".split())
-    context = {"item": item, "latest": approval.live_confusion, "site": settings.PUBLIC_URL}
-    try:
-        send_mail(subject, render_to_string("monitoring/alert_email.txt", context), None, _readers(approval))
-    except OSError:
-        alert.delete()
-        logger.exception("An alert could not be sent by email, and will be tried again.")
+def _tell(approval: Approval) -> None:
+    fall, _ = SentAlert.objects.get_or_create(approval=approval)
+    subject = f"Below target on live work: {approval.item.title}"
+    context = {"item": approval.item, "latest": approval.live_confusion}
+    mail.deliver(
+        mail.Letter(f"fall {fall.pk}", address, subject, "monitoring/alert_email.txt", context)
+        for address in _readers(approval)
+    )
 
 
 def _readers(approval: Approval) -> list[str]:

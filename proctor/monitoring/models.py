@@ -92,7 +92,7 @@ class LiveSample(models.Model):
 
 
 class SentAlert(models.Model):
-    """An approval's fall has been told by email. The row goes when its agreement is back on target."""
+    """An approval's fall, which is told by email. The row goes when its agreement is back on target."""
 
     approval = models.OneToOneField(Approval, models.CASCADE, related_name="sent_alert")
 

@@ -101,8 +101,7 @@ def test_an_admin_who_returns_does_not_revive_their_invitations(
 def test_sending_the_invitation_form_again_makes_no_second_link(client, workspace):
     url = reverse("members", args=[workspace.pk])
     sent = {"once": client.get(url).context["form"]["once"].value(), "role": Role.RATER}
-    links = {client.post(url, sent, follow=True).context["link"] for _ in range(2)}
-    [link] = links
+    [link] = {link for _ in range(2) for _, link in client.post(url, sent, follow=True).context["links"]}
 
     client.post(reverse("revoke_invitation", args=[workspace.pk, Invitation.objects.get().pk]))
     assert "was withdrawn" in client.post(url, sent, follow=True).text

@@ -3,9 +3,11 @@ from typing import Any
 from django import template
 from django.urls import reverse
 
+from cdp.classes.alerts import alerts_for, classes_with_no_teacher
 from cdp.pages.lab_steps import lab_standing
 from cdp.pages.steps import TABS, steps_of
 from cdp.transfer.demo import sharper_criteria
+from cdp.ui.paging import page_of
 from datasets.balance import balance_of
 from scoring.signoff.standing import standing_of
 
@@ -75,6 +77,16 @@ def navigation(context: template.Context) -> list[tuple[str, str, bool]]:
 
     current = max((url for url, _ in links if request.path.startswith(url)), key=len, default="")
     return [(url, title, url == current != "/") for url, title in links]
+
+
+@register.inclusion_tag("classes/alerts.html", takes_context=True)
+def class_alerts(context: template.Context) -> dict[str, Any]:
+    """The unread alerts of this person's classes, and for an admin the classes that have no teacher."""
+    request = context["request"]
+    return {
+        "alerts": page_of(request, alerts_for(request.user), 5, name="pupils"),
+        "untaught": classes_with_no_teacher(request.membership),
+    }
 
 
 register.simple_tag(sharper_criteria)

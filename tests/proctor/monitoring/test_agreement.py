@@ -14,12 +14,12 @@ from criteria.versions import save_version
 from datasets.responses import change_response
 from proctor.conversations import raise_flag
 from proctor.models import Conversation
-from proctor.monitoring import mailing
 from proctor.monitoring.adopting import add_to_working_set
 from proctor.monitoring.mailing import send_alerts
 from proctor.monitoring.sampling import draw_now, save_plan, tend_samples
 from scoring.signoff.approval import approve
 from scoring.signoff.standing import Stage
+from tests.accounts.mail_server import wait_for_the_next_try
 from tests.factories import CRITERIA, run_now
 from tests.proctor.monitoring.steps import REASON, label, labelled_week, live_cells, pass_days, work
 from tests.scoring.steps import post, stage, text_of
@@ -152,18 +152,14 @@ def test_a_fall_is_mailed_once_until_it_recovers(
     assert [week(fp=1), week(tp=50, tn=50), week(fp=10, fn=10)] == [1, 1, 2]
 
 
-def test_mail_that_could_not_be_sent_is_tried_again(link, owner, settings, mailoutbox, monkeypatch):
-    def refuse(*_):
-        raise ConnectionRefusedError
-
-    settings.EMAIL_HOST = "127.0.0.1"
+def test_mail_that_could_not_be_sent_is_tried_again(link, owner, smtp):
     labelled_week(link, owner, **POOR)
     tend_samples()
-    with monkeypatch.context() as patch:
-        patch.setattr(mailing, "send_mail", refuse)
+    with smtp.down():
         send_alerts()
+    wait_for_the_next_try()
     send_alerts()
-    assert len(mailoutbox) == 1
+    assert len(smtp.messages) == 1
 
 
 def test_work_that_is_flagged_or_erased_after_the_draw_leaves_the_queue(link, item, workspace, owner):
