@@ -261,7 +261,7 @@ RATING_KINDS = {
 }
 
 # Each takes the token in a student's address, and gives its language if the token is of its kind.
-LANGUAGE_FINDERS = ["proctor.access.language_behind"]
+LANGUAGE_FINDERS = ["cdp.classes.homework.language_of_assignment", "proctor.access.language_behind"]
 
 # True for commands that run their own jobs on a scratch database.
 THROWAWAY = False

@@ -34,7 +34,11 @@ def ended(conversations: QuerySet[Conversation]) -> QuerySet[Conversation]:
     is_cut_off = (
         Q(link__revoked=True) | Q(link__expires_at__lt=now - GRACE) | Q(bot__item__archived_at__isnull=False)
     )
-    is_over = ~Q(outcome="") | Q(active_at__lt=now - IDLE) | is_cut_off
+    # A pupil may come back until their assignment closes.
+    is_left = Q(link__is_for_class=True, link__expires_at__lt=now) | (
+        ~Q(link__is_for_class=True) & Q(active_at__lt=now - IDLE)
+    )
+    is_over = ~Q(outcome="") | is_left | is_cut_off
     has_turns = Exists(Turn.objects.filter(conversation=OuterRef("pk")))
     return conversations.filter(is_over, has_turns, erased=False)
 

@@ -25,7 +25,7 @@ MAX_TURN_CHARACTERS = 4000
 MAX_ANSWER_CHARACTERS = 500
 MAX_CODE_CHARACTERS = 100
 IDLE = timedelta(hours=1)
-# A student who began before the link expired may finish.
+# A student who began before the link expired may finish. A class's work closes on time.
 GRACE = timedelta(hours=1)
 
 
@@ -196,7 +196,8 @@ class Conversation(models.Model):
         """Whether its link takes no more turns. `collecting.ended` asks the database the same."""
         if self.link is None:
             return False
-        has_expired = timezone.now() > self.link.expires_at + GRACE
+        grace = timedelta(0) if self.link.is_for_class else GRACE
+        has_expired = timezone.now() > self.link.expires_at + grace
         return self.link.revoked or has_expired or bool(self.bot.item.archived_at)
 
     @property
@@ -206,7 +207,8 @@ class Conversation(models.Model):
             return self.get_outcome_display()
         if self.is_cut_off:
             return "Unfinished"
-        return "Abandoned" if timezone.now() - self.active_at > IDLE else "Under way"
+        is_idle = timezone.now() - self.active_at > IDLE
+        return "Abandoned" if is_idle and not self.is_class_work else "Under way"
 
 
 class Turn(models.Model):

@@ -36,10 +36,14 @@ def set_assignment(
     school_class.lock()
     _check_closing(school_class, closes_at)
     approvals = _approvals_of(school_class, list(dict.fromkeys(item_ids)))
+    title = title or _title_from(approvals)
 
-    assignment = school_class.assignments.create(
-        title=title or _title_from(approvals), closes_at=closes_at, time_zone=time_zone
-    )
+    # A form that is sent twice sets the work once.
+    for alike in school_class.assignments.filter(title=title, closes_at=closes_at):
+        if [each.approval_id for each in alike.set_items.all()] == [each.pk for each in approvals]:
+            return alike
+
+    assignment = school_class.assignments.create(title=title, closes_at=closes_at, time_zone=time_zone)
     repliers = reply_models()
     for position, approval in enumerate(approvals, 1):
         bot = pin_bot(approval.run.item, Setup.frozen_in(approval.run), approval.run, repliers)
@@ -67,6 +71,8 @@ def change_assignment(
     if closes_at != assignment.closes_at.replace(second=0, microsecond=0):
         _check_closing(assignment.school_class, closes_at)
         _close_at(assignment, closes_at)
+        # Pupils who can write again must not read the criteria.
+        Assignment.objects.filter(pk=assignment.pk).update(feedback_released_at=None)
     assignment.title = title or assignment.title
     assignment.time_zone = time_zone
     assignment.save(update_fields=["title", "time_zone"])
@@ -118,4 +124,4 @@ def _approvals_of(school_class: SchoolClass, item_ids: list[int]) -> list[Approv
 
 def _title_from(approvals: list[Approval]) -> str:
     first = approvals[0].run.item.title[:80]
-    return f"{first} and {len(approvals) - 1} more" if len(approvals) > 1 else first
+    return f"{first} (+{len(approvals) - 1})" if len(approvals) > 1 else first

@@ -3,6 +3,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from django.db import models
+from django.db.models.functions import Coalesce, Greatest
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import Signal, receiver
 from django.urls import reverse
@@ -22,12 +23,25 @@ def new_assignment_token() -> str:
     return secrets.token_urlsafe(9)
 
 
+class ClassQuerySet(models.QuerySet["SchoolClass"]):
+    def with_last_use(self) -> "ClassQuerySet":
+        """Adds `last_use`: when it last gained a pupil or has work open, whichever is later."""
+        own = {"school_class": models.OuterRef("pk")}
+        closing = Assignment.objects.filter(**own).order_by("-closes_at").values("closes_at")[:1]
+        joining = Pupil.objects.filter(**own).order_by("-created_at").values("created_at")[:1]
+        return self.annotate(
+            last_use=Greatest(Coalesce(closing, "created_at"), Coalesce(joining, "created_at"))
+        )
+
+
 class SchoolClass(models.Model):
     workspace = models.ForeignKey(Workspace, models.PROTECT, related_name="classes")
     name = models.CharField(max_length=MAX_NAME_CHARACTERS)
     teachers = models.ManyToManyField(User, related_name="classes")
     created_at = models.DateTimeField(auto_now_add=True)
     archived_at = models.DateTimeField(null=True)
+
+    objects = ClassQuerySet.as_manager()
 
     class Meta:
         verbose_name = "class"

@@ -1,9 +1,9 @@
-"""A workspace's first page: its bank of items or, for a rater, their queues."""
+"""A workspace's first page: its bank of items or, for a rater, their queues. A teacher's is their classes."""
 
 from typing import Any, NamedTuple
 
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role, User, Workspace
@@ -33,6 +33,8 @@ class ColumnHeading(NamedTuple):
 
 def workspace_home(request: Request, workspace_id: int) -> HttpResponse:
     workspace = get_workspace(request, workspace_id, Role.RATER)
+    if request.membership.role == Role.TEACHER:
+        return redirect("classes", workspace.pk)
     queues = queues_of(request.user, workspace)
     if not request.membership.may_create:
         return render(request, "pages/rater_home.html", {"queues": queues})

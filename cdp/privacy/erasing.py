@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import Role, User, Workspace
+from cdp.classes.models import PupilWork
 from cdp.jobs.models import Job, Unit, UnitState
 from cdp.privacy.copies import Copy, find_copies
 from cdp.privacy.quotations import erase_quotations
@@ -166,6 +167,7 @@ def _erase_conversations(conversations: QuerySet[Conversation]) -> None:
         turn.verdicts = turn.verdicts and _bare(turn.verdicts)
         turn.answered_at = turn.answered_at or timezone.now()
         turn.save()
+    PupilWork.objects.filter(conversation__in=conversations).update(typed_names=[])
     conversations.update(initial_answer="", code="", browser="", erased=True, flag_seen=True)
 
 

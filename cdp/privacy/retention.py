@@ -11,6 +11,8 @@ from django.utils import timezone
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import Role, User, Workspace
+from cdp.classes.models import Pupil
+from cdp.privacy.classes import erase_class, erase_pupil, long_removed, unused_classes
 from cdp.privacy.erasing import erase
 from cdp.refusal import Refusal
 from datasets.content import digest
@@ -35,6 +37,8 @@ class Forecast:
     sealed: int
     cases: int
     alerts: int
+    classes: int
+    pupils: int
 
     @property
     def key(self) -> str:
@@ -59,6 +63,10 @@ class Overdue:
         arrived = self._stored_responses().filter(origin__in=origins, created_at__lt=cutoff)
         self.responses = arrived.exclude(lineage__in=stored.values("lineage"))
 
+        kept = stored.exclude(pk__in=self.conversations)
+        self.classes = unused_classes(workspace, cutoff, kept)
+        self.removed_pupils = long_removed(workspace, cutoff, kept)
+
     def forecast(self) -> Forecast:
         of_conversations = Q(lineage__in=self.conversations.values("lineage"))
         goes = of_conversations | Q(lineage__in=self.responses.values("lineage"))
@@ -70,6 +78,10 @@ class Overdue:
             sealed=responses.filter(sealed=True).count(),
             cases=self.workspace.cases.filter(goes, erased=False).count(),
             alerts=self.alerts.count(),
+            classes=self.classes.count(),
+            pupils=Pupil.objects.filter(
+                Q(school_class__in=self.classes) | Q(pk__in=self.removed_pupils)
+            ).count(),
         )
 
     def _stored_responses(self) -> QuerySet[Response]:
@@ -102,18 +114,18 @@ def erase_overdue() -> None:
             with suppress(Refusal):
                 while _erase_some(workspace, item_id):
                     time.sleep(PAUSE_SECONDS)
+        with suppress(Refusal):
+            while _erase_some_names(workspace):
+                time.sleep(PAUSE_SECONDS)
 
 
 @transaction.atomic
 def _erase_some(workspace: Workspace, item_id: int) -> bool:
     """Erases one batch of the item's overdue text. False if none was left."""
-    workspace.lock()
-    # An admin may have changed their mind since the last batch.
-    workspace.refresh_from_db()
-    if workspace.retention_days is None:
+    overdue = _overdue_now(workspace)
+    if overdue is None:
         return False
 
-    overdue = Overdue(workspace, workspace.retention_days, workspace.retention_covers_imports)
     lineages = [
         *overdue.conversations.filter(bot__item=item_id).values_list("lineage", flat=True)[:ERASED_AT_ONCE],
         *overdue.responses.filter(item=item_id).values_list("lineage", flat=True)[:ERASED_AT_ONCE],
@@ -121,3 +133,25 @@ def _erase_some(workspace: Workspace, item_id: int) -> bool:
     if lineages:
         erase(workspace, *lineages)
     return bool(lineages)
+
+
+@transaction.atomic
+def _erase_some_names(workspace: Workspace) -> bool:
+    """Erases one unused class, or one pupil who was removed long ago. False if none was left."""
+    overdue = _overdue_now(workspace)
+    if overdue and (school_class := overdue.classes.first()):
+        erase_class(school_class, foreseen=None, by=None)
+        return True
+    if overdue and (pupil := overdue.removed_pupils.first()):
+        erase_pupil(pupil, foreseen=None, by=None)
+        return True
+    return False
+
+
+def _overdue_now(workspace: Workspace) -> Overdue | None:
+    workspace.lock()
+    # An admin may have changed their mind since the last batch.
+    workspace.refresh_from_db()
+    if workspace.retention_days is None:
+        return None
+    return Overdue(workspace, workspace.retention_days, workspace.retention_covers_imports)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from cdp.privacy import erasing_views, retention_views
+from cdp.privacy import class_views, erasing_views, retention_views
 
 urlpatterns = [
     path("workspaces/<int:workspace_id>/retention/", retention_views.show_retention, name="retention"),
@@ -17,4 +17,6 @@ urlpatterns = [
         name="erase_conversation",
     ),
     path("cases/<int:case_id>/erase/", erasing_views.erase_case, name="erase_case"),
+    path("pupils/<int:pupil_id>/erase/", class_views.erase_pupil, name="erase_pupil"),
+    path("classes/<int:class_id>/erase/", class_views.erase_class, name="erase_class"),
 ]

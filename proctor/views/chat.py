@@ -8,6 +8,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -63,7 +64,7 @@ def student_talk(request: HttpRequest, token: str) -> HttpResponse:
             return _talk(request, conversation, first_shown)
         if request.method == "POST":
             return _talk(request, conversation, conversation.next_turn_number())
-        if _is_fragment(request):
+        if is_fragment(request):
             return HttpResponseClientRefresh()
         return render(request, "proctor/put_away.html", {"unfinished": conversation})
 
@@ -91,7 +92,7 @@ def _talk(request: HttpRequest, conversation: Conversation, first_shown: int) ->
         conversations.say(conversation, **form.cleaned_data)
 
     context = chat_context(conversation, form, first_shown)
-    response = render(request, "proctor/chat.html" if _is_fragment(request) else "proctor/talk.html", context)
+    response = render(request, "proctor/chat.html" if is_fragment(request) else "proctor/talk.html", context)
     if not context["is_over"]:
         if request.method == "POST":
             devices.show_work(response, conversation, first_shown)
@@ -150,7 +151,7 @@ def _was_saved(conversation: Conversation, form: TurnForm) -> bool:
 def _closed_conversation(request: HttpRequest, conversation: Conversation | None) -> HttpResponse:
     """Says that the link has closed. A turn that was being written is kept, and shown to the student."""
     typed = request.POST.get("text", "")
-    if _is_fragment(request) and not typed:
+    if is_fragment(request) and not typed:
         return HttpResponseClientRefresh()
 
     speak_as_addressed(request)
@@ -175,19 +176,23 @@ def closed_page(
     unfinished: Conversation | None = None,
 ) -> HttpResponse:
     context = {"typed": typed, "support": support, "was_saved": was_saved, "unfinished": unfinished}
-    if _is_fragment(request):
+    if is_fragment(request):
         return render(request, "proctor/closed.html#notice", context)
     return render(request, "proctor/closed.html", context, status=410)
 
 
-def _is_fragment(request: HttpRequest) -> bool:
+def is_fragment(request: HttpRequest) -> bool:
     return bool(getattr(request, "htmx", None))
 
 
 def wait_for_reply(token: str) -> bool:
     """Waits a few seconds for a reply. False if the page has nothing new to show."""
+    return wait_for_answer(Turn.objects.filter(conversation__token=token))
+
+
+def wait_for_answer(turns: QuerySet[Turn]) -> bool:
     with few_at_a_time():
-        turn = Turn.objects.filter(conversation__token=token, answered_at=None).only("created_at").first()
+        turn = turns.filter(answered_at=None).only("created_at").first()
         seconds_left = conversations.seconds_until_overdue(turn) if turn else 0
     return turn is None or seconds_left < 0 or _hold(turn.pk, min(HOLD_SECONDS, seconds_left))
 

@@ -65,6 +65,8 @@ def navigation(context: template.Context) -> list[tuple[str, str, bool]]:
     request = context["request"]
     membership = getattr(request, "membership", None) or request.user.only_membership
     pages = [("workspace", membership.workspace.name)] if membership else []
+    if membership and membership.may_teach:
+        pages.append(("classes", "Classes"))
     if membership and membership.may_create:
         pages += [("dashboard", "Dashboard"), ("lab_cases", "Hint lab")]
     if membership and membership.may_manage:
