@@ -1,4 +1,4 @@
-"""All that a teacher sees of the bank: the approved items, and what has since gone wrong with one they set."""
+"""All that a teacher sees of the bank: approved items, and what has since gone wrong with one they set."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

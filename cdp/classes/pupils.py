@@ -27,7 +27,7 @@ class Enrolment:
 
 @transaction.atomic
 def add_pupils(school_class: SchoolClass, pasted: str, *, had: int | None = None, by: User) -> Enrolment:
-    """Adds those of a pasted list who are new, or a number of nameless pupils to the `had` that were shown."""
+    """Adds those of a pasted list who are new, or a number of pupils to the `had` that were shown."""
     require_teacher_of(by, school_class)
     school_class.lock()
     present = list(school_class.current_pupils)

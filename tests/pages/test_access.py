@@ -20,6 +20,7 @@ from proctor.links import make_link
 from proctor.pinning import current_setup, pin_bot
 from scoring.bank.running import start_bank_run
 from scoring.signoff.approval import approve
+from tests.classes.factories import assign, make_class
 from tests.factories import fill, run_now
 from tests.proctor.lab.steps import cases, experiment
 from tests.proctor.scripts import lab_models
@@ -40,14 +41,23 @@ WORKSPACE_ADMINS = (YES, 403, 403, 404, SIGN_IN)
 SITE_ADMINS = (YES, 403, 403, 403, SIGN_IN)
 
 WHO_MAY = {
-    PUBLIC: "healthz sign_in join ask_for_reset password_reset_confirm student_carry_on stop_waiting",
-    DEAD_LINK: "first_admin student_figure",
-    CLOSED_LINK: "student_start student_talk",
+    PUBLIC: """
+        healthz sign_in join ask_for_reset password_reset_confirm student_carry_on stop_waiting
+        pupil_home pupil_home_es pupil_leave homework_item
+    """,
+    DEAD_LINK: "first_admin student_figure homework_figure",
+    CLOSED_LINK: "student_start student_talk homework",
     SIGNED_IN: "api_tokens home sign_out change_password local_model_progress",
     MEMBERS: "workspace",
     CREATORS_AND_ASSIGNED_RATERS: "figure",
-    ONLY_THEIR_OWN: "revoke_token label_blind undo_label",
+    ONLY_THEIR_OWN: """
+        revoke_token label_blind undo_label
+        class class_settings add_teacher remove_teacher archive_class restore_class erase_class
+        class_pupils class_slips pupil new_code remove_pupil put_back_pupil erase_pupil
+        new_assignment figure_on_offer assignment_settings close_assignment
+    """,
     CREATORS: """
+        classes
         load_demo new_item preview_item item edit_item archive_item duplicate_item
         archive_items restore_items set_owner add_tags remove_tags item_history
         criteria version restore_version
@@ -102,14 +112,19 @@ def arguments(workspace, owner, colleague, item, model, provider):
     provider.script = lab_models()
     token = invite(workspace=workspace, role=Role.RATER, note="", by=owner).split("/")[2]
     conversation = pin_bot(item, *current_setup(item), []).conversations.create(initial_answer="take 0")
+    approval = approve(run, reason="For a pilot", by=owner)
+    school_class = make_class(workspace, owner)
     return {
+        "class_id": school_class.pk,
+        "pupil_id": school_class.pupils.first().pk,
+        "assignment_id": assign(school_class, [item]).pk,
         "workspace_id": workspace.pk,
         "membership_id": colleague.memberships.get().pk,
         "invitation_id": Invitation.objects.get().pk,
         "item_id": item.pk,
         "comment_id": item.comments.create(author=owner, text="On take 0").pk,
         "round_id": start_second_labels(item, [owner], 3, by=owner).pk,
-        "approval_id": approve(run, reason="For a pilot", by=owner).pk,
+        "approval_id": approval.pk,
         "conversation_id": conversation.pk,
         "turn_id": conversation.turns.create(number=1, text="take 0", answered_at=run.job.created_at).pk,
         "result_id": run.results.first().pk,
