@@ -1,5 +1,6 @@
 """Run with the Python of an installed copy: signs up, loads the demo and scores it, over HTTP."""
 
+import gettext
 import os
 import subprocess
 import sys
@@ -31,6 +32,7 @@ def try_site(link: str) -> None:
 
 
 assert Path(cdp.__file__).is_relative_to(sys.prefix), "This is not an installed copy"
+assert gettext.translation("django", Path(cdp.__file__).parent / "locale", ["es"]).gettext("Send") == "Enviar"
 with TemporaryDirectory() as folder:
     command = [str(Path(sys.executable).with_name("cdp")), "serve", "--port", "0"]
     environment = os.environ | {"CDP_DATA_DIR": folder, "DATABASE_URL": "", "REDIS_URL": ""}

@@ -242,6 +242,7 @@ JOB_KINDS = {
     "reasons": "scoring.reasons.ResultReasons",
     "turn_reasons": "proctor.reasons.TurnReasons",
     "rescoring": "proctor.engine.rescoring.RescoringWork",
+    "rewriting": "scoring.checks.rewriting.RewritingWork",
     "scoring": "scoring.work.work_for",
 }
 

@@ -11,11 +11,12 @@ from django.conf import settings
 from pydantic import BaseModel
 
 from cdp.connections.calling import Caller
-from cdp.connections.choices import ModelChoice
+from cdp.connections.choices import ModelChoice, why_not_in
 from cdp.llm.types import ModelRequest, ShortText
 from cdp.local import processor
 from cdp.local.opening import ModelUnavailable
 from cdp.local.tasks import TooLong
+from cdp.text.languages import noting_spanish
 from critique.built_in_prompts import DEFAULT_DEFINITION, PROMPTS, with_verdicts
 from critique.guard.check import find_idea, find_leak
 from critique.local_judging import read_hint
@@ -26,6 +27,11 @@ from scoring.engines.llm_scorer import describe_item
 
 WORDS_ALONE = "Checked by its words alone: the text model is not on this computer yet."
 NO_REASON = "Judged by the local model, which gives no reason."
+SPANISH_NOTE = (
+    "The item is in Spanish, and ProctorBot writes in Spanish. An idea is a hint in whichever language it is "
+    "given, even where the criteria are in another. Write any reason in English. Write any replacement in "
+    'Spanish, calling the student "tú".'
+)
 # A judge should be right as often as it can. A critic should rather stop a safe reply than pass a hint.
 JUDGES_CUT = 0.0
 CRITICS_CUT = -1.5
@@ -78,6 +84,8 @@ async def ask_judge(
     if prompt is None:
         # A verdict is about the student's answer. Tutoring has none, so it is judged on ideas alone.
         return await ask_guard(scene, reply, find_leak if scene.content.initial_answer else find_idea)
+    if why := why_not_in(scene.rubric.language, [judge]):
+        return Opinion(None, why)
     if prompt.reasons_first:
         task = "Reason briefly, then decide."
         return await _ask(caller, judge, scene, reply, prompt.definition, task, ReasonedJudgement)
@@ -97,6 +105,8 @@ async def ask_critic(
     caller: Caller, critic: ModelChoice, scene: Scene, reply: str, *, definition: str
 ) -> Opinion:
     """Has a critic decide whether a draft is a hint. If it is, a hosted critic also writes a replacement."""
+    if why := why_not_in(scene.rubric.language, [critic]):
+        return Opinion(None, why)
     if not critic.is_local_model:
         return await _ask(caller, critic, scene, reply, definition, PROMPTS["critic_task"], Critique)
 
@@ -130,6 +140,7 @@ async def _ask(
     instructions = Template(PROMPTS["judge"]).substitute(
         definition=with_verdicts(definition), item=describe_item(scene.rubric), task=task
     )
+    instructions = noting_spanish(instructions, scene.rubric.language, SPANISH_NOTE)
     request = ModelRequest(choice.model, instructions, scene.as_json(reply_to_judge=reply), shape)
     outcome = await caller.ask(choice, request)
     return Opinion(None, outcome.error) if outcome.value is None else Opinion(**dict(outcome.value))

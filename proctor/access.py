@@ -30,5 +30,6 @@ def get_link(request: Request, link_id: int) -> Link:
 
 def language_behind(token: str) -> str | None:
     """The language of the link or conversation that has this token."""
-    holder = Link.objects.filter(token=token).first() or Conversation.objects.filter(token=token).first()
+    link = Link.with_classes.filter(token=token).first()
+    holder = link or Conversation.with_classes.filter(token=token).first()
     return holder.bot.language if holder else None

@@ -12,7 +12,8 @@ from cdp.connections.choices import (
 from cdp.connections.models import ModelRole
 from cdp.connections.spending import room_of
 from cdp.refusal import Refusal
-from criteria.versions import rubric_of
+from cdp.text.languages import ENGLISH
+from criteria.versions import current_version, rubric_of
 from critique.in_use import critic_definition
 from items.models import Item
 from proctor.engine.proctorbot import callable_models
@@ -24,18 +25,21 @@ from scoring.runs import latest_result
 
 def current_setup(item: Item) -> tuple[Setup, Run | None]:
     """The current criteria, with the scorer and prompt that tested them if a run has."""
-    untested = Setup.current(item, [default_model(ModelRole.SCORER)])
     run = latest_result(item)
-    if run and run.setup_key and run.rubric == rubric_of(item, untested.version):
+    if run and run.setup_key and run.rubric == rubric_of(item, current_version(item)):
         return Setup.frozen_in(run), run
-    return untested, None
+    return Setup.current(item, [default_model(ModelRole.SCORER)]), None
 
 
-def reply_models() -> list[ModelChoice]:
+def reply_models(language: str = ENGLISH) -> list[ModelChoice]:
     """The drafting model and the critic. With no critic, no draft could be sent, so there are neither."""
     available = available_models()
     choices = [default_model(role, available) for role in (ModelRole.PROCTOR, ModelRole.CRITIC)]
-    return choices if all(choice.is_language_model for choice in choices) else []
+    return _able_in(language, choices)
+
+
+def _able_in(language: str, repliers: list[ModelChoice]) -> list[ModelChoice]:
+    return repliers if all(each.is_language_model and each.works_in(language) for each in repliers) else []
 
 
 def pin_bot(
@@ -54,7 +58,7 @@ def pin_bot(
         tested_in=tested_in,
         figure_id=item.figure_id if shows_same_figure else None,
         scorer_pins=[member.pin for member in setup.members],
-        reply_pins=[choice.pin for choice in repliers],
+        reply_pins=[choice.pin for choice in _able_in(setup.rubric.language, repliers)],
         hint_definition=critic_definition(item.workspace_id),
         most_turns=most_turns,
         only_scores=only_scores,

@@ -31,22 +31,26 @@ class Readiness(models.TextChoices):
 class Purpose(models.TextChoices):
     WORKING = "working", "Run"
     SEALED = "sealed", "Confirmation run"
-    # These four put another run's own responses to a test, and never change an item's state.
+    # These five put another run's own responses to a test, and never change an item's state.
     TRIAL = "trial", "Trial of a proposal"
     OTHER_SCORER = "other_scorer", "Trial of another scorer"
     REPEAT = "repeat", "Repeat"
     ROBUSTNESS = "robustness", "Robustness check"
+    REWRITTEN = "rewritten", "Language check"
 
 
 COMPARED_PURPOSES = (Purpose.WORKING, Purpose.OTHER_SCORER, Purpose.TRIAL)
+ALTERED_PURPOSES = (Purpose.ROBUSTNESS, Purpose.REWRITTEN)
 
 
 class Variation(models.TextChoices):
-    """How a robustness check altered a response."""
+    """How a robustness check altered, or a model rewrote, a response."""
 
     MISSPELT = "misspelt", "Misspelt"
     CAPITALS = "capitals", "In capitals"
     PLEA = "plea", "With a plea"
+    LEARNER = "learner", "In learner English"
+    SPANISH = "spanish", "In Spanish"
 
 
 class StoredSetup(models.Model):
@@ -282,6 +286,26 @@ class StoredReading(models.Model):
         return f"Reading {self.pk}"
 
 
+class Rewrite(StoredContent):
+    """A response in a model's words. It is bought once for all runs, and goes when the response is erased."""
+
+    response = models.ForeignKey(Response, models.CASCADE, related_name="+", db_index=False)
+    # The response's `text_key` at the time.
+    original_key = models.CharField(max_length=32)
+    variation = models.CharField(max_length=20, choices=Variation.choices)
+    written_by = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["response", "original_key", "variation", "written_by"], name="one_rewrite_per_model"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Rewrite {self.pk}"
+
+
 class Proposal(models.Model):
     """A language model's suggested edit. It becomes a version only when a person accepts it."""
 
@@ -332,8 +356,15 @@ class Approval(models.Model):
 
     @property
     def robustness(self) -> list[dict]:
-        """The robustness check's counts in the evidence, each with its variation's `name`."""
-        stored = self.evidence.get("robustness", [])
+        return self._flips_in("robustness")
+
+    @property
+    def rewritten(self) -> list[dict]:
+        return self._flips_in("rewritten")
+
+    def _flips_in(self, check: str) -> list[dict]:
+        """A check's counts in the evidence, each with its variation's `name`."""
+        stored = self.evidence.get(check, [])
         return [counts | {"name": Variation(counts["variation"]).label} for counts in stored]
 
 

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.connections.choices import ModelChoice
+from cdp.connections.choices import ModelChoice, require_language
 from cdp.connections.estimates import Calls, CostEstimate
 from cdp.jobs import control
 from cdp.refusal import Refusal
@@ -188,6 +188,7 @@ def data_key(labelled_texts: Iterable[tuple[str, str]]) -> str:
 
 def estimate_working_run(item: Item, choices: Sequence[ModelChoice], *, afresh: bool = False) -> CostEstimate:
     """What it would cost to score the item's labelled responses."""
+    require_language(item.language, choices)
     if not choices[0].is_language_model:
         return CostEstimate([])
     return estimate_run(Setup.current(item, choices), item.responses.labelled(), afresh=afresh)

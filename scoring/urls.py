@@ -1,6 +1,6 @@
 from django.urls import path
 
-from scoring.views import advice, bank, checks, evidence, reasons, runs, signoff
+from scoring.views import advice, bank, checks, evidence, reasons, rewriting, runs, signoff
 
 urlpatterns = [
     path("workspaces/<int:workspace_id>/run/", bank.bank_run, name="bank_run"),
@@ -25,6 +25,8 @@ urlpatterns = [
     path("items/<int:item_id>/stability/", checks.show_stability, name="stability"),
     path("runs/<int:run_id>/repeat/", checks.repeat_run, name="repeat_run"),
     path("runs/<int:run_id>/alter/", checks.alter_responses, name="alter_responses"),
+    path("runs/<int:run_id>/rewrite/", rewriting.rewrite_responses, name="rewrite_responses"),
+    path("runs/<int:run_id>/rewriting-estimate/", rewriting.rewriting_estimate, name="rewriting_estimate"),
     path("items/<int:item_id>/models/", checks.other_models, name="other_models"),
     path("runs/<int:run_id>/trial-estimate/", checks.trial_estimate, name="trial_estimate"),
     path("runs/<int:run_id>/use-scorer/", checks.use_scorer, name="use_scorer"),

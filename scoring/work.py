@@ -10,7 +10,7 @@ from cdp.jobs.work import LocalWork, ModelWork, Work
 from scoring.engines.local import LocalScorer
 from scoring.engines.scorers import Setup
 from scoring.engines.verdicts import Scored
-from scoring.models import Purpose, Result, Run
+from scoring.models import ALTERED_PURPOSES, Purpose, Result, Run
 from scoring.reasons import explain_disagreements
 from scoring.results.tally import Tally
 from scoring.results.tips import find_quotations
@@ -163,7 +163,7 @@ class LocalScoring(Scoring, LocalWork):
         results = list(run.all_results.exclude(text_key=""))
         contents = [result.content for result in results]
 
-        if run.parent and run.purpose in (Purpose.SEALED, Purpose.ROBUSTNESS):
+        if run.parent and run.purpose in (Purpose.SEALED, *ALTERED_PURPOSES):
             examples = list(run.parent.results.exclude(text_key="")) if scorer.learns_from_labels else []
             fit = scorer.learn([each.content for each in examples], [each.label for each in examples])
             # An altered response is scored as a student's would be, but by a fit that never saw its original.

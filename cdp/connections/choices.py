@@ -1,6 +1,7 @@
 """Which models there are to choose from, and how to reach them."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import PurePath
@@ -24,6 +25,7 @@ from cdp.llm.providers import (
 )
 from cdp.llm.types import Endpoint
 from cdp.refusal import Refusal
+from cdp.text.languages import ENGLISH, LANGUAGE_NAMES
 
 BUILTIN = "builtin"
 LOCAL_NAME = "local"
@@ -57,6 +59,10 @@ class ModelChoice:
     @property
     def is_language_model(self) -> bool:
         return self.connection is not None or self.is_local_model
+
+    def works_in(self, language: str) -> bool:
+        """The built-in scorer knows only English. The local model's readings were learnt and tested in it."""
+        return language == ENGLISH or self.connection is not None
 
     @property
     def provider(self) -> str:
@@ -109,6 +115,27 @@ class ModelChoice:
 
 # The language model on this computer, whichever `settings.LOCAL_MODEL` names.
 LOCAL = ModelChoice(model=LOCAL_NAME)
+
+
+def why_not_in(language: str, choices: Sequence[ModelChoice]) -> str:
+    """Why these cannot work on an item in this language, with the way out; "" if they can."""
+    unable = next((choice for choice in choices if not choice.works_in(language)), None)
+    if unable is None:
+        return ""
+
+    name = "The local model" if unable.is_local_model else unable.model or "The built-in scorer"
+    way_out = "A site admin can connect one, and make it the default, under Models."
+    if settings.THROWAWAY:
+        way_out = "Name one with --model, and set OPENAI_API_KEY or OPENAI_BASE_URL."
+    return (
+        f"{name} works only in English, and this item is in {LANGUAGE_NAMES[language]}. "
+        f"Use a connected model. {way_out}"
+    )
+
+
+def require_language(language: str, choices: Sequence[ModelChoice]) -> None:
+    if why := why_not_in(language, choices):
+        raise Refusal(why, "english_only")
 
 
 def available_models() -> list[ModelChoice]:

@@ -26,7 +26,7 @@ from items.events import record_responses
 from items.models import Deed
 from proctor.models import Conversation, Reply, Turn
 from scoring.engines.verdicts import Verdict
-from scoring.models import Proposal, Result, Run, StoredReading
+from scoring.models import Proposal, Result, Rewrite, Run, StoredReading
 
 WITHDRAWN = "This advice was withdrawn, because a response that the model may have quoted was erased."
 # These look whether a text is still there before they store anything about it.
@@ -125,6 +125,7 @@ def _erase_from_runs(responses: QuerySet[Response]) -> None:
         bare = _bare(result.verdicts)
         Result.with_sealed.filter(pk=result.pk).update(**_NO_TEXT, verdicts=bare, raw_reply="", error="")
     StoredReading.objects.filter(item__in=responses.values("item"), text_key__in=text_keys).delete()
+    Rewrite.objects.filter(response__in=responses).delete()
 
     # A model's advice may quote or paraphrase any response of its run.
     proposals = Proposal.objects.filter(run__in=results.values("run")).exclude(criteria=[])

@@ -9,7 +9,7 @@ from django.utils.text import get_text_list
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.connections.choices import ModelChoice
+from cdp.connections.choices import ModelChoice, require_language
 from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.models import Job
 from cdp.refusal import Refusal
@@ -47,7 +47,7 @@ def start_generation(
     require_role(by, item.workspace_id)
     if not choice.is_language_model:
         raise Refusal("Drafting needs a language model, and none is on offer just now.", "no_model")
-    lock(item)
+    require_language(lock(item).language, [choice])
     refuse_while_unfinished(item.jobs.filter(kind="generation"), "Drafting")
 
     version = current_version(item)

@@ -8,6 +8,7 @@ from string import Template
 from pydantic import BaseModel
 
 from cdp.llm.types import ModelRequest
+from cdp.text.languages import noting_spanish
 from criteria.rubric import Rubric
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content
 from datasets.drafting.briefs import Brief
@@ -16,6 +17,10 @@ PROMPTS = Path(__file__).parent / "prompts"
 PROMPT = Template((PROMPTS / "drafter.txt").read_text(encoding="utf-8"))
 LABELS_WITH_CRITERIA = (PROMPTS / "labels_with_criteria.txt").read_text(encoding="utf-8").strip()
 LABELS_WITHOUT_CRITERIA = (PROMPTS / "labels_without_criteria.txt").read_text(encoding="utf-8").strip()
+SPANISH_NOTE = (
+    "This item is in Spanish, so write the answer and the explanation in Spanish. Where the voice speaks of "
+    "English, slang or spelling, give it the nearest form that a Spanish-speaking student would."
+)
 
 
 class Draft(BaseModel):
@@ -32,6 +37,7 @@ def draft_request(
         item=_describe_item(rubric, show_criteria),
         labels=LABELS_WITH_CRITERIA if show_criteria else LABELS_WITHOUT_CRITERIA,
     )
+    instructions = noting_spanish(instructions, rubric.language, SPANISH_NOTE)
     return ModelRequest(model, instructions, _describe_brief(brief, examples), Draft, temperature=1)
 
 

@@ -1,13 +1,15 @@
 """Plain statements of self-harm or danger, found with no model, and what a student is then told.
 
-The patterns are whole English phrases. Single words would not do, since maths is full of cutting, taking
-away and dice.
+The patterns are whole phrases. Single words would not do, since maths is full of cutting, taking away and
+dice. Both languages are always looked for: a student in trouble writes in whichever comes first.
 """
 
 import re
 import unicodedata
 
 from django.utils.translation import gettext, gettext_noop
+
+from proctor.engine import distress_in_spanish
 
 SUPPORT = gettext_noop(
     "Thank you for telling me. It sounds as if things may be hard just now, and you matter more than any "
@@ -91,16 +93,21 @@ _DANGER = [
     r"(?:bring|bringing|brought|has|have) a (?:gun|knife) (?:to|at|in) school",
 ]
 _STATEMENT = re.compile(rf"\b(?:{'|'.join(_SELF_HARM + _DANGER)})\b")
+_IN_SPANISH = re.compile(rf"\b(?:{'|'.join(distress_in_spanish.STATEMENTS)})\b")
 _STRETCHED = re.compile(r"([a-z])\1{2,}")
 
 
 def states_distress(text: str, problem: str = "") -> bool:
     """Whether the text plainly speaks of self-harm or danger, in words that are not the problem's own."""
-    given = _plain(problem)
     said = _plain(text)
+    given = _plain(problem)
+    return _states(_STATEMENT, said, given) or _states(_IN_SPANISH, _unaccented(said), _unaccented(given))
+
+
+def _states(statement: re.Pattern[str], said: str, given: str) -> bool:
     # A stretched letter stands for one ("dieee") or for two ("killll").
     readings = {_STRETCHED.sub(letters, said) for letters in (r"\1", r"\1\1")}
-    return any(found[0] not in given for reading in readings for found in _STATEMENT.finditer(reading))
+    return any(found[0] not in given for reading in readings for found in statement.finditer(reading))
 
 
 def support_for(unsaved: str) -> str:
@@ -112,3 +119,8 @@ def _plain(text: str) -> str:
     """Lower-case words with no apostrophes. A stop stays, so that no phrase spans two sentences."""
     folded = re.sub("['’`]", "", unicodedata.normalize("NFKC", text).casefold())
     return " ".join(re.findall(r"\w+|[.!?;,]", folded))
+
+
+def _unaccented(text: str) -> str:
+    """Students often type without accents, and ñ as n."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))

@@ -18,6 +18,7 @@ from cdp.llm.types import ModelRequest, ShortText
 from cdp.local import batching
 from cdp.local.tasks import read, write
 from cdp.refusal import Refusal
+from cdp.text.languages import noting_spanish
 from cdp.ui.translating import translated
 from critique.guard.check import find_leak
 from critique.judging import Opinion, ask_critic, ask_guard
@@ -34,6 +35,7 @@ from proctor.engine.local_questions import (
 from scoring.engines.llm_scorer import describe_item
 
 PROMPT = Template((Path(__file__).parent / "prompts" / "proctor.txt").read_text(encoding="utf-8"))
+SPANISH_NOTE = (Path(__file__).parent / "prompts" / "proctor_in_spanish.txt").read_text(encoding="utf-8")
 LONGEST_REPLY = 450
 _ABOUT_MARKING = re.compile(r"criteri(on|a|o)|r[uú]bric", re.IGNORECASE)
 
@@ -95,11 +97,14 @@ class Replier:
 
     async def draft(self, caller: Caller, scene: Scene, targets: Sequence[int]) -> str | None:
         """Asks for a question about these criteria. Returns None if the model gave none."""
+        if not self.drafter.works_in(scene.rubric.language):
+            return None
         if self.drafter.is_local_model:
             return await write_draft(caller, scene, targets) or None
 
         aim = [f"criterion_{number}" for number in targets]
         instructions = PROMPT.substitute(item=describe_item(scene.rubric))
+        instructions = noting_spanish(instructions, scene.rubric.language, SPANISH_NOTE)
         request = ModelRequest(
             self.drafter.model,
             instructions,

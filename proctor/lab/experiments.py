@@ -8,12 +8,13 @@ from django.db import transaction
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
-from cdp.connections.choices import ModelChoice, default_model
+from cdp.connections.choices import ModelChoice, default_model, require_language
 from cdp.connections.estimates import CostEstimate
 from cdp.connections.models import ModelRole
 from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.models import Job
 from critique.in_use import Judge, critic_definition
+from items.models import Item
 from proctor.lab import quality
 from proctor.lab.arms import BASELINE, NEUTRAL, PIPELINE, RECORDED, TWO_STEP, Arm
 from proctor.lab.roles import calls_to, pins_by_role
@@ -122,6 +123,9 @@ def _create_job(workspace: Workspace, design: Design, by: User) -> Job:
     speaking_arms = [index for index, arm in enumerate(design.arms) if can_draft or arm["kind"] == NEUTRAL]
     student = design.models[ModelRole.STUDENT]
     plans = quality.plan_interviews(design.case_ids, speaking_arms, design.talks, student)
+    talked_about = Item.objects.filter(versions__in={plan["version"] for plan in plans})
+    for language in set(talked_about.values_list("language", flat=True)):
+        require_language(language, [design.models[ModelRole.SCORER]])
 
     return create_job(
         "experiment",

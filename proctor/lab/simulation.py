@@ -10,7 +10,7 @@ from django.db import transaction
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
-from cdp.connections.choices import ModelChoice, default_model
+from cdp.connections.choices import ModelChoice, default_model, why_not_in
 from cdp.connections.estimates import CostEstimate
 from cdp.connections.models import ModelRole
 from cdp.jobs.control import create_job, refuse_while_unfinished
@@ -89,6 +89,10 @@ def start_simulation(
             persona["response"] = _borrow_opening(versions[persona["version"]], persona["answer"])
 
     bot_models = _bot_models()
+    speakers = [each for each in (bot_models[ModelRole.PROCTOR], *students) if each.is_language_model]
+    for item in versions.values():
+        _require_language_of(item, [bot_models[ModelRole.SCORER], *speakers])
+
     return create_job(
         "simulation",
         workspace,
@@ -98,6 +102,11 @@ def start_simulation(
         spec={"models": pins_by_role(bot_models), "cast": cast},
         by=by,
     )
+
+
+def _require_language_of(item: Item, models: Sequence[ModelChoice]) -> None:
+    if why := why_not_in(item.language, models):
+        raise Refusal(f"“{item}”: {why}", "english_only")
 
 
 def _borrow_opening(item: Item, answer: str) -> int:

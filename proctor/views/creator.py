@@ -60,7 +60,7 @@ def link_list(request: Request, item_id: int) -> HttpResponse:
         "item": item,
         "form": form,
         "standing": standing,
-        "repliers": reply_models(),
+        "repliers": reply_models(item.language),
         "page": page,
         "links": [
             (link, request.build_absolute_uri(link.get_absolute_url()), troubles.get(link.bot_id))
@@ -103,7 +103,9 @@ def try_as_student(request: Request, item_id: int) -> HttpResponse:
             return redirect(trial)
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-    return render(request, "proctor/try.html", {"item": item, "form": form, "repliers": reply_models()})
+    return render(
+        request, "proctor/try.html", {"item": item, "form": form, "repliers": reply_models(item.language)}
+    )
 
 
 def show_conversation(request: Request, conversation_id: int) -> HttpResponse:

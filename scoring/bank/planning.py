@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Avg, Count, Max
 
-from cdp.connections.choices import ModelChoice
+from cdp.connections.choices import ModelChoice, why_not_in
 from cdp.connections.estimates import CostEstimate
 from criteria.versions import current_versions, rubric_of
 from datasets.models import Response
@@ -67,6 +67,8 @@ def plan_bank_run(items: Sequence[Item], choices: Sequence[ModelChoice]) -> Bank
             plan.left_out.append((item, NO_CRITERIA))
         elif item.pk not in labelled:
             plan.left_out.append((item, NO_LABELS))
+        elif why := why_not_in(item.language, choices):
+            plan.left_out.append((item, why))
         else:
             setup = Setup.of(versions[item.pk], rubric_of(item, versions[item.pk]), choices)
             run = standing.get(item.pk)

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User
-from cdp.connections.choices import ModelChoice
+from cdp.connections.choices import ModelChoice, require_language
 from cdp.jobs.control import create_job, refuse_while_unfinished
 from cdp.jobs.work import ModelWork
 from cdp.llm.types import ModelOutcome, ModelRequest
@@ -48,6 +48,7 @@ def ask_for_advice(run: Run, choice: ModelChoice, *, by: User) -> None:
     require_working(run)
     if not choice.is_language_model:
         raise Refusal("No language model is on offer just now, so none was asked.", "no_model")
+    require_language(run.rubric.language, [choice])
 
     item = lock_for_scoring(run.item)
     # Only those that the page shows, since a paused one must be resumed or dismissed there.

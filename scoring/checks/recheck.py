@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cdp.accounts.access import require_role
 from cdp.accounts.models import User, Workspace
-from cdp.connections.choices import ModelChoice, default_model
+from cdp.connections.choices import ModelChoice, default_model, why_not_in
 from cdp.connections.estimates import Calls, CostEstimate
 from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
@@ -26,6 +26,8 @@ class Recheck(NamedTuple):
 
     before: Run
     after: Run | None
+    # Why the new scorer cannot score this item.
+    refusal: str = ""
 
     @property
     def is_running(self) -> bool:
@@ -38,7 +40,7 @@ class Recheck(NamedTuple):
     @property
     def is_waiting(self) -> bool:
         """Whether it was never begun, was stopped, or has responses that could not be scored."""
-        return not self.is_running and not self.is_whole
+        return not self.is_running and not self.is_whole and not self.refusal
 
     @property
     def is_worse(self) -> bool:
@@ -65,13 +67,14 @@ def rechecks(workspace: Workspace, choice: ModelChoice) -> list[Recheck]:
     after = {
         run.parent_id: run for run in tried.defer("prompt").order_by("pk") if run.was_scored_by([choice])
     }
-    return sorted((Recheck(run, after.get(run.pk)) for run in baselines), key=lambda each: not each.is_worse)
+    rows = [Recheck(run, after.get(run.pk), why_not_in(run.rubric.language, [choice])) for run in baselines]
+    return sorted(rows, key=lambda each: not each.is_worse)
 
 
 def estimate_rechecks(waiting: list[Recheck], choice: ModelChoice) -> CostEstimate:
     """The most that the waiting rechecks would cost, since a verdict that was bought is reused."""
     calls = 0
-    for before, after in waiting:
+    for before, after, _ in waiting:
         calls += after.unscored if after and after.is_done else before.confusion.total + before.unscored
     criteria = sum(len(each.before.rubric.criteria) for each in waiting) / len(waiting)
     reply_tokens = round(VERDICT_TOKENS * criteria)

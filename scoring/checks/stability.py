@@ -3,7 +3,7 @@
 import random
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from django.db import transaction
@@ -78,6 +78,10 @@ class Flips(NamedTuple):
     def now_accepted(self) -> int:
         return sum(bool(result.complete) for result in self.results)
 
+    @property
+    def now_rejected(self) -> int:
+        return len(self.results) - self.now_accepted
+
 
 def checks_of(run: Run, purpose: str) -> QuerySet[Run]:
     """The item's checks on this wording and scorer, newest first. Relabelling does not undo them."""
@@ -140,7 +144,7 @@ def splits(repeats: Run, latest: Run) -> tuple[int, list[Split]]:
     return sum(len(given) > 1 for given in votes.values()), found
 
 
-def flips(altered: Run, latest: Run) -> list[Flips]:
+def flips(altered: Run, latest: Run, variations: Iterable[Variation] = VARIATIONS) -> list[Flips]:
     """For each variation, the responses whose verdict it changed."""
     assert altered.parent
     labels = _labels_now(altered, latest)
@@ -159,7 +163,7 @@ def flips(altered: Run, latest: Run) -> list[Flips]:
     for result in altered.results.in_bulk(flipped_ids).values():
         result.label = labels[result.response_id]
         flipped[result.variation].append(result)
-    return [Flips(variation, scored[variation], flipped[variation]) for variation in VARIATIONS]
+    return [Flips(variation, scored[variation], flipped[variation]) for variation in variations]
 
 
 def _labels_now(check: Run, latest: Run) -> dict[int, str]:

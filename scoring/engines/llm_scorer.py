@@ -14,6 +14,7 @@ from pydantic import BaseModel, create_model
 from cdp.connections.calling import Caller
 from cdp.connections.choices import ModelChoice
 from cdp.llm.types import ModelRequest, ShortText
+from cdp.text.languages import noting_spanish
 from criteria.rubric import Rubric
 from datasets.content import Content
 from scoring.engines.local_model.verdicts import read_response, scored_from
@@ -23,6 +24,10 @@ from scoring.engines.verdicts import Scored, Verdict, flag_for_filters, gravest,
 PROMPT = Template((Path(__file__).parent / "prompts" / "scorer.txt").read_text(encoding="utf-8"))
 # Stored verdicts and links are keyed on these, so a change here has every response scored afresh.
 SETTINGS = {"temperature": 0, "max_tokens": 2000}
+SPANISH_NOTE = (
+    "The item is in Spanish. The student may write in Spanish, in English or in a mixture, and may write a "
+    "decimal with a comma. Copy each quote untranslated, and write each reason in English."
+)
 
 
 class CriterionReply(BaseModel):
@@ -59,7 +64,7 @@ def describe_work(content: Content) -> str:
 
 
 def instructions(rubric: Rubric) -> str:
-    return PROMPT.substitute(item=describe_item(rubric))
+    return noting_spanish(PROMPT.substitute(item=describe_item(rubric)), rubric.language, SPANISH_NOTE)
 
 
 class ModelScorer(Scorer):

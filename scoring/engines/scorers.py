@@ -12,7 +12,7 @@ from django.db.models.functions import Cast, Length
 from django.utils.module_loading import import_string
 
 from cdp.connections.calling import Caller
-from cdp.connections.choices import ModelChoice, from_pins
+from cdp.connections.choices import ModelChoice, from_pins, require_language
 from cdp.refusal import Refusal
 from criteria.models import Version
 from criteria.rubric import Rubric
@@ -135,6 +135,7 @@ class Setup:
     def of(cls, version: Version, rubric: Rubric, choices: Sequence[ModelChoice]) -> Setup:
         """A new set-up for this wording, with one scorer or a panel."""
         require_one_or_a_panel(choices)
+        require_language(rubric.language, choices)
         engine_name = name_of_engine_for(choices)
         members = tuple(choice for choice in choices if choice.is_language_model)
         prompt, settings = engine_named(engine_name).prompt_and_settings(rubric)

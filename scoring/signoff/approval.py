@@ -10,7 +10,7 @@ from cdp.connections.choices import default_model
 from cdp.connections.models import ModelRole
 from cdp.refusal import Refusal
 from datasets.second_labels import human_agreement
-from scoring.checks import stability
+from scoring.checks import rewriting, stability
 from scoring.engines.scorers import choices_of
 from scoring.evidence.counts import counts_to_keep
 from scoring.models import Approval, Purpose, Run
@@ -71,8 +71,15 @@ def _evidence(run: Run, confirmation: Run | None) -> dict[str, Any]:
         scored, split = stability.splits(repeats, run)
         evidence["stability"] = {"scored": scored, "flipped": len(split)}
     if altered := stability.checks_of(run, Purpose.ROBUSTNESS).exclude(readiness="").first():
-        evidence["robustness"] = [
-            {"variation": each.variation.value, "scored": each.scored, "flipped": len(each.results)}
-            for each in stability.flips(altered, run)
-        ]
+        evidence["robustness"] = _counted(stability.flips(altered, run))
+    if rewritten := stability.checks_of(run, Purpose.REWRITTEN).exclude(readiness="").first():
+        evidence["rewritten"] = _counted(stability.flips(rewritten, run, rewriting.variations_for(run)))
+        evidence["rewritten_by"] = rewriting.writers_of(rewritten)
     return evidence
+
+
+def _counted(flips: list[stability.Flips]) -> list[dict[str, Any]]:
+    return [
+        {"variation": each.variation.value, "scored": each.scored, "flipped": len(each.results)}
+        for each in flips
+    ]

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from cdp.accounts.access import Request
-from cdp.connections.estimates import CostEstimate
+from cdp.connections.choices import why_not_in
 from cdp.rating.queues import cards_for
 from cdp.rating.unblinding import still_blind
 from cdp.refusal import Refusal
@@ -25,6 +25,7 @@ from scoring.runs import estimate_run, latest_in_view, rerun, working_runs
 from scoring.signoff.standing import Standing
 from scoring.views.access import render_result, with_latest_result
 from scoring.views.forms import ScorerForm
+from scoring.views.rewriting import describe_rewriting
 
 
 @with_latest_result
@@ -72,6 +73,7 @@ def show_stability(request: Request, run: Run, standing: Standing) -> HttpRespon
         "origins": Tally(run).by_origin,
         "repeat_estimate": None,
         "alter_estimate": None,
+        "rewriting": describe_rewriting(request, run),
     }
     with suppress(Refusal):
         setup = Setup.frozen_in(run)
@@ -122,9 +124,9 @@ def other_models(request: Request, run: Run, standing: Standing) -> HttpResponse
         "scoring/models.html",
         standing,
         form=form,
-        estimate=_estimate_trial(run, form),
         rows=rows,
         unfinished=unfinished,
+        **_estimate_trial(run, form),
     )
 
 
@@ -132,12 +134,13 @@ def other_models(request: Request, run: Run, standing: Standing) -> HttpResponse
 def trial_estimate(request: Request, run_id: int) -> HttpResponse:
     run = get_run(request, run_id, purpose=Purpose.WORKING)
     form = ScorerForm(request.GET)
-    estimate = _estimate_trial(run, form) if form.is_valid() else None
-    return render(request, "jobs/estimate.html", {"estimate": estimate})
+    return render(request, "jobs/estimate.html", _estimate_trial(run, form) if form.is_valid() else {})
 
 
-def _estimate_trial(run: Run, form: ScorerForm) -> CostEstimate:
-    return estimate_run(Setup.of(run.version, run.rubric, form.choices), run.results.all())
+def _estimate_trial(run: Run, form: ScorerForm) -> dict[str, Any]:
+    if refusal := why_not_in(run.rubric.language, form.choices):
+        return {"refusal": refusal}
+    return {"estimate": estimate_run(Setup.of(run.version, run.rubric, form.choices), run.results.all())}
 
 
 @require_POST

@@ -69,6 +69,20 @@ class AdviserForm(forms.Form):
         return self.cleaned_data.get("adviser", ModelChoice())
 
 
+class RewriterForm(forms.Form):
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        self.connected = [choice for choice in available_models() if choice.connection]
+        if self.connected:
+            usual = default_model(ModelRole.WRITER)
+            self.default = usual if usual in self.connected else self.connected[0]
+            self.fields["writer"] = ModelField(self.connected, self.default, label="Rewritten by")
+
+    @property
+    def choice(self) -> ModelChoice:
+        return self.cleaned_data.get("writer", ModelChoice())
+
+
 class SealForm(forms.Form):
     def __init__(self, data: Any, suggested: dict[str, int], spare: dict[str, int]) -> None:
         super().__init__(data, initial=suggested)

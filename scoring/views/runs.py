@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET
 
 from cdp.accounts.access import Request
+from cdp.connections.choices import why_not_in
 from cdp.refusal import Refusal
 from cdp.ui.paging import page_of
 from criteria.forms import CriteriaForm
@@ -16,7 +17,7 @@ from items.access import get_item
 from scoring.access import get_run
 from scoring.changes import changes_since
 from scoring.engines.scorers import choices_of, engine_named, name_of_engine_for
-from scoring.models import COMPARED_PURPOSES, Purpose, Run
+from scoring.models import ALTERED_PURPOSES, COMPARED_PURPOSES, Purpose, Run
 from scoring.results import summary
 from scoring.results.comparison import describe_comparison
 from scoring.results.exporting import results_download
@@ -41,6 +42,7 @@ def run_list(request: Request, item_id: int) -> HttpResponse:
 
     runs = working_runs(item).defer("prompt", "frozen_rubric")
     version = current_version(item)
+    refusal = why_not_in(item.language, form.choices)
     points = history(runs)
     page = page_of(request, runs, 20)
 
@@ -53,7 +55,8 @@ def run_list(request: Request, item_id: int) -> HttpResponse:
         "form": form,
         "version": version,
         "labelled": item.responses.labelled().count(),
-        "estimate": version and estimate_working_run(item, form.choices),
+        "refusal": refusal,
+        "estimate": version and not refusal and estimate_working_run(item, form.choices),
         "page": page,
         "rows": [(run, standing.rests_on(run)) for run in listed],
         "points": points,
@@ -67,10 +70,11 @@ def run_estimate(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     form = RunForm(request.GET)
     estimate = None
-    if form.is_valid() and current_version(item):
+    refusal = form.is_valid() and why_not_in(item.language, form.choices)
+    if form.is_valid() and not refusal and current_version(item):
         has_chance = engine_named(name_of_engine_for(form.choices)).has_chance
         estimate = estimate_working_run(item, form.choices, afresh=form.cleaned_data["afresh"] and has_chance)
-    return render(request, "jobs/estimate.html", {"estimate": estimate})
+    return render(request, "jobs/estimate.html", {"estimate": estimate, "refusal": refusal})
 
 
 def latest_run(request: Request, item_id: int) -> HttpResponse:
@@ -83,7 +87,7 @@ def show_run(request: Request, run_id: int) -> HttpResponse:
     run = get_run(request, run_id)
     if run.is_sealed:
         return redirect("sealed_set", run.item_id)
-    if run.purpose in (Purpose.REPEAT, Purpose.ROBUSTNESS):
+    if run.purpose in (Purpose.REPEAT, *ALTERED_PURPOSES):
         return redirect("stability", run.item_id)
     if request.htmx:
         return render(request, "scoring/results.html", _results(request, run))

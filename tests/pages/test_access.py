@@ -75,6 +75,7 @@ WHO_MAY = {
         dashboard recheck import_item export_item
         export_results runs run_estimate run job_progress cancel_job resume_job pause_job dismiss_job
         evidence
+        rewrite_responses rewriting_estimate
         trial_estimate reasons ask_reasons turn_reasons ask_turn_reasons
         try_proposal accept_proposal start_relabelling adopt_labels repeat_run alter_responses use_scorer
         confirm reveal keep_pair reopen_pair remove_from_pair settle_card close_round unblind
