@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("cdp.privacy.urls")),
     path("", include("cdp.operations.urls")),
     path("", include("cdp.classes.urls")),
+    path("", include("cdp.classes.marking.urls")),
     path("", include("proctor.urls")),
     path("", include("proctor.lab.urls")),
     path("", include("proctor.monitoring.urls")),

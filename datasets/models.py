@@ -74,7 +74,7 @@ class Response(StoredContent):
     first_fingerprint = models.CharField(max_length=32, editable=False)
     origin = models.CharField(max_length=20, choices=Origin.choices)
     drafted_by = models.CharField(max_length=200, blank=True, help_text="The model that generated it.")
-    # What a draft was meant to be. It counts for nothing until a person gives the label.
+    # What a draft was meant to be, or a teacher offered it as. It counts for nothing until it is labelled.
     intended_label = models.CharField(max_length=10, choices=LABEL_CHOICES, blank=True)
     label = models.CharField(max_length=10, choices=LABEL_CHOICES, blank=True)
     labelled_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)

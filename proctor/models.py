@@ -16,7 +16,7 @@ from critique.models import Case, JudgePrompt
 from datasets.content import Content, FollowUp
 from items.models import Figure, Item
 from proctor.engine import distress
-from scoring.engines.verdicts import Flag
+from scoring.engines.verdicts import Flag, Verdict, unmet_numbers
 from scoring.models import Approval, Run, StoredSetup
 
 DEFAULT_TURNS = 4
@@ -162,6 +162,14 @@ class Conversation(models.Model):
         """The turns that get verdicts. A response that was sent whole gets them once, on its last."""
         turns = list(self.turns.all())
         return turns[-1:] if self.bot.only_scores else turns
+
+    def latest_verdicts(self) -> list[Verdict] | None:
+        """Those of the last turn that was answered, which cover all that was said up to it."""
+        answered = [turn for turn in self.turns.all() if turn.answered_at]
+        return answered[-1].verdicts if answered else None
+
+    def unmet_criteria(self) -> list[str]:
+        return [self.bot.rubric.criteria[number - 1] for number in unmet_numbers(self.latest_verdicts())]
 
     def next_turn_number(self) -> int:
         return self.turns.count() + 1

@@ -17,7 +17,7 @@ from proctor.engine import rescoring
 from proctor.exporting import conversations_download
 from proctor.models import Conversation, Link
 from proctor.pinning import reply_models, trouble_of
-from proctor.views.chat import TurnForm, chat_context, problem_of, wait_for_reply
+from proctor.views.chat import TurnForm, chat_context, wait_for_reply
 from proctor.views.forms import (
     AnswerForm,
     ConversationFilter,
@@ -26,6 +26,7 @@ from proctor.views.forms import (
     SendForm,
     ShownFlagForm,
 )
+from proctor.views.reading import reading_context
 from scoring.signoff.standing import standing_of
 
 LINKS_A_PAGE = 20
@@ -117,14 +118,15 @@ def show_conversation(request: Request, conversation_id: int) -> HttpResponse:
     if form.is_valid():
         conversations.say_in_trial(conversation, by=request.user, **form.cleaned_data)
 
+    link = conversation.link
+    same_link = link.conversations.all() if link else Conversation.objects.none()
     context = {
         **(chat_context(conversation, form) if conversation.is_open_trial else {}),
-        **problem_of(conversation.bot, conversation.token),
+        **reading_context(conversation, request.membership.workspace.retention_days),
         "item": conversation.bot.item,
-        "conversation": conversation,
-        "turns": conversation.turns.all(),
-        "scored_turns": conversation.scored_turns(),
-        "erased_on": alerts.erased_on(conversation, request.membership.workspace.retention_days),
+        # As the list has them, with the newest first.
+        "previous": same_link.filter(pk__gt=conversation.pk).last(),
+        "next": same_link.filter(pk__lt=conversation.pk).first(),
     }
     return render(request, "proctor/conversation.html" + ("#update" if request.htmx else ""), context)
 

@@ -29,4 +29,5 @@ def _get_turn(request: Request, turn_id: int) -> Turn:
 
 
 def _render(request: Request, turn: Turn) -> HttpResponse:
-    return render(request, "scoring/record_verdicts.html", {"record": turn, "kind": KIND})
+    context = {"turn": turn, "kind": KIND, "criteria": turn.conversation.bot.rubric.criteria}
+    return render(request, "proctor/turn_verdicts.html", context)

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from django import template
@@ -12,14 +14,15 @@ register = template.Library()
 
 
 @register.inclusion_tag("scoring/verdicts.html", takes_context=True)
-def verdicts_of(context: template.RequestContext, record: Any, kind: str = "") -> dict[str, Any]:
+def verdicts_of(context: template.RequestContext, record: Any, kind: str = "", criteria: Sequence[str] = ()) -> dict[str, Any]:
     """A result's or a turn's verdicts, with a way to get the reasons that they lack.
 
     `kind` names the job that writes those, and the address that shows them. Its button posts to `ask_<kind>`.
     With no kind there is no button.
+    Given `criteria`, each verdict has its criterion's words beside it.
     """
     verdicts = record.verdicts or []
-    rows = [(verdict, lacks_reason(verdict)) for verdict in verdicts]
+    rows = [(each, lacks_reason(each), words) for each, words in zip_longest(verdicts, criteria) if each]
     if not kind or not any(map(lacks_reason, verdicts)):
         return {"rows": rows, "ask_url": ""}
 

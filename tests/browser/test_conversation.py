@@ -76,7 +76,7 @@ def test_a_students_conversations(site, page, link, screen):
 
     page.get_by_role("link", name="Conversations", exact=True).click()
     expect(page.get_by_text("1 met all criteria · 1 ran out of turns")).to_be_visible()
-    expect(page.get_by_text("1/2 → 2/2")).to_be_visible()
+    expect(page.get_by_role("cell", name="None", exact=True)).to_be_visible()
 
     site.sql("UPDATE proctor_link SET expires_at = '2000-01-01 00:00:00'")
     student.goto(link)

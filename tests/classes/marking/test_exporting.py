@@ -1,0 +1,73 @@
+import io
+
+import openpyxl
+import pytest
+from django.urls import reverse
+
+from cdp.classes.marking.overrides import override
+from cdp.classes.models import Pupil
+from tests.classes.factories import do_work
+from tests.classes.marking.steps import exported
+
+
+@pytest.fixture(autouse=True)
+def homework(teacher, pupils, first, second, work):
+    """Ada has both marks, Bram a real 0 and an unscored item, and Cleo has not started."""
+    override(work, 2, met=True, by=teacher)
+    do_work(pupils[0], second, ("Whole and over", [True, True]))
+    do_work(pupils[1], first, *[("No idea", [False, False])] * 4)
+    do_work(pupils[1], second, ("Hm", None))
+
+
+def give_ids(pupils):
+    for number, pupil in enumerate(pupils):
+        Pupil.objects.filter(pk=pupil.pk).update(reference=f"00{number}")
+
+
+def test_work_with_no_mark_is_blank_and_so_is_its_total(staff, assignment):
+    headings, *rows = exported(staff, assignment)
+
+    assert headings[:4] == ["Pupil", "ID", "Total (out of 4)", "Item 1: Rides (out of 2)"]
+    assert rows == [
+        ["Ada Quill", "", "4", "2", "2", "Item 1 changed by a teacher", "1", "1", "1", "1"],
+        ["Bram Tolley", "", "", "0", "", "Item 2 unscored", "0", "0", "", ""],
+        ["Cleo Varga", "", "", "", "", "Not started", "", "", "", ""],
+    ]
+
+
+def test_a_workbook_holds_marks_as_numbers_and_names_as_text(staff, assignment, pupils):
+    give_ids(pupils)
+    Pupil.objects.filter(pk=pupils[1].pk).update(name="=1+1")
+
+    reply = staff.get(reverse("export_marks", args=[assignment.pk]), {"as": "xlsx"})
+
+    bram = openpyxl.load_workbook(io.BytesIO(reply.content)).active[3]
+    assert [cell.value for cell in bram[:5]] == ["=1+1", "001", None, 0, None]
+    assert bram[0].data_type == "s"
+
+
+def test_canvas_gets_its_own_headings_and_points_possible(staff, assignment, pupils):
+    give_ids(pupils)
+    assert exported(staff, assignment, "canvas") == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Homework, item 1", "Homework, item 2"],
+        ["Points Possible", "", "", "", "", "2", "2"],
+        ["Ada Quill", "", "000", "000", "", "2", "2"],
+        ["Bram Tolley", "", "001", "001", "", "0", ""],
+        ["Cleo Varga", "", "002", "002", "", "", ""],
+    ]
+
+
+def test_moodle_gets_a_dash_for_no_mark_and_nothing_until_every_pupil_has_an_id(staff, assignment, pupils):
+    give_ids(pupils[:2])
+    refused = staff.get(reverse("export_marks", args=[assignment.pk]), {"as": "moodle"}, follow=True)
+    assert "Moodle needs each pupil" in refused.text
+
+    give_ids(pupils)
+    assert exported(staff, assignment, "moodle")[2] == ["001", "Bram Tolley", "-", "0", "-"]
+
+
+@pytest.mark.parametrize("form", ["csv", "canvas", "moodle"])
+def test_a_name_never_runs_as_a_formula(staff, assignment, pupils, form):
+    give_ids(pupils)
+    Pupil.objects.filter(pk=pupils[2].pk).update(name="=1+1")
+    assert "'=1+1" in exported(staff, assignment, form)[-1]
