@@ -5,6 +5,7 @@ import argparse
 from benchmarks import commands, data_operations, lab, limited_class, pages, sharing, students, throughput
 from benchmarks.api import scoring
 from benchmarks.bank import importing
+from benchmarks.classes import grid, pupils
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -13,6 +14,8 @@ if __name__ == "__main__":
     throughput.main(["--inspect", options.inspect] if options.inspect else [])
     for benchmark in (
         students,
+        pupils,
+        grid,
         scoring,
         limited_class,
         sharing,

@@ -35,10 +35,10 @@ def talk(student: Visitor, page: str, seat: int) -> list[float]:
     return [take_turn(student, page, seat, turn) for turn in range(1, TURNS_WITH_A_REPLY + 1)]
 
 
-def new_link(creator: Creator, item: str) -> str:
-    fields = {"name": "Class", "days": 1, "most_conversations": 500, "most_turns": 4}
-    [link] = re.findall(r"/s/[\w-]+/", creator.submit(f"{item}links/", fields).text)
-    return link
+def new_link(creator: Creator, item: str, name: str = "Class") -> str:
+    fields = {"name": name, "days": 1, "most_conversations": 500, "most_turns": 4}
+    # The newest link is listed first.
+    return re.findall(r"/s/[\w-]+/", creator.submit(f"{item}links/", fields).text)[0]
 
 
 def sit_down(url: str, link: str) -> tuple[Visitor, str]:
