@@ -72,9 +72,13 @@ def main(argv: Sequence[str] | None = None) -> None:
     for mode in options.modes:
         for size in SIZES[: options.sizes]:
             with TemporaryDirectory() as folder, nullcontext() if mode == "SQLite" else Postgres() as server:
-                timed = in_installation(Path(folder), time_grid, *size, database_url=server.url if server else "")
+                timed = in_installation(
+                    Path(folder), time_grid, *size, database_url=server.url if server else ""
+                )
             rows += [[mode.split()[0], *row] for row in timed]
-    print_table(["Database", "Pupils", "Items", "Criteria", "Request", "Median ms", "p95 ms", "Queries"], rows)
+    print_table(
+        ["Database", "Pupils", "Items", "Criteria", "Request", "Median ms", "p95 ms", "Queries"], rows
+    )
 
 
 if __name__ == "__main__":

@@ -34,7 +34,9 @@ def seat_a_class(teacher: Creator, item: str, name: str, size: int) -> tuple[lis
     made = teacher.submit("/workspaces/1/classes/", {"name": name, "pupils": size})
     school_class = f"/classes/{_id_in(made.url.path)}/"
     closes_at = f"{date.today() + timedelta(days=2)}T12:00"
-    page = teacher.submit(f"{school_class}set/", {"item": _id_in(item), "closes_at": closes_at, "time_zone": "UTC"})
+    page = teacher.submit(
+        f"{school_class}set/", {"item": _id_in(item), "closes_at": closes_at, "time_zone": "UTC"}
+    )
     link = re.findall(r"/a/[\w-]+/", page.text)[0]
 
     seats = []
@@ -81,7 +83,9 @@ def main(argv: Sequence[str] | None = None) -> None:
             item = approved_item(teacher, teacher.connect(provider.url))
             for number, way in enumerate(ORDER):
                 waits = lesson(teacher, item, way, number, options.pupils)
-                rows.append([mode, way, f"{median(waits):.1f} s", f"{percentile_95(waits):.1f} s", len(waits)])
+                rows.append(
+                    [mode, way, f"{median(waits):.1f} s", f"{percentile_95(waits):.1f} s", len(waits)]
+                )
     print_table(["Installation", "Way in", "Median", "p95", "Turns answered"], rows)
 
 

@@ -116,6 +116,10 @@ class Assignment(models.Model):
         return timezone.now() < self.closes_at
 
     @property
+    def has_feedback(self) -> bool:
+        return self.feedback_released_at is not None and not self.is_open
+
+    @property
     def closes_locally(self) -> datetime:
         """The closing time on the teacher's clock. It has no zone, so that templates leave it as it is."""
         return timezone.make_naive(self.closes_at, ZoneInfo(self.time_zone))

@@ -14,7 +14,9 @@ register = template.Library()
 
 
 @register.inclusion_tag("scoring/verdicts.html", takes_context=True)
-def verdicts_of(context: template.RequestContext, record: Any, kind: str = "", criteria: Sequence[str] = ()) -> dict[str, Any]:
+def verdicts_of(
+    context: template.RequestContext, record: Any, kind: str = "", criteria: Sequence[str] = ()
+) -> dict[str, Any]:
     """A result's or a turn's verdicts, with a way to get the reasons that they lack.
 
     `kind` names the job that writes those, and the address that shows them. Its button posts to `ask_<kind>`.

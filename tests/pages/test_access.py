@@ -20,7 +20,7 @@ from proctor.links import make_link
 from proctor.pinning import current_setup, pin_bot
 from scoring.bank.running import start_bank_run
 from scoring.signoff.approval import approve
-from tests.classes.factories import assign, make_class
+from tests.classes.factories import assign, do_work, make_class
 from tests.factories import fill, run_now
 from tests.proctor.lab.steps import cases, experiment
 from tests.proctor.scripts import lab_models
@@ -43,7 +43,7 @@ SITE_ADMINS = (YES, 403, 403, 403, SIGN_IN)
 WHO_MAY = {
     PUBLIC: """
         healthz sign_in join ask_for_reset password_reset_confirm student_carry_on stop_waiting
-        pupil_home pupil_home_es pupil_leave homework_item
+        pupil_home pupil_home_es pupil_leave homework_item pupil_feedback
     """,
     DEAD_LINK: "first_admin student_figure homework_figure",
     CLOSED_LINK: "student_start student_talk homework",
@@ -55,6 +55,8 @@ WHO_MAY = {
         class class_settings add_teacher remove_teacher archive_class restore_class erase_class
         class_pupils class_slips pupil new_code remove_pupil put_back_pupil erase_pupil
         new_assignment figure_on_offer assignment_settings close_assignment
+        assignment export_marks rescore_assignment release_feedback withdraw_feedback
+        pupil_work override undo_override offer_work rescore_work explain_work read_work_flag clear_work_flag
     """,
     CREATORS: """
         classes
@@ -115,10 +117,13 @@ def arguments(workspace, owner, colleague, item, model, provider):
     conversation = pin_bot(item, *current_setup(item), []).conversations.create(initial_answer="take 0")
     approval = approve(run, reason="For a pilot", by=owner)
     school_class = make_class(workspace, owner)
+    assignment = assign(school_class, [item])
+    work = do_work(school_class.pupils.first(), assignment.set_items.get(), ("take 0", [True, False]))
     return {
+        "work_id": work.pk,
         "class_id": school_class.pk,
         "pupil_id": school_class.pupils.first().pk,
-        "assignment_id": assign(school_class, [item]).pk,
+        "assignment_id": assignment.pk,
         "workspace_id": workspace.pk,
         "membership_id": colleague.memberships.get().pk,
         "invitation_id": Invitation.objects.get().pk,

@@ -25,10 +25,11 @@ def show_assignment(request: Request, assignment_id: int) -> HttpResponse:
     """The page asks again every few seconds with the key that it has seen, and gets only what is new."""
     assignment = get_assignment(request, assignment_id)
     markbook = Markbook(assignment)
-    can_rescore = markbook.unscored and unscored.unscored_turns_in(assignment).filter(rescore_at=None).exists()
-    has_feedback = feedback.has_feedback(assignment)
+    can_rescore = (
+        markbook.unscored and unscored.unscored_turns_in(assignment).filter(rescore_at=None).exists()
+    )
 
-    key = digest([markbook.key, bool(can_rescore), assignment.is_open, has_feedback])
+    key = digest([markbook.key, bool(can_rescore), assignment.is_open, assignment.has_feedback])
     if request.htmx and request.GET.get("seen") == key:
         return HttpResponse(status=204)
 
@@ -37,7 +38,6 @@ def show_assignment(request: Request, assignment_id: int) -> HttpResponse:
         "markbook": markbook,
         "key": key,
         "can_rescore": can_rescore,
-        "has_feedback": has_feedback,
         "gaps": commonest_gaps(markbook),
         **_flags(markbook),
         **_grid(markbook, request.GET.get("item", "")),
@@ -79,7 +79,9 @@ def export_marks(request: Request, assignment_id: int) -> HttpResponse:
 def rescore_assignment(request: Request, assignment_id: int) -> HttpResponse:
     assignment = get_assignment(request, assignment_id)
     asked = unscored.score_again(assignment, by=request.user)
-    messages.success(request, f"Sent to be scored again: {asked:,}. The grid will show the marks as they come.")
+    messages.success(
+        request, f"Sent to be scored again: {asked:,}. The grid will show the marks as they come."
+    )
     return redirect(assignment)
 
 

@@ -74,7 +74,9 @@ def _moodle(markbook: Markbook) -> Sheet:
     total = f"{markbook.assignment}, total (out of {markbook.out_of})"
     sheet: Sheet = [add_apostrophes(["ID or email", "Pupil", total, *titles])]
     for row in markbook.rows:
-        grades: list[Cell] = [MOODLE_NO_GRADE if each is None else each for each in (row.total, *_points(row))]
+        grades: list[Cell] = [
+            MOODLE_NO_GRADE if each is None else each for each in (row.total, *_points(row))
+        ]
         sheet.append([*add_apostrophes([row.pupil.reference, row.pupil.name]), *grades])
     return sheet
 

@@ -9,10 +9,6 @@ from cdp.classes.models import Assignment
 from cdp.refusal import Refusal
 
 
-def has_feedback(assignment: Assignment) -> bool:
-    return assignment.feedback_released_at is not None and not assignment.is_open
-
-
 @transaction.atomic
 def release_feedback(assignment: Assignment, *, by: User) -> None:
     _lock(assignment, by)

@@ -6,7 +6,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from cdp.classes.marking.feedback import has_feedback
 from cdp.classes.marking.markbook import Markbook
 from cdp.classes.models import Assignment
 from cdp.classes.pupil_views.devices import pupil_of
@@ -21,7 +20,7 @@ from proctor.turnstile import few_at_a_time
 def show_feedback(request: HttpRequest, token: str) -> HttpResponse:
     assignment = Assignment.objects.filter(token=token).first()
     pupil = pupil_of(request, assignment) if assignment else None
-    if assignment is None or pupil is None or not has_feedback(assignment):
+    if assignment is None or pupil is None or not assignment.has_feedback:
         return redirect("homework", token)
 
     markbook = Markbook(assignment, only=pupil)

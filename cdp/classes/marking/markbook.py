@@ -37,7 +37,9 @@ class Markbook:
         pupils = [only] if only else list(assignment.school_class.current_pupils)
         marks = marks_in(PupilWork.objects.filter(pupil__in=pupils), self.items)
         self.rows = [
-            PupilRow(pupil, [marks.get((pupil.pk, each.set_item.pk)) or ItemMark(each) for each in self.items])
+            PupilRow(
+                pupil, [marks.get((pupil.pk, each.set_item.pk)) or ItemMark(each) for each in self.items]
+            )
             for pupil in pupils
         ]
 

@@ -113,7 +113,9 @@ def marks_in(work: QuerySet[PupilWork], items: list[MarkedItem]) -> dict[tuple[i
 
 def _overrides_in(work: QuerySet[PupilWork]) -> dict[int, dict[int, bool]]:
     found: dict[int, dict[int, bool]] = defaultdict(dict)
-    for work_id, number, met in Override.objects.filter(work__in=work).values_list("work", "criterion", "met"):
+    for work_id, number, met in Override.objects.filter(work__in=work).values_list(
+        "work", "criterion", "met"
+    ):
         found[work_id][number] = met
     return found
 

@@ -7,7 +7,9 @@ from cdp.classes.marking.feedback_view import show_feedback
 urlpatterns = [
     path("assignments/<int:assignment_id>/", assignment.show_assignment, name="assignment"),
     path("assignments/<int:assignment_id>/marks/", assignment.export_marks, name="export_marks"),
-    path("assignments/<int:assignment_id>/rescore/", assignment.rescore_assignment, name="rescore_assignment"),
+    path(
+        "assignments/<int:assignment_id>/rescore/", assignment.rescore_assignment, name="rescore_assignment"
+    ),
     path("assignments/<int:assignment_id>/release/", assignment.release_feedback, name="release_feedback"),
     path("assignments/<int:assignment_id>/withdraw/", assignment.withdraw_feedback, name="withdraw_feedback"),
     path("a/<slug:token>/feedback/", show_feedback, name="pupil_feedback"),

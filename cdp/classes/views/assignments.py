@@ -28,7 +28,7 @@ def new_assignment(request: Request, class_id: int) -> HttpResponse:
             form.add_error(None, str(refusal))
         else:
             messages.success(request, "The work is set. Give pupils the link, or their slips.")
-            return redirect("assignment_settings", assignment.pk)
+            return redirect(assignment)
 
     query = search_text(request)
     page = page_of(request, once_approved(school_class.workspace, query), ITEMS_A_PAGE)

@@ -43,7 +43,7 @@ def set_work_for_thirty(page):
     page.get_by_role("checkbox", name="Rides").check()
     press(page, "Set for 9B")
     link = page.get_by_label("Link for pupils").input_value()
-    grid = page.url.removesuffix("settings/")
+    grid = page.url
 
     follow(page, "Slips")
     expect(page.locator(".code")).to_have_count(30)

@@ -22,19 +22,24 @@ def fill_assignment(assignment, teacher, turns=4):
             Conversation(bot=link.bot, link=link, initial_answer="7", outcome="turn_limit") for _ in pupils
         )
         Turn.objects.bulk_create(
-            _turn(dice, conversation, number) for conversation in conversations for number in range(1, turns + 1)
+            _turn(dice, conversation, number)
+            for conversation in conversations
+            for number in range(1, turns + 1)
         )
         work = PupilWork.objects.bulk_create(
             PupilWork(pupil=pupil, set_item=set_item, conversation=conversation)
             for pupil, conversation in zip(pupils, conversations, strict=True)
         )
-        Override.objects.bulk_create(Override(work=each, criterion=1, met=True, by=teacher) for each in work[::10])
+        Override.objects.bulk_create(
+            Override(work=each, criterion=1, met=True, by=teacher) for each in work[::10]
+        )
 
 
 def _turn(dice, conversation, number):
     text = SAID.format(dice.randrange(100))
     verdicts = [
-        Verdict(quote=text[:40], reason=REASON, met=dice.random() < 0.7) for _ in conversation.bot.rubric.criteria
+        Verdict(quote=text[:40], reason=REASON, met=dice.random() < 0.7)
+        for _ in conversation.bot.rubric.criteria
     ]
     return Turn(
         conversation=conversation,

@@ -1,8 +1,8 @@
 import io
 
-import openpyxl
 import pytest
 from django.urls import reverse
+from python_calamine import CalamineWorkbook
 
 from cdp.classes.marking.overrides import override
 from cdp.classes.models import Pupil
@@ -41,9 +41,12 @@ def test_a_workbook_holds_marks_as_numbers_and_names_as_text(staff, assignment, 
 
     reply = staff.get(reverse("export_marks", args=[assignment.pk]), {"as": "xlsx"})
 
-    bram = openpyxl.load_workbook(io.BytesIO(reply.content)).active[3]
-    assert [cell.value for cell in bram[:5]] == ["=1+1", "001", None, 0, None]
-    assert bram[0].data_type == "s"
+    sheet = (
+        CalamineWorkbook.from_filelike(io.BytesIO(reply.content), load_merged_cells=False)
+        .get_sheet_by_index(0)
+        .to_python()
+    )
+    assert sheet[2][:5] == ["=1+1", "001", "", 0, ""]
 
 
 def test_canvas_gets_its_own_headings_and_points_possible(staff, assignment, pupils):

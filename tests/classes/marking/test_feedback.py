@@ -35,7 +35,9 @@ def test_no_criterion_is_shown_until_it_is_closed_and_released(assignment, teach
     assert CRITERIA[0] not in feedback_for(pupils[0], assignment)
 
 
-def test_a_pupil_sees_their_own_marks_with_overrides_and_no_reasons(assignment, teacher, pupils, work, released):
+def test_a_pupil_sees_their_own_marks_with_overrides_and_no_reasons(
+    assignment, teacher, pupils, work, released
+):
     assert "1 of 2" in feedback_for(pupils[0], assignment)
     override(work, 2, met=True, by=teacher)
 

@@ -36,7 +36,9 @@ def test_each_cell_says_in_words_where_a_pupil_stands(staff, assignment, pupils,
     assert row_of(staff.get(assignment.get_absolute_url(), {"item": 2}), "Ada Quill") == ["? Unscored"]
 
 
-def test_the_commonest_gap_leads_and_counts_only_pupils_with_a_verdict(staff, assignment, pupils, first, work):
+def test_the_commonest_gap_leads_and_counts_only_pupils_with_a_verdict(
+    staff, assignment, pupils, first, work
+):
     do_work(pupils[1], first, ("I guessed", [False, False]))
     do_work(pupils[2], first, ("Hm", None))
 

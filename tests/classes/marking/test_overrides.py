@@ -32,7 +32,9 @@ def test_one_click_changes_the_mark_and_another_undoes_it(staff, teacher, work):
     sent = {"criterion": 2, "met": "true"}
 
     page = staff.post(reverse("override", args=[work.pk]), sent, follow=True).text
-    assert "Mark: 2 of 2" in page and f"Changed by {teacher.name}" in page and "The scorer said not met" in page
+    assert (
+        "Mark: 2 of 2" in page and f"Changed by {teacher.name}" in page and "The scorer said not met" in page
+    )
 
     for _ in range(2):
         assert "Mark: 1 of 2" in staff.post(reverse("undo_override", args=[work.pk]), sent, follow=True).text

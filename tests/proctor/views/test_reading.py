@@ -31,7 +31,9 @@ def test_the_list_names_the_criteria_that_were_not_met(client, item, conversatio
     assert page.count(CRITERIA[1]) == 3 and CRITERIA[0] not in page
 
 
-def test_a_conversation_has_each_criterion_beside_its_verdict_and_leads_to_its_neighbours(client, conversations):
+def test_a_conversation_has_each_criterion_beside_its_verdict_and_leads_to_its_neighbours(
+    client, conversations
+):
     oldest, middle, newest = conversations
 
     page = client.get(middle.get_absolute_url()).text
