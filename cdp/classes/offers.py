@@ -58,7 +58,7 @@ def _approved_rubric(standing: Standing) -> Rubric | None:
 def _doubt_about(set_item: SetItem, standing: Standing) -> str:
     if standing.is_archived:
         return "It has been archived, so pupils can no longer work on it."
-    if standing.approval and standing.approval.run.setup_key != set_item.link.bot.setup_key:
+    if standing.approval and standing.approval.run.setup_key != set_item.approval.run.setup_key:
         return "A newer version has been approved. Your pupils still meet the one that you set."
     if standing.doubts.is_failing:
         return "Its scoring has since been found unreliable, so check its verdicts yourself."

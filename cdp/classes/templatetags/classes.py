@@ -15,7 +15,7 @@ def address_of(context: template.Context, assignment: Assignment) -> str:
 
 @register.simple_tag
 def item_warnings(assignment: Assignment) -> list[tuple[SetItem, str]]:
-    set_items = list(assignment.set_items.select_related("link__bot__item"))
+    set_items = list(assignment.set_items.select_related("link__bot__item", "approval__run"))
     return warnings_about(set_items, assignment.school_class.workspace)
 
 

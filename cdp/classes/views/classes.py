@@ -35,9 +35,9 @@ def class_list(request: Request, workspace_id: int) -> HttpResponse:
     classes = classes_of(request.membership).order_by(F("archived_at").desc(nulls_first=True), "name", "pk")
     page = page_of(request, classes.prefetch_related("teachers"))
     shown = SchoolClass.objects.filter(pk__in=[each.pk for each in page])
-    sizes = dict(shown.values_list("pk", Count("pupils", filter=Q(pupils__removed_at=None))))
+    sizes = dict(shown.values_list("pk").annotate(size=Count("pupils", filter=Q(pupils__removed_at=None))))
     is_open = Q(assignments__closes_at__gt=timezone.now())
-    open_counts = dict(shown.values_list("pk", Count("assignments", filter=is_open)))
+    open_counts = dict(shown.values_list("pk").annotate(count=Count("assignments", filter=is_open)))
     context = {
         "workspace": workspace,
         "form": form,
