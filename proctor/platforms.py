@@ -23,6 +23,7 @@ from items.editing import lock
 from items.models import Item
 from proctor.conversations import WARM_UP, give_up_if_overdue, say, seconds_until_overdue
 from proctor.engine.answering import hand_over
+from proctor.engine.distress import states_distress
 from proctor.engine.proctorbot import callable_models
 from proctor.engine.transcript import Transcript
 from proctor.engine.waiting import listening_for
@@ -55,7 +56,8 @@ def api_conversations() -> QuerySet[Conversation]:
 def submit_for_scoring(item: Item, submissions: Sequence[Submission], *, by: User) -> list[Turn]:
     """Stores whole responses and has them scored. Returns the turn of each that will hold its verdicts."""
     require_role(by, item.workspace_id)
-    link = _link_for(item, by, [], only_scores=True, most_turns=1)
+    texts = [text for each in submissions for text in typed_in(each.content)]
+    link = _link_for(item, by, [], texts, only_scores=True, most_turns=1)
 
     conversations = Conversation.objects.bulk_create(_conversation_of(each, link) for each in submissions)
     turns = [_turns_of(each.content, stored) for each, stored in zip(submissions, conversations, strict=True)]
@@ -71,7 +73,7 @@ def submit_for_scoring(item: Item, submissions: Sequence[Submission], *, by: Use
 def start_conversation(item: Item, *, answer: str, reference: str, most_turns: int, by: User) -> Conversation:
     """Begins a conversation that another platform relays turn by turn."""
     require_role(by, item.workspace_id)
-    link = _link_for(item, by, reply_models(), only_scores=False, most_turns=most_turns)
+    link = _link_for(item, by, reply_models(), [answer], only_scores=False, most_turns=most_turns)
 
     conversation = _conversation_of(Submission(Content(answer), reference), link)
     conversation.save()
@@ -121,9 +123,12 @@ def _patience_for(turn_ids: Sequence[int]) -> list[float]:
 
 
 def _link_for(
-    item: Item, by: User, repliers: list[ModelChoice], *, only_scores: bool, most_turns: int
+    item: Item, by: User, repliers: list[ModelChoice], texts: list[str], *, only_scores: bool, most_turns: int
 ) -> Link:
-    """This person's link to the item's approval. Refuses if its scorer cannot be used now."""
+    """This person's link to the item's approval.
+
+    Refuses if its scorer cannot be used now, unless a text states distress: an alert needs no model.
+    """
     _refuse_if_archived(item)
     approval = item.approvals.defer("evidence").first()
     if approval is None:
@@ -136,6 +141,9 @@ def _link_for(
         own = own.filter(bot__hint_definition=critic_definition(item.workspace_id))
 
     link = _with_repliers(own, repliers)
+    if link is None and any_distress_in(texts, item):
+        # Its repliers may have gone, and the scorer with them, so that no new link could be made.
+        link = own.last()
     if link is None:
         # A crowd's first calls must make only one.
         lock(item)
@@ -144,9 +152,21 @@ def _link_for(
         )
 
     pins = link.bot.scorer_pins
-    callable_models(pins, connections_in_use(pins), room_of(item.workspace_id))
+    try:
+        callable_models(pins, connections_in_use(pins), room_of(item.workspace_id))
+    except Refusal:
+        if not any_distress_in(texts, item):
+            raise
     _renew(link)
     return link
+
+
+def typed_in(content: Content) -> list[str]:
+    return [content.initial_answer, *content.student_turns]
+
+
+def any_distress_in(texts: list[str], item: Item) -> bool:
+    return any(states_distress(text, item.problem) for text in texts)
 
 
 def _with_repliers(links: QuerySet[Link], repliers: list[ModelChoice]) -> Link | None:
@@ -186,7 +206,7 @@ def _conversation_of(submission: Submission, link: Link) -> Conversation:
         code=submission.reference,
         holds_place=False,
     )
-    if any(map(conversation.states_distress, [content.initial_answer, *content.student_turns])):
+    if any(map(conversation.states_distress, typed_in(content))):
         conversation.flag = Flag.DISTRESS
     return conversation
 

@@ -40,6 +40,10 @@ class Problem(BaseModel):
     code: str = Field(description="Names the cause, for programs.")
     message: str = Field(description="A sentence for people. Its wording may change.")
     field: str | None = Field(None, description="With 422, what is wrong, such as `responses[3].label`.")
+    support_message: str | None = Field(
+        default=None,
+        description="With 409, if the work that was refused states distress: words for its student.",
+    )
 
 
 class ApiError(Exception):

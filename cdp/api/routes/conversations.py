@@ -13,6 +13,7 @@ from cdp.api.idempotency import TAKES_KEY, once
 from cdp.api.paging import paged
 from cdp.api.students.crowding import room_for
 from cdp.api.students.sent import ConversationIn, ConversationQuery, StudentIn, TurnIn
+from cdp.api.students.support import support_if_refused
 from cdp.api.students.talk import ConversationOut, ListedConversationOut, described
 from cdp.privacy.erasing import erase_conversations
 from cdp.refusal import Refusal
@@ -46,7 +47,9 @@ def start_conversation(request: ApiRequest, item_id: int, body: ConversationIn) 
                 item, most_turns=body.most_turns, by=request.user, **fields
             ).pk
 
-        return described(request, _get_conversation(request, once(request, start)), standing_of(item))
+        with support_if_refused([body.initial_answer], item):
+            conversation_id = once(request, start)
+        return described(request, _get_conversation(request, conversation_id), standing_of(item))
 
 
 @router.post(
@@ -60,7 +63,8 @@ def send_turn(request: ApiRequest, conversation_id: int, body: TurnIn) -> dict[s
     with room_for(1):
         with few_at_a_time():
             conversation = _get_conversation(request, conversation_id)
-            turn_id = _relay(request, conversation, body)
+            with support_if_refused([body.text], conversation.bot.item):
+                turn_id = _relay(request, conversation, body)
 
         standing = platforms.wait_for_answers([turn_id], lambda: standing_of(conversation.bot.item))
         with few_at_a_time():

@@ -8,7 +8,9 @@ from cdp.api.idempotency import TAKES_KEY, once
 from cdp.api.students.crowding import room_for
 from cdp.api.students.scores import ScoreBatchOut, ScoreOut, scored_response_of, warnings_about
 from cdp.api.students.sent import ScoreBatchIn, ScoreIn
+from cdp.api.students.support import support_if_refused
 from items.access import get_item
+from items.models import Item
 from proctor import platforms
 from proctor.models import Link, Turn
 from proctor.turnstile import few_at_a_time
@@ -44,12 +46,7 @@ def _score(
     with room_for(len(submissions)):
         with few_at_a_time():
             item = get_item(request, item_id)
-            turn_ids = once(
-                request,
-                lambda: [
-                    turn.pk for turn in platforms.submit_for_scoring(item, submissions, by=request.user)
-                ],
-            )
+            turn_ids = _submit(request, item, submissions)
 
         link, standing = platforms.wait_for_answers(turn_ids, lambda: (_link_of(turn_ids), standing_of(item)))
         with few_at_a_time():
@@ -58,6 +55,16 @@ def _score(
     approval_id = link.api_approval_id
     approved_by = {"approval": approval_id, "warnings": warnings_about(approval_id, standing)}
     return approved_by, [scored_response_of(turns[turn_id], link.bot) for turn_id in turn_ids]
+
+
+def _submit(request: ApiRequest, item: Item, submissions: Sequence[platforms.Submission]) -> list[int]:
+    def submit() -> list[int]:
+        return [turn.pk for turn in platforms.submit_for_scoring(item, submissions, by=request.user)]
+
+    with support_if_refused(
+        [text for each in submissions for text in platforms.typed_in(each.content)], item
+    ):
+        return once(request, submit)
 
 
 def _link_of(turn_ids: list[int]) -> Link:

@@ -249,3 +249,36 @@ def test_the_apis_link_is_one_that_opens_no_page(api, client, item, approval):
     assert Client().get(reverse("student_talk", args=[link.conversations.first().token])).status_code == 410
     assert link.token not in client.get(reverse("links", args=[item.pk])).text
     assert client.post(reverse("close_link", args=[link.pk])).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("table", "change"), [(Connection, {"is_active": False}), (Workspace, {"monthly_call_cap": 0})]
+)
+def test_distress_raises_the_alert_when_no_model_can_be_called(
+    api, client, item, approval, provider, table, change
+):
+    score(api, item)
+    start(api, item)
+    provider.requests.clear()
+    table.objects.update(**change)
+
+    results = batch(api, item, RIGHT, DISTRESS).json()["results"]
+    assert [(each["complete"], each["support_message"]) for each in results] == [
+        (None, None),
+        (None, SUPPORT),
+    ]
+    assert all(each["cause"] for each in results)
+    assert api.get(start(api, item, initial_answer=DISTRESS)).json()["for_student"]["message"] == SUPPORT
+
+    assert Conversation.objects.filter(flag="distress").count() == 2 and not provider.requests
+    assert "may be in distress" in client.get("/", follow=True).text
+
+
+def test_work_that_cannot_be_taken_still_gets_the_kind_message(api, item, approval):
+    path = start(api, item)
+    Item.objects.update(archived_at=timezone.now())
+    begun = api.post(f"/items/{item.pk}/conversations", {"initial_answer": DISTRESS})
+
+    for refused in (score(api, item, DISTRESS), begun, say(api, path, 1, DISTRESS)):
+        assert (*failure(refused), refused.json()["support_message"]) == (409, "archived", SUPPORT)
+    assert "support_message" not in score(api, item).json()
