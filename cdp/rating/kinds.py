@@ -34,6 +34,10 @@ class RoundKind(ABC):
     @abstractmethod
     def source_url(self, round_: Round) -> str: ...
 
+    def still_admits(self, round_: Round, rater: User) -> bool:
+        """Whether one of the round's raters may see its cards today."""
+        return True
+
     def outcome_url(self, round_: Round) -> str:
         return round_.get_absolute_url()
 

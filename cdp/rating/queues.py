@@ -36,6 +36,10 @@ def open_round(cards: list[Card], raters: Iterable[User], **fields: Any) -> Roun
     return round_
 
 
+def is_rater_of(round_: Round, user: User) -> bool:
+    return user in round_.raters.all() and kind_of(round_).still_admits(round_, user)
+
+
 def cards_for(round_: Round, rater: User) -> QuerySet[Card]:
     """What this person has still to label."""
     kind = kind_of(round_)
@@ -45,7 +49,7 @@ def cards_for(round_: Round, rater: User) -> QuerySet[Card]:
     if kind.takes_one_label:
         # Each person gets an order of their own, or two who label at once would keep meeting the same card.
         cards = cards.order_by(F("pk") * (1 + rater.pk * 37 % 100) % 101, "pk")
-    return cards if round_.is_open and rater in round_.raters.all() else cards.none()
+    return cards if round_.is_open and is_rater_of(round_, rater) else cards.none()
 
 
 def cards_given_to(raters: Iterable[User], kind: str, source_id: int) -> QuerySet[Card]:
@@ -65,7 +69,7 @@ def why_stopped(round_: Round) -> str:
 
 def _running_rounds(rater: User, workspace: Workspace) -> list[Round]:
     rounds = rater.rounds.filter(workspace=workspace, is_open=True).prefetch_related("raters")
-    return [round_ for round_ in rounds if not why_stopped(round_)]
+    return [round_ for round_ in rounds if not why_stopped(round_) and is_rater_of(round_, rater)]
 
 
 def queues_of(rater: User, workspace: Workspace) -> list[tuple[Round, int]]:

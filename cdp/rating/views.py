@@ -27,7 +27,7 @@ def get_round(request: Request, round_id: int, role: Role) -> Round:
 
 def get_own_round(request: Request, round_id: int) -> Round:
     round_ = get_round(request, round_id, Role.RATER)
-    if request.user not in round_.raters.all():
+    if not queues.is_rater_of(round_, request.user):
         raise Http404
     return round_
 

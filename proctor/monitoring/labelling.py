@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 
+from cdp.accounts.models import User
 from cdp.rating.kinds import RoundKind
 from cdp.rating.models import Card, Round
 from cdp.stats.live import LATEST_LABELS, confusion_of
@@ -15,6 +16,7 @@ from datasets.models import LABEL_CHOICES
 from items.models import Item
 from proctor.models import Bot, Turn
 from proctor.monitoring.models import LiveSample
+from proctor.monitoring.plans import plan_of, raters_of
 from scoring.models import Approval
 
 # A card's earlier label is the scorer's verdict, as it stood when the card was drawn.
@@ -47,6 +49,10 @@ class LiveLabels(RoundKind):
             pk: BlindWork(turn.conversation.content(up_to=turn.number), turn.conversation.bot)
             for pk, turn in turns_of(cards, Turn.objects.all()).items()
         }
+
+    def still_admits(self, round_: Round, rater: User) -> bool:
+        """A creator who is demoted stays on the round's list until the samples are next tended."""
+        return rater in raters_of(plan_of(round_.workspace))
 
     def item(self, round_: Round) -> Item | None:
         return Item.objects.get(pk=round_.source_id)

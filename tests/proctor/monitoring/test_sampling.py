@@ -199,6 +199,18 @@ def test_only_creators_label_until_an_admin_chooses_a_rater(
     assert set(sample.round.raters.all()) == {owner}
 
 
+def test_a_demoted_creator_loses_the_sample_at_once(client_of, link, item, colleague):
+    work(link, True)
+    sample = draw_now(item, by=colleague)
+    screen = reverse("label_blind", args=[sample.round_id])
+    colleague.memberships.update(role=Role.RATER)
+
+    theirs = client_of(colleague)
+    assert theirs.get(screen).status_code == 404
+    assert screen not in theirs.get("/", follow=True).text
+    assert not cards_for(sample.round, colleague).exists()
+
+
 def test_raters_share_a_sample_out_each_in_their_own_order(link, item, owner, colleague):
     for _ in range(20):
         work(link, False)
