@@ -84,6 +84,19 @@ def remove_tags(workspace: Workspace, item_ids: Collection[int], names: list[str
     return len(changed)
 
 
+@transaction.atomic
+def set_tags(item: Item, names: list[str], *, by: User | None) -> None:
+    """Leaves the item with these tags and no others."""
+    require_role(by, item.workspace_id)
+    item.workspace.lock()
+
+    wanted = _as_spelt_in(item.workspace, names) if names else []
+    if unwanted := list(item.tags.exclude(name__in=wanted).values_list("name", flat=True)):
+        remove_tags(item.workspace, [item.pk], unwanted, by=by)
+    if wanted:
+        add_tags(item.workspace, [item.pk], wanted, by=by)
+
+
 def _as_spelt_in(workspace: Workspace, names: list[str]) -> list[str]:
     """The distinct tags, in the case that the workspace already gives each. A comma separates two."""
     typed = [" ".join(part.replace("\0", "").split()) for name in names for part in name.split(",")]

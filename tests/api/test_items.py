@@ -50,6 +50,22 @@ def test_an_edit_changes_only_what_is_sent_and_never_overwrites_a_colleagues(api
     assert api.get(path).json() == edited
 
 
+def test_tags_and_the_owner_are_set_with_the_rest_or_not_at_all(api, items, colleague, rater):
+    added = api.post(
+        items, ITEM | {"tags": ["Ratio", "Year 7"], "owner_email": colleague.email.upper()}
+    ).json()
+    assert (sorted(added["tags"]), added["owner"]) == (["Ratio", "Year 7"], colleague.name)
+
+    path, edit = f"/items/{added['id']}", {"edition": added["edition"]}
+    refused = api.patch(path, edit | {"title": "New", "tags": [], "owner_email": rater.email})
+    assert failure(refused) == (409, "not_a_creator")
+    assert api.patch(path, edit).json() == added
+
+    assert sorted(api.patch(path, edit | {"tags": ["ratio", "Money"]}).json()["tags"]) == ["Money", "Ratio"]
+    assert api.patch(path, edit | {"tags": []}).json()["tags"] == []
+    assert api.patch(path, edit | {"tags": ["x" * 41]}).json()["field"] == "tags[0]"
+
+
 @pytest.mark.parametrize("change", [{"title": " "}, {"grade": "8" * 21}, {"figure_description": ""}])
 def test_the_forms_rules_hold(api, item, change):
     figure = Figure.objects.create(content=b"", media_type="image/png")

@@ -7,6 +7,7 @@ from ninja import Query, Router, Schema, Status
 from pydantic import Field, create_model
 
 from cdp.accounts.access import get_workspace
+from cdp.accounts.models import User
 from cdp.api.auth import ApiRequest
 from cdp.api.bodies import Edition, Sent, checked
 from cdp.api.errors import invalid
@@ -16,16 +17,30 @@ from cdp.refusal import Refusal, StaleEdit
 from cdp.text.languages import ENGLISH, Language
 from criteria.models import Version
 from criteria.versions import save_version
-from items import editing
+from items import editing, shelving
 from items.access import get_item
 from items.forms import ItemForm
-from items.models import DESCRIBING_FIELDS, MAX_ID_CHARACTERS, TEXT_FIELDS, Item
+from items.models import (
+    DESCRIBING_FIELDS,
+    MAX_ID_CHARACTERS,
+    MAX_TAG_CHARACTERS,
+    MOST_TAGS,
+    TEXT_FIELDS,
+    Item,
+)
 from scoring.signoff.standing import Stage, standings_of
 
 router = Router(tags=["Items"])
 
 OwnId = Annotated[str, Field(max_length=MAX_ID_CHARACTERS, description="Your own id for it.")]
 ItemLanguage = Annotated[Language, Field(description="What its students read, and ProctorBot writes.")]
+Tags = Annotated[
+    list[Annotated[str, Field(min_length=1, max_length=MAX_TAG_CHARACTERS)]],
+    Field(max_length=MOST_TAGS, description="All its tags: any others are taken off."),
+]
+OwnerEmail = Annotated[
+    str, Field(max_length=254, description="Of a creator or admin, who becomes its owner.")
+]
 
 
 def _text_fields(*, may_be_required: bool) -> dict[str, Any]:
@@ -50,11 +65,15 @@ class ItemIn(_NewText):
     external_id: OwnId = ""
     criteria: Criteria | None = Field(None, description="Saved as version 1.")
     guidance: Guidance = ""
+    tags: Tags = []
+    owner_email: OwnerEmail = ""
 
 
 class ItemChangeIn(_ChangedText):
     language: ItemLanguage = ENGLISH
     external_id: OwnId = ""
+    tags: Tags = []
+    owner_email: OwnerEmail = ""
     edition: Edition
 
 
@@ -73,6 +92,7 @@ class ItemOut(_ShownText):
     state: Stage = Field(description="How far it has come, as on the bank's page.")
     has_figure: bool
     tags: list[str]
+    owner: str | None = Field(description="Their name.")
     created_at: datetime
     updated_at: datetime
 
@@ -81,13 +101,17 @@ class ItemOut(_ShownText):
         return item.figure_id is not None
 
     @staticmethod
+    def resolve_owner(item: Item) -> str | None:
+        return item.owner.name if item.owner else None
+
+    @staticmethod
     def resolve_tags(item: Item) -> list[str]:
         return [tag.name for tag in item.tags.all()]
 
 
 def _shown(items: QuerySet[Item]) -> QuerySet[Item]:
     current = Version.objects.filter(item=OuterRef("pk")).values("number")[:1]
-    return items.annotate(version=Subquery(current)).select_related("workspace").order_by("pk")
+    return items.annotate(version=Subquery(current)).select_related("workspace", "owner").order_by("pk")
 
 
 def _with_states(items: list[Any]) -> list[Item]:
@@ -107,6 +131,16 @@ def _checked_text(item: Item, sent: dict[str, Any]) -> dict[str, Any]:
     typed = {name: sent.get(name, getattr(item, name)) for name in DESCRIBING_FIELDS}
     cleaned = checked(ItemForm(typed, None, item))
     return {name: cleaned[name] for name in DESCRIBING_FIELDS}
+
+
+def _shelve(item: Item, body: ItemIn | ItemChangeIn, by: User) -> None:
+    """Gives the item the owner and the tags that were sent, if any were."""
+    workspace = item.workspace
+    if "owner_email" in body.model_fields_set:
+        owner = shelving.creators_of(workspace).filter(email__iexact=body.owner_email).first()
+        shelving.set_owner(workspace, [item.pk], owner, by=by)
+    if "tags" in body.model_fields_set:
+        shelving.set_tags(item, body.tags, by=by)
 
 
 @router.get("/workspaces/{workspace_id}/items", response=list[ItemOut], summary="List items")
@@ -136,6 +170,7 @@ def add_item(request: ApiRequest, workspace_id: int, body: ItemIn) -> Status[Ite
         except StaleEdit:
             message = f"You already added this as item {item.pk}, with other criteria. Save a new version."
             raise Refusal(message, "already_here") from None
+        _shelve(item, body, request.user)
     return Status(201 if is_new else 200, _as_it_stands(item))
 
 
@@ -150,7 +185,11 @@ def edit_item(request: ApiRequest, item_id: int, body: ItemChangeIn) -> Item:
     item = get_item(request, item_id)
     sent = body.model_dump(exclude_unset=True)
     fields = _checked_text(item, sent) | {"external_id": sent.get("external_id", item.external_id)}
-    editing.save_item(item, edition=body.edition, figure=item.figure, by=request.user, **fields)
+    with transaction.atomic():
+        # Tags take this lock, and it must come before the item's.
+        item.workspace.lock()
+        editing.save_item(item, edition=body.edition, figure=item.figure, by=request.user, **fields)
+        _shelve(item, body, request.user)
     return _as_it_stands(item)
 
 
