@@ -102,6 +102,8 @@ class Response(StoredContent):
     # It has been in a working run or was revealed, so it can never be sealed.
     exposed = models.BooleanField(default=False)
     edition = models.PositiveIntegerField(default=1)
+    # A person changed its text, label or optional columns, so an import replaces them only when asked to.
+    edited_here = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     archived_at = models.DateTimeField(null=True)
 

@@ -102,6 +102,7 @@ def change_response(
     response.reword(content)
     if changed:
         response.edition += 1
+        response.edited_here = True
     # Mending the text is not labelling it, whereas giving the same label again confirms it.
     if label != response.label or not reworded:
         response.label = label

@@ -84,7 +84,7 @@ def _on_other_responses(runs: Sequence[Run]) -> set[int]:
     # If none was altered, counting shows whether any was added. PostgreSQL would match them pair by pair.
     labelled = Response.objects.labelled().filter(item=OuterRef("item"))
     scored = Result.objects.filter(run=OuterRef("pk")).exclude(label="")
-    added = GreaterThan(_count_of(labelled), _count_of(scored))
+    added: GreaterThan = GreaterThan(_count_of(labelled), _count_of(scored))
 
     differing = Run.objects.filter(Q(Exists(altered)) | Q(added), pk__in=revised)
     return set(differing.values_list("pk", flat=True))

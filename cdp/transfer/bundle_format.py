@@ -125,6 +125,7 @@ class ResponsePart(ContentPart):
     labeller_name: Name = ""
     labelled_under_version: int | None = None
     exposed: bool = False
+    edited_here: bool = False
     archived_at: AwareDatetime | None = None
     # A copy shares it with its original, so that erasing one in a workspace erases both.
     lineage: UUID = Field(default_factory=uuid4)

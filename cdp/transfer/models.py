@@ -9,8 +9,6 @@ class LastImport(models.Model):
     item = models.OneToOneField(Item, models.CASCADE, related_name="+")
     # A digest of each part that the sheet had, by the part's name.
     digests = models.JSONField()
-    # The edition that an import left on each response that it changed, by the response's id.
-    response_editions = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return f"Last import of item {self.item_id}"

@@ -48,6 +48,7 @@ def correct_columns(response: Response, *, edition: int | None, by: User, **fiel
     for name, value in changed.items():
         setattr(response, name, value)
     response.edition += 1
+    response.edited_here = True
     response.save()
     record_responses(response.item, Deed.CORRECTED, [response.pk], by=by)
     return True

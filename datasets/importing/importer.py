@@ -42,6 +42,7 @@ def import_responses(
     matches_seen: int | None = None,
     changes_seen: str | None = None,
     sealed: bool = False,
+    replace_edits: bool = False,
     check: bool = True,
     by: User | None,
 ) -> ImportPlan:
@@ -49,6 +50,7 @@ def import_responses(
 
     `matches_seen` is the `matches` of the plan that the person saw. If it has changed, the sheet has been
     imported since, so `again` no longer applies. `changes_seen` is that plan's `changes_key`.
+    A response that was edited here keeps what it has, unless `replace_edits`.
     Without `check`, looking for near-duplicates waits until a page asks for them.
     """
     require_role(by, item.workspace_id)
@@ -60,9 +62,9 @@ def import_responses(
         # Erasing does not take the item's lock, and an update must not write erased text back.
         list(item.responses.select_for_update().values_list("pk"))
 
-    plan = plan_import(item, incoming, again=again, sealed=sealed)
+    plan = plan_import(item, incoming, again=again, sealed=sealed, replace_edits=replace_edits)
     if again and matches_seen not in (None, plan.matches):
-        plan = plan_import(item, incoming, sealed=sealed)
+        plan = plan_import(item, incoming, sealed=sealed, replace_edits=replace_edits)
     if (plan.updates or (plan.new and plan.criterion_ids)) and changes_seen not in (None, plan.changes_key):
         raise Refusal("The item has changed since this preview. Check what would change now.", "stale")
 

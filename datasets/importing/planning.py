@@ -40,6 +40,8 @@ class ImportPlan:
     removed: int = 0
     # Responses that change: by their own id, or by gaining optional columns.
     updates: list[ResponseUpdate] = field(default_factory=list)
+    # The rows that say otherwise than a response that was edited here, each with that response.
+    edited: list[ResponseUpdate] = field(default_factory=list)
     # Rows whose own id is here, and which change nothing.
     unchanged: int = 0
     # Rows whose original, by lineage or own id, is now erased, sealed or flagged.
@@ -81,7 +83,12 @@ class ImportPlan:
 
 
 def plan_import(
-    item: Item, incoming: list[SheetResponse], *, again: bool = False, sealed: bool = False
+    item: Item,
+    incoming: list[SheetResponse],
+    *,
+    again: bool = False,
+    sealed: bool = False,
+    replace_edits: bool = False,
 ) -> ImportPlan:
     """Says what importing would do. With `again`, rows that are already here are added all the same.
 
@@ -89,7 +96,7 @@ def plan_import(
     A sheet for the `sealed` set updates nothing, as its text would then be in view.
     """
     check_ids(incoming)
-    planner = _Planner(item, incoming, again=again, may_update=not sealed)
+    planner = _Planner(item, incoming, again=again, may_update=not sealed, replace_edits=replace_edits)
     if any(row.ticks for row in incoming):
         version = current_version(item)
         planner.plan.criterion_ids = version.criterion_ids if version else []
@@ -103,9 +110,12 @@ def plan_import(
 
 
 class _Planner:
-    def __init__(self, item: Item, incoming: list[SheetResponse], *, again: bool, may_update: bool) -> None:
+    def __init__(
+        self, item: Item, incoming: list[SheetResponse], *, again: bool, may_update: bool, replace_edits: bool
+    ) -> None:
         self.plan = ImportPlan()
         self.again = again
+        self.replace_edits = replace_edits
         self.ids_in_sheet = {row.external_id for row in incoming} - {""}
         self.out_of_reach = _out_of_reach(item.workspace_id, incoming)
 
@@ -165,11 +175,15 @@ class _Planner:
 
     def _update(self, stored: Stored, row: SheetResponse, *, by_id: bool) -> bool:
         response = self.updatable.pop(stored.pk, None)
-        update = response and plan_update(response, row, by_id=by_id)
-        if not update or not update.changes:
+        if response is None:
             return False
-        self.plan.updates.append(update)
-        return True
+
+        update = plan_update(response, row, by_id=by_id, replace_edits=self.replace_edits)
+        if update.contradicts_edit:
+            self.plan.edited.append(update)
+        if update.changes:
+            self.plan.updates.append(update)
+        return bool(update.changes)
 
     def _note_match(self, row: SheetResponse, match: Stored) -> None:
         self.plan.already_here.append(row)

@@ -70,6 +70,7 @@ class Preview:
         self.file_key = hashlib.blake2b(data, digest_size=8).hexdigest()
         self.posted = posted if posted.get("file_key") == self.file_key else QueryDict()
 
+        self.replace_edits = bool(self.posted.get("replace_edits"))
         self.sheet = self.posted.get("sheet", "")
         self.error = ""
         self.layout_key = ""
@@ -152,7 +153,9 @@ class Preview:
         if self.sealed:
             check_sealable(responses)
         if self.item:
-            self.plan = plan_import(self.item, responses, again=self.again, sealed=self.sealed)
+            self.plan = plan_import(
+                self.item, responses, again=self.again, sealed=self.sealed, replace_edits=self.replace_edits
+            )
         self.responses = responses
 
     def _for_this_item(self, table: Table, layout: Layout) -> Layout:

@@ -1,5 +1,6 @@
 """What a second import changes in a response that is already here."""
 
+from copy import copy
 from dataclasses import dataclass, field
 
 from django.db.models import Q
@@ -19,7 +20,7 @@ ROWS_AT_ONCE = 1000
 _UPDATED_FIELDS = [
     *("initial_answer", "explanation", "follow_ups", "text_key", "fingerprint", "first_fingerprint"),
     *("label", "labelled_by", "labeller_name", "labelled_under", "criteria_labelled_under"),
-    *("edition", *OPTIONAL_FIELDS),
+    *("edition", "edited_here", *OPTIONAL_FIELDS),
 ]
 _NAMES = {
     "external_id": "own id",
@@ -38,6 +39,8 @@ class ResponseUpdate:
     response: Response
     label_before: str
     changes: list[str] = field(default_factory=list)
+    # The row says otherwise than a response that was edited here, whichever of them stands.
+    contradicts_edit: bool = False
 
     @property
     def is_reworded(self) -> bool:
@@ -59,31 +62,79 @@ def check_ids(rows: list[SheetResponse]) -> None:
             )
 
 
-def plan_update(response: Response, row: SheetResponse, *, by_id: bool) -> ResponseUpdate:
-    """Applies the row to the response, in memory. A blank cell or a missing column changes nothing.
+def plan_update(
+    response: Response, row: SheetResponse, *, by_id: bool, replace_edits: bool
+) -> ResponseUpdate:
+    """Applies the row to a copy of the response. A blank cell or a missing column changes nothing.
 
-    Only a row that names the response `by_id` replaces its text or its label.
+    Only a row that names the response `by_id` replaces its text or its label. A response that was edited
+    here keeps all that it has, unless `replace_edits`.
     """
+    update = _applied(copy(response), row, by_id=by_id)
+    # A label that a person took away is an edit too.
+    is_relabelled = update.is_relabelled and (by_id or update.label_before)
+    is_overwritten = update.is_reworded or is_relabelled or _cells(response) - _cells(update.response)
+    if not (response.edited_here and is_overwritten):
+        return update
+
+    if not replace_edits:
+        update = _applied(copy(response), _what_it_lacks(response, row), by_id=False)
+    elif by_id and row.label and not row.by_majority:
+        update.response.edited_here = False
+    update.contradicts_edit = True
+    return update
+
+
+def _applied(response: Response, row: SheetResponse, *, by_id: bool) -> ResponseUpdate:
     update = ResponseUpdate(row, response, response.label)
     before = {name: getattr(response, name) for name in _NAMES}
     fingerprint = row.content.fingerprint
-    # The sheet still has the text as it arrived, so it must not undo an edit that was made here.
-    is_behind = fingerprint == response.first_fingerprint != response.fingerprint
 
-    if by_id and not is_behind and row.content.text_key != response.text_key:
+    if by_id and row.content.text_key != response.text_key:
         response.reword(row.content)
         response.first_fingerprint = fingerprint
         update.changes.append("text")
 
     response.external_id = row.external_id or response.external_id
     response.groups = {**response.groups, **row.groups}
-    if not is_behind:
+    # Labels stand only for the words that they were given to.
+    if fingerprint == response.fingerprint:
         _take_labels(response, row, may_relabel=by_id or not response.label)
 
     if response.label != update.label_before:
         update.changes.append("label")
     update.changes += [_NAMES[name] for name, value in before.items() if getattr(response, name) != value]
     return update
+
+
+def _cells(response: Response) -> set[tuple[object, ...]]:
+    """Each value in its optional columns, with where it is."""
+    by_criterion = response.criterion_labels.items()
+    return {
+        *([("credit", response.label_credit)] if response.label_credit else []),
+        *(("rater", *each) for each in response.rater_labels.items()),
+        *(("group", *each) for each in response.groups.items()),
+        *(("criterion", rater, *each) for rater, ticks in by_criterion for each in ticks.items()),
+    }
+
+
+def _what_it_lacks(response: Response, row: SheetResponse) -> SheetResponse:
+    """The row with no label, and with the response's own value wherever both have one."""
+    if row.content.fingerprint not in (response.fingerprint, response.first_fingerprint):
+        # It may be another student's.
+        return SheetResponse(row.row, row.content, "", external_id=row.external_id)
+
+    return row._replace(
+        label="",
+        by_majority=False,
+        label_credit=response.label_credit or row.label_credit,
+        rater_labels={**row.rater_labels, **response.rater_labels},
+        criterion_labels={
+            rater: {**ticks, **response.criterion_labels.get(rater, {})}
+            for rater, ticks in row.criterion_labels.items()
+        },
+        groups={**row.groups, **response.groups},
+    )
 
 
 def _take_labels(response: Response, row: SheetResponse, *, may_relabel: bool) -> None:

@@ -45,13 +45,14 @@ def confirm_import(request: Request, item_id: int) -> HttpResponse:
             matches_seen=preview.matches,
             changes_seen=request.POST.get("changes_seen", ""),
             sealed=preview.sealed,
+            replace_edits=preview.replace_edits,
             by=request.user,
         )
     except Refusal as refusal:
         preview.error = str(refusal)
         return _show_preview(request, item, preview)
 
-    messages.success(request, _outcome(plan))
+    messages.success(request, _outcome(plan, preview.replace_edits))
     return HttpResponseClientRedirect(
         reverse("sealed_set" if preview.sealed else "responses", args=[item.pk])
     )
@@ -80,12 +81,14 @@ def _show_preview(request: Request, item: Item, preview: Preview | None) -> Http
     return render(request, "datasets/import.html#preview", context)
 
 
-def _outcome(plan: ImportPlan) -> str:
+def _outcome(plan: ImportPlan, edits_were_replaced: bool) -> str:
     sentences = [f"Imported {len(plan.new):,} response{pluralize(plan.new)}."]
     if plan.already_here or plan.unchanged:
         sentences.append(f"Already here: {len(plan.already_here) + plan.unchanged:,}.")
     if plan.updates:
         sentences.append(f"Updated: {len(plan.updates):,}.")
+    if plan.edited and not edits_were_replaced:
+        sentences.append(f"Edited here, and kept: {len(plan.edited):,}.")
     if plan.first_labels:
         sentences.append(f"Given a first label: {len(plan.first_labels):,}.")
     if plan.withheld:

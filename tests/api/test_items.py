@@ -125,8 +125,26 @@ def test_importing_adds_updates_by_own_id_and_says_what_it_did(api, item, respon
     sent += [{"explanation": "I guessed", "label": "correct"}, {"follow_ups": [["Why?", "It fits"]]}]
     done = api.post(f"{responses}/import", {"responses": sent}).json()
 
-    assert done == {"added": 1, "updated": 1, "unchanged": 2, "withheld": 0, "other_labels": [2]}
+    assert done == {
+        "added": 1,
+        "updated": 1,
+        "unchanged": 2,
+        "edited": [],
+        "withheld": 0,
+        "other_labels": [2],
+    }
     assert api.get(responses, external_id=1).json()["results"][0]["label"] == "correct"
+
+
+def test_an_import_replaces_an_edit_only_when_asked(api, responses):
+    sent = {"explanation": "I guessed", "label": "incorrect", "external_id": "a"}
+    added = api.post(responses, sent).json()
+    api.patch(f"/responses/{added['id']}", {"edition": 1, "label": "partial"})
+    assert failure(api.post(responses, sent)) == (409, "already_here")
+
+    for replace_edits, label in ((False, "partial"), (True, "incorrect")):
+        done = api.post(f"{responses}/import", {"responses": [sent], "replace_edits": replace_edits}).json()
+        assert (done["edited"], api.get(responses).json()["results"][0]["label"]) == ([0], label)
 
 
 def test_an_import_reads_raters_and_groups_as_a_sheets_are_read(api, item, responses):

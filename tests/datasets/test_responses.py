@@ -97,7 +97,7 @@ def test_a_search_takes_text_literally_and_ignores_case(client, item, query, fou
 def test_the_bank_is_searched_whatever_the_case_of_an_accented_letter(client, workspace, item):
     wanted = make_item(workspace, title="Le café")
     page = client.get(reverse("workspace", args=[workspace.pk]), {"q": "CAFÉ"}).context["page"]
-    assert list(page) == [wanted]
+    assert list(page) == [wanted.pk]
 
 
 def test_saving_an_edit_returns_to_the_same_place_in_the_list(client, item):

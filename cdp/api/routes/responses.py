@@ -29,6 +29,7 @@ router = Router(tags=["Responses"])
 class ImportIn(Sent):
     responses: list[ResponseIn] = Field(min_length=1, max_length=MAX_ROWS, fail_fast=True)
     sealed: bool = Field(False, description="Put them straight into the sealed set. Each needs a label.")
+    replace_edits: bool = Field(False, description="Also update those that were edited in CDP or by `PATCH`.")
 
 
 class ResponseChangeIn(ContentIn):
@@ -72,6 +73,9 @@ class ImportOut(Schema):
     added: int
     updated: int = Field(description="Found by `external_id` and changed, or given their first label.")
     unchanged: int = Field(description="Already here.")
+    edited: list[int] = Field(
+        description="Positions, from 0, of those that differ from an edit. It stands unless `replace_edits`."
+    )
     withheld: int = Field(description="Left alone, because that `external_id` is sealed or erased.")
     other_labels: list[int] = Field(
         description="The positions, from 0, of those that are here with another label, which stays."
@@ -103,7 +107,7 @@ def add_response(request: ApiRequest, item_id: int, body: ResponseIn) -> Status[
         stored = item.responses.filter(alike, erased=False).last()
         if stored is None:
             raise Refusal("That matches a sealed or erased response, so it was not added.", "withheld")
-        if plan.updates or plan.other_label_rows:
+        if plan.updates or plan.edited or plan.other_label_rows:
             message = f"That is already here as response {stored.pk}, and differs. Edit it, or import it."
             raise Refusal(message, "already_here")
     return Status(201 if plan.new else 200, stored)
@@ -118,13 +122,17 @@ def add_response(request: ApiRequest, item_id: int, body: ResponseIn) -> Status[
 def import_responses(request: ApiRequest, item_id: int, body: ImportIn) -> dict[str, object]:
     """Works as importing a sheet does: all or nothing, and nothing twice.
 
-    A response whose `external_id` is already here is updated. A refusal counts rows from 1.
+    A response whose `external_id` is already here is updated, unless it was edited here.
+    A refusal counts rows from 1.
     """
     item = get_item(request, item_id)
     rows = sheet_rows(item, body.responses, "responses[{}].")
 
     def act() -> dict[str, object]:
-        return _counts(importer.import_responses(item, rows, sealed=body.sealed, by=request.user), len(rows))
+        plan = importer.import_responses(
+            item, rows, sealed=body.sealed, replace_edits=body.replace_edits, by=request.user
+        )
+        return _counts(plan, len(rows))
 
     return once(request, act)
 
@@ -135,6 +143,7 @@ def _counts(plan: ImportPlan, sent: int) -> dict[str, object]:
         "added": len(plan.new),
         "updated": updated,
         "unchanged": sent - len(plan.new) - updated - plan.withheld,
+        "edited": [each.row.row - 1 for each in plan.edited],
         "withheld": plan.withheld,
         "other_labels": [row - 1 for row in plan.other_label_rows],
     }

@@ -110,8 +110,8 @@ def plan_items(
     versions = current_versions(ids)
     last_imports = {last.item_id: last for last in LastImport.objects.filter(item__in=ids)}
     tags = _grouped(Tag.objects.filter(item__in=ids).values_list("item", "name", "pk"))
-    saved_again = Response.objects.filter(item__in=ids, edition__gt=1).order_by("pk")
-    editions = _grouped(saved_again.values_list("item", "pk", "edition"))
+    edited = Response.objects.filter(item__in=ids, edited_here=True).order_by("pk")
+    editions = _grouped(edited.values_list("item", "pk", "edition"))
 
     plans = []
     for each in incoming:
@@ -123,16 +123,14 @@ def plan_items(
         if plan.is_archived:
             continue
 
-        known = plan.last.response_editions
-        edited = {
-            key: edition for key, edition in editions.get(pk, {}).items() if known.get(str(key)) != edition
-        }
-        plan.stamp = digest([pk, plan.stored("edition"), plan.version and plan.version.pk, edited])[:12]
+        plan.stamp = digest([pk, plan.stored("edition"), plan.version and plan.version.pk, editions.get(pk)])[
+            :12
+        ]
         plan.is_replaced = plan.stamp in replace
         try:
             _plan_parts(plan)
             _plan_tags(plan, tags.get(pk, {}))
-            _plan_responses(workspace, plan, edited)
+            _plan_responses(workspace, plan)
         except Refusal as fault:
             plan.fault = str(fault)
     return plans
@@ -192,25 +190,26 @@ def _plan_tags(plan: ItemPlan, stored: Collection[str]) -> None:
         raise Refusal(f"It would have more than {MOST_TAGS} tags. Remove some.", "too_many_tags")
 
 
-def _plan_responses(workspace: Workspace, plan: ItemPlan, edited: Collection[int]) -> None:
+def _plan_responses(workspace: Workspace, plan: ItemPlan) -> None:
     rows = list(plan.incoming.responses)
     if not rows:
         return
     try:
         if any(row.ticks for row in rows):
             rows = with_criterion_ids(rows, _criterion_ids(plan))
-        plan.responses = plan_import(plan.item, rows) if plan.item else plan_for_new_item(workspace.pk, rows)
+        if plan.item:
+            plan.responses = plan_import(plan.item, rows, replace_edits=plan.is_replaced)
+        else:
+            plan.responses = plan_for_new_item(workspace.pk, rows)
     except Refusal as fault:
         raise Refusal(f"In the sheet of responses: {fault}", fault.code) from fault
 
     updates = plan.responses.updates
     reworded = sum(update.is_reworded for update in updates)
     plan.ids_look_reused = reworded > max(2, (len(updates) + plan.responses.unchanged) / 2)
-    clashes = [
-        each for each in plan.responses.replacing if plan.ids_look_reused or each.response.pk in edited
-    ]
-    plan.edited_responses = [update.row.external_id for update in clashes]
-    plan.has_edits |= bool(clashes)
+    clashes = plan.responses.replacing if plan.ids_look_reused else []
+    plan.edited_responses = [each.row.external_id or f"row {each.row.row}" for each in plan.responses.edited]
+    plan.has_edits |= bool(clashes or plan.edited_responses)
     if clashes and not plan.is_replaced:
         kept = {update.row.row for update in clashes}
         rows = [row for row in rows if row.row not in kept]

@@ -116,8 +116,6 @@ def _store_responses(item: Item, plan: ItemPlan, by: User | None) -> None:
     # Near-duplicates are looked for when a page first needs them: a whole bank's would take many minutes.
     # A sealed set cannot wait, since a new response may give one of its own away.
     has_sealed = plan.item is not None and all_sealed(item).exists()
-    done = plan.responses = import_responses(item, plan.rows, check=has_sealed, by=by)
-
-    if changed := {update.response.pk for update in done.updates} | done.first_labels.keys():
-        editions = item.responses.filter(edition__gt=1).values_list("pk", "edition")
-        plan.last.response_editions |= {str(pk): edition for pk, edition in editions if pk in changed}
+    plan.responses = import_responses(
+        item, plan.rows, replace_edits=plan.is_replaced, check=has_sealed, by=by
+    )

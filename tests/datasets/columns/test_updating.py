@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from cdp.privacy.erasing import erase
 from cdp.refusal import StaleEdit
+from datasets.columns.correcting import correct_columns
 from datasets.content import Content
 from datasets.importing.importer import import_responses
 from datasets.importing.responses import SheetResponse
@@ -77,13 +78,49 @@ def test_an_old_sheet_does_not_undo_an_edit_made_here(client, item, owner):
     assert (third.explanation, third.label, third.rater_labels) == ("Mended", "partial", {})
 
 
-def test_an_edit_since_the_preview_is_not_overwritten(client, item, owner):
+def test_a_label_corrected_here_stands_until_replacing_it_is_chosen(client, item, owner):
+    *_, third = import_all(client, item, take=["id"])
+    change_response(third, edition=1, label="partial", by=owner)
+
+    # The first of these gives it the other columns, which must not make its edit forgotten.
+    for _ in range(2):
+        assert "Those edits are kept" in preview(client, item).text
+        *_, third = import_all(client, item)
+        assert (third.label, third.labelled_by, third.groups) == (
+            "partial",
+            owner,
+            {"Home language": "English"},
+        )
+
+    *_, third = import_all(client, item, replace_edits="on")
+    assert third.label == "incorrect"
+    assert "Edited here" not in preview(client, item, CORRECTED).text
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        {"rater_labels": {"human_1": "correct"}},
+        {"groups": {"Home language": "Polish"}},
+        {"criterion_labels": {"rater_1": {"1": True, "2": False}}},
+    ],
+)
+def test_a_corrected_column_stands_too(client, item, owner, correction):
     *_, third = import_all(client, item)
-    page = preview(client, item, CORRECTED)
+    correct_columns(third, edition=1, by=owner, **correction)
+    before = columns_of(item)
+    import_all(client, item)
+    assert columns_of(item) == before
+
+
+def test_replacing_edits_covers_none_made_since_the_preview(client, item, owner):
+    _, second, third = import_all(client, item)
+    change_response(second, edition=1, label="correct", by=owner)
+    page = preview(client, item, CORRECTED, replace_edits="on")
     change_response(third, edition=1, label="correct", by=owner)
 
     page.confirm()
-    assert "has changed since this preview" in page.text and "correct becomes partial" in page.text
+    assert "has changed since this preview" in page.text and "new text; correct becomes partial" in page.text
     assert item.responses.get(pk=third.pk).label == "correct"
     page.confirm()
     assert item.responses.get(pk=third.pk).label == "partial"

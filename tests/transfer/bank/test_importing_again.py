@@ -77,6 +77,17 @@ def test_edits_made_here_are_kept_until_they_are_replaced(client, workspace, rid
     assert stored() == ("How many?", "seven", "Rides are whole\n- No halves", "incorrect")
 
 
+def test_an_import_that_only_adds_a_column_does_not_make_an_edit_forgotten(client, workspace, rides, owner):
+    response = Response.objects.get(external_id="r2")
+    change_response(response, edition=1, label="partial", by=owner)
+    more = [["response_id", "item_id", "explanation", "rater_9"], ["r2", "A1", response.explanation, "1"]]
+    ImportPage(client, workspace, responses=more).choose(take=["id", "rater"]).confirm()
+    ImportPage(client, workspace, responses=RESPONSES).confirm()
+
+    response.refresh_from_db()
+    assert (response.label, response.rater_labels["rater_9"]) == ("partial", "correct")
+
+
 @pytest.mark.parametrize("was_edited_before", [False, True])
 def test_an_edit_made_after_the_preview_is_kept(client, workspace, rides, colleague, was_edited_before):
     if was_edited_before:
