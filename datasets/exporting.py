@@ -4,6 +4,7 @@ from typing import Any
 from django.http import Http404, HttpResponse
 
 from cdp.ui.downloads import download
+from datasets.columns.blind import add_blind_labels
 from datasets.columns.exporting import optional_cells, optional_headings
 from datasets.content import Content
 from datasets.importing.sources import SOURCE_HEADINGS
@@ -34,6 +35,7 @@ def response_sheet(
     responses: Sequence[Response], criterion_ids_by_item: Mapping[int, Sequence[int]]
 ) -> tuple[list[str], list[list[Any]]]:
     """The headings, and a row for each response, that import reads back. Prefetch `labelled_by`."""
+    add_blind_labels(responses)
     text_headings = content_headings(response.content for response in responses)
     optional = [optional_cells(each, criterion_ids_by_item.get(each.item_id, ())) for each in responses]
     more_headings = optional_headings(optional)

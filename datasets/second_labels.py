@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
@@ -18,6 +18,7 @@ from cdp.refusal import Refusal, StaleEdit
 from cdp.stats.metrics import Confusion
 from criteria.models import Version
 from criteria.versions import current_version
+from datasets.columns.blind import SECOND_LABELS
 from datasets.content import CORRECT
 from datasets.models import LABEL_CHOICES, Response
 from datasets.responses import change_response
@@ -61,7 +62,7 @@ class ResponseLabels(RoundKind):
 
 
 class SecondLabels(ResponseLabels):
-    name = "second_labels"
+    name = SECOND_LABELS
     compares_with_earlier = True
 
     def source_url(self, round_: Round) -> str:
@@ -146,42 +147,3 @@ def human_agreement(item: Item) -> Confusion:
     return Confusion(
         *(pairs.count(cell) for cell in [(True, True), (True, False), (False, True), (False, False)])
     )
-
-
-class BlindLabel(NamedTuple):
-    rater_id: int
-    label: str
-    ticks: tuple[tuple[str, bool], ...]
-    ticked_under: int | None
-
-
-class BlindLabels(NamedTuple):
-    # The label that it had before any round, if that was a person's and they are not among the raters.
-    first_label: str
-    ratings: tuple[BlindLabel, ...]
-
-
-def blind_labels(item_id: int) -> dict[int, BlindLabels]:
-    """By response, what each person said of its present text at their first look. It includes sealed ones."""
-    unchanged = Response.with_sealed.filter(
-        pk=OuterRef("card__target_id"), fingerprint=OuterRef("card__fingerprint")
-    )
-    ratings = Rating.objects.filter(
-        Exists(unchanged), card__round__kind=SecondLabels.name, card__round__source_id=item_id
-    )
-    card = ("card__target_id", "card__earlier_labeller", "card__earlier_label")
-    rows = ratings.order_by("card", "pk").values_list(*card, "rater", "label", "ticks", "ticked_under")
-
-    # A later round's card may hold a label that was settled, which is nobody's own opinion.
-    earliest: dict[int, tuple[int | None, str]] = {}
-    given: dict[int, dict[int, BlindLabel]] = defaultdict(dict)
-    for target, labeller, earlier, rater, label, ticks, version in rows:
-        earliest.setdefault(target, (labeller, earlier))
-        given[target].setdefault(rater, BlindLabel(rater, label, tuple(ticks.items()), version))
-
-    return {
-        target: BlindLabels(
-            earlier if labeller and labeller not in given[target] else "", tuple(given[target].values())
-        )
-        for target, (labeller, earlier) in earliest.items()
-    }

@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from django.core.paginator import Page
+from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from cdp.ui.diff import word_diff
+from cdp.ui.paging import page_of
 from criteria.diffs import CriterionChange, changes
 from criteria.models import Version
 from items.models import Deed, Item
@@ -15,7 +18,7 @@ from scoring.models import Purpose
 
 # One person's like events fold into one line, unless this long passed between them.
 SITTING = timedelta(hours=4)
-RESPONSES_LISTED = 30
+RESPONSES_A_PAGE = 100
 
 _FIELD_NAMES = {"external_id": "Id", "figure_description": "What the figure shows"}
 
@@ -32,8 +35,10 @@ class HistoryEntry:
     edits: dict[str, list[str]] = field(default_factory=dict)
     versions: tuple[Version | None, Version] | None = None
     response_ids: set[int] = field(default_factory=set)
-    # Those of them that can be opened, as `list_responses` finds them.
-    listed: list[int] = field(default_factory=list)
+    # Its first event's id, and one page of the responses that can be opened, as `list_responses` finds it.
+    event_id: int = 0
+    listed: Page | None = None
+    is_open: bool = False
 
     @property
     def text(self) -> str:
@@ -46,7 +51,7 @@ class HistoryEntry:
 
     @property
     def unlisted(self) -> int:
-        return len(self.response_ids) - len(self.listed)
+        return len(self.response_ids) - (self.listed.paginator.count if self.listed else 0)
 
     def changes(self) -> list[CriterionChange]:
         if self.versions is None:
@@ -67,11 +72,13 @@ def history_of(item: Item) -> list[HistoryEntry]:
     return _folded(sorted(entries, key=lambda entry: entry.at))[::-1]
 
 
-def list_responses(item: Item, entries: Sequence[HistoryEntry]) -> None:
-    """Gives each entry its first few responses, leaving out those that are sealed or erased."""
+def list_responses(request: HttpRequest, item: Item, entries: Sequence[HistoryEntry]) -> None:
+    """Gives each entry a page of its responses, leaving out those that are sealed or erased."""
     visible = set(item.responses.filter(erased=False).values_list("pk", flat=True))
     for entry in entries:
-        entry.listed = sorted(entry.response_ids & visible)[:RESPONSES_LISTED]
+        name = f"event{entry.event_id}"
+        entry.listed = page_of(request, sorted(entry.response_ids & visible), RESPONSES_A_PAGE, name=name)
+        entry.is_open = name in request.GET
 
 
 def _folded(oldest_first: list[HistoryEntry]) -> list[HistoryEntry]:
@@ -88,11 +95,11 @@ def _folded(oldest_first: list[HistoryEntry]) -> list[HistoryEntry]:
 
 
 def _events(item: Item) -> Iterator[HistoryEntry]:
-    rows = item.events.order_by("pk").values_list("at", "by__name", "deed", "response_ids", "details")
-    for at, who, deed, response_ids, details in rows:
+    rows = item.events.order_by("pk").values_list("pk", "at", "by__name", "deed", "response_ids", "details")
+    for pk, at, who, deed, response_ids, details in rows:
         sentence = Deed(deed).label
         if response_ids:
-            yield HistoryEntry(at, who, sentence, response_ids=set(response_ids))
+            yield HistoryEntry(at, who, sentence, response_ids=set(response_ids), event_id=pk)
         elif deed == Deed.EDITED:
             yield HistoryEntry(at, who, sentence, edits=details)
         else:

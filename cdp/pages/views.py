@@ -61,5 +61,5 @@ def remove_comment(request: Request, comment_id: int) -> HttpResponse:
 def item_history(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
     page = page_of(request, history_of(item), 30)
-    list_responses(item, page)
+    list_responses(request, item, page)
     return render(request, "pages/history.html", {"item": item, "page": page})

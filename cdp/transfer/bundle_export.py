@@ -13,6 +13,7 @@ from cdp.transfer.bundle_format import (
     RunPart,
     VersionPart,
 )
+from datasets.columns.blind import add_blind_labels
 from datasets.models import Response
 from datasets.sheets.table import MAX_UPLOAD_BYTES
 from items.models import Item
@@ -30,6 +31,7 @@ def export_bundle(item: Item, *, with_runs: bool = True) -> tuple[bytes, str]:
         version.author_name = version.author.name if version.author else version.author_name
 
     responses = list(item.responses.prefetch_related("labelled_by").order_by("pk"))
+    add_blind_labels(responses)
     numbers = {version.pk: version.number for version in versions}
     places = {response.pk: (index, response.text_key) for index, response in enumerate(responses)}
     runs = item.runs.filter(purpose__in=[Purpose.WORKING, Purpose.SEALED]).select_related("job", "version")

@@ -9,6 +9,7 @@ from django.db.models import F, Q
 from django.db.models.lookups import Exact
 
 from criteria.versions import current_version
+from datasets.columns.blind import blind_labels
 from datasets.columns.spelling import StoredSpellings
 from datasets.columns.ticks import with_criterion_ids
 from datasets.content import digest
@@ -128,6 +129,7 @@ class _Planner:
             may_update and (self.by_id or self.by_text) and any(row.has_optional_columns for row in incoming)
         )
         self.updatable = item.responses.kept().in_bulk() if is_needed else {}
+        self.blind = blind_labels([item.pk]) if is_needed else {}
         self.spellings = StoredSpellings(self.updatable.values())
 
     def _index(self, item: Item) -> None:
@@ -178,6 +180,8 @@ class _Planner:
         if response is None:
             return False
 
+        if blind := self.blind.get(stored.pk):
+            row = _without_raters(row, blind.raters)
         update = plan_update(response, row, by_id=by_id, replace_edits=self.replace_edits)
         if update.contradicts_edit:
             self.plan.edited.append(update)
@@ -195,6 +199,14 @@ class _Planner:
             self.plan.other_label_rows.append(row.row)
         elif not match.label and not is_updated:
             self.plan.first_labels[match.pk] = row.label
+
+
+def _without_raters(row: SheetResponse, raters: set[str]) -> SheetResponse:
+    """An export that comes back holds second labels that their round still has."""
+    return row._replace(
+        rater_labels={rater: label for rater, label in row.rater_labels.items() if rater not in raters},
+        criterion_labels={rater: met for rater, met in row.criterion_labels.items() if rater not in raters},
+    )
 
 
 def plan_for_new_item(workspace_id: int, incoming: list[SheetResponse]) -> ImportPlan:

@@ -9,18 +9,16 @@ from typing import NamedTuple
 from django.db.models import F, Q, TextField
 from django.db.models.functions import Cast
 
-from datasets.columns.votes import SETTLED, criterion_votes, settled_label
+from datasets.columns.blind import BlindLabels, blind_labels, rated_in_cdp
+from datasets.columns.votes import SETTLED, CriterionLabels, criterion_votes, settled_label
 from datasets.content import CORRECT
 from datasets.models import Origin
-from datasets.second_labels import BlindLabels, blind_labels
 from scoring.models import Run
 
 # A creator may write a response by hand to stand for anyone, so only these are evidence of fairness.
 FROM_STUDENTS = (Origin.IMPORTED, Origin.CONVERSATION)
 _OPTIONAL = ("rater_labels", "criterion_labels", "groups")
 _IS_UNCHANGED = Q(response__text_key=F("text_key")) & ~Q(text_key="")
-# Marks a rater who labelled in CDP. No heading of a sheet has it, since PostgreSQL could not store it.
-_HERE = "\0"
 
 
 @dataclass
@@ -32,7 +30,7 @@ class Rated:
     unmet: str
     # Whether each person who labelled it on their own found it correct.
     opinions: list[bool]
-    criterion_labels: dict[str, dict[str, bool]]
+    criterion_labels: CriterionLabels
     # The criteria versions that those were given under, by their ids.
     versions: set[int]
     groups: dict[str, str]
@@ -57,7 +55,7 @@ class Rated:
         """Each rater's own label for a criterion. A settled one is a rater's only where no other came in."""
         votes = criterion_votes(self.criterion_labels, criterion_id)
         agreed = self.criterion_labels.get(SETTLED, {}).get(str(criterion_id))
-        stands_alone = agreed is not None and all(rater.startswith(_HERE) for rater in votes)
+        stands_alone = agreed is not None and all(map(rated_in_cdp, votes))
         return [*votes.values(), *([bool(agreed)] if stands_alone else [])]
 
 
@@ -77,7 +75,7 @@ def rated_results(run: Run) -> list[Rated]:
     They are for counting: a sealed run's are among them.
     """
     results = run.all_results.filter(_IS_UNCHANGED, is_repeat=False, complete__isnull=False)
-    blind = blind_labels(run.item_id)
+    blind = blind_labels([run.item_id])
     if not blind:
         results = results.exclude(**{f"response__{name}": {} for name in _OPTIONAL})
 
@@ -89,7 +87,7 @@ def rated_results(run: Run) -> list[Rated]:
 
     positions = defaultdict(list)
     for position, response_id, *rest in rows:
-        positions[blind.get(response_id), *rest].append(position)
+        positions[blind.get(response_id, BlindLabels()), *rest].append(position)
 
     parse = cache(json.loads)
     return [
@@ -98,35 +96,28 @@ def rated_results(run: Run) -> list[Rated]:
     ]
 
 
-def _rated(run: Run, blind: BlindLabels | None, stored: _Stored, positions: list[int]) -> Rated:
-    opinions = _imported_opinions(stored, run.version.criterion_ids)
-    versions = {stored.version_id} if stored.criterion_labels and stored.version_id else set()
-    ticks = dict(stored.criterion_labels)
-
-    # Beside imported raters, a response's own label is their majority or their agreement, and no opinion.
-    if blind and blind.first_label and not opinions:
-        opinions.append(blind.first_label == CORRECT)
-    for rating in blind.ratings if blind else ():
-        opinions.append(rating.label == CORRECT)
-        if rating.ticked_under:
-            ticks[f"{_HERE}{rating.rater_id}"] = dict(rating.ticks)
-            versions.add(rating.ticked_under)
+def _rated(run: Run, blind: BlindLabels, stored: _Stored, positions: list[int]) -> Rated:
+    labels, ticks = blind.beside(stored.rater_labels, stored.criterion_labels)
+    opinions = _opinions(labels, ticks, run.version.criterion_ids)
+    imported_under = {stored.version_id} if stored.criterion_labels and stored.version_id else set()
+    versions = imported_under | blind.versions
     return Rated(
         stored.label, stored.origin, stored.unmet, opinions, ticks, versions, stored.groups, positions
     )
 
 
-def _imported_opinions(stored: _Stored, criterion_ids: list[int]) -> list[bool]:
-    """Whether each imported rater found it correct: by their label, or else by their labels for criteria."""
-    if stored.rater_labels:
-        return [label == CORRECT for label in stored.rater_labels.values()]
+def _opinions(labels: dict[str, str], ticks: CriterionLabels, criterion_ids: list[int]) -> list[bool]:
+    """Whether each rater found it correct. A sheet with no raters' labels may say so by the criteria."""
+    opinions = [label == CORRECT for label in labels.values()]
+    if not all(map(rated_in_cdp, labels)):
+        return opinions
 
     by_rater = [
-        [ticks.get(str(each)) for each in criterion_ids]
-        for rater, ticks in stored.criterion_labels.items()
-        if rater != SETTLED
+        [met.get(str(each)) for each in criterion_ids]
+        for rater, met in ticks.items()
+        if rater != SETTLED and rater not in labels
     ]
-    return [all(met) for met in by_rater if None not in met]
+    return opinions + [all(met) for met in by_rater if None not in met]
 
 
 def count_changed(run: Run) -> int:

@@ -13,13 +13,26 @@ from django.core.management import call_command
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import User
 from datasets.models import Response
-from items.models import Figure
+from items.models import Figure, Item
+from items.shelving import add_tags
 from tests.factories import add, make_item
 
 call_command("migrate", verbosity=0)
 workspace = create_workspace(name="Maths", admin=User.objects.create_user("owner@example.org", None))
 add(make_item(workspace), 'Sealed: ½ × 8,\n"whole" 🎢', "correct")
-Response.objects.update(sealed=True)
+Response.objects.update(
+    sealed=True,
+    edited_here=True,
+    external_id="007",
+    label_credit="Two markers",
+    rater_labels={"human_1": "partial"},
+    criterion_labels={"": {"1": True}, "human_1": {"2": False}},
+    criteria_labelled_under=Item.objects.get().versions.get(),
+    groups={"Home language": "Español"},
+)
+Item.objects.update(external_id="Q1")
+add_tags(workspace, [Item.objects.get().pk], ["Pilot"], by=None)
+Item.objects.get().comments.create(text="Too vague?")
 Figure.objects.create(content=bytes(range(256)))
 call_command("migrate", "axes", "0008", verbosity=0)
 """
@@ -66,9 +79,15 @@ def test_an_earlier_releases_backup_is_migrated_and_keeps_every_value(small, tea
     assert team.count("datasets_response WHERE sealed") == 1
     team.cdp("backup", tmp_path / "again.zip")
     before, after = contents(small.backup), contents(tmp_path / "again.zip")
-    for name in ("items_figure", "items_item", "datasets_response", "accounts_user"):
-        rows = [json.loads(files[f"tables/{name}.jsonl"]) for files in (before, after)]
-        assert rows[0] == rows[1]
+    of_the_item = ("items_item", "items_tag", "items_comment", "items_event", "criteria_version")
+    for name in ("items_figure", "datasets_response", "accounts_user", *of_the_item):
+        rows = [
+            list(map(json.loads, files[f"tables/{name}.jsonl"].splitlines())) for files in (before, after)
+        ]
+        assert rows[0] == rows[1] != []
+    columns = "SELECT external_id, rater_labels, criterion_labels, groups FROM datasets_response"
+    ticks = {"": {"1": True}, "human_1": {"2": False}}
+    assert team.sql(columns) == [("007", {"human_1": "partial"}, ticks, {"Home language": "Español"})]
     assert before["secret-key"] == after["secret-key"]
     # New rows must not be given the restored rows' ids.
     assert team.sql("SELECT nextval(pg_get_serial_sequence('items_item', 'id'))") == [(2,)]

@@ -4,6 +4,7 @@ from datetime import timedelta
 from importlib import import_module
 from types import SimpleNamespace
 
+from bs4 import BeautifulSoup
 from django.apps import apps
 from django.db import connection
 from django.db.models import F
@@ -121,6 +122,16 @@ def test_a_long_history_is_paged(client, owner, item):
     url = reverse("item_history", args=[item.pk])
     assert "Added the item" not in client.get(url).text
     assert "Added the item" in client.get(url, {"page": 2}).text
+
+
+def test_every_response_of_a_line_can_be_reached(client, item):
+    import_responses(item, [SheetResponse(n, Content("7", f"Take {n}"), "") for n in range(101)], by=None)
+    last = reverse("response", args=[item.responses.latest("pk").pk])
+    page = BeautifulSoup(client.get(reverse("item_history", args=[item.pk])).text, "html.parser")
+    assert not page.find(href=last)
+
+    page = BeautifulSoup(client.get(page.find("a", string="Next")["href"]).text, "html.parser")
+    assert page.select_one("details[open]").find(href=last)
 
 
 def test_an_item_from_an_earlier_release_gets_an_owner_and_a_history(owner, item):

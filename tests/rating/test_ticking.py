@@ -2,13 +2,16 @@ import pytest
 from django.urls import reverse
 
 from cdp.rating.models import Rating
+from cdp.transfer.bundle_export import export_bundle
+from cdp.transfer.bundle_import import import_bundle, read_bundle
 from criteria.versions import current_version, save_version
 from datasets.content import Content
 from datasets.models import Origin
 from datasets.responses import add_responses
 from datasets.second_labels import rounds_of, start_second_labels
 from scoring.evidence.as_json import evidence_json
-from tests.factories import CRITERIA, run_now
+from tests.datasets.importing.test_importing import ImportPage
+from tests.factories import CRITERIA, make_item, run_now
 
 LABELLED = {"whole and over": "correct", "whole and past": "correct", "a guess": "incorrect"}
 
@@ -50,6 +53,33 @@ def test_ticks_feed_the_figures_for_each_criterion(item, model, colleague, rater
     assert [first[key] for key in ("tp", "fn", "fp", "tn", "split")] == [2, 0, 0, 0, 1]
     assert [second[key] for key in ("tp", "fn", "fp", "tn", "split")] == [1, 1, 0, 1, 0]
     assert (second["human"]["count"], second["human"]["kappa"]["value"]) == (3, 1)
+
+
+@pytest.mark.parametrize("imported", [{}, {"": {"1": True}}, {"Marker": {"1": True, "2": False}}])
+def test_ticks_and_second_labels_survive_an_export_and_a_bundle(
+    client, item, model, colleague, send, imported
+):
+    def figures(of):
+        evidence = evidence_json(run_now(of, model))
+        return evidence["criteria"], evidence["human"]
+
+    item.responses.update(criterion_labels=imported)
+    for person in ({"by": colleague}, {}):
+        send("whole and over", "correct", **person)
+    send("a guess", "incorrect", by=colleague)
+    send("a guess", "partial", 1)
+    expected = figures(item)
+    assert expected[0][0]["human"]["count"] == 2
+
+    sheet = client.get(reverse("export_responses", args=[item.pk])).content
+    from_sheet = make_item(item.workspace)
+    ImportPage(client, from_sheet, sheet).confirm()
+    from_bundle = import_bundle(item.workspace, read_bundle(export_bundle(item)[0]), by=None)
+    assert figures(from_sheet) == figures(from_bundle) == expected
+
+    before = list(item.responses.values())
+    ImportPage(client, item, sheet).confirm()
+    assert list(item.responses.values()) == before
 
 
 def test_the_screen_prints_its_keys_and_shows_nobody_elses_ticks(client_of, round_, colleague, rater, send):
