@@ -29,9 +29,13 @@ class ImportPage:
         posted = self.fields | changes | {"file": SimpleUploadedFile("sheet", self.data)}
         page = BeautifulSoup(self.client.post(url, posted).text, "html.parser")
         self.text, self.fields = " ".join(page.text.split()), {}
-        for field in page.select("input[name]:not([type=checkbox]), [name][checked]:not([name=again]), select"):
+        for field in page.select(
+            "input[name]:not([type=checkbox]), [name][checked]:not([name=again]), select"
+        ):
             chosen = (field.find(selected=True) or field.option) if field.name == "select" else field
-            self.fields.setdefault(field["name"], []).append(chosen.get("value", ""))
+            self.fields.setdefault(field["name"], []).append(
+                chosen.get("value", "on" if field.has_attr("checked") else "")
+            )
         return self
 
     def confirm(self, **changes):
