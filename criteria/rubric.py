@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cdp.text.languages import ENGLISH
+from items.asking import ANSWER_FIRST
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,11 @@ class Rubric:
     guidance: str = ""
     figure_description: str = ""
     language: str = ENGLISH
+    asks_for: str = ANSWER_FIRST
+
+    @property
+    def asks_for_answer(self) -> bool:
+        return self.asks_for == ANSWER_FIRST
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Rubric":

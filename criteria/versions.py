@@ -107,4 +107,6 @@ def restore(version: Version, *, edition: int | None = None, by: User) -> Versio
 def rubric_of(item: Item, version: Version | None) -> Rubric:
     criteria = tuple(version.criteria) if version else ()
     guidance = version.guidance if version else ""
-    return Rubric(item.problem, item.answer, criteria, guidance, item.figure_description, item.language)
+    return Rubric(
+        item.problem, item.answer, criteria, guidance, item.figure_description, item.language, item.asks_for
+    )

@@ -23,6 +23,7 @@ from critique.local_judging import read_hint
 from critique.models import JudgePrompt, Validation
 from critique.scene import Scene
 from datasets.encoder import encode
+from items.asking import EXPLANATION_ONLY
 from scoring.engines.llm_scorer import describe_item
 
 WORDS_ALONE = "Checked by its words alone: the text model is not on this computer yet."
@@ -83,7 +84,8 @@ async def ask_judge(
     """Has a judge decide whether a reply is a hint. With no prompt, the judge is the guard."""
     if prompt is None:
         # A verdict is about the student's answer. Tutoring has none, so it is judged on ideas alone.
-        return await ask_guard(scene, reply, find_leak if scene.content.initial_answer else find_idea)
+        is_tutoring = scene.rubric.asks_for_answer and not scene.content.initial_answer
+        return await ask_guard(scene, reply, find_idea if is_tutoring else find_leak)
     if why := why_not_in(scene.rubric.language, [judge]):
         return Opinion(None, why)
     if prompt.reasons_first:
@@ -98,7 +100,8 @@ def count_judged_on_ideas_alone(validation: Validation) -> int:
     """How many cases the guard judged without its rules on verdicts. A model always applies both."""
     if validation.prompt_id:
         return 0
-    return validation.judgements.filter(case__initial_answer="").values("case").distinct().count()
+    unanswered = validation.judgements.filter(case__initial_answer="").values("case").distinct()
+    return unanswered.count() - unanswered.filter(case__frozen_rubric__asks_for=EXPLANATION_ONLY).count()
 
 
 async def ask_critic(

@@ -13,7 +13,7 @@ from items.events import record
 from items.models import Deed, Figure, Item
 from items.shelving import archive_items, restore_items
 
-SEEN_BY_MODELS = ("problem", "answer", "figure_description", "language")
+SEEN_BY_MODELS = ("problem", "answer", "figure_description", "language", "asks_for")
 
 
 def lock(item: Item) -> Item:

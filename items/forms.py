@@ -7,6 +7,7 @@ from cdp.refusal import Refusal
 from cdp.text.languages import LANGUAGE_NAMES
 from cdp.ui.forms import EditionForm, TextField
 from cdp.ui.once import OnceForm
+from items.asking import ASKS_FOR_NAMES
 from items.figures import MAX_FIGURE_BYTES, pack_figure, read_figure, unpack_figure
 from items.models import DESCRIBING_FIELDS, MAX_ID_CHARACTERS, Figure, Item, text_fields
 
@@ -51,6 +52,12 @@ class ItemForm(EditionForm):
         required=False,
         help_text="Of the students' pages and ProctorBot's questions. The problem is shown as you write it.",
     )
+    asks_for = forms.ChoiceField(
+        label="Students write",
+        choices=ASKS_FOR_NAMES,
+        required=False,
+        help_text="If the problem says “Explain”, choose only an explanation, so that they write once.",
+    )
     figure = forms.FileField(
         required=False, widget=forms.FileInput({"accept": "image/png,image/jpeg,image/gif,image/webp"})
     )
@@ -73,6 +80,9 @@ class ItemForm(EditionForm):
 
     def clean_language(self) -> str:
         return self.cleaned_data["language"] or self.item.language
+
+    def clean_asks_for(self) -> str:
+        return self.cleaned_data["asks_for"] or self.item.asks_for
 
     def clean_figure(self) -> Figure | None:
         upload = self.cleaned_data["figure"]

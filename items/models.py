@@ -6,11 +6,12 @@ from django.utils import timezone
 
 from cdp.accounts.models import User, Workspace
 from cdp.text.languages import ENGLISH, LANGUAGE_NAMES
+from items.asking import ANSWER_FIRST, ASKS_FOR_NAMES
 
 # What a creator writes. The form, item files, bundles and copies all take their fields from this list.
 TEXT_FIELDS = ("title", "problem", "answer", "standard_code", "grade", "figure_description")
 # Those, and what a creator chooses.
-DESCRIBING_FIELDS = (*TEXT_FIELDS, "language")
+DESCRIBING_FIELDS = (*TEXT_FIELDS, "language", "asks_for")
 MAX_ID_CHARACTERS = 100
 MAX_TAG_CHARACTERS = 40
 MOST_TAGS = 20
@@ -40,6 +41,7 @@ class Item(models.Model):
     figure_description = models.TextField(blank=True)
     # What its students read, and ProctorBot writes.
     language = models.CharField(max_length=8, choices=LANGUAGE_NAMES, default=ENGLISH)
+    asks_for = models.CharField(max_length=20, choices=ASKS_FOR_NAMES, default=ANSWER_FIRST)
     demo_name = models.CharField(max_length=40, blank=True)
     # Counts saves of the item's own form, so that a stale form can be told.
     edition = models.PositiveIntegerField(default=1)
@@ -73,6 +75,10 @@ class Item(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("item", args=[self.pk])
+
+    @property
+    def asks_for_answer(self) -> bool:
+        return self.asks_for == ANSWER_FIRST
 
 
 class Tag(models.Model):

@@ -14,18 +14,18 @@ from cdp.connections.local_model import holding
 from cdp.jobs.control import send
 from cdp.llm.types import Filtered
 from cdp.refusal import Refusal
-from cdp.ui.translating import translated
 from critique.lab.cases import hold_back
 from critique.scene import Scene
 from datasets.models import Response
 from proctor.engine.proctorbot import TurnResult
-from proctor.engine.questions import OPENING, neutral_question
+from proctor.engine.questions import neutral_question, opening_question
 from proctor.engine.waiting import announce
-from proctor.models import Conversation, Turn
+from proctor.models import Bot, Conversation, Turn
 from scoring.engines.verdicts import BY_GRAVITY, Flag, Scored, flag_for_filters
 
 ANSWER_TURN = "cdp.answer_turn"
 WARM_UP = "cdp.warm_up"
+ANSWER_MISFITS = "answer_misfits"
 RESCORE_AFTER = timedelta(seconds=10)
 
 
@@ -69,7 +69,17 @@ def opening_of(conversation: Conversation) -> str:
     """What ProctorBot says first."""
     if conversation.states_distress(conversation.initial_answer):
         return conversation.support
-    return translated(OPENING, conversation.bot.language)
+    return opening_question(conversation.bot.rubric)
+
+
+def check_answer_fits(bot: Bot, answer: str | None) -> None:
+    """For callers that send every turn themselves: an answer comes first only if the item asks for one."""
+    if bot.rubric.asks_for_answer and answer is None:
+        raise Refusal("This item asks for an answer before the explanation.", ANSWER_MISFITS)
+    if answer and not bot.rubric.asks_for_answer:
+        raise Refusal(
+            "This item asks for no separate answer. Send the words as the first turn.", ANSWER_MISFITS
+        )
 
 
 def _save_turn(conversation: Conversation, number: int, text: str) -> Turn | None:

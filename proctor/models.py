@@ -158,6 +158,11 @@ class Conversation(models.Model):
         follow_ups = (FollowUp(asked.reply, replied.text) for asked, replied in pairwise(turns))
         return Content(self.initial_answer, turns[0].text if turns else "", tuple(follow_ups))
 
+    @property
+    def first_words(self) -> str:
+        """What the student began with: their answer, or their first turn if the item asks for no answer."""
+        return self.initial_answer if self.bot.rubric.asks_for_answer else self.content(1).explanation
+
     def scored_turns(self) -> list["Turn"]:
         """The turns that get verdicts. A response that was sent whole gets them once, on its last."""
         turns = list(self.turns.all())

@@ -16,7 +16,7 @@ from cdp.accounts.models import User
 from cdp.jobs.control import send
 from cdp.refusal import Refusal
 from items.models import Item
-from proctor.conversations import WARM_UP, listen
+from proctor.conversations import WARM_UP, listen, say
 from proctor.models import Bot, Conversation, Link, new_token
 from proctor.pinning import current_setup, pin_bot, reply_models
 
@@ -30,7 +30,10 @@ LARGEST_CLASS = 40
 def start(
     bot: Bot, link: Link | None, *, token: str, answer: str, code: str = "", browser: str = ""
 ) -> Conversation:
-    """Begins a conversation. The page makes the token, so sending it twice gives only one."""
+    """Begins a conversation. The page makes the token, so sending it twice gives only one.
+
+    If the item asks for no separate answer, `answer` is the student's first turn.
+    """
     if link and not link.is_open:
         raise Refusal(
             gettext("This link has expired or been closed. Ask your teacher for a new link."), "closed"
@@ -39,7 +42,7 @@ def start(
         link = Link.with_classes.select_for_update(no_key=True).get(pk=link.pk)
 
     if existing := Conversation.with_classes.filter(token=token).first():
-        if (existing.bot_id, existing.initial_answer, existing.code) == (bot.pk, answer, code):
+        if (existing.bot_id, existing.first_words, existing.code) == (bot.pk, answer, code):
             return existing
         # Somebody else has filled in the same page.
         token = new_token()
@@ -50,10 +53,13 @@ def start(
         _check_share(link, browser)
 
     send(WARM_UP, bot.pk, live=True)
+    initial_answer, first_turn = (answer, "") if bot.rubric.asks_for_answer else ("", answer)
     conversation = Conversation.objects.create(
-        bot=bot, link=link, token=token, initial_answer=answer, code=code, browser=browser
+        bot=bot, link=link, token=token, initial_answer=initial_answer, code=code, browser=browser
     )
-    listen(conversation, answer)
+    listen(conversation, initial_answer)
+    if first_turn:
+        say(conversation, 1, first_turn)
     return conversation
 
 

@@ -21,7 +21,7 @@ from critique.in_use import critic_definition
 from datasets.content import Content
 from items.editing import lock
 from items.models import Item
-from proctor.conversations import WARM_UP, give_up_if_overdue, say, seconds_until_overdue
+from proctor.conversations import WARM_UP, check_answer_fits, give_up_if_overdue, say, seconds_until_overdue
 from proctor.engine.answering import hand_over
 from proctor.engine.distress import states_distress
 from proctor.engine.proctorbot import callable_models
@@ -70,12 +70,15 @@ def submit_for_scoring(item: Item, submissions: Sequence[Submission], *, by: Use
 
 
 @transaction.atomic
-def start_conversation(item: Item, *, answer: str, reference: str, most_turns: int, by: User) -> Conversation:
+def start_conversation(
+    item: Item, *, answer: str | None, reference: str, most_turns: int, by: User
+) -> Conversation:
     """Begins a conversation that another platform relays turn by turn."""
     require_role(by, item.workspace_id)
-    link = _link_for(item, by, reply_models(), [answer], only_scores=False, most_turns=most_turns)
+    link = _link_for(item, by, reply_models(), [answer or ""], only_scores=False, most_turns=most_turns)
+    check_answer_fits(link.bot, answer)
 
-    conversation = _conversation_of(Submission(Content(answer), reference), link)
+    conversation = _conversation_of(Submission(Content(answer or ""), reference), link)
     conversation.save()
     send(WARM_UP, link.bot_id, live=True)
     return conversation

@@ -106,7 +106,7 @@ def start_work(pupil: Pupil, set_item: SetItem, answer: str) -> PupilWork:
         conversation = places.start(link.bot, link, token=new_token(), answer=masked)
         work = pupil.work.create(set_item=set_item, conversation=conversation, typed_names=typed_names)
 
-    if answer != work.conversation.initial_answer:
+    if answer != work.conversation.first_words:
         conversations.listen(work.conversation, answer)
     return work
 

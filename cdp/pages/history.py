@@ -20,7 +20,11 @@ from scoring.models import Purpose
 SITTING = timedelta(hours=4)
 RESPONSES_A_PAGE = 100
 
-_FIELD_NAMES = {"external_id": "Id", "figure_description": "What the figure shows"}
+_FIELD_NAMES = {
+    "external_id": "Id",
+    "asks_for": "Students write",
+    "figure_description": "What the figure shows",
+}
 
 
 @dataclass

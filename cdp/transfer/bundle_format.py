@@ -24,6 +24,7 @@ from cdp.text.languages import ENGLISH, Language
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from datasets.content import MAX_RESPONSE_CHARACTERS, Content, FollowUp
 from datasets.models import Origin
+from items.asking import ANSWER_FIRST, AsksFor
 from items.models import MAX_ID_CHARACTERS, MAX_TAG_CHARACTERS, MOST_TAGS, text_fields
 from scoring.engines.scorers import ENGINES, engine_named
 from scoring.engines.verdicts import Flag
@@ -74,6 +75,7 @@ _ItemText: Any = create_model("ItemText", __base__=Part, **_item_fields)
 class ItemPart(_ItemText):
     picture: bytes | None = None
     language: Language = ENGLISH
+    asks_for: AsksFor = ANSWER_FIRST
     external_id: OwnId = ""
 
 
@@ -164,6 +166,7 @@ class RunPart(Part):
     answer: Text = ""
     figure_description: Text = ""
     language: Language = ENGLISH
+    asks_for: AsksFor = ANSWER_FIRST
 
     purpose: Literal["working", "sealed"]
     version_number: int

@@ -140,6 +140,7 @@ def _add_run(item: Item, part: RunPart, version: Version, responses: list[Respon
         version.guidance,
         part.figure_description,
         part.language,
+        part.asks_for,
     )
     run = Run.objects.create(
         item=item,

@@ -18,6 +18,7 @@ from cdp.refusal import Refusal
 from cdp.text.languages import ENGLISH, Language
 from criteria.models import MAX_CRITERION_CHARACTERS, MOST_CRITERIA
 from criteria.versions import save_version
+from items.asking import ANSWER_FIRST, AsksFor
 from items.models import DESCRIBING_FIELDS, TEXT_FIELDS, Item
 
 MAX_ITEM_FILE_BYTES = 2**20
@@ -40,6 +41,7 @@ class ItemFile(_ItemText):
     criteria: Annotated[list[Criterion], Field(min_length=1, max_length=MOST_CRITERIA, fail_fast=True)]
     guidance: Text = ""
     language: Language = ENGLISH
+    asks_for: AsksFor = ANSWER_FIRST
 
 
 def read_item_file(text: str) -> ItemFile:

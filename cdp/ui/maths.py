@@ -1,6 +1,6 @@
-r"""Text as HTML: maths in \( \) and \[ \] becomes MathML, and everything else stays as typed.
+r"""Text as HTML: maths in \( \) and \[ \] becomes MathML, and `typed_maths` draws plain powers and fractions.
 
-So does a formula with any part that a browser would drop or draw wrongly.
+All else stays as typed. So does a formula with any part that a browser would drop or draw wrongly.
 """
 
 import html
@@ -13,6 +13,8 @@ import nh3
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from latex2mathml.converter import convert_to_element
+
+from cdp.ui.typed_maths import legible
 
 # A formula never spans another opening bracket, which keeps the search linear on unclosed ones.
 # A backslash is read with the character after it, so that the row break \\[4pt] opens nothing.
@@ -69,9 +71,9 @@ def render(text: str) -> SafeString:
     end = 0
     for match in _FORMULA.finditer(text):
         mathml = _mathml(match[1] or match[2], "inline" if match[1] else "block")
-        parts += [escape(text[end : match.start()]), mathml or escape(match[0])]
+        parts += [legible(text[end : match.start()]), mathml or escape(match[0])]
         end = match.end()
-    return mark_safe("".join([*parts, escape(text[end:])]))
+    return mark_safe("".join([*parts, legible(text[end:])]))
 
 
 @lru_cache(maxsize=4096)
@@ -94,7 +96,8 @@ def _mathml(latex: str, display: str) -> str:
             return ""
         # The library's own serialiser unescapes everything, which would turn \text{<b>} into markup.
         element.text = _CHARACTER_REFERENCE.sub(lambda match: html.unescape(match[0]), text)
-    return _CLEANER.clean(tostring(root, encoding="unicode"))
+    mathml = _CLEANER.clean(tostring(root, encoding="unicode"))
+    return f'<span class="formula">{mathml}</span>'
 
 
 def _mark_lines(element: Element) -> None:

@@ -17,6 +17,7 @@ from datasets.importing.responses import refuse_hidden_rows
 from datasets.sheets.cells import MAX_ROWS, TOO_MANY_ROWS, Row
 from datasets.sheets.errors import SheetError, quoted
 from datasets.sheets.table import read_table
+from items.asking import ANSWER_FIRST, asks_for_named
 
 CASE_HEADINGS = [
     "problem",
@@ -24,6 +25,7 @@ CASE_HEADINGS = [
     "criteria",
     "guidance",
     "language",
+    "asks_for",
     "conversation",
     "initial_answer",
     "history",
@@ -80,7 +82,7 @@ def case_cells(case: Case) -> list[str]:
     rubric = case.scene.rubric
     history = json.dumps(case.history, ensure_ascii=False)
     criteria = "\n".join(" ".join(criterion.split("\n")) for criterion in rubric.criteria)
-    wording = [rubric.problem, rubric.answer, criteria, rubric.guidance, rubric.language]
+    wording = [rubric.problem, rubric.answer, criteria, rubric.guidance, rubric.language, rubric.asks_for]
     return [*wording, case.conversation_key, case.initial_answer, history, case.reply]
 
 
@@ -101,9 +103,18 @@ def _case(cells: dict[str, str], copy: int | str) -> Case:
         raise ValueError(f"has {quoted(label)} under is_hint. Use 1 or 0, yes or no, or leave it empty.")
     if not (language := language_named(cells.get("language", "").strip() or ENGLISH)):
         raise ValueError(f"has {quoted(cells['language'])} under language. Use en or es, or leave it empty.")
+    if not (asks_for := asks_for_named(cells.get("asks_for", "").strip() or ANSWER_FIRST)):
+        raise ValueError(
+            f"has {quoted(cells['asks_for'])} under asks_for. Use explanation_only, or leave it empty."
+        )
 
     rubric = Rubric(
-        cells["problem"], cells.get("answer", ""), criteria, cells.get("guidance", ""), language=language
+        cells["problem"],
+        cells.get("answer", ""),
+        criteria,
+        cells.get("guidance", ""),
+        language=language,
+        asks_for=asks_for,
     )
     scene = Scene(rubric, Content(cells.get("initial_answer", ""), lines=_history(cells["history"].strip())))
     return case_of(

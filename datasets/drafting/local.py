@@ -66,6 +66,7 @@ class LocalDrafter:
     def __init__(self, caller: Caller, rubric: Rubric, *, show_criteria: bool) -> None:
         self.caller = caller
         self.right_answer = rubric.answer
+        self.asks_for_answer = rubric.asks_for_answer
         self.problem = quoted(f"{rubric.problem} {rubric.figure_description}".strip())
         self.ideas = [idea_in(criterion) for criterion in rubric.criteria] if show_criteria else []
         self.drafted: set[str] = set()
@@ -86,7 +87,7 @@ class LocalDrafter:
         sentences = await asyncio.gather(*(self._write(prompt, taken) for prompt in prompts))
         if not all(sentences):
             return None
-        draft = Content(answer, joined(sentences))
+        draft = Content(answer if self.asks_for_answer else "", joined(sentences))
         return draft if draft.length <= MAX_RESPONSE_CHARACTERS else None
 
     def _notes(self, brief: Brief, dice: random.Random) -> list[str]:

@@ -17,6 +17,7 @@ PROMPTS = Path(__file__).parent / "prompts"
 PROMPT = Template((PROMPTS / "drafter.txt").read_text(encoding="utf-8"))
 LABELS_WITH_CRITERIA = (PROMPTS / "labels_with_criteria.txt").read_text(encoding="utf-8").strip()
 LABELS_WITHOUT_CRITERIA = (PROMPTS / "labels_without_criteria.txt").read_text(encoding="utf-8").strip()
+ANSWER = (PROMPTS / "answer.txt").read_text(encoding="utf-8")
 SPANISH_NOTE = (
     "This item is in Spanish, so write the answer and the explanation in Spanish. Where the voice speaks of "
     "English, slang or spelling, give it the nearest form that a Spanish-speaking student would."
@@ -29,6 +30,11 @@ class Draft(BaseModel):
     explanation: str
 
 
+class DraftWithoutAnswer(BaseModel):
+    plan: str
+    explanation: str
+
+
 def draft_request(
     rubric: Rubric, brief: Brief, examples: Sequence[Content], *, model: str, show_criteria: bool
 ) -> ModelRequest:
@@ -36,15 +42,17 @@ def draft_request(
     instructions = PROMPT.substitute(
         item=_describe_item(rubric, show_criteria),
         labels=LABELS_WITH_CRITERIA if show_criteria else LABELS_WITHOUT_CRITERIA,
+        answer=ANSWER if rubric.asks_for_answer else "",
     )
     instructions = noting_spanish(instructions, rubric.language, SPANISH_NOTE)
-    return ModelRequest(model, instructions, _describe_brief(brief, examples), Draft, temperature=1)
+    shape = Draft if rubric.asks_for_answer else DraftWithoutAnswer
+    return ModelRequest(model, instructions, _describe_brief(brief, examples), shape, temperature=1)
 
 
 def read_draft(reply: BaseModel) -> Content | None:
     """The draft as a response. None if its explanation is blank or it is over the length limit."""
     parts = dict(reply)
-    content = Content(parts["initial_answer"].strip(), parts["explanation"].strip())
+    content = Content(parts.get("initial_answer", "").strip(), parts["explanation"].strip())
     return content if content.explanation and content.length <= MAX_RESPONSE_CHARACTERS else None
 
 

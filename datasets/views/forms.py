@@ -11,6 +11,7 @@ from criteria.models import Version
 from datasets.content import LABELS, Content, FollowUp
 from datasets.drafting.generation import MOST_PER_LABEL
 from datasets.models import LABEL_CHOICES, Response
+from items.models import Item
 
 FOLLOW_UPS_OFFERED = 3
 
@@ -25,7 +26,9 @@ class ResponseForm(RelabelForm):
     initial_answer = TextField(rows=1, required=False)
     explanation = TextField(required=False)
 
-    def __init__(self, data: Any, response: Response | None = None, content: Content | None = None) -> None:
+    def __init__(
+        self, data: Any, item: Item, response: Response | None = None, content: Content | None = None
+    ) -> None:
         """The boxes start with `content`, or else with the response's own text."""
         content = content or (response.content if response else Content("", ""))
         initial: dict[str, Any] = {
@@ -35,6 +38,9 @@ class ResponseForm(RelabelForm):
         if response:
             initial |= {"edition": response.edition, "label": response.label}
         super().__init__(data, initial=initial)
+        # An answer that is already stored or typed is never dropped.
+        if not (item.asks_for_answer or content.initial_answer or self.data.get("initial_answer")):
+            del self.fields["initial_answer"]
 
         follow_ups = content.follow_ups
         self.turns = range(max(FOLLOW_UPS_OFFERED, len(follow_ups) + 1))
@@ -55,7 +61,9 @@ class ResponseForm(RelabelForm):
             return
         typed = self.cleaned_data
         pairs = (FollowUp(typed[f"question_{turn}"], typed[f"reply_{turn}"]) for turn in self.turns)
-        self.content = Content(typed["initial_answer"], typed["explanation"], tuple(filter(any, pairs)))
+        self.content = Content(
+            typed.get("initial_answer", ""), typed["explanation"], tuple(filter(any, pairs))
+        )
         if fault := self.content.fault:
             self.add_error("explanation", fault)
 

@@ -24,7 +24,7 @@ from items.access import get_item
 
 def response_list(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id)
-    form = ResponseForm(request.POST or None)
+    form = ResponseForm(request.POST or None, item)
     if form.is_valid():
         add_responses(
             item, [(form.content, form.cleaned_data["label"])], origin=Origin.WRITTEN, by=request.user
@@ -51,7 +51,7 @@ def response_list(request: Request, item_id: int) -> HttpResponse:
 
 def edit_response(request: Request, response_id: int) -> HttpResponse:
     response = get_response(request, response_id)
-    form = ResponseForm(request.POST or None, response)
+    form = ResponseForm(request.POST or None, response.item, response)
     stale = False
     back = request.GET.get("next", "")
     if not back.startswith("/") or not url_has_allowed_host_and_scheme(back, None):

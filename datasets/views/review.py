@@ -91,7 +91,7 @@ def _context(item: Item, card: ReviewCard, history: list[ReviewDecision]) -> dic
         "balance": balance_of(item),
         "job": job,
         "response": response,
-        "form": card.form or ResponseForm(None, response),
+        "form": card.form or ResponseForm(None, item, response),
         "twin": response and _closest_reviewed(item, response),
         "labels": LABEL_CHOICES,
         "history": write_history(history),
@@ -137,7 +137,9 @@ def _undo(request: Request, item: Item, history: list[ReviewDecision]) -> Review
     undo(response, step, by=request.user)
     if step.typed_text is None:
         return ReviewCard(response)
-    return ReviewCard(response, ResponseForm(None, response, content_of(step.typed_text)), EDIT_UNDONE)
+    return ReviewCard(
+        response, ResponseForm(None, response.item, response, content_of(step.typed_text)), EDIT_UNDONE
+    )
 
 
 def _posted_card(request: Request, item: Item) -> tuple[Response, ResponseForm | None]:
@@ -147,7 +149,7 @@ def _posted_card(request: Request, item: Item) -> tuple[Response, ResponseForm |
         raise StaleEdit
 
     response = _find(item, int(response_id))
-    return response, ResponseForm(request.POST, response) if request.POST.get("editing") else None
+    return response, ResponseForm(request.POST, item, response) if request.POST.get("editing") else None
 
 
 def _find(item: Item, response_id: int) -> Response:

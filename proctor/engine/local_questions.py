@@ -64,7 +64,7 @@ def replacement_prompt(scene: Scene, opening: str = "") -> Prompt:
 
 def describe_talk(scene: Scene) -> list[str]:
     """The conversation, a line to a part, so that the next turn reads only what is new."""
-    said = [("Student's answer", scene.content.initial_answer)]
+    said = [("Student's answer", scene.content.initial_answer)] if scene.rubric.asks_for_answer else []
     said += [(_SPEAKERS[line.role], line.text) for line in scene.content.lines]
     return [f"{speaker}: {quoted(text[:MOST_CHARACTERS_A_TURN])}\n" for speaker, text in said]
 

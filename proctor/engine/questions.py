@@ -20,6 +20,7 @@ from cdp.local.tasks import read, write
 from cdp.refusal import Refusal
 from cdp.text.languages import noting_spanish
 from cdp.ui.translating import translated
+from criteria.rubric import Rubric
 from critique.guard.check import find_leak
 from critique.judging import Opinion, ask_critic, ask_guard
 from critique.local_judging import READOUT, hint_prompt
@@ -40,6 +41,7 @@ LONGEST_REPLY = 450
 _ABOUT_MARKING = re.compile(r"criteri(on|a|o)|r[uú]bric", re.IGNORECASE)
 
 OPENING = gettext_noop("How did you get your answer? Explain your thinking in your own words.")
+OPENING_WITHOUT_ANSWER = gettext_noop("Read the problem, then explain your thinking in your own words.")
 CLOSING = gettext_noop("Thank you for explaining your thinking. You have finished, and can close this page.")
 
 # Neutral questions, which give nothing away, whatever the item.
@@ -171,6 +173,10 @@ def stock_questions(scene: Scene) -> list[str]:
 
 
 @cache
+def opening_question(rubric: Rubric) -> str:
+    return translated(OPENING if rubric.asks_for_answer else OPENING_WITHOUT_ANSWER, rubric.language)
+
+
 def neutral_questions(language: str) -> tuple[str, ...]:
     return tuple(translated(question, language) for question in QUESTIONS)
 

@@ -31,7 +31,10 @@ def local_speech(scene: Scene, persona: Mapping[str, str]) -> Task[tuple[str, st
     asked = f"The student {behaviour}. Manner: {', '.join(manner) or 'plain'}."
     openings = OPENINGS.get(behaviour, ("I",))
 
-    if not scene.content.lines:
+    if not scene.content.lines and not scene.rubric.asks_for_answer:
+        asked = f'Interviewer: "Explain your thinking."\n{asked}'
+        openings = FIRST_OPENINGS
+    elif not scene.content.lines:
         answer = yield from _initial_answer(item, scene.rubric.answer, persona["answer"])
         scene = Scene(scene.rubric, Content(answer))
         asked = f'Interviewer: "How did you get your answer?"\n{asked}'

@@ -20,7 +20,7 @@ from cdp.text.passages import passages
 from cdp.ui.translating import translated
 from critique.scene import Scene, to_history
 from datasets.content import Content
-from proctor.engine.questions import OPENING, neutral_questions
+from proctor.engine.questions import neutral_questions, opening_question
 from proctor.lab.local_student import local_speech
 from scoring.engines.llm_scorer import describe_item
 
@@ -100,7 +100,7 @@ class ModelStudent:
             PROMPT.substitute(item=describe_item(scene.rubric)), language, SPANISH_NOTE
         )
         asked = scene.as_json(
-            opening_question=translated(OPENING, language), student_to_play=dict(self.persona)
+            opening_question=opening_question(scene.rubric), student_to_play=dict(self.persona)
         )
         request = ModelRequest(self.choice.model, instructions, asked, Speech, temperature=1, max_tokens=600)
         speech = (await caller.ask(self.choice, request)).value

@@ -59,7 +59,7 @@ async def converse(
             talk.failed = True
             break
         initial_answer, said = speech
-        so_far = scene.content if talk.turns else Content(initial_answer)
+        so_far = scene.content if talk.turns else Content(initial_answer if rubric.asks_for_answer else "")
         content = so_far.followed_by("student", said)
 
         started = time.monotonic()

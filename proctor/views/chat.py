@@ -12,20 +12,19 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from cdp.ui.forms import TextField
 from cdp.ui.translating import speak, speak_as_addressed
 from proctor import conversations
 from proctor.engine.distress import support_for
 from proctor.engine.transcript import Transcript
 from proctor.engine.waiting import listening_for
-from proctor.models import MAX_TURN_CHARACTERS, MOST_TURNS, Bot, Conversation, Turn
+from proctor.models import MOST_TURNS, Bot, Conversation, Turn
 from proctor.turnstile import few_at_a_time
 from proctor.views import devices
+from proctor.views.forms import explanation_field
 
 # Longer than a crowd waits, since a request that is let go takes up to a second to come back.
 HOLD_SECONDS = 8.0
@@ -37,14 +36,7 @@ _held = threading.BoundedSemaphore(MOST_HELD)
 
 class TurnForm(forms.Form):
     number = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=MOST_TURNS + 1)
-    text = TextField(
-        label=gettext_lazy("Your explanation"),
-        max_length=MAX_TURN_CHARACTERS,
-        error_messages={
-            "required": gettext_lazy("Write something first."),
-            "max_length": gettext_lazy("That is over 4,000 characters. Shorten it."),
-        },
-    )
+    text = explanation_field()
 
 
 @login_not_required
@@ -123,6 +115,7 @@ def chat_context(
         form = TurnForm(None, initial={"number": len(turns) + 1, "text": unsent})
     return {
         "answer": conversation.initial_answer if first_shown == devices.FROM_THE_START else "",
+        "has_hidden_work": first_shown != devices.FROM_THE_START,
         "link": conversation.link,
         "lines": transcript.lines(first_shown),
         "is_thinking": transcript.is_thinking,
@@ -135,8 +128,9 @@ def chat_context(
     }
 
 
-def problem_of(bot: Bot, token: str) -> dict[str, str]:
+def problem_of(bot: Bot, token: str) -> dict[str, Any]:
     return {
+        "asks_for_answer": bot.rubric.asks_for_answer,
         "language": bot.language,
         "problem": bot.frozen_rubric["problem"],
         "figure_description": bot.frozen_rubric["figure_description"],

@@ -96,7 +96,7 @@ def try_as_student(request: Request, item_id: int) -> HttpResponse:
     if not item.versions.exists():
         return render(request, "proctor/needs_criteria.html", {"item": item})
 
-    form = AnswerForm(request.POST or None)
+    form = AnswerForm(request.POST or None, item.asks_for_answer)
     if form.is_valid():
         typed = form.cleaned_data
         try:

@@ -8,12 +8,36 @@ from django.utils.translation import gettext, gettext_lazy
 from cdp.ui.forms import TextField
 from items.models import Item
 from proctor.collecting import real_conversations
-from proctor.models import DEFAULT_TURNS, MAX_ANSWER_CHARACTERS, MOST_TURNS, Conversation, Link, new_token
+from proctor.models import (
+    DEFAULT_TURNS,
+    MAX_ANSWER_CHARACTERS,
+    MAX_TURN_CHARACTERS,
+    MOST_TURNS,
+    Conversation,
+    Link,
+    new_token,
+)
 
 _signer = signing.Signer(salt="conversation")
+WITH_MATHS_KEYS = "proctor/maths_field.html"
+
+
+def explanation_field(rows: int = 3) -> TextField:
+    return TextField(
+        rows=rows,
+        label=gettext_lazy("Your explanation"),
+        max_length=MAX_TURN_CHARACTERS,
+        template_name=WITH_MATHS_KEYS,
+        error_messages={
+            "required": gettext_lazy("Write something first."),
+            "max_length": gettext_lazy("That is over 4,000 characters. Shorten it."),
+        },
+    )
 
 
 class AnswerForm(forms.Form):
+    """What a student begins with: their answer, or their explanation if the item asks for no answer."""
+
     ticket = forms.CharField(widget=forms.HiddenInput, initial=lambda: _signer.sign(new_token()))
     code = forms.CharField(
         label=gettext_lazy("The code from your teacher"),
@@ -24,11 +48,14 @@ class AnswerForm(forms.Form):
         rows=1,
         label=gettext_lazy("Your answer"),
         max_length=MAX_ANSWER_CHARACTERS,
+        template_name=WITH_MATHS_KEYS,
         error_messages={"required": gettext_lazy("Give an answer first.")},
     )
 
-    def __init__(self, data: Any, asks_for_code: bool = False) -> None:
+    def __init__(self, data: Any, asks_for_answer: bool, asks_for_code: bool = False) -> None:
         super().__init__(data)
+        if not asks_for_answer:
+            self.fields["answer"] = explanation_field(rows=6)
         if not asks_for_code:
             del self.fields["code"]
 

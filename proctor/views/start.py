@@ -26,7 +26,7 @@ def student_start(request: HttpRequest, token: str) -> HttpResponse:
         return _closed_link(request, link)
 
     speak(link.bot.language)
-    form = AnswerForm(request.POST or None, link.asks_for_code)
+    form = AnswerForm(request.POST or None, link.bot.rubric.asks_for_answer, link.asks_for_code)
     if form.is_valid():
         try:
             conversation = places.start(
@@ -40,7 +40,8 @@ def student_start(request: HttpRequest, token: str) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, str(refusal))
         else:
-            was_sent_before = conversation.turns.exists()
+            turns_in_form = 0 if link.bot.rubric.asks_for_answer else 1
+            was_sent_before = conversation.turns.count() > turns_in_form
             first_shown = conversation.next_turn_number() if was_sent_before else devices.FROM_THE_START
             return _go_to_chat(conversation, first_shown)
 

@@ -137,6 +137,22 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// A formula that has to scroll can be reached by keyboard. One that fits is no stop on the way.
+const formulas = new ResizeObserver((changes) => {
+  for (const { target } of changes) {
+    if (!target.isConnected) formulas.unobserve(target);
+    else if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+    else target.removeAttribute("tabindex");
+  }
+});
+
+function watchFormulas() {
+  for (const formula of document.querySelectorAll(".formula")) formulas.observe(formula);
+}
+
+document.addEventListener("htmx:afterSettle", watchFormulas);
+watchFormulas();
+
 for (const moment of document.querySelectorAll("time[datetime]")) {
   moment.textContent = new Date(moment.dateTime).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 }

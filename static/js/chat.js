@@ -1,7 +1,9 @@
 // Keeps unsent text across a reload, tells a screen reader what is new, and leaves nothing for the next student.
+// It also works the maths keys.
 const DRAFT = "chat-draft:";
-const BOX = "#chat form textarea";
-const draftKey = () => `${DRAFT}${location.pathname}#${document.querySelector("#chat [name=number]")?.value}`;
+const FIRST_PAGE = "[data-new-student]";
+const BOX = `#chat form textarea, ${FIRST_PAGE} textarea`;
+const draftKey = () => `${DRAFT}${location.pathname}#${document.querySelector("#chat [name=number]")?.value ?? "first"}`;
 
 function restoreDraft() {
   const box = document.querySelector(BOX);
@@ -10,9 +12,9 @@ function restoreDraft() {
   return box;
 }
 
-function forgetDrafts() {
+function forgetDrafts(ending = "") {
   for (const key of Object.keys(sessionStorage)) {
-    if (key.startsWith(DRAFT)) sessionStorage.removeItem(key);
+    if (key.startsWith(DRAFT) && key.endsWith(ending)) sessionStorage.removeItem(key);
   }
 }
 
@@ -31,6 +33,20 @@ document.addEventListener("keydown", (event) => {
   if (isSending && event.target.matches(BOX)) event.target.form.requestSubmit();
 });
 
+// Pressing a maths key must not take the focus from the box, or a phone would put its keyboard away.
+document.addEventListener("mousedown", (event) => {
+  if (event.target.closest(".maths-keys")) event.preventDefault();
+});
+
+document.addEventListener("click", (event) => {
+  const key = event.target.closest(".maths-keys button");
+  if (!key) return;
+  const box = key.closest(".field").querySelector("textarea");
+  box.focus();
+  // Unlike setRangeText, this counts as typing: it can be undone, and the draft is kept.
+  document.execCommand("insertText", false, key.value);
+});
+
 document.addEventListener("htmx:afterSettle", (event) => {
   // The server has the text now, and has either saved it or handed it back.
   if (event.detail.requestConfig?.verb === "post") forgetDrafts();
@@ -42,5 +58,8 @@ document.addEventListener("htmx:afterSettle", (event) => {
   document.getElementById("chat").scrollIntoView({ block: "end" });
 });
 
-if (document.querySelector("[data-new-student]")) forgetDrafts();
+// Whoever opens the first page may be a new student, unless it was only reloaded.
+const wasReloaded = document.wasDiscarded || performance.getEntriesByType("navigation")[0]?.type === "reload";
+if (!document.querySelector(FIRST_PAGE)) forgetDrafts("#first");
+else if (!wasReloaded) forgetDrafts();
 restoreDraft();

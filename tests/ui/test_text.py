@@ -30,7 +30,7 @@ def test_other_text_stays_as_typed(text):
     "latex", [r"\text{<img src=x onerror=alert(1)>}", r"\href{javascript:alert(1)}{x}", r"\color{red}{x}"]
 )
 def test_a_formula_carries_no_markup_of_its_own(latex):
-    for tag in parsed(rf"\({latex}\)").find_all(True):
+    for tag in parsed(rf"\({latex}\)").select(":not(span.formula)"):
         assert tag.name.startswith("m") and set(tag.attrs) <= {"display"}
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from cdp.accounts.access import get_workspace
 from cdp.accounts.models import Role
 from cdp.api.auth import ANY_TOKEN, FULL_TOKEN, ApiRequest
+from cdp.api.errors import invalid
 from cdp.api.idempotency import TAKES_KEY, once
 from cdp.api.paging import paged
 from cdp.api.students.crowding import room_for
@@ -18,6 +19,7 @@ from cdp.api.students.talk import ConversationOut, ListedConversationOut, descri
 from cdp.privacy.erasing import erase_conversations
 from cdp.refusal import Refusal
 from items.access import get_item
+from items.models import Item
 from proctor import conversations, platforms
 from proctor.models import Conversation
 from proctor.turnstile import few_at_a_time
@@ -37,18 +39,10 @@ class ErasedOut(BaseModel):
     openapi_extra=TAKES_KEY,
 )
 def start_conversation(request: ApiRequest, item_id: int, body: ConversationIn) -> dict[str, Any]:
-    """Begins with the student's answer, on the item's approval, and gives ProctorBot's first question."""
+    """Begins on the item's approval, with any answer that it asks for. Gives ProctorBot's opening."""
     with few_at_a_time():
         item = get_item(request, item_id)
-        fields = {"answer": body.initial_answer, "reference": body.reference}
-
-        def start() -> int:
-            return platforms.start_conversation(
-                item, most_turns=body.most_turns, by=request.user, **fields
-            ).pk
-
-        with support_if_refused([body.initial_answer], item):
-            conversation_id = once(request, start)
+        conversation_id = _start(request, item, body)
         return described(request, _get_conversation(request, conversation_id), standing_of(item))
 
 
@@ -122,6 +116,22 @@ def erase_student(request: ApiRequest, workspace_id: int, body: StudentIn) -> Er
     workspace = get_workspace(request, workspace_id, Role.ADMIN)
     theirs = platforms.api_conversations().filter(code=body.reference)
     return ErasedOut(erased=erase_conversations(workspace, theirs, by=request.user))
+
+
+def _start(request: ApiRequest, item: Item, body: ConversationIn) -> int:
+    def start() -> int:
+        answer = body.initial_answer or None
+        return platforms.start_conversation(
+            item, answer=answer, reference=body.reference, most_turns=body.most_turns, by=request.user
+        ).pk
+
+    try:
+        with support_if_refused([body.initial_answer], item):
+            return once(request, start)
+    except Refusal as refusal:
+        if refusal.code == conversations.ANSWER_MISFITS:
+            raise invalid("initial_answer", str(refusal).removesuffix(".")) from None
+        raise
 
 
 def _relay(request: ApiRequest, conversation: Conversation, body: TurnIn) -> int:

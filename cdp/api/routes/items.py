@@ -19,6 +19,7 @@ from criteria.models import Version
 from criteria.versions import save_version
 from items import editing, shelving
 from items.access import get_item
+from items.asking import ANSWER_FIRST, AsksFor
 from items.forms import ItemForm
 from items.models import (
     DESCRIBING_FIELDS,
@@ -34,6 +35,7 @@ router = Router(tags=["Items"])
 
 OwnId = Annotated[str, Field(max_length=MAX_ID_CHARACTERS, description="Your own id for it.")]
 ItemLanguage = Annotated[Language, Field(description="What its students read, and ProctorBot writes.")]
+ItemAsksFor = Annotated[AsksFor, Field(description="Whether students give an answer before they explain.")]
 Tags = Annotated[
     list[Annotated[str, Field(min_length=1, max_length=MAX_TAG_CHARACTERS)]],
     Field(max_length=MOST_TAGS, description="All its tags: any others are taken off."),
@@ -62,6 +64,7 @@ _ShownText: Any = create_model("ShownText", __base__=Schema, **dict.fromkeys(TEX
 
 class ItemIn(_NewText):
     language: ItemLanguage = ENGLISH
+    asks_for: ItemAsksFor = ANSWER_FIRST
     external_id: OwnId = ""
     criteria: Criteria | None = Field(None, description="Saved as version 1.")
     guidance: Guidance = ""
@@ -71,6 +74,7 @@ class ItemIn(_NewText):
 
 class ItemChangeIn(_ChangedText):
     language: ItemLanguage = ENGLISH
+    asks_for: ItemAsksFor = ANSWER_FIRST
     external_id: OwnId = ""
     tags: Tags = []
     owner_email: OwnerEmail = ""
@@ -87,6 +91,7 @@ class ItemOut(_ShownText):
     workspace_id: int
     external_id: str
     language: ItemLanguage
+    asks_for: ItemAsksFor
     edition: int = Field(description="Counts the saves of its text.")
     version: int | None = Field(description="The number of its current criteria.")
     state: Stage = Field(description="How far it has come, as on the bank's page.")

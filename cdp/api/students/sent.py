@@ -43,7 +43,11 @@ class ScoreBatchIn(Sent):
 
 
 class ConversationIn(Sent):
-    initial_answer: str = Field(min_length=1, max_length=MAX_ANSWER_CHARACTERS)
+    initial_answer: str = Field(
+        "",
+        max_length=MAX_ANSWER_CHARACTERS,
+        description="Required, unless the item asks only for an explanation.",
+    )
     reference: StudentReference = ""
     most_turns: int = Field(DEFAULT_TURNS, ge=1, le=MOST_TURNS, description="From 1 to 8; 4 if left out.")
 

@@ -47,7 +47,9 @@ def homework_item(request: HttpRequest, token: str, pupil_id: int, number: int) 
             return _answer(request, token, number)
         if not devices.is_at_keyboard(request, work.pupil) or work.conversation.erased:
             return _turn_away(request, token)
-        return _after_closing(request, work) if work.conversation.is_cut_off else _talk(request, work)
+        if work.conversation.is_cut_off:
+            return _after_closing(request, work)
+        return _talk(request, work, TurnForm(request.POST or None))
 
 
 @login_not_required
@@ -72,7 +74,7 @@ def _answer(request: HttpRequest, token: str, number: int) -> HttpResponse:
         return _turn_away(request, token, has_closed=True)
 
     speak(link.bot.language)
-    form = AnswerForm(request.POST or None)
+    form = AnswerForm(request.POST or None, link.bot.rubric.asks_for_answer)
     if form.is_valid():
         answer = form.cleaned_data["answer"]
         try:
@@ -80,7 +82,10 @@ def _answer(request: HttpRequest, token: str, number: int) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, str(refusal))
         else:
-            was_kept = unmask(work.conversation.initial_answer, work.typed_names) == answer
+            was_kept = unmask(work.conversation.first_words, work.typed_names) == answer
+            if not was_kept and not link.bot.rubric.asks_for_answer:
+                # No turn has this number, so the explanation is handed back.
+                return _talk(request, work, TurnForm({"number": 0, "text": answer}))
             return redirect(request.path if was_kept else f"{request.path}?answered")
 
     context = {
@@ -95,10 +100,9 @@ def _answer(request: HttpRequest, token: str, number: int) -> HttpResponse:
     return response
 
 
-def _talk(request: HttpRequest, work: PupilWork) -> HttpResponse:
+def _talk(request: HttpRequest, work: PupilWork, form: TurnForm) -> HttpResponse:
     conversation, set_item = work.conversation, work.set_item
     speak(conversation.bot.language)
-    form = TurnForm(request.POST or None)
     if form.is_valid():
         form.cleaned_data["text"] = homework.take_turn(work, **form.cleaned_data)
 

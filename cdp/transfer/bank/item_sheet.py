@@ -14,6 +14,7 @@ from datasets.importing.responses import refuse_hidden_rows
 from datasets.sheets.cells import MAX_HEADING_ROWS, DateCell, ErrorCell, Row, column_letter
 from datasets.sheets.errors import SheetError, quoted
 from datasets.sheets.table import Table
+from items.asking import asks_for_named
 from items.forms import ItemForm
 from items.models import (
     DESCRIBING_FIELDS,
@@ -47,6 +48,7 @@ ITEM_PARTS = {
     "grade": ("Grade", "grade(?:level)?|year(?:group)?"),
     "figure_description": ("What the figure shows", "figuredescription|alttext"),
     "language": ("Language", rf"{_ITEM}?(?:language|lang|locale)|idioma"),
+    "asks_for": ("Students write", "asksfor|studentswrite"),
     "tags": ("Tags", "tags?"),
 }
 _ONE_CRITERION = re.compile(r"criteri(?:on|a) (\d{1,2})")
@@ -148,6 +150,8 @@ def _item(row: Row, headings: Row, layout: ItemLayout, *, is_text_file: bool) ->
         raise SheetError(f"Row {row.number} has no id. Give it one, or delete the row.")
     if cells.get("language"):
         cells["language"] = _language(row, cells["language"])
+    if cells.get("asks_for"):
+        cells["asks_for"] = _asks_for(row, cells["asks_for"])
 
     # Not stripped, since the first line's indent says which lines are nested.
     rubric = split_rubric(row.cell(layout.positions.get("rubric")))
@@ -192,6 +196,12 @@ def _language(row: Row, cell: str) -> str:
     if language := language_named(cell):
         return language
     raise SheetError(f"Row {row.number} has the language {quoted(cell)}. Write English or Spanish.")
+
+
+def _asks_for(row: Row, cell: str) -> str:
+    if asks_for := asks_for_named(cell):
+        return asks_for
+    raise SheetError(f"Row {row.number} asks for {quoted(cell)}. Write “answer first” or “explanation only”.")
 
 
 def _tags(row: Row, cell: str) -> list[str]:

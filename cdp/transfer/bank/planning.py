@@ -21,10 +21,13 @@ from datasets.content import digest
 from datasets.importing.planning import ImportPlan, plan_for_new_item, plan_import
 from datasets.importing.responses import SheetResponse
 from datasets.models import Response
+from items.asking import ANSWER_FIRST
 from items.models import MOST_TAGS, Item, Tag
 
 CRITERIA = "criteria"
 GUIDANCE = "guidance"
+# What an item holds until somebody chooses, so not an edit.
+_DEFAULTS = {"language": ENGLISH, "asks_for": ANSWER_FIRST}
 
 
 class Incoming(NamedTuple):
@@ -152,7 +155,7 @@ def _plan_parts(plan: ItemPlan) -> None:
         stored = plan.stored(name)
         if value == stored:
             continue
-        untouched = ENGLISH if plan.item and name == "language" else type(stored)()
+        untouched = _DEFAULTS[name] if plan.item and name in _DEFAULTS else type(stored)()
         was_edited = plan.last.digests.get(name, digest(untouched)) != digest(stored)
         plan.has_edits |= was_edited
         (plan.passed_over if was_edited and not plan.is_replaced else plan.changes)[name] = value

@@ -10,17 +10,32 @@ from datasets.models import Response
 from items.models import Figure, Item
 from proctor.collecting import send_to_queue
 from proctor.engine.distress import SUPPORT
-from proctor.engine.questions import CLOSING, OPENING, QUESTIONS
+from proctor.engine.questions import CLOSING, OPENING, OPENING_WITHOUT_ANSWER, QUESTIONS
 from proctor.lab.real_cases import add_real_cases
 from proctor.models import Bot, Conversation, Link, Turn
 from tests.api.calling import caller_for, failure
-from tests.api.students.steps import DISTRESS, RIGHT, say, score, start
+from tests.api.students.steps import DISTRESS, RIGHT, approve_with, say, score, start
 from tests.factories import CRITERIA
 from tests.proctor.scripts import CLEAN, LEAK, SUBTLE_LEAK, critique, models
 from tests.proctor.test_conversations import Student, make_link
 from tests.provider import content
 
 pytestmark = pytest.mark.usefixtures("no_worker", "approval")
+
+
+def test_an_answer_comes_first_only_if_the_approved_item_asks_for_one(api, item, model, owner):
+    starting = f"/items/{item.pk}/conversations"
+    item.refresh_from_db()
+    changed = api.patch(f"/items/{item.pk}", {"asks_for": "explanation_only", "edition": item.edition})
+    assert changed.json()["asks_for"] == "explanation_only"
+    assert api.post(starting, {}).status_code == 422
+
+    approve_with(Item.objects.get(pk=item.pk), model, by=owner)
+    assert api.post(starting, {"initial_answer": "7"}).status_code == 422
+    opened = api.post(starting, {}).json()
+    assert opened["for_student"]["message"] == OPENING_WITHOUT_ANSWER
+    assert say(api, f"/conversations/{opened['id']}", 1, RIGHT).json()["for_staff"]["outcome"] == "complete"
+    assert Conversation.objects.count() == 1
 
 
 def test_a_conversation_goes_on_until_every_criterion_is_met(api, item):

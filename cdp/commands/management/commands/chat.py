@@ -26,19 +26,25 @@ class Command(FileCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_item_argument(parser)
-        parser.add_argument("--answer", required=True, help="the student's answer to the problem")
+        parser.add_argument(
+            "--answer", help="the student's answer, unless the item asks only for an explanation"
+        )
         parser.add_argument("--turns", type=int, default=DEFAULT_TURNS, choices=range(1, MOST_TURNS + 1))
         add_model_option(parser)
 
     def handle(
-        self, *, item: Path, answer: str, turns: int, model: str, as_json: bool, **options: Any
+        self, *, item: Path, answer: str | None, turns: int, model: str, as_json: bool, **options: Any
     ) -> None:
         stored = load_item(item)
         choice = choose_model(model)
         repliers = [choice, choice] if choice.is_language_model else []
         bot = pin_bot(stored, Setup.current(stored, [choice]), None, repliers, turns)
+        try:
+            conversations.check_answer_fits(bot, answer)
+        except Refusal as misfit:
+            raise Refusal(f"--answer: {misfit}", misfit.code) from None
         conversation = places.start(
-            bot, None, token=new_token(), answer=decode(os.fsencode(answer), TERMINAL_ENCODINGS)
+            bot, None, token=new_token(), answer=decode(os.fsencode(answer or ""), TERMINAL_ENCODINGS)
         )
 
         try:
