@@ -72,7 +72,7 @@ def test_a_gap_quotes_no_flagged_or_erased_work(staff, workspace, assignment, pu
 
 def test_polling_gets_nothing_until_something_changes(staff, assignment, pupils, first):
     def poll_in(page):
-        return re.search(r'data-poll hx-get="(.*?)"', page.text)[1]
+        return re.search(r'hx-get="([^"]*seen=\w+)"', page.text)[1]
 
     poll = poll_in(staff.get(assignment.get_absolute_url()))
     assert staff.get(poll, headers=HTMX).status_code == 204
