@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from cdp.classes.marking.marks import ItemMark, Progress, marked_items, marks_in
+from cdp.classes.marking.marks import ItemMark, marked_items, marks_in
 from cdp.classes.models import Assignment, Pupil, PupilWork
 from datasets.content import digest
 from scoring.engines.verdicts import BY_GRAVITY
@@ -26,8 +26,7 @@ class PupilRow:
 
     @cached_property
     def has_finished(self) -> bool:
-        """Whether they have had their say on every item, scored or not."""
-        return all(mark.progress in (Progress.FINISHED, Progress.UNSCORED) for mark in self.marks)
+        return all(mark.has_ended for mark in self.marks)
 
 
 class Markbook:
@@ -74,7 +73,7 @@ class Markbook:
         """A digest that changes when a name, a mark or a flag does."""
         names = [(row.pupil.pk, row.pupil.name) for row in self.rows]
         marks = [
-            (mark.progress, mark.met, sorted(mark.overridden), mark.flag, mark.flag_seen)
+            (mark.progress, mark.has_ended, mark.met, sorted(mark.overridden), mark.flag, mark.flag_seen)
             for row in self.rows
             for mark in row.marks
         ]

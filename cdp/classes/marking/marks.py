@@ -61,6 +61,8 @@ class ItemMark:
     overridden: frozenset[int] = frozenset()
     # The scorer's, on the latest turn that was answered.
     verdicts: list[Verdict] | None = None
+    # Whether the conversation came to its end, scored or not.
+    has_ended: bool = False
     flag: str = ""
     flag_seen: bool = False
 
@@ -132,6 +134,7 @@ def _mark(row: dict, item: MarkedItem, overrides: dict[int, bool]) -> ItemMark:
         met=met,
         overridden=frozenset(overrides),
         verdicts=verdicts,
+        has_ended=bool(row["outcome"]),
         flag=row["flag"],
         flag_seen=row["flag_seen"],
     )

@@ -81,14 +81,17 @@ def test_an_override_reaches_the_exported_mark_and_the_pupils_feedback(site, pag
     expect(gap).to_contain_text(CRITERIA[1])
     expect(gap).to_be_in_viewport(ratio=1)
 
-    # News changes neither what has the focus nor how far the grid is scrolled.
+    # News changes neither the focus, nor an open menu, nor how far the grid is scrolled.
     cell, box = page.get_by_role("link", name="✓ Met").first, page.locator(".markbook")
+    page.get_by_text("Export marks").click()
     cell.focus()
     box.evaluate("box => box.scrollTop = 120")
     explain(enter(site, link, codes[1]), "I guessed")
     expect(page.get_by_role("heading", name="The commonest gap: 2 of 2")).to_be_visible()
     expect(cell).to_be_focused()
     assert box.evaluate("box => box.scrollTop") == 120
+    expect(page.get_by_role("link", name="CSV for Canvas")).to_be_visible()
+    page.get_by_text("Export marks").click()
     check_access(page)
 
     cell.click()

@@ -32,6 +32,7 @@ def test_each_cell_says_in_words_where_a_pupil_stands(staff, assignment, pupils,
     assert row_of(page, "Ada Quill") == ["✓ Met", "✗ Not met", "? Unscored"]
     assert row_of(page, "Bram Tolley") == ["✓ Met", "… Not yet", "… Under way"]
     assert row_of(page, "Cleo Varga") == ["Not started", "Not started"]
+    assert "<b>0</b> finished · <b>2</b> under way" in page.text
     assert "Not started: Cleo Varga" in page.text and "1 conversation is unscored" in page.text
     assert row_of(staff.get(assignment.get_absolute_url(), {"item": 2}), "Ada Quill") == ["? Unscored"]
 
