@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.formats import date_format
 
 from cdp.accounts.models import User
 from cdp.classes.access import require_teacher_of
@@ -31,12 +33,13 @@ def set_assignment(
     time_zone: str = "UTC",
     by: User,
 ) -> Assignment:
-    """Sets the items, in this order, as they were approved. With no title it takes the first item's."""
+    """Sets the items, in this order, as they were approved. With no title it takes today's date."""
     require_teacher_of(by, school_class)
     school_class.lock()
     _check_closing(school_class, closes_at)
     approvals = _approvals_of(school_class, list(dict.fromkeys(item_ids)))
-    title = title or _title_from(approvals)
+    # An item's own title could give its method away, and pupils read this one.
+    title = title or _todays_date(time_zone)
 
     # A form that is sent twice sets the work once.
     for alike in school_class.assignments.filter(title=title, closes_at=closes_at):
@@ -122,6 +125,5 @@ def _approvals_of(school_class: SchoolClass, item_ids: list[int]) -> list[Approv
     return approvals
 
 
-def _title_from(approvals: list[Approval]) -> str:
-    first = approvals[0].run.item.title[:80]
-    return f"{first} (+{len(approvals) - 1})" if len(approvals) > 1 else first
+def _todays_date(time_zone: str) -> str:
+    return date_format(timezone.localdate(timezone=ZoneInfo(time_zone)))

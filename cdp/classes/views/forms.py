@@ -54,7 +54,9 @@ class PupilForm(SettingsForm):
 
 class AssignmentForm(forms.Form):
     title = forms.CharField(
-        max_length=MAX_NAME_CHARACTERS, help_text="Optional. Pupils see it.", required=False
+        max_length=MAX_NAME_CHARACTERS,
+        help_text="Pupils see it. If you give none, it is the day's date.",
+        required=False,
     )
     closes_at = forms.DateTimeField(
         label="Closes",

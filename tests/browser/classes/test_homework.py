@@ -44,7 +44,7 @@ def check(page):
 
 
 def make_class_and_set_work(teacher):
-    """Two fields and six clicks, with one search beside them. Returns the pupils' link."""
+    """Returns the pupils' link."""
     teacher.get_by_label("Name of the class").fill("9B")
     teacher.get_by_label("Pupils").fill(REGISTER)
     check(teacher)
@@ -132,7 +132,7 @@ def test_a_class_is_set_homework_and_does_it(site, page):
     enter(at_home, adas_code)
     follow(at_home, "Your assignments")
     check(at_home)
-    follow(at_home, TITLES[2])
+    at_home.get_by_role("listitem").get_by_role("link").click()
     follow(at_home, "Carry on")
     expect(at_home.get_by_text("Bram said rides are whole")).to_be_visible()
     say(at_home, "Eight goes over")
