@@ -29,6 +29,8 @@ from scoring.models import Purpose, Result, Run
 from scoring.results.tally import Tally
 from scoring.runs import create_run, freeze
 from scoring.signoff.approval import approve
+from tests.classes.factories import assign, make_class
+from tests.classes.marking.seeding import fill_assignment
 from tests.factories import CRITERIA, make_item
 from tests.proctor.monitoring.seeding import seed_live
 from tests.seeding_lab import seed_lab
@@ -88,8 +90,11 @@ def seed(name: str, size: Size, connection: Connection) -> dict[str, int | str]:
     Job.objects.filter(workspace=workspace).update(state=Job.State.DONE, finished_at=timezone.now())
     Unit.objects.filter(job__workspace=workspace).update(state=UnitState.DONE)
     approval = approve(run, reason="For a pilot", by=owner)
+    homework = _set_homework(item, size, owner)
     seed_live(dice, item, owner)
-    return lab | {
+    return {
+        **lab,
+        **homework,
         "user_id": owner.pk,
         "workspace_id": workspace.pk,
         "item_id": item.pk,
@@ -106,6 +111,21 @@ def seed(name: str, size: Size, connection: Connection) -> dict[str, int | str]:
         "conversation_token": conversation.token,
         "connection_id": connection.pk,
         "provider": "compatible",
+    }
+
+
+def _set_homework(item: Item, size: Size, teacher: User) -> dict[str, int | str]:
+    names = [f"Pupil {number}" for number in range(1, min(size.conversations, 40) + 1)]
+    school_class = make_class(item.workspace, teacher, names)
+    assignment = assign(school_class, list(item.workspace.items.order_by("-pk")[:10]))
+    fill_assignment(assignment, teacher)
+    work = assignment.set_items.earliest("position").work.earliest("pk")
+    return {
+        "class_id": school_class.pk,
+        "assignment_id": assignment.pk,
+        "assignment_token": assignment.token,
+        "pupil_id": work.pupil_id,
+        "work_id": work.pk,
     }
 
 

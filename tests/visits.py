@@ -13,7 +13,16 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLPattern, URLResolver, get_resolver, reverse
 
 # These need a one-time link or a picture.
-_NOT_PAGES = {"first_admin", "join", "password_reset_confirm", "figure", "student_figure", "sign_out"}
+_NOT_PAGES = {
+    "first_admin",
+    "join",
+    "password_reset_confirm",
+    "figure",
+    "student_figure",
+    "sign_out",
+    "figure_on_offer",
+    "homework_figure",
+}
 _TOKENS = {"student_start": "link_token", "student_talk": "conversation_token"}
 _WRITE = re.compile(r'\s*(INSERT .*?INTO|UPDATE|DELETE FROM) "(?!django_session")\w+"')
 _VARIANTS = [
@@ -22,6 +31,7 @@ _VARIANTS = [
     ("workspace", "sort=agreement"),
     ("responses", "q=remainder"),
     ("responses", "page=999"),
+    ("new_assignment", "q=credits"),
     ("run", "show=fp"),
     ("run_estimate", "scorer={connection_id}:new-model"),
     ("export_responses", "as=xlsx"),
@@ -33,7 +43,7 @@ def page_urls(arguments: Mapping[str, int | str]) -> dict[str, str]:
     urls = {}
     for pattern in patterns(get_resolver()):
         if (name := pattern.name) and name not in _NOT_PAGES and not takes_only_posts(pattern):
-            known = {**arguments, "token": arguments.get(_TOKENS.get(name, ""))}
+            known = {**arguments, "token": arguments.get(_TOKENS.get(name, "assignment_token"))}
             urls[name] = reverse(name, kwargs={key: known[key] for key in pattern.pattern.converters})
     for name, query in _VARIANTS:
         urls[f"{name}?{query.partition('=')[0]}"] = f"{urls[name]}?{query.format(**arguments)}"

@@ -3,7 +3,8 @@
 import secrets
 import unicodedata
 
-ALPHABET = "0123456789ACDEFHJKMNPQRTVWXY"
+# With no vowels, a code spells no word.
+ALPHABET = "0123456789CDFHJKMNPQRTVWXY"
 LENGTH = 10
 HALF = LENGTH // 2
 _LOOK_ALIKES = str.maketrans("OILZSGBU", "0112568V")

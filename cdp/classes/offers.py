@@ -46,6 +46,9 @@ def warnings_about(set_items: Sequence[SetItem], workspace: Workspace) -> list[t
     for set_item, bot in zip(set_items, bots, strict=True):
         standing = standings[bot.item_id]
         trouble = "" if standing.is_archived else troubles.get(bot.pk, "")
+        # Once it has closed, only what bears on the marks still matters.
+        if not set_item.assignment.is_open and not standing.doubts.is_failing:
+            continue
         if text := f"{_doubt_about(set_item, standing)} {trouble}".strip():
             warnings.append((set_item, text))
     return warnings

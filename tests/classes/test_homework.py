@@ -99,8 +99,8 @@ def test_the_plain_addresses_of_a_classes_work_open_nothing(assignment, ada):
 
 
 def test_a_code_is_read_kindly_and_opens_only_its_own_class(assignment, ada, url, workspace, teacher):
-    Pupil.objects.filter(pk=ada.pk).update(code="01258K6VMA")
-    assert enter(assignment, ada, " olzsb – kgu ma ").get(url).status_code == 200
+    Pupil.objects.filter(pk=ada.pk).update(code="01258K6VMC")
+    assert enter(assignment, ada, " olzsb – kgu mc ").get(url).status_code == 200
 
     stranger = make_class(workspace, teacher, name="9C").pupils.first()
     assert "That code is not right" in Client().post(assignment.pupils_url, {"code": stranger.code}).text
@@ -115,13 +115,13 @@ def test_guessing_at_one_code_stops_and_holds_up_nobody_else(assignment, ada, ur
         browser.get(assignment.pupils_url)
         return browser.post(assignment.pupils_url, {"code": code}, follow=True).text
 
-    Pupil.objects.filter(pk=ada.pk).update(code="AAAAACCCCC")
-    assert all("not right" in try_code(f"AAAAA0000{digit}") for digit in range(10))
-    assert "too many wrong tries" in try_code("AAAAACCCCC")
+    Pupil.objects.filter(pk=ada.pk).update(code="DDDDDCCCCC")
+    assert all("not right" in try_code(f"DDDDD0000{digit}") for digit in range(10))
+    assert "too many wrong tries" in try_code("DDDDDCCCCC")
     assert "Bram" in try_code(assignment.school_class.pupils.all()[1].code)
 
     Pupil.objects.update(wrong_since=timezone.now() - timedelta(minutes=16))
-    assert "not right" in try_code("AAAAA00000") and "Ada" in try_code("AAAAACCCCC")
+    assert "not right" in try_code("DDDDD00000") and "Ada" in try_code("DDDDDCCCCC")
 
 
 def test_one_browser_is_slowed_after_ten_wrong_codes(assignment):

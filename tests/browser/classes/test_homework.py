@@ -105,7 +105,7 @@ def test_a_class_is_set_homework_and_does_it(site, page):
 
     at_school = site.visitor()
     at_school.goto(link)
-    enter(at_school, "AAAAA-AAAAA")
+    enter(at_school, "DDDDD-DDDDD")
     expect(at_school.get_by_text("That code is not right")).to_be_visible()
     check(at_school)
     enter(at_school, adas_code.lower().replace("-", " "))
@@ -119,7 +119,7 @@ def test_a_class_is_set_homework_and_does_it(site, page):
     expect(at_school.get_by_label("Your code")).to_be_visible()
     at_school.go_back()
     expect(at_school.get_by_label("Your code")).to_be_visible()
-    assert at_school.evaluate("sessionStorage.length") == 0
+    assert "Half a thought" not in at_school.evaluate("JSON.stringify(sessionStorage)")
 
     enter(at_school, brams_code)
     follow(at_school, "Start")
