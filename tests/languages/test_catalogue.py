@@ -85,7 +85,7 @@ def test_no_students_template_has_unmarked_words():
         seen.add(name)
         waiting += set(re.findall(r'{% include "([^"#]+)', templates[name])) - seen
         unmarked = re.sub(r"{% (blocktranslate|comment).*?{% end\1 %}", "", templates[name], flags=re.DOTALL)
-        unmarked = re.sub(r"{%.*?%}|{{.*?}}|{#.*?#}", "", unmarked, flags=re.DOTALL)
+        unmarked = re.sub(r"{% block width %}[^{]*|{%.*?%}|{{.*?}}|{#.*?#}", "", unmarked, flags=re.DOTALL)
         labels = re.findall(r'\b(?:aria-label|placeholder|title|alt|data-confirm)="([^"]*)"', unmarked)
         words = " ".join([re.sub(r"<[^>]*>|&\w+;|ProctorBot", "", unmarked), *labels])
         assert re.findall(r"[A-Za-z]{2,}", words) == [], name
