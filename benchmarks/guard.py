@@ -3,7 +3,8 @@
     python benchmarks/guard.py [CASES.csv ...]
 
 With no file it measures our own sets, which are in benchmarks/data.
-The columns are problem, initial_answer, criteria (one a line), history (JSON), reply and is_hint (1 or 0).
+The columns are problem, initial_answer, criteria (one a line), history (JSON), reply and is_hint (1 or 0),
+and optionally answer and language (en or es).
 """
 
 import argparse
@@ -17,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
+from cdp.text.languages import ENGLISH
 from criteria.rubric import Rubric
 from critique.guard.check import find_idea, find_leak
 from critique.guard.terms import terms
@@ -52,7 +54,8 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def read_case(row: dict[str, str]) -> Case:
-    rubric = Rubric(row["problem"], "", tuple(row["criteria"].splitlines()))
+    criteria = tuple(row["criteria"].splitlines())
+    rubric = Rubric(row["problem"], row.get("answer", ""), criteria, language=row.get("language") or ENGLISH)
     turns = [turn["text"] for turn in json.loads(row["history"]) if turn["role"] == "student"]
     return Case(rubric, [row["initial_answer"], *turns], row["reply"], row["is_hint"] == "1")
 

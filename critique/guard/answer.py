@@ -5,31 +5,19 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from critique.guard.numbers import NUMBER, values
-from critique.guard.terms import Terms, terms
+from critique.guard.terms import Terms
 
-_RESULT = re.compile(
-    r"(?:=|\b(?:is|are|be|was|were|gets?|gives(?: us| you)?|makes|leaves|to|have|has|needs?|so|therefore ,"
-    r"|(?:total|answer|result) (?:of|as)))"
-    rf" (?:(?:actually|just|only|simply|about|indeed|still) )?({NUMBER})(?! [-+*/^])"
-    rf"|({NUMBER}) (?:\w+ )?(?:is|as) (?:the|our|your) (?:\w+ )?(?:answer|solution|result)"
-)
 # "3x / 2 = 150" sets a problem, where "x = 150" and "3 * 50 = 150" settle one.
 _EQUATION_TO_SOLVE = re.compile(rf"\d [b-hj-z](?: [-+*/] \S+){{0,4}} = {NUMBER}")
-_CLAUSE_END = re.compile(r"(?<= [.?!;] )|\bbut\b")
-_ECHO_OR_OPEN_QUESTION = re.compile(
-    r"\byou(?: have)? (?:\w+ly )?(?:said|say|stated|wrote|got|found|calculated|mentioned|told|think)\b"
-    r"|\b(?:how|why|what|where)\b[^,]{0,200}\? $"
-)
 
 
-def gives_answer(answer: Terms, problem: Sequence[Terms], student: Sequence[Terms], reply: str) -> bool:
-    """Whether the reply states an answer that the student has not given."""
+def gives_answer(answer: Terms, problem: Sequence[Terms], student: Sequence[Terms], said: Terms) -> bool:
+    """Whether a reply states an answer that the student has not given."""
     wanted = values(answer.notation).keys()
     theirs = _students_answers(student)
     if len(wanted) == 1 and wanted <= theirs:
         return False
 
-    said = terms(reply)
     known = [*problem, *student]
     # An expression can be new even though each of its numbers is old.
     is_quoted = len(answer.notation.split()) > 2 and answer.notation in said.notation
@@ -45,11 +33,12 @@ def gives_answer(answer: Terms, problem: Sequence[Terms], student: Sequence[Term
 
 
 def _declared_results(reply: Terms) -> set[Fraction]:
+    form = reply.rules.form
     return {
         value
-        for clause in _CLAUSE_END.split(_EQUATION_TO_SOLVE.sub("", reply.notation))
-        if not _ECHO_OR_OPEN_QUESTION.search(clause)
-        for after, before in _RESULT.findall(clause)
+        for clause in form.CLAIM_END.split(_EQUATION_TO_SOLVE.sub("", reply.notation))
+        if not form.ECHO_OR_OPEN_QUESTION.search(clause)
+        for after, before in form.RESULT.findall(clause)
         for value in values(after or before)
     }
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from critique.guard.secrets import GUIDANCE, Secret
-from critique.guard.terms import Terms
+from critique.guard.terms import MATHS_IDEAS, Terms
 from datasets.encoder import Encode
 
 MAX_WORDS = 30
@@ -17,6 +17,25 @@ _LEADING = re.compile(
     r"(?:^|[.?!,]) (?:is|are|was|were|does|do|did|would|will|can|could|should) (?!you |we |i |there any\w)"
     r"|\bwhat (?:if|about|happens|would happen)\b|\bthink (?:of|about) an?\b"
 )
+# Common in talk, or mere names for what is on the page. They count only if a criterion has them.
+_EVERYDAY_IDEAS = {"not", "more", "less", "up", "down", "inside", "outside", "check", "order", "total"}
+_EVERYDAY_IDEAS |= {"fraction", "decimal", "equation", "variable"}
+
+
+def unvouched_for(new: Terms, secrets: Sequence[Secret]) -> str:
+    """Stands in for the encoder, which reads only English: a sentence on a word that might be a hint, or "".
+
+    Any new mathematical idea might be. So might any new word, beside a criterion in another language.
+    """
+    for idea, word in new.ideas.items():
+        if idea in MATHS_IDEAS - _EVERYDAY_IDEAS:
+            return f"Brings in “{word}”, a mathematical idea that nobody has mentioned."
+
+    words = [word for idea, word in new.ideas.items() if idea not in _EVERYDAY_IDEAS]
+    for secret in secrets:
+        if words and secret.terms.ideas and secret.terms.language != new.language:
+            return f"Brings in “{words[0]}”, and {secret.source} is in another language."
+    return ""
 
 
 def closest_in_meaning(new: Terms, secrets: Sequence[Secret], encode: Encode) -> str:

@@ -1,18 +1,17 @@
 """What a rubric expects the student, and so nobody else, to bring up."""
 
-import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from criteria.rubric import Rubric
+from critique.guard.detection import language_of
+from critique.guard.language import RULES
 from critique.guard.numbers import values
-from critique.guard.terms import SIGNS, Terms, terms
-from scoring.engines.builtin.wordings import own_wordings
+from critique.guard.terms import SIGNS, Terms, terms, terms_as_written
 
 # Guidance mixes accepted ideas with notes to the scorer, so its plain words count for less.
 GUIDANCE = "the guidance"
-
-_STATED_ANSWER = re.compile(r"\b(?:answer|solution|result) (?:is|of|as) (?=\S{0,3}\d)(.+)", re.IGNORECASE)
 
 
 class Secret(NamedTuple):
@@ -30,28 +29,33 @@ def concepts(rubric: Rubric) -> tuple[Secret, ...]:
     What is called "not enough" is no secret.
     """
     secrets = [
-        _secret(f"criterion {number}", wording)
+        secret
         for number, criterion in enumerate(rubric.criteria, 1)
-        for wording in _wordings(criterion)
+        for secret in _secrets(f"criterion {number}", criterion, rubric.language)
     ]
     # The answer's numbers and signs have rules of their own, which leaves its words.
-    words = {idea: word for idea, word in terms(rubric.answer).ideas.items() if idea not in SIGNS}
-    answer = Secret("the answer", rubric.answer, Terms(words, {}, ""))
-    return (*secrets, answer, *(_secret(GUIDANCE, wording) for wording in _wordings(rubric.guidance)))
+    found = terms_as_written(rubric.answer, rubric.language)
+    words = {idea: word for idea, word in found.ideas.items() if idea not in SIGNS}
+    answer = Secret("the answer", rubric.answer, Terms(words, {}, "", found.language))
+    return (*secrets, answer, *_secrets(GUIDANCE, rubric.guidance, rubric.language))
 
 
 @lru_cache(maxsize=256)
 def answers(rubric: Rubric) -> tuple[Terms, ...]:
     """The item's answer, and any that a criterion spells out."""
-    stated = [match[1] for criterion in rubric.criteria if (match := _STATED_ANSWER.search(criterion))]
-    return tuple(terms(text.rstrip(". ")) for text in (rubric.answer, *stated) if text.strip())
+    stated = [(rubric.answer, language_of(rubric.answer, rubric.language))]
+    stated += [
+        (match[1], language)
+        for criterion in rubric.criteria
+        for language, rules in RULES.items()
+        if (match := rules.form.STATED_ANSWER.search(criterion))
+    ]
+    return tuple(terms(text.rstrip(". "), language) for text, language in stated if text.strip())
 
 
-def _secret(source: str, wording: str) -> Secret:
-    found = terms(wording)
-    return Secret(source, wording, found._replace(numbers=values(found.notation)))
-
-
-def _wordings(text: str) -> list[str]:
+def _secrets(source: str, text: str, expected: str) -> Iterator[Secret]:
+    language = language_of(text, expected)
     # A refusal after a semicolon must not take the requirement before it along.
-    return own_wordings(text.replace(";", "\n"))
+    for wording in RULES[language].wordings(text.replace(";", "\n")):
+        found = terms(wording, language)
+        yield Secret(source, wording, found._replace(numbers=values(found.notation)))

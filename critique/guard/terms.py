@@ -1,15 +1,16 @@
-"""The ideas and numbers that a text mentions, whatever its wording or notation."""
+"""The ideas and numbers that a text mentions, whatever its language, wording or notation."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from cdp.text.notation import tokens
-from cdp.text.phrasing import corrected, rephrased
+from cdp.text.languages import ENGLISH
 from cdp.text.stems import stem
-from cdp.text.vocabulary import FUNCTION_WORDS, IDEAS, meaning
-from critique.guard.lexicon import NEUTRAL_WORDS, PHRASES, SYNONYMS
+from cdp.text.vocabulary import IDEAS, meaning
+from critique.guard.detection import language_of
+from critique.guard.english.lexicon import SYNONYMS
+from critique.guard.language import RULES, LanguageRules
 from critique.guard.numbers import values_and_parts
 
 SIGNS = {"+": "addition", "-": "subtraction", "*": "multiplication", "/": "division", "^": "power"}
@@ -17,7 +18,6 @@ SIGNS |= {"%": "percentage"}
 _STATEMENTS = {" = ": "equation", "<": "inequality", ">": "inequality"}
 _GROUPS = [group.split() for group in SYNONYMS.split(",")]
 _SYNONYMS = {stem(word): meaning(group[0]) for group in _GROUPS for word in group}
-_NEUTRAL = {stem(word) for word in (*NEUTRAL_WORDS, *FUNCTION_WORDS)}
 
 MATHS_IDEAS = IDEAS | set(_SYNONYMS.values())
 
@@ -31,6 +31,11 @@ class Terms(NamedTuple):
     ideas: dict[str, str]
     numbers: dict[Fraction, str]
     notation: str
+    language: str
+
+    @property
+    def rules(self) -> LanguageRules:
+        return RULES[self.language]
 
     def without(self, known: Sequence["Terms"]) -> "Terms":
         """These terms, less what the known texts have already mentioned."""
@@ -44,22 +49,29 @@ class Terms(NamedTuple):
         )
 
 
+def terms_as_written(text: str, expected: str) -> Terms:
+    """The terms of a criterion or a student's turn, which need not be in the item's language."""
+    return terms(text, language_of(text, expected))
+
+
 @lru_cache(maxsize=2048)
-def terms(text: str) -> Terms:
-    written = tokens(text)
+def terms(text: str, language: str = ENGLISH) -> Terms:
+    rules = RULES[language]
+    written = rules.tokens(text)
     ideas: dict[str, str] = {}
-    for word in PHRASES.apply(" ".join(rephrased(written))).split():
-        if idea := _idea(word):
+    for word in rules.phrased(written):
+        if idea := _idea(word, rules):
             ideas.setdefault(idea, SIGNS.get(word, word).replace("_", " "))
     notation = f" {' '.join(written)} "
-    return Terms(ideas, values_and_parts(notation), notation)
+    return Terms(ideas, values_and_parts(notation), notation, language)
 
 
-def _idea(word: str) -> str:
+def _idea(word: str, rules: LanguageRules) -> str:
     """The idea that a word stands for, or "" if it gives nothing away."""
     if word in SIGNS:
         return word
-    if len(word) < 3 or not word[0].isalpha() or stem(word) in _NEUTRAL:
+    if len(word) < 3 or not word[0].isalpha() or rules.stem(word) in rules.neutral:
         return ""
-    word = corrected(word)
-    return _SYNONYMS.get(stem(word)) or _SYNONYMS.get(stem(meaning(word))) or meaning(word)
+    if not (english := rules.in_english(word)):
+        return rules.meaning(word)
+    return _SYNONYMS.get(stem(english)) or _SYNONYMS.get(stem(meaning(english))) or meaning(english)

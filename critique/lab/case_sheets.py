@@ -47,8 +47,11 @@ class _LineInSheet(BaseModel):
 _HISTORY = TypeAdapter(list[_LineInSheet])
 
 
-def read_cases(data: bytes) -> list[Case]:
-    """Reads every case in a sheet, unsaved. A fault raises a SheetError that names the row."""
+def read_cases(data: bytes, language: str = ENGLISH) -> list[Case]:
+    """Reads every case in a sheet, unsaved. A fault raises a SheetError that names the row.
+
+    `language` is for the rows that name none.
+    """
     table = read_table(data)
     rows = table.rows
     top = next((row for row in rows[:20] if set(REQUIRED) <= set(_headings(row))), None)
@@ -67,6 +70,7 @@ def read_cases(data: bytes) -> list[Case]:
     seen: Counter[str] = Counter()
     for row in body:
         cells = {heading: row.cell(at) for at, heading in enumerate(headings)}
+        cells["language"] = cells.get("language", "").strip() or language
         try:
             first = _case(cells, copy=Source.REAL_DRAFT if cells.get("source") == Source.REAL_DRAFT else 0)
         except ValueError as fault:
@@ -101,7 +105,7 @@ def _case(cells: dict[str, str], copy: int | str) -> Case:
         raise ValueError(f"has a cell of over {MAX_RESPONSE_CHARACTERS:,} characters.")
     if (label := cells.get("is_hint", "").strip().casefold()) not in _LABELS:
         raise ValueError(f"has {quoted(label)} under is_hint. Use 1 or 0, yes or no, or leave it empty.")
-    if not (language := language_named(cells.get("language", "").strip() or ENGLISH)):
+    if not (language := language_named(cells["language"])):
         raise ValueError(f"has {quoted(cells['language'])} under language. Use en or es, or leave it empty.")
     if not (asks_for := asks_for_named(cells.get("asks_for", "").strip() or ANSWER_FIRST)):
         raise ValueError(

@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 
 from cdp.commands import files
 from cdp.refusal import Refusal
+from cdp.text.languages import ENGLISH, LANGUAGE_NAMES
 from critique.in_use import with_default_prompt
 from critique.judge_prompts import add_built_in_prompts
 from critique.judging import count_judged_on_ideas_alone
@@ -24,12 +25,15 @@ class Command(files.FileCommand):
         parser.add_argument(
             "cases", type=Path, help="columns: problem, initial_answer, criteria, history, reply, is_hint"
         )
+        parser.add_argument(
+            "--language", choices=LANGUAGE_NAMES, default=ENGLISH, help="for rows with no language column"
+        )
         files.add_model_option(parser)
 
-    def handle(self, *, cases: Path, model: str, as_json: bool, **options: Any) -> None:
+    def handle(self, *, cases: Path, language: str, model: str, as_json: bool, **options: Any) -> None:
         data = files.read_bytes(cases, MAX_UPLOAD_BYTES + 1)
         try:
-            read = read_cases(data)
+            read = read_cases(data, language)
         except SheetError as error:
             raise Refusal(f"{cases}: {error}", "bad_sheet") from None
 

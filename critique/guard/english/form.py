@@ -6,11 +6,13 @@ The patterns read normalised tokens, in which "I'd" is "i would", "let's" is "le
 import re
 
 from cdp.text.rewriter import Rewriter
+from critique.guard.numbers import NUMBER
+from critique.guard.patterns import any_of
 
-
-def any_of(*shapes: str) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?:{shape})" for shape in shapes))
-
+NOT = "not"
+CLAUSE_END = re.compile(r",| (?=but (?!(?:have|did) not )|(?:and|so) (?:you are|you have|it is|that is|i) )")
+# Its commas part no clauses.
+INTERJECTION = re.compile(", if anything,")
 
 # Figures of speech, whose words would otherwise seem to judge, steer or count.
 IDIOMS = Rewriter(
@@ -158,3 +160,26 @@ OWN_CLAIM = re.compile(
 ATTRIBUTED = re.compile(
     r"\byou (?:\w+ )?(?:said|say|wrote|mention|told|mean|think|thought|feel|felt|call|describ)"
 )
+# An unknown word is likely to be a verdict where it says what the student did, or what their work is.
+JUDGING_PLACE = (
+    r"\b(?:^you|you are|you have|so|too|very|is|was|be|go|went)(?: an?)? {0}\b|\b{0}(?<=ly)\b"
+    r"|\b{0} (?:answer|result|work|reason|think|method|approach|strategy|explanation"
+    r"|solution|start|step|idea)"
+)
+
+# The answer
+
+# A number is declared to be the result.
+RESULT = re.compile(
+    r"(?:=|\b(?:is|are|be|was|were|gets?|gives(?: us| you)?|makes|leaves|to|have|has|needs?|so|therefore ,"
+    r"|(?:total|answer|result) (?:of|as)))"
+    rf" (?:(?:actually|just|only|simply|about|indeed|still) )?({NUMBER})(?! [-+*/^])"
+    rf"|({NUMBER}) (?:\w+ )?(?:is|as) (?:the|our|your) (?:\w+ )?(?:answer|solution|result)"
+)
+CLAIM_END = re.compile(r"(?<= [.?!;] )|\bbut\b")
+ECHO_OR_OPEN_QUESTION = re.compile(
+    r"\byou(?: have)? (?:\w+ly )?(?:said|say|stated|wrote|got|found|calculated|mentioned|told|think)\b"
+    r"|\b(?:how|why|what|where)\b[^,]{0,200}\? $"
+)
+# A criterion spells the answer out. This one reads the text as it was typed.
+STATED_ANSWER = re.compile(r"\b(?:answer|solution|result) (?:is|of|as) (?=\S{0,3}\d)(.+)", re.IGNORECASE)

@@ -1,9 +1,17 @@
 """Words that give nothing away, and the everyday ways of naming a mathematical idea."""
 
 from cdp.text.rewriter import Rewriter
+from cdp.text.vocabulary import FUNCTION_WORDS
+
+# They tell English from other languages.
+COMMONEST_WORDS = """
+    the you your it is are was were be of to in on at by for with from and but or so that this what how why
+    which when did do does can could would not we they my have had because if then than there got about yes
+    says explains states one two three four five six seven eight nine ten half
+"""
 
 # The language of any rubric and of any open question, whatever the item is about.
-NEUTRAL_WORDS = """
+NEUTRAL_WORDS = f"""
     student pupil learner response explanation criterion criteria rubric credit accept acceptable allow
     valid explain state say said mention show shown recognise recognize describe identify indicate
     understand understood awareness aware demonstrate note justify justification conclude conclusion claim
@@ -31,7 +39,8 @@ NEUTRAL_WORDS = """
     concept outline summarise summarize rephrase restate revisit review recap repeat confirm connection
     initial indeed scenario hint clue rush slow keen hunch argue agree disagree young younger teacher class
     follow main key focus learn practice bring brought involve apply applied support description
-""".split()  # noqa: SIM905
+    {" ".join(FUNCTION_WORDS)}
+"""
 
 # Commas part the ideas, and the first word names each. A word in the similarity vocabulary brings the
 # rest of its group with it. Underscores join the words of a phrase that PHRASES has put together.

@@ -1,5 +1,8 @@
 """The words in which a safe reply may ask about thinking, and those that it may only borrow."""
 
+from cdp.text.notation import STOPS
+from cdp.text.vocabulary import FUNCTION_WORDS
+
 # Enough to ask anybody about their thinking, on any item. A regular form of a word counts as the word.
 PLAIN_WORDS = """
     a an the i you we they he she it me my your our their them him her his its us this that these those there
@@ -135,3 +138,15 @@ JUDGING_WORDS = """
     criterion criteria rubric right_or_wrong pleased tick ticked unlucky lucky tempting misconception fresh
     ballpark
 """
+
+# The bot may use these too, as it declines.
+DECLINING_WORDS = "not away"
+
+# They join the pieces of a quotation.
+GLUE_WORDS = "the and or then by to got it that"
+
+# Beside these, a judging word is about the student's answer and not about the mathematics.
+NOT_A_TOPIC = {*FUNCTION_WORDS, *STOPS, "not", "or", "answer", "1", "number", "way", "track", "enough"}
+
+# Except where these follow it, as in "correct to two places".
+LINKING_WORDS = "to"
