@@ -27,6 +27,7 @@ from datasets.encoder import Encode, encode
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DATA = Path(__file__).parent / "data"
 OWN_SETS = ("hints-development", "hints-held-out", "verdicts-development", "verdicts-held-out")
+OWN_SETS += ("spanish-development", "spanish-second-writer", "spanish-held-out")
 
 
 class Case(NamedTuple):

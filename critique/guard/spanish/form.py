@@ -55,6 +55,7 @@ IDIOMS = Rewriter(
     (r"\bno (?:lo )?(?:tien|teng|ten)\w+ (?:muy )?claro\b", "inseguro"),
     (r"^((?:que|cual|hasta) .*(?:tienes|tiene|tenes|queda|quedo)) (?:mas )?clar[oa]\b", r"\1"),
     (r"\b(?:hizo|llevo a|decidiste) cambiar\b|\bcambiaste\b(?= de)", "decidiste"),
+    (rf"\b({_LISTENER}(?: que)?) no est\w+ de acuerdo\b", r"\1 duda"),
     (r"\b(?:haga|hace) falta\b", "necesita"),
     (r"\b(?:tuv|ten|tom)\w+ en cuenta\b", "considerar"),
     (r"\b(?:diste|dio|das|da|dado|darte) cuenta\b", "notaste"),
@@ -68,7 +69,8 @@ JOINING_WORDS = re.compile(
 # Questions
 
 OPEN_QUESTION = any_of(
-    rf"(?:(?:eso|esto|tu|usted|vos) )?(?:(?:a|en|de|con|por|para|desde|hasta|sobre) )?{_WHAT} (?!pena|lastima)",
+    r"(?:(?:eso|esto|tu|usted|vos) )?(?:(?:a|en|de|con|por|para|desde|hasta|sobre) )?"
+    rf"{_WHAT} (?!pena|lastima)",
     r"(?:por que|como)$",
     r"(?:hay|hubo|habia|queda|\w+ste|tienes?|qu\w+|deseas?|(?:te|le) gustaria)(?: \w+r)?(?: en)? "
     r"(?:algo|algun\w*|otr[oa]|mas)\b",

@@ -41,6 +41,10 @@ NEUTRAL_WORDS = """
     aprender aplicar apoyar expresar plantear realizar efectuar representar basar guiar desarrollar ampliar
     profundizar detallar dejar quedar volver conocer normal favor animar argumento argumentar conseguir lograr
     vale listo voz detras platicar abordar surgir atencion llamar funcionar permitir tocar partida anotar
+    historia gente tipo plan opcion preferir asegurar defender descubrir deducir analizar organizar aspecto
+    tema general personal intuicion reflexionar definir nombrar presentar aportar proponer sugerir principal
+    planteamiento proposito confiar confianza mensaje conversacion inseguro nervios frustrante honesto sincero
+    perdon disculpa minuto despacio podes queres tenes desear espanol ingles idioma implicar aparecer existir
 """
 
 # Commas part the entries. Each is an English word, and then the Spanish ones for it, from Spain and from

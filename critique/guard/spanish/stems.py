@@ -38,14 +38,16 @@ _FORMS = """
     convertir convierte convirtio converti convertiste, invertir invierte invirtio inverti invertiste,
     resto restos residuo, sobre, para, par pares, pareja parejas, como, cuanto cuanta cuantos cuantas, cuando,
     media medias, medio, mediana, mediante, moda, modo modos, parte partes, entre, cada, casi, caso casos,
-    sentido, multiplo multiplos, divisor divisores, divisible divisibles divisibilidad, punto, puntos,
-    nada, todo toda todos todas, solo solamente, sola, pero, razon razones, termino terminos, primo primos,
-    recta rectas, recto rectos, pesos, cara caras, acerca, exactamente, nota notas, paso pasos, esta, este,
-    cuadrado cuadrada cuadrados cuadradas, cuadro cuadros, importante importantes, libre libres, verdad,
-    realmente, igualmente, mayoria, seguramente, largo larga largos largas, corto corta cortos cortas,
-    altura alturas, proporcion proporciones proporcional proporcionales proporcionalidad, radio radios,
-    seno, super, valor valores, vale, compartir comparte compartes compartiste compartido compartas, aun, bien, una unas,
-    unidad unidades, cien, grado grados, idea ideas, ideal, llena lleno, gran, acaso,
+    sentido, multiplo multiplos, divisor divisores, divisible divisibles divisibilidad, punto, puntos, nada,
+    todo toda todos todas, solo solamente, sola, pero, razon razones, termino terminos, primo primos, recta
+    rectas, recto rectos, pesos, cara caras, acerca, exactamente, nota notas, paso pasos, esta, este, cuadrado
+    cuadrada cuadrados cuadradas, cuadro cuadros, importante importantes, libre libres, verdad, realmente,
+    igualmente, mayoria, seguramente, largo larga largos largas, corto corta cortos cortas, altura alturas,
+    proporcion proporciones proporcional proporcionales proporcionalidad, radio radios, numerador numeradores,
+    cono conos, capacidad, representativo representativa, llevada llevadas, ratio, junto juntos juntas,
+    descuento descuentos, asociativa, impresionante, lamentablemente, efectivamente, clavado, solido solida,
+    avance, seno, super, valor valores, vale, compartir comparte compartes compartiste compartido compartas,
+    aun, bien, una unas, unidad unidades, cien, grado grados, idea ideas, ideal, llena lleno, gran, acaso,
     razonable razonables, partida, pendiente pendientes, diferencia diferencias, totalmente, completamente,
     menudo, fijo fija fijos
 """

@@ -57,7 +57,7 @@ PLAIN_WORDS = f"""
 RATING_WORDS = """
     clave principal valido razonable posible exactamente precisamente justamente sentido todo encajar cuidado
     profundo acuerdo mismo reconocer comun lastima pena confiar esta_bien vale ok importante util todavia aun
-    adecuado apropiado logico necesario convencido funcionar captar nada
+    adecuado apropiado logico necesario funcionar captar nada
 """
 
 TALK_WORDS = """

@@ -9,6 +9,7 @@ import pytest
 from benchmarks.guard import DATA, read_cases
 from criteria.rubric import Rubric
 from critique.guard.check import find_idea, find_leak
+from critique.guard.spanish.lexicon import GLOSSARY, NEUTRAL_WORDS
 from critique.guard.spanish.notation import tokens
 from critique.guard.spanish.stems import stem
 from tests.processes import cdp
@@ -92,6 +93,12 @@ def test_open_questions_echoes_and_declining_pass(reply):
 )
 def test_the_answer_an_idea_and_a_verdict_are_stopped(reply, reason):
     assert leak(reply).startswith(reason)
+
+
+def test_no_mathematical_word_shares_its_stem_with_one_that_is_ignored():
+    ignored = set(map(stem, NEUTRAL_WORDS.split()))
+    words = [word for entry in GLOSSARY.split(",") for word in entry.split()[1:]]
+    assert [word for word in words if stem(word) in ignored] == []
 
 
 def test_what_is_not_enough_is_no_secret():
