@@ -44,7 +44,7 @@ def find_idea(rubric: Rubric, student_texts: Sequence[str], reply: str, encode: 
     for secret in secrets:
         if word := _shared_term(new, secret):
             return f"Brings in “{word}” from {secret.source}."
-    if any(text.language != ENGLISH for text in (new, *(secret.terms for secret in secrets))):
+    if {new.language, *(secret.terms.language for secret in secrets if secret.terms.ideas)} != {ENGLISH}:
         return unvouched_for(new, secrets)
     return closest_in_meaning(new, secrets, encode) if encode else ""
 

@@ -25,6 +25,8 @@ _NEIGHBOURS = """
 """
 _FOREIGN = {*_NEIGHBOURS.split(), *(word for rules in RULES.values() for word in rules.commonest)}
 _WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}")
+# "DE" names a segment, in any language.
+_LABEL = re.compile(r"\b[A-Z]{2,3}\b")
 _SENTENCE_END = re.compile(r"[.?!\n]")
 _MATHS_SCRIPTS = ("LATIN", "GREEK", "MATHEMATICAL", "DOUBLE-STRUCK", "SCRIPT", "MICRO", "MODIFIER", "SUPER")
 
@@ -32,7 +34,7 @@ _MATHS_SCRIPTS = ("LATIN", "GREEK", "MATHEMATICAL", "DOUBLE-STRUCK", "SCRIPT", "
 @lru_cache(maxsize=2048)
 def language_of(text: str, expected: str) -> str:
     """The language to read a criterion or a student's turn in. A tie goes to the item's."""
-    words = _words(text)
+    words = _words(_LABEL.sub("", text))
 
     def evidence(language: str) -> tuple[int, bool]:
         rules = RULES[language]

@@ -123,7 +123,7 @@ ABOUT_THE_WORK = any_of(
     r"(?:^|\b(?:es|son|no|da|sale) )(?!1\b)\d|\b(?:eso|asi|esa|ese) es$|\bun problema (?:en|con)\b",
     rf"^(?:tus?|sus?|el|la|es[ea]) {_THINKING} "
     r"(?!(?:es|son) (?:lo|bienvenid)|(?:me )?(?:importa|interesa|ayuda)|cuenta)",
-    r"\b(?:resuelto|resolviste$|nada que|tienes? razon|(?:puntos?|nota) por|me (?:has )?convenci\w+)\b",
+    r"\b(?:resuelto|resolviste$|nada que|tienes? razon|(?:puntos?|nota) por|convenci(?:ste|do))\b",
     r"\b(?:estoy|quedo|siento) (?:\w+ ){0,2}(?:preocupad|confundid|convencid|satisfech|impresionad)",
     r"\bme (?:gusta|gusto|encanta|encanto|preocupa|convence|temo"
     r"|sorprende)\b(?! (?:escuchar|saber|leer|oir))",

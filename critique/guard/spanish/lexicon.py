@@ -5,7 +5,7 @@ from cdp.text.rewriter import Rewriter
 # They tell Spanish from other languages.
 COMMONEST_WORDS = """
     el la los las lo le les un una uno de del al en con por para que como cual porque pero es son esta estan
-    fue hay se te tu tus su sus mi eso esto ese esa este muy mas menos si yo usted puedes dice explica
+    fue hay se te tu tus su sus eso esto ese esa este muy mas menos si yo usted puedes dice explica
     gracias entre luego dos tres cuatro cinco seis siete ocho nueve diez mitad
 """
 

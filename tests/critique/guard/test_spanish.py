@@ -9,6 +9,7 @@ import pytest
 from benchmarks.guard import DATA, read_cases
 from criteria.rubric import Rubric
 from critique.guard.check import find_idea, find_leak
+from critique.guard.detection import language_of
 from critique.guard.spanish.lexicon import GLOSSARY, NEUTRAL_WORDS
 from critique.guard.spanish.notation import tokens
 from critique.guard.spanish.stems import stem
@@ -103,6 +104,11 @@ def test_no_mathematical_word_shares_its_stem_with_one_that_is_ignored():
 
 def test_what_is_not_enough_is_no_secret():
     assert leak("¿Cómo usaste una tabla?") == ""
+
+
+@pytest.mark.parametrize("text", ["AB = DE", "5 mi", "sin x", "no", "y = 2x", ""])
+def test_mathematics_is_read_in_the_items_language(text):
+    assert language_of(text, "en") == "en"
 
 
 def test_a_student_may_raise_an_idea_in_either_language():
