@@ -74,6 +74,14 @@ def teacher(workspace):
 
 
 @pytest.fixture
+def second_teacher(workspace):
+    """They have a class of their own."""
+    user = workspace.memberships.create(user=make_user("second"), role=Role.TEACHER).user
+    user.classes.create(workspace=workspace, name="8C")
+    return user
+
+
+@pytest.fixture
 def rater(workspace):
     return workspace.memberships.create(user=make_user("rater"), role=Role.RATER).user
 

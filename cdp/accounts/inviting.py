@@ -76,9 +76,8 @@ def email_invitations() -> None:
     if not can_email() or not waiting.exists():
         return
 
-    owed = list(
-        (waiting & joining.open_invitations()).select_related("workspace", "created_by").order_by("pk")
-    )
+    still_open = waiting & joining.open_invitations()
+    owed = list(still_open.select_related("workspace", "created_by").order_by("pk"))
     mail.deliver(map(_letter, owed))
 
     sent = [each.pk for each, delivery in with_deliveries(owed) if delivery and delivery.sent_at]
@@ -104,9 +103,8 @@ def _left_out(workspace: Workspace, people: Sequence[Invitee], role: int, by_ema
     members = set(workspace.memberships.filter(role__gte=role).values_list(Lower("user__email"), flat=True))
 
     earlier = joining.open_invitations().filter(workspace=workspace, role__gte=role, email__in=addresses)
-    emailed = {
-        each.email for each, delivery in with_deliveries(list(earlier)) if delivery or each.key_to_email
-    }
+    tried = with_deliveries(list(earlier))
+    emailed = {each.email for each, delivery in tried if delivery or each.key_to_email}
     return LeftOut(
         members=[each for each in addresses if each in members],
         emailed_before=[each for each in addresses if by_email and each in emailed and each not in members],

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from cdp.classes.pupil_views import entering, working
-from cdp.classes.views import assignments, classes, pupils
+from cdp.classes.views import assignments, classes, pupils, sending
 from cdp.text.languages import SPANISH
 
 urlpatterns = [
@@ -34,4 +34,14 @@ urlpatterns = [
         name="assignment_settings",
     ),
     path("assignments/<int:assignment_id>/close/", assignments.close_assignment, name="close_assignment"),
+    path(
+        "assignments/<int:assignment_id>/labelling/",
+        sending.choose_for_labelling,
+        name="choose_for_labelling",
+    ),
+    path(
+        "assignments/<int:assignment_id>/labelling/send/",
+        sending.send_for_labelling,
+        name="send_for_labelling",
+    ),
 ]

@@ -34,6 +34,14 @@ def test_every_route_admits_exactly_those_whom_it_should(ids, attempt, owner, co
                 assert not [secret for secret in SECRETS if secret in reply.text], name
 
 
+def test_a_teachers_token_reaches_no_more_than_a_raters(ids, attempt, teacher):
+    callers = {"rater": caller_for(teacher), "rater's scoring token": caller_for(teacher, scoring_only=True)}
+    for name, route in every_route(ids).items():
+        for like, caller in callers.items():
+            status = attempt(caller, name, route).status_code
+            assert (YES if status < 300 else status) == route.admits[CALLERS.index(like)], name
+
+
 def test_no_route_admits_a_caller_without_a_working_token(ids, attempt, owner, colleague):
     revoked = caller_for(owner)
     revoke_tokens_of(owner)

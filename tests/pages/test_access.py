@@ -9,6 +9,9 @@ from django.urls import get_resolver, reverse
 
 from cdp.accounts.joining import invite
 from cdp.accounts.models import Invitation, Role
+from cdp.classes.assignments import close_assignment
+from cdp.classes.marking.feedback import release_feedback
+from cdp.classes.models import Assignment, Pupil
 from cdp.connections.choices import ModelChoice
 from cdp.jobs.control import create_job
 from critique.in_use import judge_in_use
@@ -21,24 +24,30 @@ from proctor.pinning import current_setup, pin_bot
 from scoring.bank.running import start_bank_run
 from scoring.signoff.approval import approve
 from tests.classes.factories import assign, do_work, make_class
+from tests.classes.steps import enter
 from tests.factories import fill, run_now
 from tests.proctor.lab.steps import cases, experiment
 from tests.proctor.scripts import lab_models
 from tests.visits import patterns, writes
 
-VISITORS = ("owner", "colleague", "rater", "outsider", "stranger")
+# The colleague is a creator, and the second teacher has another class. The classmate has entered their code.
+VISITORS = ("owner", "colleague", "teacher", "second_teacher", "rater", "outsider", "stranger", "classmate")
 YES, SIGN_IN = "allowed", "sent to sign in"
+NO_ACCOUNT = (SIGN_IN, SIGN_IN)
 
-PUBLIC = (YES, YES, YES, YES, YES)
-DEAD_LINK = (404, 404, 404, 404, 404)
-CLOSED_LINK = (410, 410, 410, 410, 410)
-SIGNED_IN = (YES, YES, YES, YES, SIGN_IN)
-MEMBERS = (YES, YES, YES, 404, SIGN_IN)
-ONLY_THEIR_OWN = (YES, 404, 404, 404, SIGN_IN)
-CREATORS_AND_ASSIGNED_RATERS = (YES, YES, 404, 404, SIGN_IN)
-CREATORS = (YES, YES, 403, 404, SIGN_IN)
-WORKSPACE_ADMINS = (YES, 403, 403, 404, SIGN_IN)
-SITE_ADMINS = (YES, 403, 403, 403, SIGN_IN)
+PUBLIC = (YES,) * len(VISITORS)
+DEAD_LINK = (404,) * len(VISITORS)
+CLOSED_LINK = (410,) * len(VISITORS)
+SIGNED_IN = (YES, YES, YES, YES, YES, YES, *NO_ACCOUNT)
+MEMBERS = (YES, YES, YES, YES, YES, 404, *NO_ACCOUNT)
+ONLY_THEIR_OWN = (YES, 404, 404, 404, 404, 404, *NO_ACCOUNT)
+TEACHERS = (YES, YES, YES, YES, 403, 404, *NO_ACCOUNT)
+ITS_TEACHERS = (YES, 404, YES, 404, 404, 404, *NO_ACCOUNT)
+ITS_ADMINS = (YES, 404, 403, 404, 404, 404, *NO_ACCOUNT)
+CREATORS_AND_ASSIGNED_RATERS = (YES, YES, 404, 404, 404, 404, *NO_ACCOUNT)
+CREATORS = (YES, YES, 403, 403, 403, 404, *NO_ACCOUNT)
+WORKSPACE_ADMINS = (YES, 403, 403, 403, 403, 404, *NO_ACCOUNT)
+SITE_ADMINS = (YES, 403, 403, 403, 403, 403, *NO_ACCOUNT)
 
 WHO_MAY = {
     PUBLIC: """
@@ -50,16 +59,18 @@ WHO_MAY = {
     SIGNED_IN: "api_tokens home sign_out change_password local_model_progress",
     MEMBERS: "workspace",
     CREATORS_AND_ASSIGNED_RATERS: "figure",
-    ONLY_THEIR_OWN: """
-        revoke_token label_blind undo_label
-        class class_settings add_teacher remove_teacher archive_class restore_class erase_class
-        class_pupils class_slips pupil new_code remove_pupil put_back_pupil erase_pupil
+    ONLY_THEIR_OWN: "revoke_token label_blind undo_label",
+    TEACHERS: "classes",
+    ITS_ADMINS: "erase_class erase_pupil",
+    ITS_TEACHERS: """
+        class class_settings add_teacher remove_teacher archive_class restore_class
+        class_pupils class_slips pupil new_code remove_pupil put_back_pupil
         new_assignment figure_on_offer assignment_settings close_assignment
+        choose_for_labelling send_for_labelling
         assignment export_marks rescore_assignment release_feedback withdraw_feedback
         pupil_work override undo_override offer_work rescore_work explain_work read_work_flag clear_work_flag
     """,
     CREATORS: """
-        classes
         load_demo new_item preview_item item edit_item archive_item duplicate_item
         archive_items restore_items set_owner add_tags remove_tags item_history
         criteria version restore_version
@@ -102,10 +113,11 @@ WHO_MAY = {
 }
 EXPECTED = {name: outcomes for outcomes, names in WHO_MAY.items() for name in names.split()}
 SECRETS = ("39 credits", "whole numbers", "take 0")
+CLASS_SECRETS = ("Ada Quill", "her own words")
 
 
 @pytest.fixture
-def arguments(workspace, owner, colleague, item, model, provider):
+def arguments(workspace, owner, colleague, teacher, item, model, provider):
     response = fill(item, 1)[0]
     Item.objects.update(
         figure=Figure.objects.create(content=b"", media_type="image/png"), figure_description="A map"
@@ -116,9 +128,10 @@ def arguments(workspace, owner, colleague, item, model, provider):
     token = invite(workspace=workspace, role=Role.RATER, note="", by=owner).split("/")[2]
     conversation = pin_bot(item, *current_setup(item), []).conversations.create(initial_answer="take 0")
     approval = approve(run, reason="For a pilot", by=owner)
-    school_class = make_class(workspace, owner)
+    school_class = make_class(workspace, teacher)
     assignment = assign(school_class, [item])
-    work = do_work(school_class.pupils.first(), assignment.set_items.get(), ("take 0", [True, False]))
+    said = ("In her own words, I want to kill myself", [True, False])
+    work = do_work(school_class.pupils.first(), assignment.set_items.get(), said)
     return {
         "work_id": work.pk,
         "class_id": school_class.pk,
@@ -156,10 +169,11 @@ def arguments(workspace, owner, colleague, item, model, provider):
 
 
 @pytest.fixture
-def visit(request, client_of):
+def visit(request, client_of, arguments):
     """Makes a request and undoes it, so that every request meets the same site and the same session."""
-    users = {name: None if name == "stranger" else request.getfixturevalue(name) for name in VISITORS}
-    clients = {name: client_of(user) for name, user in users.items()}
+    clients = {name: client_of(request.getfixturevalue(name)) for name in VISITORS[: -len(NO_ACCOUNT)]}
+    clients["stranger"] = client_of(None)
+    clients["classmate"] = enter(Assignment.objects.get(), Pupil.objects.get(name="Bram Tolley"))
 
     def visit(visitor, method, url):
         client = clients[visitor]
@@ -177,6 +191,13 @@ def outcome(response):
     if response.status_code == 302 and "?next=" in response.url:
         return SIGN_IN
     return YES if response.status_code < 400 else response.status_code
+
+
+def kept_from(visitor, name):
+    """A teacher reads an approved item only where they set it or mark it."""
+    if visitor == "teacher":
+        return ["take 0"] if EXPECTED[name] == ITS_TEACHERS else SECRETS
+    return {"owner": [], "colleague": CLASS_SECRETS}.get(visitor, SECRETS + CLASS_SECRETS)
 
 
 def every_url(arguments):
@@ -198,9 +219,35 @@ def test_every_url_admits_exactly_those_whom_it_should(arguments, visit):
         for method in methods:
             responses = [to_owner[method], *(visit(visitor, method, url) for visitor in VISITORS[1:])]
             assert tuple(map(outcome, responses)) == EXPECTED[name], f"{method} {name}"
-            for response in responses[2:]:
-                assert not [secret for secret in SECRETS if secret in response.text], f"{method} {name}"
+            for visitor, response in zip(VISITORS, responses, strict=True):
+                shown = response.getvalue().decode(errors="ignore")
+                leaked = [secret for secret in kept_from(visitor, name) if secret in shown]
+                assert not leaked, f"{method} {name} as {visitor}"
             assert "default-src 'self'" in responses[0]["Content-Security-Policy"]
+
+
+def test_a_classmate_with_another_code_neither_reads_nor_writes_a_pupils_work(arguments, client_of, teacher):
+    assignment = Assignment.objects.get()
+    pupil, classmate, _ = assignment.school_class.pupils.all()
+    real = every_url(arguments | {"token": assignment.token})
+    urls = [url for url in real.values() if assignment.token in url]
+    typed = {"number": 2, "text": "Not hers", "answer": "8", "ticket": "1"}
+
+    def read_by(device):
+        gets = [device.get(url, follow=True) for url in urls]
+        return " ".join(reply.text for reply in gets)
+
+    assert all(secret in read_by(enter(assignment, pupil)) for secret in CLASS_SECRETS)
+    for is_released in (False, True):
+        if is_released:
+            close_assignment(assignment, by=teacher)
+            release_feedback(assignment, by=teacher)
+        for url in urls:
+            enter(assignment, classmate).post(url, typed)
+        shown = read_by(enter(assignment, classmate)) + read_by(client_of(None))
+        assert classmate.name in shown
+        assert not [secret for secret in (*CLASS_SECRETS, pupil.code, "whole numbers") if secret in shown]
+    assert pupil.work.get().conversation.turns.count() == 1
 
 
 def test_no_get_writes_to_the_database(arguments, visit):
@@ -214,7 +261,8 @@ def test_django_admin_is_for_site_admins_and_frozen_records_are_read_only(argume
         if record := model.objects.first():
             urls.append(reverse(f"{base}_change", args=[record.pk]))
         for url in urls:
-            assert [outcome(visit(visitor, "get", url)) for visitor in VISITORS] == [YES, *[SIGN_IN] * 4], url
+            to_owner, *to_others = (outcome(visit(visitor, "get", url)) for visitor in VISITORS)
+            assert (to_owner, set(to_others)) == (YES, {SIGN_IN}), url
         if model.__name__ in ("Version", "Run", "Result", "Approval"):
             assert visit("owner", "post", urls[1]).status_code == 403
             assert visit("owner", "post", reverse(f"{base}_delete", args=[record.pk])).status_code == 403
