@@ -8,8 +8,6 @@ from django.urls import Resolver404, resolve
 from django.utils import translation
 from django.utils.module_loading import import_string
 
-from cdp.text.languages import ENGLISH
-
 
 def translated(text: str, language: str) -> str:
     """Translates a text marked with `gettext_noop`. It needs no request, so workers can use it."""
@@ -29,7 +27,7 @@ def speak_as_addressed(request: HttpRequest) -> None:
     except Resolver404:
         return
     found = (import_string(finder)(token) for finder in settings.LANGUAGE_FINDERS if token)
-    speak(next(filter(None, found), ENGLISH))
+    speak(next(filter(None, found), settings.LANGUAGE_CODE))
 
 
 def one_language_a_request(respond: Callable[[HttpRequest], HttpResponse]) -> Callable:
@@ -45,4 +43,5 @@ def one_language_a_request(respond: Callable[[HttpRequest], HttpResponse]) -> Ca
 
 
 def _locale(language: str) -> str:
-    return settings.LANGUAGE_CODE if language == ENGLISH else language
+    """An English item is in the site's own English."""
+    return settings.LANGUAGE_CODE if settings.LANGUAGE_CODE.startswith(language) else language

@@ -25,7 +25,7 @@ def describe_rewriting(request: Request, run: Run) -> dict[str, Any]:
     form = RewriterForm(None)
     check = latest_in_view(stability.checks_of(run, Purpose.REWRITTEN))
     job = rewriting.latest_rewriting(run)
-    described = {
+    described: dict[str, Any] = {
         "form": form,
         "check": check,
         "job": job,
