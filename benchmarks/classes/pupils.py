@@ -77,8 +77,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     options = parser.parse_args(argv)
 
     provider = StandInProcess()
-    rows = []
     for mode in options.modes:
+        rows = []
         with installation(mode) as teacher, provider.serving("--latency 1"):
             item = approved_item(teacher, teacher.connect(provider.url))
             for number, way in enumerate(ORDER):
@@ -86,7 +86,7 @@ def main(argv: Sequence[str] | None = None) -> None:
                 rows.append(
                     [mode, way, f"{median(waits):.1f} s", f"{percentile_95(waits):.1f} s", len(waits)]
                 )
-    print_table(["Installation", "Way in", "Median", "p95", "Turns answered"], rows)
+            print_table(["Installation", "Way in", "Median", "p95", "Turns answered"], rows)
 
 
 if __name__ == "__main__":

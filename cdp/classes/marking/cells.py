@@ -21,7 +21,7 @@ def cells_of(marks: list[ItemMark]) -> SafeString:
 def _cells(mark: ItemMark) -> str:
     width = len(mark.item.criteria)
     if mark.work_id is None:
-        return f'<td class="first absent" colspan="{width}">{mark.progress}</td>'
+        return f'<td class="first absent" colspan="{width}">{mark.state}</td>'
 
     link = f'a href="{reverse("pupil_work", args=[mark.work_id])}"'
     # The keyboard stops once at each conversation. The id lets it keep its place when the grid is renewed.
@@ -29,7 +29,7 @@ def _cells(mark: ItemMark) -> str:
     flag = _FLAGGED if mark.flag else ""
 
     if not mark.verdicts and not mark.overridden:
-        tone, words = _UNSCORED if mark.is_unscored else ("so-far", f"… {mark.progress}")
+        tone, words = _UNSCORED if mark.is_unscored else ("so-far", f"… {mark.state}")
         return f'<td class="first {tone}" colspan="{width}"><{first_link}>{words}{flag}</a></td>'
 
     (tone, words), *others = (_verdict(mark, number) for number in range(1, width + 1))

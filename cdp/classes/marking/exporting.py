@@ -6,7 +6,7 @@ import io
 from django.http import Http404, HttpResponse
 
 from cdp.classes.marking.markbook import Markbook, PupilRow
-from cdp.classes.marking.marks import MarkedItem, Progress
+from cdp.classes.marking.marks import MarkedItem, WorkState
 from cdp.refusal import Refusal
 from cdp.ui.downloads import download
 from datasets.sheets.apostrophes import Cell, add_apostrophes
@@ -104,12 +104,12 @@ def _criteria_met(row: PupilRow) -> list[Cell]:
 def _notes(row: PupilRow) -> str:
     """Why a mark is missing or may change, and which a teacher changed. Flags stay out of gradebooks."""
     if not row.has_started:
-        return Progress.NOT_STARTED.value
+        return WorkState.NOT_STARTED.value
 
     notes = []
     for mark in row.marks:
-        if mark.progress != Progress.FINISHED:
-            notes.append(f"Item {mark.item.number} {mark.progress.lower()}")
+        if mark.state != WorkState.FINISHED:
+            notes.append(f"Item {mark.item.number} {mark.state.lower()}")
         if mark.overridden:
             notes.append(f"Item {mark.item.number} changed by a teacher")
     return "; ".join(notes)

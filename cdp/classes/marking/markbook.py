@@ -73,7 +73,7 @@ class Markbook:
         """A digest that changes when a name, a mark or a flag does."""
         names = [(row.pupil.pk, row.pupil.name) for row in self.rows]
         marks = [
-            (mark.progress, mark.has_ended, mark.met, sorted(mark.overridden), mark.flag, mark.flag_seen)
+            (mark.state, mark.has_ended, mark.met, sorted(mark.overridden), mark.flag, mark.flag_seen)
             for row in self.rows
             for mark in row.marks
         ]

@@ -12,7 +12,7 @@ from proctor.models import Turn
 from scoring.engines.verdicts import Verdict
 
 
-class Progress(StrEnum):
+class WorkState(StrEnum):
     NOT_STARTED = "Not started"
     UNDER_WAY = "Under way"
     # It closed with an answer and nothing more.
@@ -55,7 +55,7 @@ class MarkedItem:
 class ItemMark:
     item: MarkedItem
     work_id: int | None = None
-    progress: Progress = Progress.NOT_STARTED
+    state: WorkState = WorkState.NOT_STARTED
     # For each criterion, whether it is met. None if neither the scorer nor a teacher has said.
     met: tuple[bool | None, ...] = ()
     overridden: frozenset[int] = frozenset()
@@ -73,11 +73,11 @@ class ItemMark:
 
     @property
     def is_under_way(self) -> bool:
-        return self.progress == Progress.UNDER_WAY
+        return self.state == WorkState.UNDER_WAY
 
     @property
     def is_unscored(self) -> bool:
-        return self.progress == Progress.UNSCORED
+        return self.state == WorkState.UNSCORED
 
 
 def marked_items(set_items: QuerySet[SetItem]) -> list[MarkedItem]:
@@ -130,7 +130,7 @@ def _mark(row: dict, item: MarkedItem, overrides: dict[int, bool]) -> ItemMark:
     return ItemMark(
         item=item,
         work_id=row["pk"],
-        progress=_progress(row, item, has_mark=None not in met),
+        state=_state(row, item, has_mark=None not in met),
         met=met,
         overridden=frozenset(overrides),
         verdicts=verdicts,
@@ -140,12 +140,12 @@ def _mark(row: dict, item: MarkedItem, overrides: dict[int, bool]) -> ItemMark:
     )
 
 
-def _progress(row: dict, item: MarkedItem, has_mark: bool) -> Progress:
+def _state(row: dict, item: MarkedItem, has_mark: bool) -> WorkState:
     awaits_score = row["was_answered"] or (row["is_waiting"] and not item.is_open)
     if awaits_score and not has_mark:
-        return Progress.UNSCORED
+        return WorkState.UNSCORED
     if row["outcome"]:
-        return Progress.FINISHED
+        return WorkState.FINISHED
     if item.is_open:
-        return Progress.UNDER_WAY
-    return Progress.UNFINISHED if has_mark else Progress.NOT_EXPLAINED
+        return WorkState.UNDER_WAY
+    return WorkState.UNFINISHED if has_mark else WorkState.NOT_EXPLAINED

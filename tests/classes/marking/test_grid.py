@@ -5,7 +5,7 @@ from django.urls import reverse
 from cdp.classes.assignments import close_assignment
 from cdp.classes.marking.gaps import commonest_gaps
 from cdp.classes.marking.markbook import Markbook
-from cdp.classes.marking.marks import Progress, mark_of
+from cdp.classes.marking.marks import WorkState, mark_of
 from cdp.classes.marking.overrides import override
 from cdp.classes.models import Pupil
 from cdp.privacy.erasing import erase
@@ -89,12 +89,12 @@ def test_an_earlier_turn_never_stands_in_for_an_unscored_last_one(assignment, te
     waiting = do_work(pupils[1], first, ("Hm", [False, False]))
     say(waiting.conversation, 2, "Whole and over", have_answered=lambda turn: None)
     silent = do_work(pupils[2], first)
-    assert mark_of(waiting).progress == Progress.UNDER_WAY
+    assert mark_of(waiting).state == WorkState.UNDER_WAY
 
     close_assignment(assignment, by=teacher)
 
     marks = [mark_of(each) for each in (failed, waiting, silent)]
-    assert [mark.progress for mark in marks] == [Progress.UNSCORED, Progress.UNSCORED, Progress.NOT_EXPLAINED]
+    assert [mark.state for mark in marks] == [WorkState.UNSCORED, WorkState.UNSCORED, WorkState.NOT_EXPLAINED]
     assert [mark.points for mark in marks] == [None] * 3
 
 
