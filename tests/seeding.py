@@ -115,7 +115,7 @@ def seed(name: str, size: Size, connection: Connection) -> dict[str, int | str]:
 
 
 def _set_homework(item: Item, size: Size, teacher: User) -> dict[str, int | str]:
-    names = [f"Pupil {number}" for number in range(1, min(size.conversations, 40) + 1)]
+    names = [f"Pupil {number}" for number in range(1, min(10 + size.conversations, 40) + 1)]
     school_class = make_class(item.workspace, teacher, names)
     assignment = assign(school_class, list(item.workspace.items.order_by("-pk")[:10]))
     fill_assignment(assignment, teacher)

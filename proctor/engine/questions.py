@@ -43,6 +43,8 @@ _ABOUT_MARKING = re.compile(r"criteri(on|a|o)|r[uú]bric", re.IGNORECASE)
 OPENING = gettext_noop("How did you get your answer? Explain your thinking in your own words.")
 OPENING_WITHOUT_ANSWER = gettext_noop("Read the problem, then explain your thinking in your own words.")
 CLOSING = gettext_noop("Thank you for explaining your thinking. You have finished, and can close this page.")
+# A pupil may have more problems to do.
+CLOSING_IN_CLASS = gettext_noop("Thank you for explaining your thinking.")
 
 # Neutral questions, which give nothing away, whatever the item.
 QUESTIONS = (

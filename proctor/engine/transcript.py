@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from cdp.ui.translating import translated
 from datasets.content import Line
 from proctor.conversations import opening_of
-from proctor.engine.questions import CLOSING
+from proctor.engine.questions import CLOSING, CLOSING_IN_CLASS
 from proctor.models import Conversation, Turn
 
 
@@ -37,5 +37,6 @@ class Transcript:
             # The flag may have come after the last reply was stored.
             lines[-1] = Line("proctor", self.conversation.support)
         elif self.is_over:
-            lines.append(Line("proctor", translated(CLOSING, self.conversation.bot.language)))
+            closing = CLOSING_IN_CLASS if self.conversation.is_class_work else CLOSING
+            lines.append(Line("proctor", translated(closing, self.conversation.bot.language)))
         return [line for line in lines if line.text]

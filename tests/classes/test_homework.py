@@ -40,7 +40,8 @@ def url(assignment, ada):
 def test_a_pupil_goes_from_item_to_item_and_finishing_signs_them_out(assignment, ada, device, url):
     second = item_url(assignment, ada, 2)
     assert "Problem 1 of 2" in give_answer(device, url).text
-    assert second in explain(device, url, COMPLETE).text
+    ending = explain(device, url, COMPLETE).text
+    assert second in ending and "● 1" in ending and "close this page" not in ending
     assert "Finished" in device.get(assignment.pupils_url).text
 
     give_answer(device, second)

@@ -136,6 +136,7 @@ def test_a_class_is_set_homework_and_does_it(site, page):
     follow(at_home, "Carry on")
     expect(at_home.get_by_text("Bram said rides are whole")).to_be_visible()
     say(at_home, "Eight goes over")
+    expect(at_home.locator(".progress")).to_contain_text("● 1")
     check(at_home)
     for number in (2, 3):
         follow(at_home, "Next problem")
