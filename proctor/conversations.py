@@ -30,7 +30,9 @@ RESCORE_AFTER = timedelta(seconds=10)
 
 
 def tell_workers(turn: Turn) -> None:
-    send(ANSWER_TURN, turn.pk, live=True)
+    """A bot never changes, so the message can say what a worker would otherwise have to look up."""
+    bot = turn.conversation.bot
+    send(ANSWER_TURN, turn.pk, bot.pk, bot.uses_local_model, live=True)
 
 
 @transaction.atomic
@@ -154,9 +156,13 @@ def give_up_if_overdue(turn: Turn) -> bool:
     return True
 
 
-def record_score(turn: Turn, scored: Scored, **also: object) -> None:
+def record_score(turn: Turn, scored: Scored) -> None:
     """Stores the latest turn's score, and any outcome that follows. Call it inside a transaction."""
     Turn.objects.filter(pk=turn.pk).update(verdicts=scored.verdicts, error=scored.error)
+    _record_outcome(turn, scored)
+
+
+def _record_outcome(turn: Turn, scored: Scored, **also: object) -> None:
     raise_flag(turn.conversation_id, scored.flag)
 
     bot = turn.conversation.bot
@@ -184,6 +190,8 @@ def store_answer(turn: Turn, result: TurnResult) -> None:
     now = timezone.now()
     is_first = waiting.update(
         answered_at=now,
+        verdicts=result.scored.verdicts,
+        error=result.scored.error,
         reply=result.reply,
         target=result.target,
         steps=result.steps,
@@ -193,7 +201,7 @@ def store_answer(turn: Turn, result: TurnResult) -> None:
         _keep_late_score(turn, result.scored)
         return
 
-    record_score(turn, result.scored, active_at=now)
+    _record_outcome(turn, result.scored, active_at=now)
     if not turn.conversation.bot.only_scores:
         # A student in distress is asked nothing more. After a false alarm they can still be scored.
         Turn.objects.filter(pk=turn.pk, conversation__flag=Flag.DISTRESS).update(

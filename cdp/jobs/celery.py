@@ -1,4 +1,4 @@
-"""The Celery app. Its broker only wakes workers: a message is an id, and the database says what to do."""
+"""The Celery app. Its broker only wakes workers: a message names a record, and the database says what to do."""
 
 from celery import Celery
 from django.conf import settings

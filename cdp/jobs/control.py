@@ -75,7 +75,7 @@ def wake(job_id: int) -> None:
     send(WORK_ON_JOB, job_id, copies=max(1, live_workers().count()))
 
 
-def send(task: str, record_id: int, *, live: bool = False, copies: int = 1) -> None:
+def send(task: str, record_id: int, *details: int, live: bool = False, copies: int = 1) -> None:
     """Tell workers about a record once it is committed. Without the message, a sweep finds it."""
 
     def publish() -> None:
@@ -87,9 +87,10 @@ def send(task: str, record_id: int, *, live: bool = False, copies: int = 1) -> N
 
         from cdp.jobs.celery import BULK_QUEUE, LIVE_QUEUE, app  # Commands on files never load Celery.
 
+        queue = LIVE_QUEUE if live else BULK_QUEUE
         try:
             for _ in range(copies):
-                app.send_task(task, [record_id], queue=LIVE_QUEUE if live else BULK_QUEUE, ignore_result=True)
+                app.send_task(task, [record_id, *details], queue=queue, ignore_result=True)
         except OperationalError:
             _broker_failed_at = time.monotonic()
             logger.warning("The broker is unreachable; workers find their work in the database meanwhile")

@@ -111,13 +111,12 @@ _local_turns = Seats(LOCAL_TURNS_AT_ONCE, answer)
 
 
 @app.task(name=ANSWER_TURN)
-def answer_turn(turn_id: int) -> None:
+def answer_turn(turn_id: int, bot_id: int, uses_local_model: bool) -> None:
     """Answers the turn that a message names, if this process has room for it."""
     with few_at_a_time():
-        bot = Bot.objects.filter(conversations__turns=turn_id).only("scorer_pins", "reply_pins").first()
-        seats = bot and _seats_for(bot.pins)
-    if bot and seats:
-        seats.run(turn_id, bot.pk)
+        seats = _seats_for([LOCAL.pin] if uses_local_model else [])
+    if seats:
+        seats.run(turn_id, bot_id)
 
 
 def hand_over(turn: Turn) -> None:
@@ -212,7 +211,7 @@ def _release(turn_id: int) -> None:
 
 
 def _begin(turn_id: int) -> Answering | None:
-    related = Conversation.with_classes.select_related("bot__item", "bot__version", "bot__tested_in")
+    related = Conversation.with_classes.select_related("bot__item", "bot__version")
     conversation = related.prefetch_related("turns").get(turns=turn_id)
     *earlier, turn = conversation.turns.all()
     if turn.pk != turn_id:

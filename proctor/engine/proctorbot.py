@@ -183,7 +183,8 @@ def load_proctorbot(bot: Bot, room: Room) -> tuple[ProctorBot, list[ModelChoice]
     """Builds the pinned ProctorBot, and lists the models it will call. Raises Refusal if it cannot score."""
     connections = connections_in_use(bot.scorer_pins + bot.reply_pins)
     scorers = callable_models(bot.scorer_pins, connections, room)
-    scorer = Setup.stored_in(bot, scorers).scorer(bot.tested_in)
+    tested_in = bot.tested_in if bot.engine.learns_from_labels else None
+    scorer = Setup.stored_in(bot, scorers).scorer(tested_in)
 
     # Without its drafter or critic the bot asks neutral questions, and scoring goes on.
     repliers = []
