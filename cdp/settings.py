@@ -300,7 +300,7 @@ EMAIL_PORT = _smtp.port or {"smtps": 465, "smtp+tls": 587}.get(_smtp.scheme, 25)
 EMAIL_HOST_USER = unquote(_smtp.username or "")
 EMAIL_HOST_PASSWORD = unquote(_smtp.password or "")
 EMAIL_TIMEOUT = 15
-DEFAULT_FROM_EMAIL = os.environ.get("CDP_EMAIL_FROM") or f"cdp@{ALLOWED_HOSTS[-1]}"
+DEFAULT_FROM_EMAIL = os.environ.get("CDP_EMAIL_FROM") or f"cdp@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
 
 CSRF_FAILURE_VIEW = "cdp.ui.errors.expired_form"
 CONTENT_SECURITY_POLICY = {

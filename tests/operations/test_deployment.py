@@ -1,10 +1,12 @@
 import re
+import subprocess
+import sys
 from urllib.request import urlopen
 
 import pytest
 from django.core.management import get_commands
 
-from tests.processes import site_url
+from tests.processes import environment, site_url
 from tests.services import free_port
 from tests.visitor import Visitor
 
@@ -47,3 +49,10 @@ def test_sign_in_is_throttled_by_the_forwarded_address_only_when_told(laptop, tr
         attempt = {"username": "owner@example.org", "password": "a guess"}
         visitor.submit("/sign-in/", attempt, headers={"X-Forwarded-For": "192.0.2.1, 192.0.2.7"})
     assert laptop.sql("SELECT ip_address FROM axes_accessattempt") == [(recorded,)]
+
+
+@pytest.mark.parametrize(("url", "sender"), [("", "cdp@localhost"), (PUBLIC_URL, "cdp@cdp.example.org")])
+def test_email_comes_from_a_valid_address(url, sender, tmp_path):
+    code = "from cdp import settings; print(settings.DEFAULT_FROM_EMAIL)"
+    variables = environment(CDP_DATA_DIR=tmp_path, CDP_PUBLIC_URL=url, CDP_EMAIL_FROM="")
+    assert subprocess.check_output([sys.executable, "-c", code], env=variables, text=True).strip() == sender
