@@ -25,8 +25,10 @@ def _pair_as_object(sent: Any) -> Any:
 
 
 class ContentIn(Sent):
-    initial_answer: Said = ""
-    explanation: Said = ""
+    initial_answer: Said = Field(default="", description="The student's answer to the problem.")
+    explanation: Said = Field(
+        default="", description="Their reasoning. The limit is for all the text together."
+    )
     follow_ups: list[Annotated[FollowUpIn, BeforeValidator(_pair_as_object)]] = Field(
         [], fail_fast=True, description="Any questions that were then put to the student, with the replies."
     )
