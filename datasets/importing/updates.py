@@ -71,10 +71,12 @@ def plan_update(
     here keeps all that it has, unless `replace_edits`.
     """
     update = _applied(copy(response), row, by_id=by_id)
+    if not response.edited_here:
+        return update
+
     # A label that a person took away is an edit too.
     is_relabelled = update.is_relabelled and (by_id or update.label_before)
-    is_overwritten = update.is_reworded or is_relabelled or _cells(response) - _cells(update.response)
-    if not (response.edited_here and is_overwritten):
+    if not (update.is_reworded or is_relabelled or _cells(response) - _cells(update.response)):
         return update
 
     if not replace_edits:

@@ -6,11 +6,11 @@ from tests.browser.steps import follow, press
 from tests.transfer.bank.steps import ITEMS, RESPONSES, as_csv
 
 
-def choose_files(page):
-    for label, rows in (("Items, or a workbook", ITEMS), ("Responses", RESPONSES)):
+def choose_files(page, items=ITEMS):
+    for label, rows in (("Items, or a workbook", items), ("Responses", RESPONSES)):
         file = {"name": f"{label[:5]}.csv", "mimeType": "text/csv", "buffer": as_csv(rows)}
         page.get_by_label(label).first.set_input_files(file)
-    expect(page.get_by_text("2 new items and 4 new responses")).to_be_visible()
+    expect(page.get_by_text(f"{len(items) - 1} new items and 4 new responses")).to_be_visible()
 
 
 def test_a_bank_is_corrected_imported_and_run(site, page):
@@ -36,3 +36,16 @@ def test_a_bank_is_corrected_imported_and_run(site, page):
     expect(page.locator(".job")).to_have_count(0)
     follow(page, "Write an equation with no solution")
     expect(page.get_by_label("Criterion 1")).to_have_value("Is never true")
+
+
+def test_the_page_stays_where_it_is_when_a_choice_brings_a_new_preview(page):
+    more = [[f"B{number}", f"What is {number} and one?", "", "- Adds one"] for number in range(20)]
+    follow(page, "Import a bank")
+    page.wait_for_load_state()
+    choose_files(page, [*ITEMS, *more])
+
+    box = page.get_by_label("Raters' labels:")
+    follow(page, "tick them")
+    box.check()
+    expect(page.get_by_label("Who gave these labels?")).to_be_visible()
+    expect(box).to_be_in_viewport(timeout=2000)

@@ -21,4 +21,6 @@ def test_every_page_makes_as_many_queries_in_a_larger_workspace(db, client_of, p
         client = client_of(User.objects.get(pk=arguments["user_id"]))
         return {page: count_queries(partial(client.get, url)) for page, url in page_urls(arguments).items()}
 
-    assert counts("small", SMALL) == counts("larger", SMALL.times(3))
+    # A page may make fewer, since Django sends no query for an empty list of ids.
+    small, larger = counts("small", SMALL), counts("larger", SMALL.times(3))
+    assert {page: (small[page], count) for page, count in larger.items() if count > small[page]} == {}
