@@ -1,4 +1,4 @@
-"""The Celery app. Its broker only wakes workers: a message names a record, and the database says what to do."""
+"""The Celery app. Its broker only wakes workers: a message names a record, and the database says the rest."""
 
 from celery import Celery
 from django.conf import settings
