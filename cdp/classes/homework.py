@@ -101,7 +101,8 @@ def start_work(pupil: Pupil, set_item: SetItem, answer: str) -> PupilWork:
     Pupil.objects.select_for_update(no_key=True).only("pk").get(pk=pupil.pk)
     work = pupil.work.filter(set_item=set_item).first()
     if work is None:
-        link, typed_names = set_item.link, []
+        link = set_item.link
+        typed_names: list[str] = []
         masked = _masked(answer, pupil, link.bot, typed_names)
         conversation = places.start(link.bot, link, token=new_token(), answer=masked)
         work = pupil.work.create(set_item=set_item, conversation=conversation, typed_names=typed_names)

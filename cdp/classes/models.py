@@ -23,15 +23,12 @@ def new_assignment_token() -> str:
     return secrets.token_urlsafe(9)
 
 
-class ClassQuerySet(models.QuerySet["SchoolClass"]):
-    def with_last_use(self) -> "ClassQuerySet":
-        """Adds `last_use`: when it last gained a pupil or has work open, whichever is later."""
-        own = {"school_class": models.OuterRef("pk")}
-        closing = Assignment.objects.filter(**own).order_by("-closes_at").values("closes_at")[:1]
-        joining = Pupil.objects.filter(**own).order_by("-created_at").values("created_at")[:1]
-        return self.annotate(
-            last_use=Greatest(Coalesce(closing, "created_at"), Coalesce(joining, "created_at"))
-        )
+def last_use() -> Greatest:
+    """For a query of classes: when each last gained a pupil or has work open, whichever is later."""
+    own = {"school_class": models.OuterRef("pk")}
+    closing = Assignment.objects.filter(**own).order_by("-closes_at").values("closes_at")[:1]
+    joining = Pupil.objects.filter(**own).order_by("-created_at").values("created_at")[:1]
+    return Greatest(Coalesce(closing, "created_at"), Coalesce(joining, "created_at"))
 
 
 class SchoolClass(models.Model):
@@ -40,8 +37,6 @@ class SchoolClass(models.Model):
     teachers = models.ManyToManyField(User, related_name="classes")
     created_at = models.DateTimeField(auto_now_add=True)
     archived_at = models.DateTimeField(null=True)
-
-    objects = ClassQuerySet.as_manager()
 
     class Meta:
         verbose_name = "class"

@@ -10,7 +10,7 @@ from django.utils import timezone
 from cdp.accounts.access import require_role
 from cdp.accounts.models import Role, User, Workspace
 from cdp.classes.masking import without_name
-from cdp.classes.models import Pupil, PupilWork, SchoolClass
+from cdp.classes.models import Pupil, PupilWork, SchoolClass, last_use
 from cdp.privacy.erasing import erase
 from cdp.refusal import Refusal
 from datasets.content import digest
@@ -73,7 +73,9 @@ def unused_classes(
 ) -> QuerySet[SchoolClass]:
     """The classes last used before the cutoff, but for any with one of the `kept` conversations."""
     has_work = Exists(kept.filter(pupil_work__pupil__school_class=OuterRef("pk")))
-    return SchoolClass.objects.with_last_use().filter(~has_work, workspace=workspace, last_use__lt=cutoff)
+    return SchoolClass.objects.annotate(last_use=last_use()).filter(
+        ~has_work, workspace=workspace, last_use__lt=cutoff
+    )
 
 
 def long_removed(workspace: Workspace, cutoff: datetime, kept: QuerySet[Conversation]) -> QuerySet[Pupil]:

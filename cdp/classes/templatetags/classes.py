@@ -2,7 +2,7 @@ from datetime import datetime, timedelta
 
 from django import template
 
-from cdp.classes.models import Assignment, SchoolClass, SetItem
+from cdp.classes.models import Assignment, SchoolClass, SetItem, last_use
 from cdp.classes.offers import warnings_about
 
 register = template.Library()
@@ -25,5 +25,6 @@ def erased_on(school_class: SchoolClass) -> datetime | None:
     days = school_class.workspace.retention_days
     if days is None:
         return None
-    last_use = SchoolClass.objects.with_last_use().values_list("last_use", flat=True).get(pk=school_class.pk)
-    return last_use + timedelta(days=days)
+    return SchoolClass.objects.annotate(last_use=last_use()).get(pk=school_class.pk).last_use + timedelta(
+        days=days
+    )
