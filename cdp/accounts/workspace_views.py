@@ -58,6 +58,7 @@ def member_list(request: Request, workspace_id: int) -> HttpResponse:
 
 
 def _report(request: Request, left_out: inviting.LeftOut) -> None:
+    messages.success(request, "Invited. Each link is for one person, and works once, for 7 days.")
     if left_out.members:
         messages.info(request, f"Not invited, as already members: {_some_of(left_out.members)}.")
     if left_out.emailed_before:

@@ -17,6 +17,8 @@ def test_an_invited_teacher_reads_an_alert_and_sends_work_for_labelling(site, pa
     page.get_by_label("Who it is for").fill("Teacher A <a@example.org>; b@example.org\nTeacher C")
     page.get_by_label("Role", exact=True).select_option(label="Teacher")
     press(page, "Make an invitation link for each")
+    page.get_by_text("All at once").click()
+    expect(page.get_by_label("Who it is for")).to_be_empty()
     everyone = page.get_by_label("Every name, address and link").input_value()
     invitation = page.get_by_label("Link for Teacher A").input_value()
     assert everyone.splitlines()[0] == f"Teacher A\ta@example.org\t{invitation}"
