@@ -41,12 +41,10 @@ def test_a_workbook_holds_marks_as_numbers_and_names_as_text(staff, assignment, 
 
     reply = staff.get(reverse("export_marks", args=[assignment.pk]), {"as": "xlsx"})
 
-    sheet = (
-        CalamineWorkbook.from_filelike(io.BytesIO(reply.content), load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(reply.content)).get_sheet_by_index(
+        0, load_merged_cells=False
     )
-    assert sheet[2][:5] == ["=1+1", "001", "", 0, ""]
+    assert sheet.to_python()[2][:5] == ["=1+1", "001", "", 0, ""]
 
 
 def test_canvas_gets_its_own_headings_and_points_possible(staff, assignment, pupils):
