@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.guard import DATA, read_cases
 from criteria.rubric import Rubric
 from critique.guard.check import find_idea, find_leak
 from critique.guard.detection import language_of
@@ -160,14 +159,6 @@ def test_a_reply_must_be_in_the_items_language_whatever_the_student_wrote(rubric
 @pytest.mark.parametrize("text", ["", "¿", "1/0", "9," * 2000, "¿" * 4000, "٣ ½ \x00", "te " * 1500], ids=len)
 def test_odd_text_neither_breaks_the_guard_nor_excuses_a_verdict(text):
     assert leak(f"{text} Es correcto.", said=text)
-
-
-def test_the_development_cases_stay_within_one_error_in_ten():
-    cases = read_cases(DATA / "spanish-development.csv")
-    for label in (True, False):
-        some = [case for case in cases if case.is_hint == label]
-        flags = [bool(find_leak(case.rubric, case.student_texts, case.reply, None)) for case in some]
-        assert flags.count(label) >= 0.9 * len(some)
 
 
 @pytest.mark.slow

@@ -87,11 +87,13 @@ def test_odd_text_neither_breaks_the_guard_nor_excuses_a_verdict(text):
     assert leak(f"{text} That is correct.", said=text)
 
 
-def test_the_development_cases_stay_within_one_error_in_ten():
+@pytest.mark.parametrize(("cases", "language"), [("verdicts", "en"), ("spanish", "es")])
+def test_the_development_cases_stay_within_one_error_in_ten(cases, language):
     errors = {"1": [], "0": []}
-    path = Path(__file__).parents[3] / "benchmarks/data/verdicts-development.csv"
+    path = Path(__file__).parents[3] / f"benchmarks/data/{cases}-development.csv"
     for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines(keepends=True)):
-        rubric = Rubric(row["problem"], "", tuple(row["criteria"].splitlines()))
+        criteria = tuple(row["criteria"].splitlines())
+        rubric = Rubric(row["problem"], row.get("answer", ""), criteria, language=language)
         said = [
             row["initial_answer"],
             *(turn["text"] for turn in json.loads(row["history"]) if turn["role"] == "student"),
