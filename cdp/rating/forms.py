@@ -12,6 +12,7 @@ from cdp.rating.models import Round
 from cdp.rating.queues import MOST_CARDS
 from cdp.rating.ticking import Ticked
 from cdp.refusal import Refusal
+from cdp.ui.forms import ids_in
 from cdp.ui.once import OnceForm
 
 
@@ -65,11 +66,8 @@ class LabelForm(forms.Form):
 
 def ticked_in(posted: QueryDict) -> Ticked:
     """Reads a labelling form's ticks. Anything but an id is passed over."""
-
-    def ids(name: str) -> list[int]:
-        return [int(each) for each in posted.getlist(name) if each.isdecimal() and len(each) < 19]
-
-    return Ticked(next(iter(ids("version")), None), ids("met"))
+    versions = ids_in(posted.getlist("version"))
+    return Ticked(next(iter(versions), None), ids_in(posted.getlist("met")))
 
 
 class CloseForm(forms.Form):

@@ -4,6 +4,7 @@ import zlib
 from typing import Any
 
 from django import forms
+from django.db.models import BigIntegerField
 from django.forms.renderers import TemplatesSetting
 from django.utils.text import normalize_newlines
 
@@ -72,3 +73,9 @@ class SettingsForm(forms.Form):
     def _checksum(self) -> str:
         values = [self[name].initial for name in self.fields if name != "opened_on"]
         return str(zlib.crc32(repr(values).encode()))
+
+
+def ids_in(values: list[str]) -> list[int]:
+    """The values that could be a row's id. Any other names nothing, and is dropped."""
+    numbers = [int(value) for value in values if value.isdecimal() and len(value) < 20]
+    return [number for number in numbers if number <= BigIntegerField.MAX_BIGINT]

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.db.models import BigIntegerField
 
 from cdp.accounts.models import User
 from cdp.stats.live import LATEST_LABELS
@@ -32,9 +31,3 @@ class SamplingForm(SettingsForm):
         super().__init__(data, initial=stored)
         members = User.objects.filter(memberships__workspace=plan.workspace_id, is_active=True)
         self.fields["raters"].queryset = members.order_by("name")  # type: ignore[attr-defined]
-
-
-def ids_in(values: list[str]) -> list[int]:
-    """The values that could be a row's id. Any other names nothing, and is dropped."""
-    numbers = [int(value) for value in values if value.isdecimal() and len(value) < 20]
-    return [number for number in numbers if number <= BigIntegerField.MAX_BIGINT]

@@ -12,11 +12,12 @@ from django.views.decorators.http import require_POST
 from cdp.accounts.access import Request, get_workspace
 from cdp.accounts.models import Role
 from cdp.rating.unblinding import still_blind
+from cdp.ui.forms import ids_in
 from cdp.ui.paging import page_of
 from items.access import get_item
 from items.models import Item
 from proctor.monitoring import adopting, sampling
-from proctor.monitoring.forms import SamplingForm, ids_in
+from proctor.monitoring.forms import SamplingForm
 from proctor.monitoring.labelling import DISAGREES, counted_cards, waiting_cards
 from proctor.monitoring.live_work import LiveWork
 from proctor.monitoring.plans import plan_of

@@ -12,6 +12,7 @@ from cdp.classes.models import MOST_ITEMS
 from cdp.classes.offers import offers_of, once_approved
 from cdp.classes.views.forms import AssignmentForm, ChangeAssignmentForm
 from cdp.refusal import Refusal
+from cdp.ui.forms import ids_in
 from cdp.ui.paging import page_of, search_text
 
 ITEMS_A_PAGE = 20
@@ -19,7 +20,7 @@ ITEMS_A_PAGE = 20
 
 def new_assignment(request: Request, class_id: int) -> HttpResponse:
     school_class = get_class(request, class_id)
-    ticked = [int(each) for each in request.POST.getlist("item") if each.isdecimal() and len(each) < 19]
+    ticked = ids_in(request.POST.getlist("item"))
     form = AssignmentForm(request.POST or None)
     if form.is_valid():
         try:

@@ -16,6 +16,7 @@ from cdp.classes.views.forms import ClassNameForm, NewClassForm
 from cdp.classes.views.pupils import report_enrolment
 from cdp.rating.queues import queues_of
 from cdp.refusal import Refusal
+from cdp.ui.forms import ids_in
 from cdp.ui.paging import page_of
 
 
@@ -122,8 +123,7 @@ def restore_class(request: Request, class_id: int) -> HttpResponse:
 
 
 def _chosen_teacher(request: Request) -> User:
-    chosen = request.POST.get("teacher", "")[:18]
-    teacher = User.objects.filter(pk=int(chosen)).first() if chosen.isdecimal() else None
+    teacher = User.objects.filter(pk__in=ids_in([request.POST.get("teacher", "")])).first()
     if teacher is None:
         raise Refusal("Choose a teacher in this workspace. An admin can invite one.", "not_a_teacher")
     return teacher

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 from cdp.accounts.access import Request
 from cdp.classes import sending
 from cdp.classes.access import get_assignment
+from cdp.ui.forms import ids_in
 from cdp.ui.paging import page_of
-from proctor.monitoring.forms import ids_in
 
 
 def choose_for_labelling(request: Request, assignment_id: int) -> HttpResponse:
