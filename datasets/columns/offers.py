@@ -1,6 +1,5 @@
 """The optional columns that an import preview offers, and those that were taken."""
 
-from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -43,30 +42,22 @@ class ColumnOffer(NamedTuple):
 class ColumnOffers:
     """Reads and shows templates/datasets/optional_columns.html. Choices hold only for one set of headings.
 
-    `at_first` has the keys of the offers that start ticked, such as OWN_ID. In our own exports all do.
+    In our own exports, every offer starts ticked.
     """
 
     roles = OPTIONAL_ROLES
     labels = LABEL_CHOICES
 
-    def __init__(
-        self,
-        table: Table,
-        layout: Layout,
-        posted: QueryDict,
-        prefix: str = "",
-        at_first: Collection[str] = (),
-    ) -> None:
+    def __init__(self, table: Table, layout: Layout, posted: QueryDict) -> None:
         self.table = table
         self.layout = layout
-        self.prefix = prefix
         self.columns = columns(table, layout.header_row)
         self.key = digest([column.heading for column in self.columns])
-        self.was_shown = posted.get(f"{prefix}offered") == self.key
+        self.was_shown = posted.get("offered") == self.key
         self.posted = posted if self.was_shown else QueryDict()
         self.offers = self._offers()
 
-        self.ticked = self._list("take") if self.was_shown else list(at_first)
+        self.ticked = self.posted.getlist("take")
         if not self.was_shown and set(SOURCE_HEADINGS) <= {column.heading for column in self.columns}:
             self.ticked = [offer.key for offer in self.offers]
 
@@ -75,7 +66,9 @@ class ColumnOffers:
         """The columns that were chosen one by one, each with its role, or "" until that is chosen too."""
         positions = {column.position for column in self.columns}
         picked = {}
-        for position, role in zip(self._list("picked"), self._list("picked_as"), strict=False):
+        for position, role in zip(
+            self.posted.getlist("picked"), self.posted.getlist("picked_as"), strict=False
+        ):
             with suppress(ValueError):
                 picked[int(position)] = role if role in OPTIONAL_ROLES else ""
         return [(position, role) for position, role in picked.items() if position in positions]
@@ -90,8 +83,10 @@ class ColumnOffers:
         roles = {column.position: role for offer in taken for column, role in offer.roles.items()}
         roles |= {position: role for position, role in self.picked if role}
 
-        credit = " ".join(self.posted.get(f"{self.prefix}credit", "").replace("\0", "").split())
-        meanings = dict(zip(self._list("rater_value"), self._list("rater_meaning"), strict=False))
+        credit = " ".join(self.posted.get("credit", "").replace("\0", "").split())
+        meanings = dict(
+            zip(self.posted.getlist("rater_value"), self.posted.getlist("rater_meaning"), strict=False)
+        )
         return OptionalColumns(roles, credit, meanings)
 
     @property
@@ -115,9 +110,6 @@ class ColumnOffers:
         values = rater_values(wanted_rows(self.table, layout), layout)
         is_plain = all(guess_meanings([each.value for each in values]).values())
         return [] if is_plain else values[:MOST_LABEL_VALUES]
-
-    def _list(self, name: str) -> list[str]:
-        return self.posted.getlist(self.prefix + name)
 
     def _offers(self) -> list[ColumnOffer]:
         values = samples(self.table, self.layout.header_row)
