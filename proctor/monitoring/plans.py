@@ -1,12 +1,14 @@
 """Whether a workspace samples its live work, how much, and who labels it."""
 
-from cdp.accounts.models import Role, User, Workspace
+from cdp.accounts.models import User, Workspace
+from items.shelving import creators_of
 from proctor.monitoring.models import SamplingPlan
 
 
 def plan_of(workspace: Workspace) -> SamplingPlan:
     """The stored plan, or the defaults, unsaved."""
-    return SamplingPlan.objects.filter(workspace=workspace).first() or SamplingPlan(workspace=workspace)
+    stored = SamplingPlan.objects.filter(workspace=workspace).select_related("workspace")
+    return stored.first() or SamplingPlan(workspace=workspace)
 
 
 def chosen_raters(plan: SamplingPlan) -> list[User]:
@@ -18,7 +20,4 @@ def chosen_raters(plan: SamplingPlan) -> list[User]:
 
 def raters_of(plan: SamplingPlan) -> list[User]:
     """Who labels: the chosen people, or every creator if there are none."""
-    creators = User.objects.filter(
-        memberships__workspace=plan.workspace_id, memberships__role__gte=Role.CREATOR, is_active=True
-    )
-    return chosen_raters(plan) or list(creators.order_by("name"))
+    return chosen_raters(plan) or list(creators_of(plan.workspace))
