@@ -174,11 +174,11 @@ def stock_questions(scene: Scene) -> list[str]:
     return random.Random(str(scene.student_texts)).sample(fresh, len(fresh))
 
 
-@cache
 def opening_question(rubric: Rubric) -> str:
     return translated(OPENING if rubric.asks_for_answer else OPENING_WITHOUT_ANSWER, rubric.language)
 
 
+@cache
 def neutral_questions(language: str) -> tuple[str, ...]:
     return tuple(translated(question, language) for question in QUESTIONS)
 
