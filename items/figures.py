@@ -3,6 +3,7 @@ from io import BytesIO
 from typing import IO
 
 from django.core import signing
+from django.http import Http404, HttpResponse
 from PIL import Image, ImageOps
 
 from cdp.refusal import Refusal
@@ -47,3 +48,10 @@ def unpack_figure(packed: str) -> Figure:
     except signing.BadSignature:
         raise Refusal("The picture was lost on the way. Choose it again.", "picture_lost") from None
     return Figure(content=b64decode(content), media_type=media_type)
+
+
+def figure_response(figure: Figure | None) -> HttpResponse:
+    """The picture itself, or 404 if there is none. The caller has checked who may see it."""
+    if figure is None:
+        raise Http404
+    return HttpResponse(bytes(figure.content), content_type=figure.media_type)

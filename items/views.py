@@ -10,6 +10,7 @@ from cdp.rating.queues import is_asked_about
 from cdp.refusal import Refusal, StaleEdit
 from items import editing
 from items.access import get_item
+from items.figures import figure_response
 from items.forms import ItemForm
 from items.models import Item
 
@@ -59,10 +60,9 @@ def preview(request: Request, workspace_id: int) -> HttpResponse:
 @cache_control(private=True, max_age=3600)
 def figure(request: Request, item_id: int) -> HttpResponse:
     item = get_item(request, item_id, Role.RATER)
-    stored = item.figure
-    if stored is None or not (request.membership.may_create or is_asked_about(request.user, item)):
+    if not (request.membership.may_create or is_asked_about(request.user, item)):
         raise Http404
-    return HttpResponse(bytes(stored.content), content_type=stored.media_type)
+    return figure_response(item.figure)
 
 
 @require_POST

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from cdp.refusal import Refusal
 from cdp.ui.translating import speak, speak_as_addressed
+from items.figures import figure_response
 from proctor import places
 from proctor.engine.distress import support_for
 from proctor.models import Conversation, Link
@@ -71,9 +72,9 @@ def student_carry_on(request: HttpRequest, token: str) -> HttpResponse:
 def student_figure(request: HttpRequest, token: str) -> HttpResponse:
     holder = student_conversation(token) or get_object_or_404(Link, token=token, api_approval=None)
     is_open = holder.is_open if isinstance(holder, Link) else not holder.is_cut_off
-    if not is_open or holder.bot.figure is None:
+    if not is_open:
         raise Http404
-    return HttpResponse(bytes(holder.bot.figure.content), content_type=holder.bot.figure.media_type)
+    return figure_response(holder.bot.figure)
 
 
 def _go_to_chat(conversation: Conversation, first_shown: int) -> HttpResponse:

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Query, Router
 from pydantic import BaseModel, Field
@@ -19,6 +19,7 @@ from cdp.api.students.talk import ConversationOut, ListedConversationOut, descri
 from cdp.privacy.erasing import erase_conversations
 from cdp.refusal import Refusal
 from items.access import get_item
+from items.figures import figure_response
 from items.models import Item
 from proctor import conversations, platforms
 from proctor.models import Conversation
@@ -75,10 +76,7 @@ def get_conversation(request: ApiRequest, conversation_id: int) -> dict[str, Any
 @router.get("/conversations/{conversation_id}/figure", summary="Fetch a conversation's picture")
 def get_conversation_figure(request: ApiRequest, conversation_id: int) -> HttpResponse:
     """The picture that goes with its problem, as an image and not as JSON."""
-    figure = _get_conversation(request, conversation_id).bot.figure
-    if figure is None:
-        raise Http404
-    return HttpResponse(bytes(figure.content), content_type=figure.media_type)
+    return figure_response(_get_conversation(request, conversation_id).bot.figure)
 
 
 @router.get(

@@ -18,6 +18,7 @@ from cdp.classes.models import Assignment, Pupil, PupilWork, SetItem
 from cdp.classes.pupil_views import devices
 from cdp.refusal import Refusal
 from cdp.ui.translating import speak, speak_as_addressed
+from items.figures import figure_response
 from proctor.conversations import has_said
 from proctor.engine.distress import support_for
 from proctor.models import Bot, Turn
@@ -57,10 +58,9 @@ def homework_item(request: HttpRequest, token: str, pupil_id: int, number: int) 
 def homework_figure(request: HttpRequest, token: str, number: int) -> HttpResponse:
     set_items = SetItem.objects.select_related("assignment", "link__bot__figure")
     set_item = get_object_or_404(set_items, assignment__token=token, position=number)
-    figure = set_item.link.bot.figure
-    if figure is None or devices.pupil_of(request, set_item.assignment) is None:
+    if devices.pupil_of(request, set_item.assignment) is None:
         raise Http404
-    return HttpResponse(bytes(figure.content), content_type=figure.media_type)
+    return figure_response(set_item.link.bot.figure)
 
 
 def _answer(request: HttpRequest, token: str, number: int) -> HttpResponse:

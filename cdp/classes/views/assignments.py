@@ -14,6 +14,7 @@ from cdp.classes.views.forms import AssignmentForm, ChangeAssignmentForm
 from cdp.refusal import Refusal
 from cdp.ui.forms import ids_in
 from cdp.ui.paging import page_of, search_text
+from items.figures import figure_response
 
 ITEMS_A_PAGE = 20
 
@@ -44,9 +45,9 @@ def new_assignment(request: Request, class_id: int) -> HttpResponse:
 
 def figure_on_offer(request: Request, class_id: int, item_id: int) -> HttpResponse:
     item = get_object_or_404(once_approved(get_class(request, class_id).workspace), pk=item_id)
-    if item.figure is None or offers_of([item])[0].rubric is None:
+    if offers_of([item])[0].rubric is None:
         raise Http404
-    return HttpResponse(bytes(item.figure.content), content_type=item.figure.media_type)
+    return figure_response(item.figure)
 
 
 def assignment_settings(request: Request, assignment_id: int) -> HttpResponse:
