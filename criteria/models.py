@@ -36,3 +36,7 @@ class Version(models.Model):
     def save(self, **options: Any) -> None:
         self.criterion_ids = self.criterion_ids or list(range(1, len(self.criteria) + 1))
         super().save(**options)
+
+    @property
+    def writer(self) -> str:
+        return self.author.name if self.author else self.author_name

@@ -115,7 +115,7 @@ def _versions(item: Item) -> Iterator[HistoryEntry]:
     for version in item.versions.select_related("author").order_by("number"):
         yield HistoryEntry(
             version.created_at,
-            version.author.name if version.author else version.author_name,
+            version.writer,
             f"Saved version {version.number} of the criteria",
             url=reverse("version", args=[item.pk, version.number]),
             note=version.note,

@@ -28,7 +28,7 @@ def export_bundle(item: Item, *, with_runs: bool = True) -> tuple[bytes, str]:
 
     versions = list(item.versions.select_related("author").order_by("number"))
     for version in versions:
-        version.author_name = version.author.name if version.author else version.author_name
+        version.author_name = version.writer
 
     responses = list(item.responses.prefetch_related("labelled_by").order_by("pk"))
     add_blind_labels(responses)

@@ -48,7 +48,7 @@ class VersionOut(Schema):
 
     @staticmethod
     def resolve_author(version: Version) -> str:
-        return version.author.name if version.author else version.author_name
+        return version.writer
 
 
 @router.get("/items/{item_id}/versions", response=list[VersionOut], summary="List versions")
