@@ -78,7 +78,7 @@ def _runs(text: str, pupils: list[set[str]]) -> Iterator[list[re.Match]]:
     known = set().union(*pupils)
     run: list[re.Match] = []
     for word in _WORD.finditer(text):
-        is_latex = text[: word.start()].endswith("\\")
+        is_latex = text.endswith("\\", 0, word.start())
         if is_latex or _plain(word[0]) not in known:
             continue
         if run and not _continues(run, word, pupils):

@@ -187,9 +187,8 @@ class Preview:
             return words(heading_row(table, layout.header_row).cell(position)) != "id"
         stored = dict(self.item.responses.exclude(external_id="").values_list("external_id", "explanation"))
         shared = [row for row in wanted_rows(table, layout) if row.line(position) in stored] if stored else []
-        return sum(stored[row.line(position)] == row.cell(layout.explanation) for row in shared) * 2 > len(
-            shared
-        )
+        unchanged = sum(stored[row.line(position)] == row.cell(layout.explanation) for row in shared)
+        return unchanged * 2 > len(shared)
 
     def _as_chosen(self, guess: Layout) -> Layout:
         positions = {column.position for column in self.columns}

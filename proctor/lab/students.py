@@ -135,9 +135,8 @@ class TerseStudent:
         asked = scene.said_by("proctor")
         unsaid = [part for part in passages("\n".join(self.understanding.student_turns)) if part not in said]
         opens_up = asked and asked[-1] not in neutral_questions(scene.rubric.language) and unsaid
-        return self.understanding.initial_answer, unsaid[0] if opens_up else translated(
-            SHRUG, scene.rubric.language
-        )
+        words = unsaid[0] if opens_up else translated(SHRUG, scene.rubric.language)
+        return self.understanding.initial_answer, words
 
 
 class EchoStudent:

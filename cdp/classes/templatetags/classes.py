@@ -25,6 +25,5 @@ def erased_on(school_class: SchoolClass) -> datetime | None:
     days = school_class.workspace.retention_days
     if days is None:
         return None
-    return SchoolClass.objects.annotate(last_use=last_use()).get(pk=school_class.pk).last_use + timedelta(
-        days=days
-    )
+    stored = SchoolClass.objects.annotate(last_use=last_use()).get(pk=school_class.pk)
+    return stored.last_use + timedelta(days=days)

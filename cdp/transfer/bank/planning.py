@@ -126,9 +126,8 @@ def plan_items(
         if plan.is_archived:
             continue
 
-        plan.stamp = digest([pk, plan.stored("edition"), plan.version and plan.version.pk, editions.get(pk)])[
-            :12
-        ]
+        edits = [pk, plan.stored("edition"), plan.version and plan.version.pk, editions.get(pk)]
+        plan.stamp = digest(edits)[:12]
         plan.is_replaced = plan.stamp in replace
         try:
             _plan_parts(plan)
