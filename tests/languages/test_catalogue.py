@@ -4,6 +4,7 @@ import ast
 import gettext
 import re
 import tomllib
+from collections import Counter
 
 import pytest
 from django.conf import settings
@@ -71,6 +72,11 @@ def test_each_translation_keeps_its_blanks(compiled):
     for key, spanish in compiled.items():
         if isinstance(key, str):
             assert set(re.findall(r"%\(\w+\)", spanish)) == set(re.findall(r"%\(\w+\)", key)), key
+
+
+def test_no_translation_was_carried_over_from_a_similar_text(compiled):
+    """The gettext tools offer the nearest text's Spanish for a new one, and it is easily left there."""
+    assert [spanish for spanish, times in Counter(compiled.values()).items() if times > 1] == []
 
 
 def test_no_students_template_has_unmarked_words():

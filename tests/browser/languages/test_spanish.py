@@ -98,6 +98,6 @@ def test_a_spanish_pupil_on_a_phone(site, page):
     # The scripted scorer goes by these two English words.
     pupil.get_by_label("Tu explicación").fill("Las vueltas son enteras (whole) y con otra me paso (over)")
     press(pupil, "Enviar")
-    expect(pupil.locator(".lines")).to_contain_text("Ya terminaste")
+    expect(pupil.locator(".lines")).to_contain_text("Gracias por explicar tu razonamiento.")
     expect(pupil.get_by_text("Ese fue el último problema.")).to_be_visible()
     check(pupil, "es")
