@@ -19,6 +19,8 @@ MATHEMATICAL = frozenset(IDEA_OF_WORD) | frozenset(
     miles mile yard foot pound penny cent gross net long short small little low high large round
     newton kelvin pascal euler gauss venn euclid pythagoras
     maximo maxima minimo media suma resta uno tres cuatro cinco seis siete ocho nueve diez mil
+    cero once cien par pares real reales recta recto cuadrado redondo grado lado largo ancho alto bajo
+    primero segundo tercero cuarto quinto entero mitad doble resto menor menos igual metro peso pesos
     """.split()
 )
 
@@ -34,5 +36,6 @@ EVERYDAY = FUNCTION_WORDS | frozenset(
     you her him his not all any too ever said say see fan pan pen tin then than long way win
     luz paz sol mar cruz rosa blanca blanco clara flor flores rio rios leon campo campos torre torres mesa
     calle casa casas bueno grande mayor mas sala salas franco justo domingo abril mayo julio una con por
+    son han hay sea era sale vale nada solo cada mira paso pasos corte cortes mano pie rico cuenta vuelta
     """.split()
 )

@@ -21,7 +21,10 @@ _INTRODUCTION = re.compile(
 )
 _PERSON_FOLLOWS = re.compile(r"\b(ask|asked|told|copied|me and|yo y) $", re.I)
 _PERSON_CAME = re.compile(r" (said|says|told|helped|showed|thinks|and i|and me|dijo|dice|me|y yo)\b", re.I)
-_THING_FOLLOWS = re.compile(r"\b(the|a|el|la) $", re.I)
+# Not "a", which in Spanish comes before a person.
+_THING_FOLLOWS = re.compile(r"\b(the|el|la) $", re.I)
+_FIGURE_FOLLOWS = re.compile(r"(angles?|[aá]ngulos?|\barco?|lateral|[∠△Δ]) ?$", re.I)
+_RELATION_CAME = re.compile(r" ?[=≅∼~]")
 _MID_SENTENCE = re.compile(r"[\w,] $")
 _LOOK_BACK = 12
 
@@ -108,6 +111,10 @@ def _is_a_person(run: list[re.Match], own_words: set[str]) -> bool:
     """Whether these words name a pupil here, when they could also be the item's, or ordinary words."""
     text, start, end = run[0].string, run[0].start(), run[-1].end()
     before = text[max(0, start - _LOOK_BACK) : start]
+    # Capitals may be the corners of a figure, as in "angle ABE".
+    if text[start:end].isupper() and (_FIGURE_FOLLOWS.search(before) or _RELATION_CAME.match(text, end)):
+        return False
+
     words = {_plain(word[0]) for word in run} - PARTICLES
     # Two letters may be a product, or the ends of a line.
     distinctive = {word for word in words - own_words - EVERYDAY - MATHEMATICAL if len(word) > 2}

@@ -9,6 +9,8 @@ NAMES = [
     "Will O'Brien",
     "José de la Cruz",
     "Li Tan",
+    "Abe Son",
+    "Luz Cuadrado",
     "Pupil 7",
     "Sam (2)",
 ]
@@ -28,6 +30,8 @@ PROBLEM = "Sam has 39 credits. How many rides can Sam take?"
         ("Max Price got 8", "[name A] got 8"),
         ("my name is sam", "my name is [name A]"),
         ("Sam Tolley thinks Sam has 7", "[name A] thinks Sam has 7"),
+        ("le pregunté a Luz", "le pregunté a [name A]"),
+        ("ABE HELPED", "[name A] HELPED"),
         ("me llamo Li", "me llamo [name A]"),
     ],
 )
@@ -45,6 +49,8 @@ def test_a_name_is_masked_and_can_be_read_again(typed, stored):
         "I will divide. Will it fit? I WILL TRY",
         r"tan 45 = 1, \tan x, and line LI",
         "el precio de la vuelta",
+        "Son siete, porque son 35 y x al cuadrado",
+        r"angle ABE, \(\triangle ABE\), ∠ABE, so ABE = 40",
         "a pupil has 7",
         "Canada is not adamant",
     ],
