@@ -12,9 +12,9 @@ function restoreDraft() {
   return box;
 }
 
-function forgetDrafts(ending = "") {
+function forgetDrafts(part = "") {
   for (const key of Object.keys(sessionStorage)) {
-    if (key.startsWith(DRAFT) && key.endsWith(ending)) sessionStorage.removeItem(key);
+    if (key.startsWith(DRAFT) && key.includes(part)) sessionStorage.removeItem(key);
   }
 }
 
@@ -49,7 +49,7 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("htmx:afterSettle", (event) => {
   // The server has the text now, and has either saved it or handed it back.
-  if (event.detail.requestConfig?.verb === "post") forgetDrafts();
+  if (event.detail.requestConfig?.verb === "post") forgetDrafts(`${location.pathname}#`);
 
   const latest = [...document.querySelectorAll("#chat .lines > :not([hidden])")].at(-1);
   if (!latest) return;
@@ -58,8 +58,15 @@ document.addEventListener("htmx:afterSettle", (event) => {
   document.getElementById("chat").scrollIntoView({ block: "end" });
 });
 
-// Whoever opens the first page may be a new student, unless it was only reloaded.
 const wasReloaded = document.wasDiscarded || performance.getEntriesByType("navigation")[0]?.type === "reload";
-if (!document.querySelector(FIRST_PAGE)) forgetDrafts("#first");
-else if (!wasReloaded) forgetDrafts();
+const isFirstPage = document.querySelector(FIRST_PAGE);
+if (document.querySelector("[data-pupil]")) {
+  // A pupil's addresses are their own, so each problem keeps its draft until the code is asked for again.
+  if (!isFirstPage) forgetDrafts(`${location.pathname}#first`);
+} else if (!isFirstPage) {
+  forgetDrafts("#first");
+} else if (!wasReloaded) {
+  // Whoever opens the first page may be a new student.
+  forgetDrafts();
+}
 restoreDraft();

@@ -115,6 +115,15 @@ def test_a_class_is_set_homework_and_does_it(site, page):
     answer(at_school)
     say(at_school, "Bram said rides are whole")
     at_school.get_by_label("Your explanation").fill("Half a thought")
+    first_problem = at_school.url
+    follow(at_school, "Problem 1 of 3")
+    follow(at_school, "Start")
+    at_school.get_by_label("Your answer").fill("About 7")
+    second_problem = at_school.url
+    at_school.goto(first_problem)
+    expect(at_school.get_by_label("Your explanation")).to_have_value("Half a thought")
+    at_school.goto(second_problem)
+    expect(at_school.get_by_label("Your answer")).to_have_value("About 7")
     press(at_school, "Not you?")
     expect(at_school.get_by_label("Your code")).to_be_visible()
     at_school.go_back()
