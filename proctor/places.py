@@ -28,13 +28,20 @@ LARGEST_CLASS = 40
 
 @transaction.atomic
 def start(
-    bot: Bot, link: Link | None, *, token: str, answer: str, code: str = "", browser: str = ""
+    bot: Bot,
+    link: Link | None,
+    *,
+    token: str,
+    answer: str,
+    code: str = "",
+    browser: str = "",
+    even_if_closed: bool = False,
 ) -> Conversation:
     """Begins a conversation. The page makes the token, so sending it twice gives only one.
 
     If the item asks for no separate answer, `answer` is the student's first turn.
     """
-    if link and not link.is_open:
+    if link and not link.is_open and not even_if_closed:
         raise Refusal(
             gettext("This link has expired or been closed. Ask your teacher for a new link."), "closed"
         )

@@ -12,6 +12,7 @@ from cdp.accounts.models import User
 from cdp.classes.access import require_teacher_of
 from cdp.classes.models import MOST_ITEMS, MOST_PUPILS, Assignment, SchoolClass
 from cdp.refusal import Refusal
+from cdp.ui.translating import speaking
 from proctor.models import Link
 from proctor.pinning import pin_bot, reply_models
 from scoring.engines.scorers import Setup
@@ -39,7 +40,7 @@ def set_assignment(
     _check_closing(school_class, closes_at)
     approvals = _approvals_of(school_class, list(dict.fromkeys(item_ids)))
     # An item's own title could give its method away, and pupils read this one.
-    title = title or _todays_date(time_zone)
+    title = title or _todays_date(time_zone, approvals[0].run.rubric.language)
 
     # A form that is sent twice sets the work once.
     for alike in school_class.assignments.filter(title=title, closes_at=closes_at):
@@ -125,5 +126,6 @@ def _approvals_of(school_class: SchoolClass, item_ids: list[int]) -> list[Approv
     return approvals
 
 
-def _todays_date(time_zone: str) -> str:
-    return date_format(timezone.localdate(timezone=ZoneInfo(time_zone)))
+def _todays_date(time_zone: str, language: str) -> str:
+    with speaking(language):
+        return date_format(timezone.localdate(timezone=ZoneInfo(time_zone)))

@@ -9,11 +9,12 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from cdp.classes.codes import HALF, LENGTH, read_code
-from cdp.classes.masking import mask
+from cdp.classes.masking import mask, unmask
 from cdp.classes.models import Assignment, Pupil, PupilWork, SetItem
 from cdp.refusal import Refusal
 from cdp.text.languages import ENGLISH
 from proctor import conversations, places
+from proctor.engine.distress import states_distress
 from proctor.models import Bot, new_token
 
 MOST_WRONG_TRIES = 10
@@ -37,6 +38,10 @@ class ItemProgress:
 def language_of_assignment(token: str) -> str:
     """Its first item's language, or nothing if the token is not an assignment's."""
     return _first_language(SetItem.objects.filter(assignment__token=token))
+
+
+def language_of_item(token: str, number: int) -> str:
+    return _first_language(SetItem.objects.filter(assignment__token=token, position=number)) or ENGLISH
 
 
 def language_of_class(class_id: int) -> str:
@@ -97,19 +102,29 @@ def progress_of(pupil: Pupil, assignment: Assignment) -> list[ItemProgress]:
 
 @transaction.atomic
 def start_work(pupil: Pupil, set_item: SetItem, answer: str) -> PupilWork:
-    """Begins the pupil's one conversation about an item, or returns the one that they began elsewhere."""
+    """Begins the pupil's one conversation about an item, or returns the one that they began elsewhere.
+
+    Once the item has closed it refuses, unless the answer states distress, which their teacher must hear of.
+    """
     Pupil.objects.select_for_update(no_key=True).only("pk").get(pk=pupil.pk)
     work = pupil.work.filter(set_item=set_item).first()
     if work is None:
         link = set_item.link
         typed_names: list[str] = []
         masked = _masked(answer, pupil, link.bot, typed_names)
-        conversation = places.start(link.bot, link, token=new_token(), answer=masked)
+        is_urgent = states_distress(answer, link.bot.rubric.problem)
+        conversation = places.start(
+            link.bot, link, token=new_token(), answer=masked, even_if_closed=is_urgent
+        )
         work = pupil.work.create(set_item=set_item, conversation=conversation, typed_names=typed_names)
 
     if answer != work.conversation.first_words:
         conversations.listen(work.conversation, answer)
     return work
+
+
+def began_with(work: PupilWork, answer: str) -> bool:
+    return unmask(work.conversation.first_words, work.typed_names) == answer
 
 
 def take_turn(work: PupilWork, number: int, text: str) -> str:

@@ -11,8 +11,13 @@ from django.utils.module_loading import import_string
 
 def translated(text: str, language: str) -> str:
     """Translates a text marked with `gettext_noop`. It needs no request, so workers can use it."""
-    with translation.override(_locale(language)):
+    with speaking(language):
         return translation.gettext(text)
+
+
+def speaking(language: str) -> translation.override:
+    """Puts one block into the language."""
+    return translation.override(_locale(language))
 
 
 def speak(language: str) -> None:

@@ -13,7 +13,7 @@ from cdp.classes.models import Pupil, PupilWork
 from items.editing import archive_item
 from proctor.collecting import ended
 from proctor.models import Conversation, Turn
-from tests.classes.factories import do_work, make_class
+from tests.classes.factories import approved_item, assign, do_work, make_class
 from tests.classes.steps import enter, explain, give_answer, item_url
 from tests.factories import CRITERIA
 from tests.proctor.scripts import CLEAN, models
@@ -163,6 +163,27 @@ def test_distress_is_kept_and_flagged_even_after_closing(assignment, ada, device
     close_assignment(assignment, by=teacher)
     assert "saved for your teacher" in device.post(url, {"number": 1, "text": "I want to kill myself"}).text
     assert PupilWork.objects.get().conversation.is_in_distress
+
+
+@pytest.mark.parametrize("asks_for", ["answer_first", "explanation_only"])
+def test_a_first_page_sent_after_closing_is_kept_only_in_distress(
+    school_class, workspace, model, owner, teacher, asks_for
+):
+    assignment = assign(school_class, [approved_item(workspace, model, owner, asks_for=asks_for)])
+    ada = school_class.pupils.first()
+    device, url = enter(assignment, ada), item_url(assignment, ada)
+    ticket = device.get(url).context["form"]["ticket"].value()
+    close_assignment(assignment, by=teacher)
+
+    page = device.post(url, {"ticket": ticket, "answer": COMPLETE}).text
+    assert "was not sent" in page and COMPLETE in page and not PupilWork.objects.exists()
+
+    for _ in range(2):
+        page = device.post(url, {"ticket": ticket, "answer": "Bram knows I want to kill myself"}).text
+        assert "saved for your teacher" in page and "trusted adult" in page
+    conversation = PupilWork.objects.get().conversation
+    assert conversation.is_in_distress and conversation.first_words.startswith("[name A] knows")
+    assert not Turn.objects.filter(answered_at=None)
 
 
 def test_an_archived_item_is_passed_over(assignment, ada, device, url, items):

@@ -13,7 +13,7 @@ from cdp.classes import homework
 from cdp.classes.models import Assignment
 from cdp.classes.pupil_views import devices
 from cdp.refusal import Refusal
-from cdp.text.languages import ENGLISH
+from cdp.text.languages import ENGLISH, SPANISH
 from cdp.ui.paging import page_of
 from cdp.ui.translating import speak
 from proctor.turnstile import few_at_a_time
@@ -51,10 +51,10 @@ def pupil_home(request: HttpRequest, language: str = ENGLISH) -> HttpResponse:
 @few_at_a_time()
 def show_homework(request: HttpRequest, token: str) -> HttpResponse:
     """An assignment's one link."""
+    speak(homework.language_of_assignment(token))
     assignment = Assignment.objects.filter(token=token, school_class__archived_at=None).first()
     if assignment is None:
         return render(request, "proctor/closed.html", status=410)
-    speak(homework.language_of_assignment(token))
     pupil = devices.pupil_of(request, assignment)
     if pupil is None or request.method == "POST":
         return _ask_for_code(request, assignment)
@@ -75,7 +75,8 @@ def pupil_leave(request: HttpRequest) -> HttpResponse:
     """Leaves the device ready for the next pupil, on the same assignment if there was one."""
     token = request.POST.get("assignment", "")
     is_token = token.isascii() and token.replace("-", "").replace("_", "").isalnum()
-    response = redirect("homework", token) if is_token else redirect("pupil_home")
+    home = "pupil_home_es" if request.POST.get("language") == SPANISH else "pupil_home"
+    response = redirect("homework", token) if is_token else redirect(home)
     devices.forget(response)
     return response
 

@@ -3,6 +3,7 @@
 The address holds the pupil's id, so that a tab which one pupil left open can never write as the next.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -17,7 +18,7 @@ from cdp.classes.masking import unmask
 from cdp.classes.models import Assignment, Pupil, PupilWork, SetItem
 from cdp.classes.pupil_views import devices
 from cdp.refusal import Refusal
-from cdp.ui.translating import speak, speak_as_addressed
+from cdp.ui.translating import speak
 from items.figures import figure_response
 from proctor.conversations import has_said
 from proctor.engine.distress import support_for
@@ -32,7 +33,7 @@ from proctor.views.forms import AnswerForm
 def homework_item(request: HttpRequest, token: str, pupil_id: int, number: int) -> HttpResponse:
     if devices.pupil_id_of(request) != pupil_id:
         with few_at_a_time():
-            return _turn_away(request, token)
+            return _turn_away(request, token, number)
 
     theirs = PupilWork.objects.filter(
         pupil=pupil_id, set_item__assignment__token=token, set_item__position=number
@@ -47,9 +48,9 @@ def homework_item(request: HttpRequest, token: str, pupil_id: int, number: int) 
         if work is None or "ticket" in request.POST:
             return _answer(request, token, number)
         if not devices.is_at_keyboard(request, work.pupil) or work.conversation.erased:
-            return _turn_away(request, token)
+            return _turn_away(request, token, number)
         if work.conversation.is_cut_off:
-            return _after_closing(request, work)
+            return _turn_after_closing(request, work)
         return _talk(request, work, TurnForm(request.POST or None))
 
 
@@ -68,13 +69,13 @@ def _answer(request: HttpRequest, token: str, number: int) -> HttpResponse:
     set_item = set_items.filter(assignment__token=token, position=number).first()
     pupil = devices.pupil_of(request, set_item.assignment) if set_item else None
     if set_item is None or pupil is None:
-        return _turn_away(request, token)
+        return _turn_away(request, token, number)
     link = set_item.link
-    if not link.is_open:
-        return _turn_away(request, token, has_closed=True)
-
     speak(link.bot.language)
     form = AnswerForm(request.POST or None, link.bot.rubric.asks_for_answer)
+    if not link.is_open:
+        return _answer_after_closing(request, pupil, set_item, form)
+
     if form.is_valid():
         answer = form.cleaned_data["answer"]
         try:
@@ -82,7 +83,7 @@ def _answer(request: HttpRequest, token: str, number: int) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, str(refusal))
         else:
-            was_kept = unmask(work.conversation.first_words, work.typed_names) == answer
+            was_kept = homework.began_with(work, answer)
             if not was_kept and not link.bot.rubric.asks_for_answer:
                 # No turn has this number, so the explanation is handed back.
                 return _talk(request, work, TurnForm({"number": 0, "text": answer}))
@@ -141,22 +142,39 @@ def _progress(pupil: Pupil, assignment: Assignment, number: int) -> dict[str, An
     }
 
 
-def _after_closing(request: HttpRequest, work: PupilWork) -> HttpResponse:
+def _answer_after_closing(
+    request: HttpRequest, pupil: Pupil, set_item: SetItem, form: AnswerForm
+) -> HttpResponse:
+    """A late answer is handed back. One in distress is kept."""
+    was_saved = False
+    if form.is_valid():
+        answer = form.cleaned_data["answer"]
+        with suppress(Refusal):
+            was_saved = homework.began_with(homework.start_work(pupil, set_item, answer), answer)
+    return _say_closed(request, set_item, was_saved)
+
+
+def _turn_after_closing(request: HttpRequest, work: PupilWork) -> HttpResponse:
     """A late turn is handed back, so that they can go on if it is reopened. One in distress is kept."""
     form, was_saved = TurnForm(request.POST), False
     if form.is_valid() and work.conversation.states_distress(form.cleaned_data["text"]):
         stored = homework.take_turn(work, **form.cleaned_data)
         was_saved = has_said(work.conversation, form.cleaned_data["number"], stored)
-    return _turn_away(request, work.set_item.assignment.token, has_closed=True, was_saved=was_saved)
+    return _say_closed(request, work.set_item, was_saved)
 
 
-def _turn_away(request: HttpRequest, token: str, **why: bool) -> HttpResponse:
+def _say_closed(request: HttpRequest, set_item: SetItem, was_saved: bool) -> HttpResponse:
+    token = set_item.assignment.token
+    return _turn_away(request, token, set_item.position, has_closed=True, was_saved=was_saved)
+
+
+def _turn_away(request: HttpRequest, token: str, number: int, **why: bool) -> HttpResponse:
     """Sends them to the assignment's first page, unless that would lose what they typed."""
     way_back = reverse("homework", args=[token])
     typed = request.POST.get("text") or request.POST.get("answer", "")
     if not typed:
         return HttpResponseClientRedirect(way_back) if is_fragment(request) else redirect(way_back)
 
-    speak_as_addressed(request)
+    speak(homework.language_of_item(token, number))
     context = {"typed": typed, "support": support_for(typed), "way_back": way_back, **why}
     return render(request, f"classes/not_sent.html{'#notice' if is_fragment(request) else ''}", context)
