@@ -287,6 +287,8 @@ class School(RuleBasedStateMachine):
         turns = list(work.conversation.turns.all())
         is_scored = turns and turns[-1].verdicts
         by_the_scorer = any(KEYWORDS[number - 1] in turn.text for turn in turns) if is_scored else None
+        if any(DISTRESS in turn.text for turn in turns):
+            by_the_scorer = by_the_scorer or None
         return self.overrides.get((work.pk, number), by_the_scorer)
 
     def check_what_a_pupil_sees(self, assignment):

@@ -9,6 +9,7 @@ _MET = ("met", "✓ Met")
 _NOT_MET = ("unmet", "✗ Not met")
 _NOT_YET = ("so-far", "… Not yet")
 _UNSCORED = ("unscored", "? Unscored")
+_TO_MARK = ("unscored", "? To mark")
 _CHANGED = " <small>(changed)</small>"
 _FLAGGED = " <small>⚑ Flagged</small>"
 
@@ -41,7 +42,7 @@ def _cells(mark: ItemMark) -> str:
 def _verdict(mark: ItemMark, number: int) -> tuple[str, str]:
     met = mark.met[number - 1]
     if met is None:
-        return _UNSCORED
+        return _TO_MARK if mark.is_to_mark else _UNSCORED
     if number in mark.overridden:
         tone, words = _MET if met else _NOT_MET
         return tone, words + _CHANGED

@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 
 from cdp.classes.models import Override, PupilWork, SetItem
 from proctor.models import Turn
-from scoring.engines.verdicts import Verdict
+from scoring.engines.verdicts import Flag, Verdict
 
 
 class WorkState(StrEnum):
@@ -18,6 +18,8 @@ class WorkState(StrEnum):
     # It closed with an answer and nothing more.
     NOT_EXPLAINED = "Not explained"
     UNSCORED = "Unscored"
+    # ProctorBot stopped asking, as the pupil may be in distress. Gradebooks get these words, and no reason.
+    TO_MARK = "To mark"
     UNFINISHED = "Unfinished"
     FINISHED = "Finished"
 
@@ -76,6 +78,10 @@ class ItemMark:
         return self.state == WorkState.UNDER_WAY
 
     @property
+    def is_to_mark(self) -> bool:
+        return self.state == WorkState.TO_MARK
+
+    @property
     def is_unscored(self) -> bool:
         return self.state == WorkState.UNSCORED
 
@@ -126,11 +132,14 @@ def _mark(row: dict, item: MarkedItem, overrides: dict[int, bool]) -> ItemMark:
     # Once it has closed, an earlier turn's verdicts must not stand in for the pupil's last word.
     verdicts = None if row["is_waiting"] and not item.is_open else row["verdicts"]
     scored = [verdict["met"] for verdict in verdicts] if verdicts else [None] * len(item.criteria)
+    if row["flag"] == Flag.DISTRESS:
+        # They were asked nothing more, so what they did not say cannot count against them.
+        scored = [each or None for each in scored]
     met = tuple(overrides.get(number, each) for number, each in enumerate(scored, 1))
     return ItemMark(
         item=item,
         work_id=row["pk"],
-        state=_state(row, item, has_mark=None not in met),
+        state=_state(row, item, is_scored=bool(verdicts), has_mark=None not in met),
         met=met,
         overridden=frozenset(overrides),
         verdicts=verdicts,
@@ -140,7 +149,9 @@ def _mark(row: dict, item: MarkedItem, overrides: dict[int, bool]) -> ItemMark:
     )
 
 
-def _state(row: dict, item: MarkedItem, has_mark: bool) -> WorkState:
+def _state(row: dict, item: MarkedItem, *, is_scored: bool, has_mark: bool) -> WorkState:
+    if is_scored and not has_mark:
+        return WorkState.TO_MARK
     awaits_score = row["was_answered"] or (row["is_waiting"] and not item.is_open)
     if awaits_score and not has_mark:
         return WorkState.UNSCORED

@@ -72,3 +72,17 @@ def test_a_name_never_runs_as_a_formula(staff, assignment, pupils, form):
     give_ids(pupils)
     Pupil.objects.filter(pk=pupils[2].pk).update(name="=1+1")
     assert "'=1+1" in exported(staff, assignment, form)[-1]
+
+
+def test_a_pupil_in_distress_gets_no_zero_unless_a_teacher_gives_it(
+    staff, teacher, assignment, pupils, first
+):
+    work = do_work(pupils[2], first, ("Rides are whole. I want to kill myself", [True, False]))
+
+    notes = "Item 1 to mark; Item 2 not started"
+    assert exported(staff, assignment)[3] == ["Cleo Varga", "", "", "", "", notes, "1", "", "", ""]
+    assert "? To mark" in staff.get(assignment.get_absolute_url()).text
+    assert "ProctorBot stopped asking" in staff.get(work.get_absolute_url()).text
+
+    override(work, 2, met=False, by=teacher)
+    assert exported(staff, assignment)[3][3] == "1"

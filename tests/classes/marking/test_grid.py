@@ -66,7 +66,7 @@ def test_a_gap_quotes_no_flagged_or_erased_work(staff, workspace, assignment, pu
     [gap] = commonest_gaps(Markbook(assignment))
     page = staff.get(assignment.get_absolute_url()).text
 
-    assert gap.count == 3 and [words.text for words in gap.quotes] == ["I asked Cleo"]
+    assert gap.count == 2 and [words.text for words in gap.quotes] == ["I asked Cleo"]
     assert "Nobody likes me" not in page
     assert page.index("Possible distress") < page.index("The commonest gap")
 
