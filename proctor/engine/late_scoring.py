@@ -100,7 +100,9 @@ def _settle_outcome(turn: Turn) -> None:
     """Records the outcome once the student has left. One who has been asked a question may be typing."""
     scored = Scored(turn.verdicts)
     conversation = turn.conversation
-    if ended(Conversation.with_classes.filter(pk=conversation.pk)).exists():
+    idle_at = conversation.active_at + IDLE
+    # A class's work stays open however long it is idle.
+    if idle_at <= timezone.now() or ended(Conversation.with_classes.filter(pk=conversation.pk)).exists():
         record_score(turn, scored)
     elif scored.complete and not conversation.erased:
-        Turn.objects.filter(pk=turn.pk).update(rescore_at=conversation.active_at + IDLE)
+        Turn.objects.filter(pk=turn.pk).update(rescore_at=idle_at)

@@ -1,10 +1,12 @@
 import pytest
 from django.http import Http404
 from django.urls import reverse
+from django.utils import timezone
 
 from cdp.classes.marking.marks import mark_of
 from cdp.classes.marking.offers import offer_of, offer_to_creator
 from cdp.classes.marking.overrides import override, undo_override
+from cdp.classes.marking.unscored import score_again
 from cdp.privacy.erasing import erase
 from cdp.refusal import Refusal, StaleEdit
 from datasets.drafting.review import give_label
@@ -13,6 +15,7 @@ from proctor.conversations import raise_flag, say, store_answer
 from proctor.engine import late_scoring
 from proctor.engine.proctorbot import TurnResult
 from proctor.engine.questions import OPENING
+from proctor.models import IDLE, Conversation
 from scoring.engines.verdicts import Scored, Verdict
 from tests.classes.factories import do_work
 from tests.factories import CRITERIA, WORDING
@@ -93,6 +96,16 @@ def test_scoring_again_is_asked_for_once_and_keeps_an_override(staff, teacher, a
     late_scoring.score_late(late_scoring.due().get().pk)
 
     assert mark_of(work).met == (False, True)
+
+
+def test_work_that_is_scored_the_next_day_is_finished_and_left_alone(teacher, assignment, pupils, first):
+    work = do_work(pupils[0], first, (WORDING["correct"], None))
+    Conversation.with_classes.update(active_at=timezone.now() - 24 * IDLE)
+
+    score_again(assignment, by=teacher)
+    late_scoring.score_late(late_scoring.due().get().pk)
+
+    assert mark_of(work).state == "Finished" and not late_scoring.due().exists()
 
 
 def test_a_teacher_reads_an_alert_and_clears_a_false_alarm(staff, assignment, work):
