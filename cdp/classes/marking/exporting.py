@@ -2,11 +2,13 @@
 
 import csv
 import io
+from collections import Counter
 
 from django.http import Http404, HttpResponse
 
 from cdp.classes.marking.markbook import Markbook, PupilRow
-from cdp.classes.marking.marks import MarkedItem, WorkState
+from cdp.classes.marking.marks import WorkState
+from cdp.classes.models import Assignment
 from cdp.refusal import Refusal
 from cdp.ui.downloads import download
 from datasets.sheets.apostrophes import Cell, add_apostrophes
@@ -52,8 +54,9 @@ def _spreadsheet(markbook: Markbook) -> tuple[list[str], Sheet]:
 
 def _canvas(markbook: Markbook) -> Sheet:
     """Canvas tries each id in turn, and then the name. Each column is an assignment, so there is no total."""
-    items = markbook.items
-    titles = [_title(markbook, item) for item in items]
+    _refuse_shared_ids(markbook)
+    items, title = markbook.items, _own_title(markbook.assignment)
+    titles = [f"{title}, item {item.number}" for item in items]
     sheet: Sheet = [
         add_apostrophes(["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles]),
         ["Points Possible", "", "", "", "", *(len(item.criteria) for item in items)],
@@ -67,11 +70,13 @@ def _canvas(markbook: Markbook) -> Sheet:
 def _moodle(markbook: Markbook) -> Sheet:
     # Moodle would give the marks of a row with no id to the pupil in the row above.
     if lacking := sum(not row.pupil.reference for row in markbook.rows):
-        message = f"Moodle needs each pupil's id or email. Add them to the class's pupils: {lacking} to go."
-        raise Refusal(message, "no_id")
+        advice = "Paste the register again with that column, or change each pupil."
+        raise Refusal(f"Moodle needs each pupil's id or email: {lacking} to go. {advice}", "no_id")
+    _refuse_shared_ids(markbook)
 
-    titles = [f"{_title(markbook, item)} (out of {len(item.criteria)})" for item in markbook.items]
-    total = f"{markbook.assignment}, total (out of {markbook.out_of})"
+    title = _own_title(markbook.assignment)
+    titles = [f"{title}, item {item.number} (out of {len(item.criteria)})" for item in markbook.items]
+    total = f"{title}, total (out of {markbook.out_of})"
     sheet: Sheet = [add_apostrophes(["ID or email", "Pupil", total, *titles])]
     for row in markbook.rows:
         grades: list[Cell] = [
@@ -88,8 +93,18 @@ def _plain_csv(sheet: Sheet) -> bytes:
     return text.getvalue().encode()
 
 
-def _title(markbook: Markbook, item: MarkedItem) -> str:
-    return f"{markbook.assignment}, item {item.number}"
+def _refuse_shared_ids(markbook: Markbook) -> None:
+    """A gradebook would give one pupil the other's marks."""
+    uses = Counter(row.pupil.reference.casefold() for row in markbook.rows if row.pupil.reference)
+    if sharing := sum(count for count in uses.values() if count > 1):
+        message = f"{sharing} pupils share an id or email, which would mix up their marks. Change theirs."
+        raise Refusal(message, "shared_id")
+
+
+def _own_title(assignment: Assignment) -> str:
+    """Canvas matches columns by name, so a second "Homework" would replace the first one's marks."""
+    earlier = assignment.school_class.assignments.filter(title=assignment.title, pk__lt=assignment.pk).count()
+    return f"{assignment} ({earlier + 1})" if earlier else assignment.title
 
 
 def _points(row: PupilRow) -> list[Cell]:

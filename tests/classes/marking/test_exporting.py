@@ -6,7 +6,7 @@ from python_calamine import CalamineWorkbook
 
 from cdp.classes.marking.overrides import override
 from cdp.classes.models import Pupil
-from tests.classes.factories import do_work
+from tests.classes.factories import assign, do_work
 from tests.classes.marking.steps import exported
 
 
@@ -86,3 +86,17 @@ def test_a_pupil_in_distress_gets_no_zero_unless_a_teacher_gives_it(
 
     override(work, 2, met=False, by=teacher)
     assert exported(staff, assignment)[3][3] == "1"
+
+
+@pytest.mark.parametrize("form", ["canvas", "moodle"])
+def test_a_gradebook_gets_nothing_while_two_pupils_share_an_id(staff, assignment, pupils, form):
+    give_ids(pupils)
+    Pupil.objects.filter(pk=pupils[2].pk).update(reference="000")
+    refused = staff.get(reverse("export_marks", args=[assignment.pk]), {"as": form}, follow=True)
+    assert "2 pupils share an id" in refused.text
+
+
+def test_a_second_assignment_with_the_same_title_has_columns_of_its_own(staff, assignment, items):
+    second = assign(assignment.school_class, items, days=14)
+    assert exported(staff, assignment, "canvas")[0][5] == "Homework, item 1"
+    assert exported(staff, second, "canvas")[0][5] == "Homework (2), item 1"
