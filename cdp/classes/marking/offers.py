@@ -58,6 +58,7 @@ def offer_to_creator(work: PupilWork, *, by: User) -> None:
 
     if taken_back := _responses_from(work).first():
         put_back_response(taken_back, by=None, asked_by=by)
+        taken_back.set_content(conversation.content())
         taken_back.intended_label = label_for(mark)
         taken_back.edition += 1
         taken_back.save()
@@ -77,7 +78,7 @@ def offer_to_creator(work: PupilWork, *, by: User) -> None:
 
 
 def keep_offer_true(work: PupilWork) -> None:
-    """Makes an offer that is still waiting follow the overrides, and takes it back if none is left."""
+    """Makes an offer that is still waiting follow the overrides, and takes it back if it cannot."""
     waiting = _responses_from(work).filter(label="", archived_at=None).exclude(intended_label="")
     if not waiting.exists():
         return
@@ -85,6 +86,9 @@ def keep_offer_true(work: PupilWork) -> None:
     lock(work.conversation.bot.item)
     label = label_for(mark_of(work))
     for response in waiting.exclude(intended_label=label):
+        # The mark is on all that the pupil has said, and they can say more once the work is reopened.
+        if response.content != work.conversation.content():
+            label = ""
         # A creator who is looking at the earlier label cannot then accept it.
         waiting.filter(pk=response.pk).update(intended_label=label, edition=F("edition") + 1)
         if not label:

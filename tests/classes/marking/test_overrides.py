@@ -3,6 +3,7 @@ from django.http import Http404
 from django.urls import reverse
 from django.utils import timezone
 
+from cdp.classes.assignments import change_assignment, close_assignment
 from cdp.classes.marking.marks import mark_of
 from cdp.classes.marking.offers import offer_of, offer_to_creator
 from cdp.classes.marking.overrides import override, undo_override
@@ -189,3 +190,19 @@ def test_erasing_reaches_an_offer_and_leaves_the_mark(staff, workspace, work, of
     page = staff.get(work.get_absolute_url()).text
     assert offered.erased and not offered.explanation
     assert "Mark: 2 of 2" in page and "I say" not in page
+
+
+def test_an_offer_never_takes_a_label_from_words_that_it_lacks(teacher, assignment, pupils, first):
+    work = do_work(pupils[0], first, ("Hm", [False, False]))
+    override(work, 1, met=True, by=teacher)
+    close_assignment(assignment, by=teacher)
+    offer_to_creator(work, by=teacher)
+
+    change_assignment(assignment, title="", closes_at=timezone.now() + IDLE, time_zone="UTC", by=teacher)
+    turn = say(work.conversation, 2, "Over", have_answered=lambda turn: None)
+    store_answer(turn, TurnResult(Scored([Verdict(quote="", reason="", met=True)] * 2), ""))
+    override(work, 2, met=True, by=teacher)
+    assert offer_of(work) is None
+
+    offer_to_creator(work, by=teacher)
+    assert (offer_of(work).intended_label, offer_of(work).content) == ("correct", work.conversation.content())
