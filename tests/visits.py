@@ -22,6 +22,7 @@ _NOT_PAGES = {
     "sign_out",
     "figure_on_offer",
     "homework_figure",
+    "work_figure",
 }
 _TOKENS = {"student_start": "link_token", "student_talk": "conversation_token"}
 _WRITE = re.compile(r'\s*(INSERT .*?INTO|UPDATE|DELETE FROM) "(?!django_session")\w+"')

@@ -68,6 +68,7 @@ WHO_MAY = {
         new_assignment figure_on_offer assignment_settings close_assignment
         choose_for_labelling send_for_labelling
         assignment export_marks rescore_assignment release_feedback withdraw_feedback
+        work_figure
         pupil_work override undo_override offer_work rescore_work explain_work read_work_flag clear_work_flag
     """,
     CREATORS: """

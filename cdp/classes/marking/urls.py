@@ -14,6 +14,7 @@ urlpatterns = [
     path("assignments/<int:assignment_id>/withdraw/", assignment.withdraw_feedback, name="withdraw_feedback"),
     path("a/<slug:token>/feedback/", show_feedback, name="pupil_feedback"),
     path("work/<int:work_id>/", work.show_work, name="pupil_work"),
+    path("work/<int:work_id>/figure/", work.work_figure, name="work_figure"),
     path("work/<int:work_id>/override/", work.override, name="override"),
     path("work/<int:work_id>/override/undo/", work.undo_override, name="undo_override"),
     path("work/<int:work_id>/offer/", work.offer_work, name="offer_work"),

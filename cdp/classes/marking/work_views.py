@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from cdp.accounts.access import Request
@@ -16,6 +17,7 @@ from cdp.classes.masking import unmask
 from cdp.classes.models import Override, PupilWork
 from cdp.jobs.models import Job
 from cdp.refusal import Refusal
+from items.figures import figure_response
 from proctor import alerts, reasons
 from proctor.models import Turn
 from proctor.views.forms import ShownFlagForm
@@ -50,6 +52,7 @@ def show_work(request: Request, work_id: int) -> HttpResponse:
         "work": work,
         "assignment": work.set_item.assignment,
         "mark": mark,
+        "figure_url": reverse("work_figure", args=[work.pk]) if conversation.bot.figure_id else "",
         "answer": unmask(conversation.initial_answer, work.typed_names),
         "said": [(role, unmask(text, work.typed_names)) for role, text in context["said"]],
         "criteria": _criteria(work, mark),
@@ -60,6 +63,11 @@ def show_work(request: Request, work_id: int) -> HttpResponse:
         **_neighbours(work),
     }
     return render(request, "marking/work.html", context)
+
+
+@require_safe
+def work_figure(request: Request, work_id: int) -> HttpResponse:
+    return figure_response(get_work(request, work_id).conversation.bot.figure)
 
 
 def _criteria(work: PupilWork, mark: ItemMark) -> list[MarkedCriterion]:

@@ -12,11 +12,12 @@ from cdp.privacy.erasing import erase
 from cdp.refusal import Refusal, StaleEdit
 from datasets.drafting.review import give_label
 from datasets.sealing import sealable
+from items.models import Figure
 from proctor.conversations import raise_flag, say, store_answer
 from proctor.engine import late_scoring
 from proctor.engine.proctorbot import TurnResult
 from proctor.engine.questions import OPENING
-from proctor.models import IDLE, Conversation
+from proctor.models import IDLE, Bot, Conversation
 from scoring.engines.verdicts import Scored, Verdict
 from tests.classes.factories import do_work
 from tests.factories import CRITERIA, WORDING
@@ -30,6 +31,12 @@ def test_the_page_shows_each_criterion_and_leads_to_the_next_pupil(staff, pupils
     assert all(text in page for text in (*CRITERIA, OPENING, "Mark: 1 of 2", "Because."))
     assert f'rel="next" href="{later.get_absolute_url()}"' in page and 'rel="prev"' not in page
     assert f'rel="prev" href="{work.get_absolute_url()}"' in staff.get(later.get_absolute_url()).text
+
+
+def test_a_teacher_sees_the_figure_that_the_pupil_saw(staff, work):
+    Bot.objects.update(figure=Figure.objects.create(content=b"A map", media_type="image/png"))
+    url = reverse("work_figure", args=[work.pk])
+    assert f'src="{url}"' in staff.get(work.get_absolute_url()).text and staff.get(url).content == b"A map"
 
 
 def test_one_click_changes_the_mark_and_another_undoes_it(staff, teacher, work):
