@@ -44,6 +44,11 @@ def close_link(link: Link, *, by: User | None) -> None:
         record(link.bot.item, Deed.LINK_CLOSED, by=by, name=link.name)
 
 
+def assignments_using(item: Item) -> int:
+    """How many classes' open assignments have the item. It is all that a creator is told of them."""
+    return Link.with_classes.filter(bot__item=item, is_for_class=True, expires_at__gt=timezone.now()).count()
+
+
 def open_links() -> Iterator[Dependent]:
     """Lists the links that would stop if their models went."""
     in_date = Link.with_classes.filter(expires_at__gt=timezone.now())

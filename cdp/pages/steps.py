@@ -12,6 +12,7 @@ from datasets.balance import Balance
 from datasets.sealing import has_enough_to_seal
 from items.models import Item
 from proctor.collecting import real_conversations
+from proctor.links import assignments_using
 from scoring.models import Readiness, Run
 from scoring.runs import latest_in_view, working_runs
 from scoring.signoff.second_person import signatories_of
@@ -52,6 +53,9 @@ def steps_of(item: Item, balance: Balance, standing: Standing, viewer: User) -> 
     labelled = f"{balance.labelled:,} labelled" if balance.labelled else "None yet"
     result = "Not tested" if run is None else standing.name if run.is_done else run.job.get_state_display()
     conversations = real_conversations(item).count()
+    assignments = 0 if conversations else assignments_using(item)
+    is_in_use = bool(conversations or assignments)
+    use, times = ("conversation", conversations) if conversations else ("open assignment", assignments)
 
     steps = [
         step("item", "item", item.standard_code or "Written", True),
@@ -60,9 +64,9 @@ def steps_of(item: Item, balance: Balance, standing: Standing, viewer: User) -> 
         step("results", "latest_run", result, stage in (Stage.READY, Stage.CONFIRMED, Stage.APPROVED)),
         step(
             "students",
-            "conversations" if conversations else "try_as_student",
-            f"{conversations:,} conversation{pluralize(conversations)}" if conversations else "None yet",
-            bool(conversations),
+            "conversations" if is_in_use else "try_as_student",
+            f"{times:,} {use}{pluralize(times)}" if is_in_use else "None yet",
+            is_in_use,
         ),
     ]
 
@@ -73,8 +77,9 @@ def steps_of(item: Item, balance: Balance, standing: Standing, viewer: User) -> 
         signatories = signatories_of(standing.run)
         if viewer in signatories.writers:
             text = f"Ask {signatories.waits_for} to approve"
-    if page == "links" and conversations:
-        return Steps(steps, None)
+    if page == "links" and is_in_use:
+        # Nothing else tells a creator that a teacher has sent work.
+        text, page = (f"Review {balance.unlabelled:,}", "review") if balance.unlabelled else ("", "")
     if page == "workbench" and run:
         return Steps(steps, Action(text, f"{run.get_absolute_url()}#workbench"))
     return Steps(steps, Action(text, reverse(page, args=[item.pk])) if page else None)

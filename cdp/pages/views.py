@@ -14,6 +14,7 @@ from items.access import get_item
 from items.forms import CommentForm
 from items.models import Comment
 from items.shelving import creators_of, tags_in
+from proctor.links import assignments_using
 
 
 def home(request: Request) -> HttpResponse:
@@ -41,6 +42,7 @@ def item_overview(request: Request, item_id: int) -> HttpResponse:
         "sealed_rows": all_sealed(item).count(),
         "creators": list(creators_of(item.workspace)),
         "tags": tags_in(item.workspace),
+        "assignments": assignments_using(item),
         "form": form,
         "page": page_of(request, item.comments.exclude(text="").select_related("author"), 20),
     }

@@ -213,3 +213,9 @@ def test_an_offer_never_takes_a_label_from_words_that_it_lacks(teacher, assignme
 
     offer_to_creator(work, by=teacher)
     assert (offer_of(work).intended_label, offer_of(work).content) == ("correct", work.conversation.content())
+
+
+def test_a_creator_is_told_that_an_item_is_set_and_that_an_offer_waits(client_of, colleague, items, offered):
+    page = client_of(colleague).get(items[0].get_absolute_url()).text
+    assert "This item is in 1 open assignment. Archive it?" in page and "Review 1" in page
+    assert "Share with students" not in page and "9B" not in page
