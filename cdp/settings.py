@@ -16,7 +16,8 @@ from platformdirs import user_data_dir
 from cdp import disk
 
 # With torch loaded, one full collection stalls every thread noticeably, and by default they come often.
-gc.set_threshold(20_000, 20, 50)
+# The middle generation is kept small, since collecting it holds up a page too.
+gc.set_threshold(20_000, 4, 250)
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # The wheel carries templates and static files inside the package; a checkout keeps them beside it.
