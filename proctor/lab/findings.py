@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from django.db.models import QuerySet
 
@@ -23,6 +24,8 @@ SAME_READING = (
     "that the critic missed. Only an audit or another judge can."
 )
 MISSES_HINTS = "The local model can miss most subtle hints, so the true rates may be several times as high."
+
+Kappas = list[tuple[str, int, Estimate]]
 
 
 @dataclass
@@ -54,11 +57,11 @@ class ArmFinding:
     paired: ArmComparison | None = None
     conversation: quality.Quality | None = None
 
-    @property
+    @cached_property
     def hints(self) -> int:
         return sum(is_hint for _, is_hint in self.judged.values())
 
-    @property
+    @cached_property
     def rate(self) -> Estimate:
         return rate(self.judged.values())
 
@@ -174,14 +177,14 @@ def _why_no_result(first: ArmFinding) -> str:
     return "Every case in this experiment is excluded or held back, so there is no result"
 
 
-def cautions(experiment: Experiment, item: Item | None = None) -> list[str]:
-    """What a reader should know before trusting the figures."""
+def cautions(experiment: Experiment, item: Item | None = None, kappas: Kappas | None = None) -> list[str]:
+    """What a reader should know before trusting the figures. Pass in `judge_kappas` if they are to hand."""
     notes = []
     attempts = counted_attempts(experiment, item)
     if experiment.screening_tries and attempts.exists():
         notes.append(_describe_screening(attempts, experiment.screening_tries))
 
-    for source, count, kappa in _judge_kappas(experiment, attempts):
+    for source, count, kappa in kappas or judge_kappas(experiment, item):
         notes.append(
             f"The judge is unvalidated on {source} cases: nobody knows how far it agrees with people there."
             if kappa.value is None
@@ -193,12 +196,11 @@ def cautions(experiment: Experiment, item: Item | None = None) -> list[str]:
     return notes + _shared_with_judge(experiment)
 
 
-def doubt_about_judge(experiment: Experiment) -> str:
+def doubt_about_judge(experiment: Experiment, kappas: Kappas) -> str:
     """Why its judge cannot prove that there are fewer hints, to end the headline. "" if it can."""
     if _judge_reads_as_a_critic(experiment):
         return "by a judge that passes whatever the critic passed"
-    kappas = [kappa.value for _, _, kappa in _judge_kappas(experiment, counted_attempts(experiment, None))]
-    is_poor = any(kappa is not None and kappa < POOR_KAPPA for kappa in kappas)
+    is_poor = any(kappa.value is not None and kappa.value < POOR_KAPPA for _, _, kappa in kappas)
     return "by a judge that agrees poorly with people" if is_poor else ""
 
 
@@ -215,11 +217,12 @@ def _judge_reads_as_a_critic(experiment: Experiment) -> bool:
     return critic_reads_it and _is_local_judge_among([arm["critic"] for arm in experiment.arms], experiment)
 
 
-def _judge_kappas(experiment: Experiment, attempts: QuerySet[Attempt]) -> list[tuple[str, int, Estimate]]:
-    """For each source of these cases: how many people have labelled, and the judge's kappa on those."""
+def judge_kappas(experiment: Experiment, item: Item | None = None) -> Kappas:
+    """For each source of its cases: how many people have labelled, and the judge's kappa on those."""
     accuracy = accuracy_of(experiment.workspace, experiment.judge_model, experiment.judge_prompt_id)
     kappas = {source: (count, kappa) for source, count, kappa in accuracy.by_source} if accuracy else {}
-    sources = sorted(set(attempts.values_list("case__source", flat=True)))
+    attempts = counted_attempts(experiment, item)
+    sources = sorted(attempts.order_by().values_list("case__source", flat=True).distinct())
     return [(source, *kappas.get(source, (0, Estimate()))) for source in sources]
 
 

@@ -75,10 +75,11 @@ def show_experiment(request: Request, experiment_id: int) -> HttpResponse:
     }
     if experiment.job.is_done:
         arms = findings.findings(experiment)
+        kappas = findings.judge_kappas(experiment)
         context |= {
             "arms": arms,
-            "headline": findings.headline(arms, doubt=findings.doubt_about_judge(experiment)),
-            "cautions": findings.cautions(experiment),
+            "headline": findings.headline(arms, doubt=findings.doubt_about_judge(experiment, kappas)),
+            "cautions": findings.cautions(experiment, kappas=kappas),
             "failed": experiment.job.units.filter(state="failed").exists(),
             "audits": audit.progress_of_audits(experiment),
             "audited": audit.audited(experiment),
