@@ -23,7 +23,7 @@ def current_versions(item_ids: Collection[int]) -> dict[int, Version]:
     """The current version of each of these items that has one, in one query."""
     of_items = Version.objects.filter(item__in=item_ids).order_by()
     newest = of_items.values("item").annotate(last=Max("pk")).values("last")
-    return {version.item_id: version for version in Version.objects.filter(pk__in=newest)}
+    return {version.item_id: version for version in Version.objects.filter(pk__in=newest).order_by()}
 
 
 @transaction.atomic

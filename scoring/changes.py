@@ -76,6 +76,8 @@ def _on_other_responses(runs: Sequence[Run]) -> set[int]:
     """The runs whose item has since gained, lost, reworded or relabelled a response."""
     # An item's revision counts every such change, so the other runs need no look.
     revised = [run.pk for run in runs if run.item_revision != run.item.revision]
+    if not revised:
+        return set()
 
     altered = Result.objects.filter(run=OuterRef("pk")).exclude(
         response__archived_at=None, response__label=F("label"), response__text_key=F("text_key")

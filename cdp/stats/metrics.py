@@ -109,6 +109,7 @@ def draws(confusion: Confusion) -> Floats:
     return bootstrap(np.array(confusion, dtype=float))
 
 
+@lru_cache(maxsize=4096)
 def point_value(metric: Metric, confusion: Confusion) -> float | None:
     with np.errstate(invalid="ignore"):
         value = float(metric(*np.array(confusion, dtype=float)))

@@ -57,7 +57,7 @@ def plan_bank_run(items: Sequence[Item], choices: Sequence[ModelChoice]) -> Bank
     ids = [item.pk for item in items]
     versions = current_versions(ids)
     labelled = _labelled(ids)
-    standing = _unchanged_runs(ids)
+    standing = _unchanged_runs(items)
 
     plan = BankRunPlan([], [], [])
     for item in items:
@@ -85,11 +85,14 @@ def _labelled(item_ids: list[int]) -> dict[int, Labelled]:
     return {item_id: Labelled(*counts) for item_id, *counts in rows}
 
 
-def _unchanged_runs(item_ids: list[int]) -> dict[int, Run]:
+def _unchanged_runs(items: Sequence[Item]) -> dict[int, Run]:
     """Each item's latest run, if that is whole and nothing has changed since."""
-    working = Run.objects.filter(item__in=item_ids, purpose=Purpose.WORKING).order_by()
+    by_id = {item.pk: item for item in items}
+    working = Run.objects.filter(item__in=by_id, purpose=Purpose.WORKING).order_by()
     latest = Run.objects.filter(pk__in=working.values("item").annotate(last=Max("pk")).values("last"))
     whole = latest.filter(job__state="done", unscored=0)
-    runs = list(whole.select_related("job", "item__workspace").defer("prompt"))
+    runs = list(whole.select_related("job").defer("prompt"))
+    for run in runs:
+        run.item = by_id[run.item_id]
     changes = changes_since_each(runs)
     return {run.item_id: run for run in runs if not changes[run.pk]}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import F, Max, QuerySet, TextChoices
+from django.db.models import Max, QuerySet, TextChoices
 
 from cdp.connections.choices import ModelChoice, default_model
 from cdp.connections.models import ModelRole
@@ -134,11 +134,11 @@ def standing_of(item: Item) -> Standing:
 def standings_of(items: Sequence[Item]) -> dict[int, Standing]:
     """Each item's standing, in a fixed number of queries."""
     by_id = {item.pk: item for item in items}
-    finished = Run.objects.filter(item__in=by_id).exclude(readiness="").defer("prompt")
+    finished = Run.objects.filter(item__in=by_id).exclude(readiness="").defer("prompt").order_by()
     runs = _latest_runs(finished)
     looks = _looks(finished)
     approvals = _latest_approvals(list(by_id))
-    failing = _failing_runs(finished, approvals)
+    failing = _failing_runs(finished, runs, approvals)
     default = default_model(ModelRole.SCORER) if approvals else ModelChoice()
 
     tested = [*runs.values(), *(approval.run for approval in approvals.values())]
@@ -170,14 +170,14 @@ def standings_of(items: Sequence[Item]) -> dict[int, Standing]:
 
 
 def _latest_runs(finished: QuerySet[Run]) -> dict[int, Run]:
-    newest = finished.filter(purpose=Purpose.WORKING).order_by().values("item").annotate(last=Max("pk"))
+    newest = finished.filter(purpose=Purpose.WORKING).values("item").annotate(last=Max("pk"))
     return {run.item_id: run for run in finished.filter(pk__in=newest.values("last")).select_related("job")}
 
 
 def _looks(finished: QuerySet[Run]) -> dict[int, list[Run]]:
     """Each item's looks at its sealed sets, newest first."""
     looks = defaultdict(list)
-    for look in finished.filter(purpose=Purpose.SEALED).select_related("parent"):
+    for look in finished.filter(purpose=Purpose.SEALED).select_related("parent").order_by("-pk"):
         looks[look.item_id].append(look)
     return looks
 
@@ -187,13 +187,17 @@ def _latest_approvals(item_ids: list[int]) -> dict[int, Approval]:
     return {approval.item_id: approval for approval in signed}
 
 
-def _failing_runs(finished: QuerySet[Run], approvals: dict[int, Approval]) -> dict[int, Run]:
-    working = finished.filter(purpose=Purpose.WORKING, item__in=approvals).order_by()
+def _failing_runs(
+    finished: QuerySet[Run], latest: dict[int, Run], approvals: dict[int, Approval]
+) -> dict[int, Run]:
+    tested_since = [pk for pk, run in latest.items() if pk in approvals and run.pk > approvals[pk].run_id]
+    if not tested_since:
+        return {}
+
+    working = finished.filter(purpose=Purpose.WORKING, item__in=tested_since)
     newest = working.values("item", "setup_key").annotate(last=Max("pk")).values("last")
-    since_approval = working.filter(
-        pk__in=newest, pk__gt=F("item__approvals__run"), readiness=Readiness.NOT_READY
-    )
-    return {run.item_id: run for run in since_approval if run.has_fallen_from(approvals[run.item_id].run)}
+    not_ready = working.filter(pk__in=newest, readiness=Readiness.NOT_READY)
+    return {run.item_id: run for run in not_ready if run.has_fallen_from(approvals[run.item_id].run)}
 
 
 def _confirmation_of(run: Run, looks: list[Run], targets: Targets) -> Run | None:
