@@ -1,6 +1,6 @@
 """Saves a student's turn, before anything else is tried, and then its answer and any flag."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import timedelta
 
@@ -63,8 +63,8 @@ def say_in_trial(conversation: Conversation, number: int, text: str, *, by: User
     return say(conversation, number, text)
 
 
-def has_said(conversation: Conversation, number: int, text: str) -> bool:
-    return conversation.turns.filter(number=number, text=text).exists()
+def has_said(turns: Iterable[Turn], number: int, text: str) -> bool:
+    return any(turn.number == number and turn.text == text for turn in turns)
 
 
 def opening_of(conversation: Conversation) -> str:
@@ -87,9 +87,9 @@ def check_answer_fits(bot: Bot, answer: str | None) -> None:
 def _save_turn(conversation: Conversation, number: int, text: str) -> Turn | None:
     listen(conversation, text)
 
-    turns = list(conversation.turns.all())
-    is_next = number == len(turns) + 1
-    was_asked = not turns or bool(turns[-1].reply)
+    replies = list(conversation.turns.values_list("reply", flat=True))
+    is_next = number == len(replies) + 1
+    was_asked = not replies or bool(replies[-1])
     if conversation.outcome or not is_next or not was_asked:
         return None
 
@@ -183,9 +183,9 @@ def give_up(turn: Turn, why: str, *, may_pass: bool = False) -> None:
     store_answer(turn, TurnResult(Scored(None, error=why), reply, may_pass=may_pass))
 
 
-@transaction.atomic
-def store_answer(turn: Turn, result: TurnResult) -> None:
-    """Keeps the first answer to a turn. A later one can add only a flag, or a missing score."""
+@transaction.atomic(savepoint=False)
+def store_answer(turn: Turn, result: TurnResult, **also: object) -> bool:
+    """Keeps a turn's first answer. False for a later one, which can add only a flag or a missing score."""
     waiting = Turn.objects.filter(pk=turn.pk, answered_at=None)
     now = timezone.now()
     is_first = waiting.update(
@@ -196,18 +196,22 @@ def store_answer(turn: Turn, result: TurnResult) -> None:
         target=result.target,
         steps=result.steps,
         rescore_at=now + RESCORE_AFTER if result.may_pass else None,
+        **also,
     )
     if not is_first:
         _keep_late_score(turn, result.scored)
-        return
+        return False
 
     _record_outcome(turn, result.scored, active_at=now)
-    if not turn.conversation.bot.only_scores:
+    if not turn.conversation.bot.only_scores and _is_in_distress(turn.conversation_id):
         # A student in distress is asked nothing more. After a false alarm they can still be scored.
-        Turn.objects.filter(pk=turn.pk, conversation__flag=Flag.DISTRESS).update(
-            reply=turn.conversation.support
-        )
+        Turn.objects.filter(pk=turn.pk).update(reply=turn.conversation.support)
     announce(turn.pk)
+    return True
+
+
+def _is_in_distress(conversation_id: int) -> bool:
+    return Conversation.with_classes.filter(pk=conversation_id, flag=Flag.DISTRESS).exists()
 
 
 def lock_turn(turn_id: int) -> None:

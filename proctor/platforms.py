@@ -133,7 +133,7 @@ def _link_for(
     Refuses if its scorer cannot be used now, unless a text states distress: an alert needs no model.
     """
     _refuse_if_archived(item)
-    approval = item.approvals.defer("evidence").first()
+    approval = item.approvals.only("item", "run").first()
     if approval is None:
         raise Refusal("This item has no approval. Test its criteria and approve it first.", "not_approved")
 

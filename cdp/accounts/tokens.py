@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from cdp.accounts.models import ApiToken, User
+from cdp.querying import one_or_none
 from cdp.refusal import Refusal
 
 # By this a scanner for leaked secrets can know one.
@@ -54,7 +55,7 @@ def working_tokens() -> QuerySet[ApiToken]:
 def recognise(secret: str) -> ApiToken | None:
     """The working token with this text, and its person."""
     tokens = working_tokens().filter(user__is_active=True).select_related("user")
-    return tokens.filter(digest=_digest(secret)).first()
+    return one_or_none(tokens.filter(digest=_digest(secret)))
 
 
 def note_use(token: ApiToken) -> None:

@@ -12,6 +12,7 @@ from django.utils.crypto import salted_hmac
 from cdp.api.auth import ApiRequest
 from cdp.api.errors import invalid
 from cdp.api.models import Receipt
+from cdp.querying import one_or_none
 from cdp.refusal import Refusal
 
 T = TypeVar("T")
@@ -74,7 +75,7 @@ def clear_old_receipts() -> None:
 
 def _earlier(new: Receipt) -> Receipt | None:
     """The receipt that has this one's key. Refuses if that was for another request."""
-    earlier = Receipt.objects.filter(user=new.user, key_digest=new.key_digest).first()
+    earlier = one_or_none(Receipt.objects.filter(user=new.user, key_digest=new.key_digest))
     if earlier and earlier.created_at < timezone.now() - KEPT:
         earlier.delete()
         return None

@@ -196,7 +196,7 @@ def _pinned(pin: Pin, connections: dict[int, Connection]) -> ModelChoice:
 
 
 def connections_in_use(pins: list[Pin]) -> dict[int, Connection]:
-    return Connection.objects.filter(is_active=True).in_bulk(connection_ids(pins))
+    return Connection.objects.filter(is_active=True).order_by().in_bulk(connection_ids(pins))
 
 
 def connection_ids(pins: list[Pin]) -> list[int]:

@@ -202,8 +202,8 @@ def begin_answering(
 
 
 def _store(turn: Turn, result: TurnResult) -> None:
-    store_answer(turn, result)
-    _release(turn.pk)
+    if not store_answer(turn, result, claimed_at=None):
+        _release(turn.pk)
 
 
 def _release(turn_id: int) -> None:

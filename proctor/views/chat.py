@@ -4,6 +4,7 @@ It is given only the problem and what was said, so that nothing else can leak.
 """
 
 import threading
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -16,6 +17,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from cdp.querying import one_or_none
 from cdp.ui.translating import speak, speak_as_addressed
 from proctor import conversations
 from proctor.engine.distress import support_for
@@ -73,7 +75,7 @@ def stop_waiting(request: HttpRequest, token: str) -> HttpResponse:
 
 def student_conversation(token: str) -> Conversation | None:
     students = Conversation.objects.filter(link__isnull=False, link__api_approval=None, erased=False)
-    return students.select_related("bot__item", "link").filter(token=token).first()
+    return one_or_none(students.select_related("bot__item", "link").filter(token=token))
 
 
 def _talk(request: HttpRequest, conversation: Conversation, first_shown: int) -> HttpResponse:
@@ -103,12 +105,13 @@ def chat_context(
     conversation: Conversation, form: TurnForm, first_shown: int = devices.FROM_THE_START
 ) -> dict[str, Any]:
     """Describes the chat from the turn numbered `first_shown`, handing back any text that was not saved."""
-    unsent = "" if _was_saved(conversation, form) else form.data.get("text", "")
-
     turns = list(conversation.turns.defer("steps", "verdicts"))
-    # Read after the turns, so that an answer which has just arrived comes with its outcome and flag.
-    conversation.refresh_from_db(fields=["outcome", "flag"])
+    unsent = "" if _was_saved(turns, form) else form.data.get("text", "")
+
     transcript = Transcript(conversation, turns)
+    if not transcript.is_thinking:
+        # Read after the turns, so that an answer which has just arrived comes with its outcome and flag.
+        conversation.refresh_from_db(fields=["outcome", "flag"])
     is_overdue = transcript.is_thinking and conversations.is_overdue(turns[-1])
 
     if not form.errors:
@@ -138,8 +141,8 @@ def problem_of(bot: Bot, token: str) -> dict[str, Any]:
     }
 
 
-def _was_saved(conversation: Conversation, form: TurnForm) -> bool:
-    return form.is_valid() and conversations.has_said(conversation, **form.cleaned_data)
+def _was_saved(turns: Iterable[Turn], form: TurnForm) -> bool:
+    return form.is_valid() and conversations.has_said(turns, **form.cleaned_data)
 
 
 def _closed_conversation(request: HttpRequest, conversation: Conversation | None) -> HttpResponse:
@@ -158,7 +161,8 @@ def _closed_conversation(request: HttpRequest, conversation: Conversation | None
 
     is_theirs = bool(typed) or devices.first_shown(request, conversation) is not None
     support = conversation.support if is_theirs and conversation.is_in_distress else ""
-    return closed_page(request, typed=typed, was_saved=_was_saved(conversation, form), support=support)
+    was_saved = _was_saved(conversation.turns.all(), form)
+    return closed_page(request, typed=typed, was_saved=was_saved, support=support)
 
 
 def closed_page(
@@ -186,7 +190,7 @@ def wait_for_reply(token: str) -> bool:
 
 def wait_for_answer(turns: QuerySet[Turn]) -> bool:
     with few_at_a_time():
-        turn = turns.filter(answered_at=None).only("created_at").first()
+        turn = one_or_none(turns.filter(answered_at=None).only("created_at"))
         seconds_left = conversations.seconds_until_overdue(turn) if turn else 0
     return turn is None or seconds_left < 0 or _hold(turn.pk, min(HOLD_SECONDS, seconds_left))
 

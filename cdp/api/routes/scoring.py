@@ -50,7 +50,7 @@ def _score(
 
         link, standing = platforms.wait_for_answers(turn_ids, lambda: (_link_of(turn_ids), standing_of(item)))
         with few_at_a_time():
-            turns = Turn.objects.select_related("conversation").in_bulk(turn_ids)
+            turns = Turn.objects.select_related("conversation").order_by().in_bulk(turn_ids)
 
     approval_id = link.api_approval_id
     approved_by = {"approval": approval_id, "warnings": warnings_about(approval_id, standing)}

@@ -17,6 +17,7 @@ from cdp.classes import homework
 from cdp.classes.masking import unmask
 from cdp.classes.models import Assignment, Pupil, PupilWork, SetItem
 from cdp.classes.pupil_views import devices
+from cdp.querying import one_or_none
 from cdp.refusal import Refusal
 from cdp.ui.translating import speak
 from items.figures import figure_response
@@ -38,13 +39,14 @@ def homework_item(request: HttpRequest, token: str, pupil_id: int, number: int) 
     theirs = PupilWork.objects.filter(
         pupil=pupil_id, set_item__assignment__token=token, set_item__position=number
     )
-    turns = Turn.objects.filter(conversation__in=theirs.values("conversation"))
-    if "waiting" in request.GET and not wait_for_answer(turns):
-        return HttpResponse(status=204)
+    if "waiting" in request.GET:
+        turns = Turn.objects.filter(conversation__in=theirs.values("conversation"))
+        if not wait_for_answer(turns):
+            return HttpResponse(status=204)
 
     with few_at_a_time():
         related = ("pupil", "set_item__assignment", "conversation__bot__item", "conversation__link")
-        work = theirs.select_related(*related).first()
+        work = one_or_none(theirs.select_related(*related))
         if work is None or "ticket" in request.POST:
             return _answer(request, token, number)
         if not devices.is_at_keyboard(request, work.pupil) or work.conversation.erased:
@@ -159,7 +161,7 @@ def _turn_after_closing(request: HttpRequest, work: PupilWork) -> HttpResponse:
     form, was_saved = TurnForm(request.POST), False
     if form.is_valid() and work.conversation.states_distress(form.cleaned_data["text"]):
         stored = homework.take_turn(work, **form.cleaned_data)
-        was_saved = has_said(work.conversation, form.cleaned_data["number"], stored)
+        was_saved = has_said(work.conversation.turns.all(), form.cleaned_data["number"], stored)
     return _say_closed(request, work.set_item, was_saved)
 
 
