@@ -21,6 +21,7 @@ _REPEAT = re.compile(r" \(\d+\)$")
 class Enrolment:
     added: int
     already_here: int
+    removed_earlier: int
     # How many were given a number, because another has their name.
     namesakes: int
 
@@ -31,7 +32,8 @@ def add_pupils(school_class: SchoolClass, pasted: str, *, had: int | None = None
     require_teacher_of(by, school_class)
     school_class.lock()
     present = list(school_class.current_pupils)
-    taken = {name.casefold() for name in school_class.pupils.values_list("name", flat=True)}
+    removed = list(school_class.pupils.exclude(removed_at=None))
+    taken = {pupil.name.casefold() for pupil in present + removed}
 
     number = number_in(pasted)
     if number is None:
@@ -41,7 +43,8 @@ def add_pupils(school_class: SchoolClass, pasted: str, *, had: int | None = None
     else:
         listed = _nameless(number, taken)
 
-    new = _match_up(present, listed)
+    absent = _match_up(present, listed)
+    new = _match_up(removed, absent)
     _check_room(len(present) + len(new))
     pupils = [
         Pupil(school_class=school_class, name=_told_apart(each.name, taken), reference=each.reference)
@@ -49,7 +52,7 @@ def add_pupils(school_class: SchoolClass, pasted: str, *, had: int | None = None
     ]
     Pupil.objects.bulk_create(pupils)
     namesakes = sum(pupil.name != each.name for pupil, each in zip(pupils, new, strict=True))
-    return Enrolment(len(new), len(listed) - len(new), namesakes)
+    return Enrolment(len(new), len(listed) - len(absent), len(absent) - len(new), namesakes)
 
 
 @transaction.atomic

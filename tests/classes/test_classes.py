@@ -47,6 +47,16 @@ def test_pasting_the_register_again_gives_pupils_their_ids(client_of, teacher, s
     assert list(namesakes) == [("Ada Quill", "S1001"), ("Ada Quill (2)", "S1002")]
 
 
+def test_a_removed_pupil_on_a_pasted_register_is_not_added_twice(client_of, teacher, school_class):
+    client = client_of(teacher)
+    client.post(reverse("remove_pupil", args=[school_class.pupils.first().pk]))
+
+    sent = {"pupils": "Ada Quill\nBram Tolley\nDara Finch"}
+    page = client.post(reverse("class_pupils", args=[school_class.pk]), sent, follow=True).text
+
+    assert "removed earlier: 1" in page and "Added 1 pupil," in page and "(2)" not in page
+
+
 def test_renaming_keeps_the_code_and_refuses_a_classmates_name(client_of, teacher, school_class):
     ada, client = school_class.pupils.first(), client_of(teacher)
     url = reverse("pupil", args=[ada.pk])

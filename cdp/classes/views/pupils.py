@@ -48,6 +48,9 @@ def report_enrolment(request: Request, enrolment: pupils.Enrolment) -> None:
     if count := enrolment.already_here:
         advice = "To add another pupil with the same name, give an initial too."
         messages.info(request, f"{count} {pluralize(count, 'was,were')} already in the class. {advice}")
+    if count := enrolment.removed_earlier:
+        advice = "To keep their code and work, put them back from the list of removed pupils."
+        messages.info(request, f"Not added, as they were removed earlier: {count}. {advice}")
     if enrolment.namesakes:
         messages.info(request, "Where pupils share a name, a number tells them apart. You can rename them.")
 
