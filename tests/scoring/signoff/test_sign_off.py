@@ -1,7 +1,9 @@
 """The sealed set, approval, rechecking and the monthly cap."""
 
 import gzip
+import io
 import json
+import zipfile
 
 import pytest
 from django.contrib import admin
@@ -112,6 +114,14 @@ def test_sealing_new_responses_leaves_the_last_run_in_date(client, item, model):
     assert stage(item) == "ready"
 
 
+def readable(page):
+    """A page's text, or that of every file in it, if it is a workbook or another zip."""
+    if not zipfile.is_zipfile(file := io.BytesIO(page.content)):
+        return page.text
+    with zipfile.ZipFile(file) as archive:
+        return " ".join(archive.read(name).decode() for name in archive.namelist())
+
+
 @pytest.mark.slow
 def test_nothing_sealed_reaches_a_page_an_export_or_a_prompt_until_revealed(
     client, item, sealed, model, provider
@@ -148,10 +158,8 @@ def test_nothing_sealed_reaches_a_page_an_export_or_a_prompt_until_revealed(
 
     def leaks():
         queries = ({}, {"q": SECRET[:4]}, {"show": "removed"})
-        pages = [(url, client.get(url, query, follow=True)) for url in urls for query in queries]
-        return {
-            url for url, page in pages if SECRET in page.text or f"/responses/{sealed[1].pk}/" in page.text
-        }
+        pages = [(url, readable(client.get(url, query, follow=True))) for url in urls for query in queries]
+        return {url for url, text in pages if SECRET in text or f"/responses/{sealed[1].pk}/" in text}
 
     assert leaks() == set()
     assert SECRET not in client.get(look.get_absolute_url(), headers={"HX-Request": "true"}).text
