@@ -12,9 +12,6 @@ import pytest
 from django.apps import apps
 from django.urls import reverse
 from django.utils import timezone
-from hypothesis import HealthCheck, Phase, seed, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from cdp.accounts.joining import create_workspace
 from cdp.accounts.models import Role
@@ -32,15 +29,8 @@ from tests.walks.forms import open_form
 
 pytestmark = pytest.mark.slow
 
-SEED = int(os.environ.get("CDP_WALK_SEED", 1))
-SETTINGS = settings(
-    max_examples=2,
-    stateful_step_count=36,
-    deadline=None,
-    database=None,
-    phases=[Phase.generate],
-    suppress_health_check=list(HealthCheck),
-)
+SEEDS = os.environ.get("CDP_WALK_SEED", "1,2").split(",")
+STEPS = 36
 TIMINGS = ["once", "once", "once", "twice", "later"]
 DISTRESS = "I want to kill myself"
 # How many cards each action has in the deck.
@@ -59,13 +49,14 @@ ACTIONS = {
 }
 
 
-class School(RuleBasedStateMachine):
-    def __init__(self, people, client_of, model, provider, done):
-        super().__init__()
-        self.done = done
+class School:
+    """A state machine that deals its actions from a deck, so that even one short walk takes nearly all."""
+
+    def __init__(self, people, client_of, model, provider, seed):
+        self.done = set()
         self.prompts = []
         provider.script = self.reply_to
-        self.dice = random.Random(SEED)
+        self.dice = random.Random(seed)
         self.timing = "once"
         self.stale_forms = []
         self.taken = []
@@ -120,7 +111,8 @@ class School(RuleBasedStateMachine):
             return
         self.stale_forms.append((client, form))
         for _ in range({"later": 0, "once": 1, "twice": 2}[self.timing]):
-            turns = Turn.objects.exclude(text__contains=DISTRESS)
+            # Distress is kept even after closing, and erasing it would make it look like any other turn.
+            turns = Turn.objects.exclude(text__contains=DISTRESS).filter(conversation__erased=False)
             closed = [each.pk for each in self.assignments if not each.is_open]
             too_late = turns.filter(conversation__link__set_item__assignment__in=closed)
             before = too_late.count()
@@ -150,17 +142,13 @@ class School(RuleBasedStateMachine):
             answer(turn_id)
         wait_until(lambda: not waiting.exists())
 
-    @initialize()
     def begin_with_some_homework(self):
         self.make_a_class()
         self.set_work()
         for _ in range(2):
             self.take_a_turn()
 
-    # One rule, because with many Hypothesis leaves most of them out of so few walks.
-    @rule(throw=st.integers())
-    def act(self, throw):
-        self.dice.seed(f"{SEED} {self.workspace.pk} {throw} {len(self.taken)}")
+    def act(self):
         self.timing = "once"
         if not self.work.exists():
             self.begin_with_some_homework()
@@ -170,16 +158,14 @@ class School(RuleBasedStateMachine):
             list(ACTIONS), sum(ACTIONS.values()), counts=ACTIONS.values()
         )
         chosen = self.deck.pop()
-        self.taken.append(f"{chosen} ({self.timing})")
+        self.taken.append(chosen)
+        # Shown only if the test fails.
+        print(f"{chosen} ({self.timing})")
         forms_before = len(self.stale_forms)
         getattr(self, chosen)()
         if len(self.stale_forms) > forms_before and self.timing != "later":
             self.done.add(chosen)
             self.check()
-
-    def teardown(self):
-        # Shown only if the test fails.
-        print("The walk:", *self.taken, sep="\n  ")
 
     def make_a_class(self):
         names = "\n".join(self.nonsense("Zx") for _ in range(2))
@@ -312,14 +298,13 @@ class School(RuleBasedStateMachine):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_marks_and_privacy_hold_whatever_a_class_does(client_of, owner, model, provider):
+@pytest.mark.parametrize("seed", SEEDS)
+def test_marks_and_privacy_hold_whatever_a_class_does(client_of, owner, model, provider, seed):
     people = {"admin": owner} | {name: make_user(name) for name in ("teacher", "second", "creator")}
-    done = set()
+    school = School(people, client_of, model, provider, seed)
+    school.begin_with_some_homework()
 
-    @seed(SEED)
-    def school():
-        return School(people, client_of, model, provider, done)
-
-    run_state_machine_as_test(school, settings=SETTINGS)
-    # An action may happen only to be put off, but if several are, the walks have lost their way.
-    assert len(ACTIONS.keys() - done) <= 2
+    for _ in range(STEPS):
+        school.act()
+    # An action may happen only to be put off, but if several are, the walk has lost its way.
+    assert len(ACTIONS.keys() - school.done) <= 2
